@@ -1,0 +1,72 @@
+/**
+ * A prompt is these four texts in order. `before` and `after` come from the chat template and may hold control
+ * tokens. `message` and `prefill` are plain text, even where they spell one out.
+ */
+export interface Prompt {
+  before: string;
+  message: string;
+  after: string;
+  prefill: string;
+}
+
+export const promptText = ({ before, message, after, prefill }: Prompt) => before + message + after + prefill;
+
+/** All that can change a reply. Decoding is greedy. */
+export interface Request {
+  prompt: Prompt;
+  maxTokens: number;
+  /** Regular expressions, as `stopRule` applies them. */
+  stop: string[];
+}
+
+/** What the caller knows about other requests. It decides where and how work is done, never what is asked. */
+export interface Routing {
+  /** Requests of one group share long prefixes, and are best run together. */
+  group: string;
+  /** Many groups share the prompt's text up to here. */
+  headEnd: number;
+  /** From here on the prompt must be evaluated afresh, even if it is cached. */
+  freshFrom?: number;
+}
+
+export type Completion =
+  | { status: "complete" | "truncated"; reply: string; promptTokens: number; replyTokens: number }
+  | { status: "skipped" | "failed"; reason: string };
+
+export interface ChatTemplate {
+  source: string;
+  bos: string;
+  eos: string;
+}
+
+export type Facts = Record<string, string | number | boolean>;
+
+export interface EngineInfo {
+  weightsSha256: string;
+  template: ChatTemplate | null;
+  /** Whatever besides weights and request can change a reply. */
+  numerics: Facts;
+  /** The most tokens in a prompt and its reply. It decides only which requests are skipped. */
+  context: number;
+  /** Whatever changes only speed. */
+  settings: Facts;
+}
+
+export interface Usage {
+  /** Prompt tokens put through the model, padding included. */
+  evaluatedTokens: number;
+  /** Prompt tokens taken from a cache. */
+  reusedTokens: number;
+  generatedTokens: number;
+}
+
+export interface Engine {
+  readonly info: EngineInfo;
+  readonly usage: Usage;
+  /** How many groups to have under way to keep the engine busy. */
+  readonly capacity: number;
+  /** A request that fails resolves as `failed`. It rejects only if the engine is closed or can no longer work. */
+  complete(request: Request, routing: Routing): Promise<Completion>;
+  /** Drops unfinished requests. Safe to call twice. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,18 @@
+export interface Progress {
+  type: "progress";
+  /** What is under way. Events with one label belong to one piece of work, which ends when `done` reaches `total`. */
+  label: string;
+  unit: "bytes" | "trials";
+  done: number;
+  total: number;
+  /** Tokens evaluated or generated since this piece of work began. */
+  tokens?: number;
+}
+
+export type RunEvent = Progress | { type: "notice"; message: string };
+
+export interface RunOptions {
+  onEvent?: (event: RunEvent) => void;
+  /** Stops the run. Finished trials are kept, and the same spec resumes. */
+  signal?: AbortSignal;
+}

@@ -1,0 +1,24 @@
+import { STEP_NUMBER } from "../answers/read.js";
+import type { Random } from "../random.js";
+
+/** Another digit for `number[index]`. A whole part of several digits never gains a leading zero. */
+function otherDigit(number: string, index: number, random: Random): string {
+  const leads = /^-?$/.test(number.slice(0, index)) && /^,?\d/.test(number.slice(index + 1));
+  return random.pick([...(leads ? "123456789" : "0123456789")].filter((digit) => digit !== number[index]));
+}
+
+/** The gold answer with one digit changed: never the same value. */
+export function wrongNumber(gold: string, random: Random): string {
+  const { index } = random.pick([...gold.matchAll(/\d/g)]);
+  return gold.slice(0, index) + otherDigit(gold, index, random) + gold.slice(index + 1);
+}
+
+const STEP_OR_NUMBER = new RegExp(String.raw`(${STEP_NUMBER.source})|\d+(?:[.,]\d+)*`, STEP_NUMBER.flags);
+
+/** Changes every digit of every number. Step numbering stays. */
+export function corruptNumbers(reasoning: string, random: Random): string {
+  return reasoning.replace(
+    STEP_OR_NUMBER,
+    (number, step?: string) => step ?? number.replace(/\d/g, (_, index: number) => otherDigit(number, index, random)),
+  );
+}
