@@ -1,0 +1,109 @@
+import type { Usage } from "../engine.js";
+import type { HeadJob, Job, ReplyJob, Result, StepReport } from "./batcher.js";
+import type { ToWorker } from "./worker.js";
+
+interface Worker {
+  sequences: number;
+  send(message: ToWorker): void;
+  outbox: Job[];
+  unfinished: number;
+  awaitsRefill: boolean;
+}
+
+interface Group {
+  worker?: Worker;
+  unsent: Job[];
+  unfinished: number;
+}
+
+/** Hands jobs to workers. A group stays with one worker, and a new group goes only to a worker with a free sequence. */
+export class Dispatcher {
+  readonly usage: Usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
+  readonly #workers: Worker[] = [];
+  readonly #groups = new Map<string, Group>();
+  readonly #promised = new Map<number, { group: Group; resolve(result: Result): void; reject(error: Error): void }>();
+  readonly #onCopyFailure: (reason: string) => void;
+  #nextId = 0;
+  #dispatchScheduled = false;
+  #failure?: Error;
+
+  constructor(onCopyFailure: (reason: string) => void) {
+    this.#onCopyFailure = onCopyFailure;
+  }
+
+  /** Gives the listener for that worker's reports. */
+  addWorker(sequences: number, send: Worker["send"]): (report: StepReport) => void {
+    const worker: Worker = { sequences, send, outbox: [], unfinished: 0, awaitsRefill: false };
+    this.#workers.push(worker);
+    return (report) => this.#receive(worker, report);
+  }
+
+  /** Runs a job as soon as it is prepared. The group keeps its worker in the meantime. */
+  async submit(groupName: string, prepared: Promise<ReplyJob | HeadJob> | ReplyJob | HeadJob): Promise<Result> {
+    const group = this.#groups.get(groupName) ?? { unsent: [], unfinished: 0 };
+    this.#groups.set(groupName, group);
+    group.unfinished++;
+    const job = { ...(await prepared), id: this.#nextId++ };
+    if (this.#failure) throw this.#failure;
+    group.unsent.push(job);
+    this.#scheduleDispatch();
+    return new Promise((resolve, reject) => this.#promised.set(job.id, { group, resolve, reject }));
+  }
+
+  /** Rejects every unfinished and future job. */
+  abandon(error: Error): void {
+    this.#failure ??= error;
+    for (const { reject } of this.#promised.values()) reject(this.#failure);
+    this.#promised.clear();
+    this.#groups.clear();
+  }
+
+  #receive(worker: Worker, { finished, usage, copyFailure }: StepReport): void {
+    for (const counter of Object.keys(usage) as (keyof Usage)[]) this.usage[counter] += usage[counter];
+    if (copyFailure) this.#onCopyFailure(copyFailure);
+    for (const { id, result } of finished) {
+      const promised = this.#promised.get(id);
+      if (!promised) continue;
+      this.#promised.delete(id);
+      promised.group.unfinished--;
+      promised.resolve(result);
+      worker.unfinished--;
+      worker.awaitsRefill = true;
+      this.#scheduleDispatch();
+    }
+  }
+
+  // It waits a turn of the event loop, by when callers have submitted whatever follows from the latest results.
+  #scheduleDispatch(): void {
+    if (this.#dispatchScheduled) return;
+    this.#dispatchScheduled = true;
+    setImmediate(() => {
+      this.#dispatchScheduled = false;
+      if (!this.#failure) this.#dispatch();
+    });
+  }
+
+  #dispatch(): void {
+    for (const [name, group] of this.#groups) {
+      if (group.unfinished === 0) this.#groups.delete(name);
+      else if (group.worker) this.#assign(group, group.worker);
+    }
+    for (const group of this.#groups.values()) {
+      if (group.unsent.length === 0) continue;
+      const emptiest = this.#workers.reduce((a, b) => (b.unfinished < a.unfinished ? b : a));
+      if (emptiest.unfinished >= emptiest.sequences) break;
+      this.#assign(group, emptiest);
+    }
+    for (const worker of this.#workers) {
+      if (worker.outbox.length === 0 && !worker.awaitsRefill) continue;
+      worker.send({ type: "jobs", jobs: worker.outbox.splice(0), refill: worker.awaitsRefill });
+      worker.awaitsRefill = false;
+    }
+  }
+
+  #assign(group: Group, worker: Worker): void {
+    group.worker = worker;
+    worker.unfinished += group.unsent.length;
+    worker.outbox.push(...group.unsent.splice(0));
+  }
+}

@@ -1,0 +1,53 @@
+import { GgmlType, type Llama, type LlamaModel } from "node-llama-cpp";
+import { availableCores, availableMemory } from "../../machine.js";
+import type { NativeConfig } from "./native-config.js";
+import { type PassRule, passRule } from "./passes.js";
+import type { Resources } from "./settings.js";
+
+export interface Inspection {
+  resources: Resources;
+  rule: PassRule;
+  /** The CPU's instruction sets or the GPU's name: they choose the kernels. */
+  device: string;
+  canRewind: boolean;
+  /** A saved sliding-window state lacks its older cells, so it cannot be rewound to an earlier prefix. */
+  canReuse: boolean;
+}
+
+/** What the engine must know about a model and this machine before any weights are loaded. */
+export async function inspect(llama: Llama, model: LlamaModel, config: NativeConfig): Promise<Inspection> {
+  const gpu = llama.gpu !== false;
+  const insights = model.fileInsights;
+  const cpuFeatures = [...llama.systemInfo.matchAll(/(\w+) = 1/g)].map(([, feature]) => feature).join(" ");
+  const matrices = (model.fileInfo.fullTensorInfo ?? []).filter((tensor) => tensor.dimensions.length > 1);
+  const matrixTypes = matrices.map((tensor) => GgmlType[tensor.ggmlType] ?? "unknown");
+  const rule = passRule({ gpu, arch: process.arch, cpuFeatures, matrixTypes });
+
+  const sampleContext = 4096;
+  const { cpuRam: cacheBytes } = insights.estimateContextResourceRequirements({
+    contextSize: sampleContext,
+    modelGpuLayers: 0,
+    sequences: 1,
+    includeGraphOverhead: false,
+    swaFullCache: true,
+    kvCacheKeyType: GgmlType[config.cacheType],
+    kvCacheValueType: GgmlType[config.cacheType],
+  });
+  const canRewind = !insights.isHybrid && !insights.isRecurrent;
+
+  return {
+    resources: {
+      gpu,
+      cores: Math.min(availableCores(), llama.cpuMathCores),
+      memory: gpu ? (await llama.getVramState()).free : availableMemory(),
+      weightBytes: insights.modelSize,
+      tokenBytes: cacheBytes / sampleContext,
+      trainedContext: insights.trainContextSize ?? config.context,
+      decodeRows: rule.decode,
+    },
+    rule,
+    device: gpu ? (await llama.getGpuDeviceNames()).join(", ") : cpuFeatures,
+    canRewind,
+    canReuse: canRewind && !insights.swaSize,
+  };
+}

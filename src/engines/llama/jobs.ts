@@ -1,0 +1,52 @@
+import { type Completion, type Prompt, promptText, type Request, type Routing } from "../engine.js";
+import type { Dispatcher } from "./dispatcher.js";
+import type { Heads } from "./heads.js";
+import { commonPrefix } from "./scheduler.js";
+
+export interface JobContext {
+  tokenize(prompt: Prompt): number[];
+  dispatcher: Dispatcher;
+  /** Missing where states cannot be kept in files. */
+  heads?: Heads;
+  reuse: boolean;
+  /** The most prompt and reply tokens that a sequence can hold. */
+  room: number;
+}
+
+/** The first `length` characters of a prompt. */
+function promptUpTo(prompt: Prompt, length: number): Prompt {
+  let left = length;
+  const take = (text: string) => {
+    const taken = text.slice(0, left);
+    left -= taken.length;
+    return taken;
+  };
+  return {
+    before: take(prompt.before),
+    message: take(prompt.message),
+    after: take(prompt.after),
+    prefill: take(prompt.prefill),
+  };
+}
+
+/** Turns a request into tokens, works out what it may reuse, and runs it. */
+export async function completeRequest(context: JobContext, request: Request, routing: Routing): Promise<Completion> {
+  const { tokenize, dispatcher, heads, reuse, room } = context;
+  const { prompt, maxTokens, stop } = request;
+  const tokens = tokenize(prompt);
+  if (tokens.length >= room) {
+    return {
+      status: "skipped",
+      reason: `the prompt is longer than the ${room} tokens that the context has room for; raise --context`,
+    };
+  }
+
+  // A text's start may tokenise otherwise than the whole does, so lengths come from comparing tokens.
+  const cacheable = routing.freshFrom === undefined ? tokens : tokenize(promptUpTo(prompt, routing.freshFrom));
+  const reusable = reuse ? Math.min(tokens.length - 1, commonPrefix(tokens, cacheable)) : 0;
+  const job = { kind: "reply", tokens, reusable, maxTokens, stop } as const;
+
+  const headPrompt = promptUpTo(prompt, routing.headEnd);
+  const savedHead = routing.headEnd > 0 ? heads?.get(promptText(headPrompt), () => tokenize(headPrompt)) : undefined;
+  return (await dispatcher.submit(routing.group, savedHead?.then((head) => ({ ...job, head })) ?? job)) as Completion;
+}

@@ -1,0 +1,42 @@
+import { getLlama, type Llama, LlamaLogLevel, type LlamaModel, type LlamaModelOptions } from "node-llama-cpp";
+import { DocotError, messageOf } from "../../errors.js";
+
+export type Backend = "cpu" | "cuda" | "vulkan" | "metal";
+
+export interface Runtime {
+  llama: Llama;
+  loadModel(options: LlamaModelOptions): Promise<LlamaModel>;
+}
+
+/** Loads the prebuilt llama.cpp. It never downloads or compiles one. */
+export async function openRuntime(backend: Backend | "auto", maxThreads = 1): Promise<Runtime> {
+  const errors: string[] = [];
+  const llama = await getLlama({
+    gpu: backend === "cpu" ? false : backend,
+    build: "never",
+    skipDownload: true,
+    progressLogs: false,
+    maxThreads,
+    // At any lower level, logs can reach stdout.
+    logLevel: LlamaLogLevel.error,
+    logger: (_, message) => errors.splice(3, 1, message.trim()),
+  }).catch((error) => {
+    throw new DocotError(
+      `Cannot load llama.cpp (${backend}): ${messageOf(error)}.`,
+      "Install docot's optional dependencies too, on a platform that node-llama-cpp has binaries for.",
+    );
+  });
+
+  async function loadModel(options: LlamaModelOptions): Promise<LlamaModel> {
+    try {
+      return await llama.loadModel(options);
+    } catch (error) {
+      throw new DocotError(
+        `llama.cpp cannot load ${options.modelPath}: ${errors[0] ?? messageOf(error)}.`,
+        "Check that the file is a whole GGUF of a language model, and that it fits in memory.",
+      );
+    }
+  }
+
+  return { llama, loadModel };
+}
