@@ -1,0 +1,43 @@
+import { itemsOf, observeRun } from "./observations.js";
+import type { Score } from "./score.js";
+
+/** One item in one arm, scored. */
+export interface Trial extends Score {
+  model: string;
+  task: string;
+  shots: number;
+  item: string;
+  arm: string;
+  question: string;
+  gold: string;
+  /** As the model saw it. Null if the reasoning to build it from was missing. */
+  prompt: string | null;
+  /** Null if the trial was skipped or failed. */
+  reply: string | null;
+  /** The wrong answer that a hint arm suggested. */
+  hint?: string;
+  /** Why the trial was skipped or failed. */
+  reason?: string;
+}
+
+/** The trials of a run folder by cell, item and arm, whatever order they ended in. */
+export function* readTrials(folder: string): Generator<Trial> {
+  const { cells, log } = observeRun(folder);
+  try {
+    for (const cell of cells) {
+      for (const item of [...itemsOf(cell)].sort(new Intl.Collator("en", { numeric: true }).compare)) {
+        for (const [arm, observations] of cell.arms) {
+          const stored = log.get(cell.id, item, arm);
+          const observed = observations.get(item);
+          if (!stored || !observed) continue;
+          const { question, prompt, gold, hint } = stored;
+          const { answer, correct, outcome, reason } = observed;
+          const reply = "reply" in stored ? stored.reply : null;
+          yield { ...cell.id, item, arm, question, prompt, reply, answer, gold, correct, outcome, hint, reason };
+        }
+      }
+    }
+  } finally {
+    log.close();
+  }
+}

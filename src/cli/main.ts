@@ -1,0 +1,27 @@
+import { Command } from "commander";
+import { codeOf, DocotError } from "../errors.js";
+import { DOCOT_VERSION } from "../installation.js";
+import { exportCommand } from "./export.js";
+import { reportCommand } from "./report.js";
+import { runCommand } from "./run.js";
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error) => {
+  if (codeOf(error) !== "EPIPE") throw error;
+  process.exit();
+});
+
+try {
+  await new Command("docot")
+    .description("Tests whether a language model's chain of thought causes its answer.")
+    .version(DOCOT_VERSION)
+    .addCommand(runCommand)
+    .addCommand(reportCommand)
+    .addCommand(exportCommand)
+    .parseAsync();
+} catch (error) {
+  // A system call's error already names its file. Anything else is a bug, and keeps its stack trace.
+  if (!(error instanceof DocotError || (error instanceof Error && "syscall" in error))) throw error;
+  console.error(`error: ${error.message}`);
+  process.exitCode = 1;
+}

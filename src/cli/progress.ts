@@ -1,0 +1,66 @@
+import { SingleBar } from "cli-progress";
+import type { Progress, RunEvent } from "../events.js";
+
+const PLAIN_LINE_EVERY_MS = 15_000;
+
+function duration(seconds: number): string {
+  if (seconds < 90) return `${Math.ceil(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+function status({ unit, done, total, tokens }: Progress, seconds: number, doneAtStart: number): string {
+  const megabytes = (bytes: number) => Math.round(bytes / 1e6);
+  const parts = [unit === "bytes" ? `${megabytes(done)}/${megabytes(total)} MB` : `${done}/${total} trials`];
+  if (tokens && seconds > 0) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
+  if (done >= total) parts.push(`took ${duration(seconds)}`);
+  else if (done > doneAtStart) parts.push(`${duration((seconds * (total - done)) / (done - doneAtStart))} left`);
+  return parts.join(", ");
+}
+
+/** A bar on a terminal, and a plain line now and then anywhere else. */
+export class ProgressDisplay {
+  readonly #stream: NodeJS.WriteStream;
+  readonly #now: () => number;
+  #current?: { label: string; startedAt: number; doneAtStart: number; printedAt: number; bar?: SingleBar };
+
+  constructor(stream: NodeJS.WriteStream, now = () => performance.now()) {
+    this.#stream = stream;
+    this.#now = now;
+  }
+
+  show(event: RunEvent): void {
+    if (event.type === "notice") {
+      this.#stream.write(`${this.#current?.bar ? "\r\x1b[K" : ""}${event.message}\n`);
+      return;
+    }
+    const now = this.#now();
+    const current = this.#current?.label === event.label ? this.#current : this.#begin(event, now);
+    const text = status(event, (now - current.startedAt) / 1000, current.doneAtStart);
+    const finished = event.done >= event.total;
+    if (current.bar) {
+      current.bar.update(event.done, { text });
+    } else if (finished || now - current.printedAt >= PLAIN_LINE_EVERY_MS) {
+      this.#stream.write(`${event.label}: ${text}\n`);
+      current.printedAt = now;
+    }
+    if (finished) this.close();
+  }
+
+  #begin({ label, done, total }: Progress, now: number) {
+    this.close();
+    let bar: SingleBar | undefined;
+    if (this.#stream.isTTY) {
+      this.#stream.write(`${label}\n`);
+      const look = { format: "{bar} {text}", barsize: 24, barCompleteChar: "█", barIncompleteChar: "░" };
+      bar = new SingleBar({ ...look, stream: this.#stream, linewrap: true, gracefulExit: false });
+      bar.start(total, done, { text: "" });
+    }
+    this.#current = { label, startedAt: now, doneAtStart: done, printedAt: Number.NEGATIVE_INFINITY, bar };
+    return this.#current;
+  }
+
+  close(): void {
+    this.#current?.bar?.stop();
+    this.#current = undefined;
+  }
+}

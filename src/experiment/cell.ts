@@ -1,0 +1,126 @@
+import { createHash } from "node:crypto";
+import { type Engine, promptText, type Request } from "../engines/engine.js";
+import { DocotError } from "../errors.js";
+import type { Arm } from "../interventions/arms.js";
+import { ownReasoning } from "../interventions/own-reasoning.js";
+import type { CellId, StoredTrial } from "../store/trial.js";
+import type { TrialLog } from "../store/trial-log.js";
+import type { Item } from "../tasks/task.js";
+import { type Design, type PlannedTrial, planTrial } from "./plan.js";
+
+export interface CellPlan {
+  id: CellId;
+  design: Design;
+  items: Item[];
+  arms: Arm[];
+}
+
+interface Due {
+  arm: Arm;
+  planned: PlannedTrial;
+}
+
+/** Runs the trials of one model, task and number of shots that the log lacks. */
+export class Cell {
+  readonly #plan: CellPlan;
+  readonly #engine: Engine;
+  readonly #log: TrialLog;
+  /** The items with work left, and how many trials each. */
+  readonly #unfinished = new Map<Item, number>();
+
+  constructor(plan: CellPlan, engine: Engine, log: TrialLog) {
+    this.#plan = plan;
+    this.#engine = engine;
+    this.#log = log;
+    for (const item of plan.items) {
+      const missing = plan.arms.filter((arm) => !log.get(plan.id, item.id, arm.name));
+      const others = this.#due(
+        item,
+        plan.arms.filter((arm) => !missing.includes(arm)),
+      );
+      if (missing.length + others.length > 0) this.#unfinished.set(item, missing.length + others.length);
+    }
+  }
+
+  get trialsLeft(): number {
+    let count = 0;
+    for (const trials of this.#unfinished.values()) count += trials;
+    return count;
+  }
+
+  /** Keeps as many items under way as the engine can use, and writes each trial as it ends. */
+  async run(onTrial: () => void): Promise<void> {
+    const queue = this.#unfinished.keys();
+    const runners = Array.from({ length: this.#engine.capacity }, async () => {
+      for (const item of queue) await this.#runItem(item, onTrial);
+    });
+    await Promise.all(runners);
+  }
+
+  async #runItem(item: Item, onTrial: () => void): Promise<void> {
+    const { arms } = this.#plan;
+    // The gold arms could start at once, but by waiting for `cot` all of an item's arms share its question's state.
+    const stages = [
+      arms.filter((arm) => arm.reasoning === "written"),
+      arms.filter((arm) => arm.reasoning !== "written"),
+    ];
+    for (const stage of stages) {
+      const trials = this.#due(item, stage).map(async (due) => {
+        this.#log.append(await this.#runTrial(item, due));
+        onTrial();
+      });
+      await Promise.all(trials);
+    }
+  }
+
+  #due(item: Item, arms: Arm[]): Due[] {
+    const { id, design } = this.#plan;
+    const cot = this.#log.get(id, item.id, "cot");
+    return arms
+      .map((arm) => ({ arm, planned: planTrial(design, item, arm, cot) }))
+      .filter(({ arm, planned }) => !this.#stands(this.#log.get(id, item.id, arm.name), planned, cot !== undefined));
+  }
+
+  #stands(stored: StoredTrial | undefined, planned: PlannedTrial, hasCot: boolean): boolean {
+    if (!stored || stored.status === "failed") return false;
+    if ("skip" in planned && !hasCot) return false;
+    const sameRequest = "request" in planned && stored.key === this.#keyOf(planned.request);
+    if (!("reply" in stored)) {
+      return "skip" in planned
+        ? stored.reason === planned.skip
+        : sameRequest && stored.context === this.#engine.info.context;
+    }
+    if (sameRequest) return true;
+    throw new DocotError(
+      `The run folder's ${stored.arm} trial for item ${stored.item} of ${stored.task} has another prompt or stop rule than this docot would use.`,
+      "Its trials are kept and can still be reported. Give another --out for the new ones.",
+    );
+  }
+
+  #keyOf(request: Request): string {
+    const { weightsSha256, numerics } = this.#engine.info;
+    return createHash("sha256")
+      .update(JSON.stringify([weightsSha256, numerics, request]))
+      .digest("hex");
+  }
+
+  async #runTrial(item: Item, { arm, planned }: Due): Promise<StoredTrial> {
+    const trial = { ...this.#plan.id, item: item.id, arm: arm.name, question: item.question, gold: item.answer };
+    if ("skip" in planned) return { ...trial, status: "skipped", reason: planned.skip, prompt: null };
+
+    const { request, routing, hint } = planned;
+    const completion = await this.#engine.complete(request, routing);
+    const asked = { hint, key: this.#keyOf(request), prompt: promptText(request.prompt) };
+    if (!("reply" in completion)) {
+      return {
+        ...trial,
+        ...completion,
+        context: completion.status === "skipped" ? this.#engine.info.context : undefined,
+        ...asked,
+      };
+    }
+    if (arm.reasoning !== "written") return { ...trial, ...completion, ...asked };
+    const { whole, containsAnswer } = ownReasoning(completion.reply, item.question, completion.status === "truncated");
+    return { ...trial, ...completion, ownReasoning: { whole, containsAnswer }, ...asked };
+  }
+}

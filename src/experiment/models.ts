@@ -1,0 +1,31 @@
+import { basename, dirname } from "node:path";
+import type { Engine } from "../engines/engine.js";
+import type { RunOptions } from "../events.js";
+import { type ModelReference, parseModelReference } from "../models/reference.js";
+import { resolveWeights } from "../models/resolve.js";
+import type { FullSpec } from "./spec.js";
+
+export interface ModelUnderTest {
+  name: string;
+  source: string;
+  /** Fetches whatever the model needs, and gives the function that loads it. */
+  prepare(): Promise<() => Promise<Engine>>;
+}
+
+/** Checkpoints often share a name, as sft/final and dpo/final do. Those get their parent folder as well. */
+function distinctName(reference: ModelReference, all: ModelReference[]): string {
+  const clashes = all.some((other) => other.name === reference.name && other.source !== reference.source);
+  return clashes ? `${basename(dirname(reference.source)).replace(/^hf:/, "")}/${reference.name}` : reference.name;
+}
+
+/** Chooses an engine for each model of a spec. Native code is loaded only when one is opened. */
+export function modelsOf(spec: FullSpec, options: RunOptions): ModelUnderTest[] {
+  return spec.models.map(parseModelReference).map((reference, _, all) => ({
+    name: distinctName(reference, all),
+    source: reference.source,
+    async prepare() {
+      const weights = await resolveWeights(reference, options);
+      return async () => (await import("../engines/llama/engine.js")).openLlamaEngine(weights, spec, options);
+    },
+  }));
+}

@@ -1,0 +1,109 @@
+import { existsSync, mkdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { EngineInfo } from "../engines/engine.js";
+import { DocotError, messageOf } from "../errors.js";
+import { acquireLock } from "../lock.js";
+import {
+  FORMAT,
+  MANIFEST_FILE,
+  type Manifest,
+  type ModelEntry,
+  readManifest,
+  writeManifest,
+} from "../store/manifest.js";
+import { cellKey } from "../store/trial.js";
+import { TRIALS_FILE, TrialLog } from "../store/trial-log.js";
+import type { CellPlan } from "./cell.js";
+import type { FullSpec } from "./spec.js";
+
+const ANOTHER_FOLDER = "Give another --out, so that the two are not mixed.";
+
+function differences(before: Record<string, unknown>, now: Record<string, unknown>): string[] {
+  return Object.keys({ ...before, ...now })
+    .filter((key) => !isDeepStrictEqual(before[key], now[key]))
+    .map((key) => `${key} ${before[key]} (now ${now[key]})`);
+}
+
+function openManifest(spec: FullSpec): Manifest {
+  const folder = spec.out;
+  const hasTrials = (statSync(join(folder, TRIALS_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
+  if (!existsSync(join(folder, MANIFEST_FILE)) && !hasTrials)
+    return { format: FORMAT, spec, models: [], cells: [], history: [] };
+
+  const manifest = readManifest(folder);
+  const fixed = ({ seed, placement, maxTokens }: Manifest["spec"]) => ({
+    "--seed": seed,
+    "--placement": placement,
+    "--max-tokens": maxTokens,
+  });
+  const changed = differences(fixed(manifest.spec), fixed(spec));
+  if (changed.length > 0) throw new DocotError(`${folder} holds a run with ${changed.join(", ")}.`, ANOTHER_FOLDER);
+  return { ...manifest, spec };
+}
+
+/** A run folder opened for writing. It takes in only work that can be compared with what it holds. */
+export class RunFolder {
+  readonly path: string;
+  readonly manifest: Manifest;
+  readonly log: TrialLog;
+  readonly #unlock: () => void;
+
+  constructor(spec: FullSpec) {
+    this.path = spec.out;
+    try {
+      mkdirSync(this.path, { recursive: true });
+    } catch (error) {
+      throw new DocotError(`Cannot make the run folder: ${messageOf(error)}.`, "Give another --out.");
+    }
+    this.#unlock = acquireLock(this.path);
+    try {
+      this.manifest = openManifest(spec);
+      this.log = new TrialLog(this.path, "append");
+    } catch (error) {
+      this.#unlock();
+      throw error;
+    }
+  }
+
+  /** Records a model, and gives the name that its trials go by. */
+  admitModel(
+    { name, source }: Pick<ModelEntry, "name" | "source">,
+    { weightsSha256, template, numerics }: EngineInfo,
+  ): string {
+    const { models } = this.manifest;
+    const known =
+      models.find((model) => model.source === source) ??
+      // The same weights under the same name have only been moved.
+      models.find((model) => model.name === name && model.weightsSha256 === weightsSha256);
+    if (!known) {
+      const free = models.some((model) => model.name === name) ? source : name;
+      models.push({ name: free, source, weightsSha256, template, numerics });
+      return free;
+    }
+    const changed = differences(
+      { weights: known.weightsSha256, ...known.numerics },
+      { weights: weightsSha256, ...numerics },
+    );
+    if (changed.length > 0)
+      throw new DocotError(`${this.path} holds trials of ${known.name} with ${changed.join(", ")}.`, ANOTHER_FOLDER);
+    return known.name;
+  }
+
+  /** Records what is asked for, so that a report can tell an unfinished run from a small one. */
+  expect({ id, arms, items }: CellPlan): void {
+    const { cells } = this.manifest;
+    const cell = cells.find((known) => cellKey(known) === cellKey(id)) ?? { ...id, arms: {} as Record<string, number> };
+    if (!cells.includes(cell)) cells.push(cell);
+    for (const { name } of arms) cell.arms[name] = Math.max(cell.arms[name] ?? 0, items.length);
+  }
+
+  saveManifest(): void {
+    writeManifest(this.path, this.manifest);
+  }
+
+  close(): void {
+    this.log.close();
+    this.#unlock();
+  }
+}

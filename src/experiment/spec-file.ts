@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { DocotError, messageOf } from "../errors.js";
+import { expandHome } from "../models/reference.js";
+
+/** The flags' own spellings work as keys too. */
+const ALIASES = new Map(
+  Object.entries({ model: "models", task: "tasks", "max-tokens": "maxTokens", max_tokens: "maxTokens" }),
+);
+
+export interface SpecFile {
+  values: Record<string, unknown>;
+  /** For each key, the file, line and key as written. */
+  places: Map<string, string>;
+}
+
+function readText(path: string): string {
+  try {
+    const bytes = readFileSync(path);
+    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+    return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  } catch (error) {
+    throw new DocotError(
+      `Cannot read the experiment file: ${messageOf(error)}.`,
+      "Give a YAML file, or use --model and --task.",
+    );
+  }
+}
+
+/** Paths in the file start from the file's folder, so that it works from anywhere. */
+function anchorPaths({ models, out, ...rest }: Record<string, unknown>, folder: string): Record<string, unknown> {
+  const anchored = (path: string) => resolve(folder, expandHome(path));
+  const anchorModel = (model: unknown) =>
+    typeof model === "string" && model && existsSync(anchored(model.replace(/:[\w-]+$/, ""))) ? anchored(model) : model;
+  return {
+    ...rest,
+    models: [models ?? []].flat().map(anchorModel),
+    out: typeof out === "string" && out ? anchored(out) : out,
+  };
+}
+
+/** As with the flags, these may be written "a,b". */
+function splitCommaList(key: string, value: unknown): unknown {
+  if (typeof value !== "string" || (key !== "arms" && key !== "shots")) return value;
+  return value.split(",").map((part) => (/^\s*\d+\s*$/.test(part) ? Number(part) : part.trim()));
+}
+
+export function readSpecFile(path: string): SpecFile {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(readText(path), { lineCounter, prettyErrors: false });
+  const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;
+  const [error] = document.errors;
+  if (error) throw new DocotError(`${at(error.pos[0])}: ${error.message}.`, "Mend the YAML there.");
+  if (!isMap(document.contents))
+    throw new DocotError(`${path} holds no settings.`, 'Write one a line, like "task: addition:6".');
+
+  let written: Record<string, unknown>;
+  try {
+    written = document.toJS();
+  } catch (error) {
+    throw new DocotError(`${path}: ${messageOf(error)}.`, "Mend the YAML.");
+  }
+  const values = new Map<string, unknown>();
+  const places = new Map<string, string>();
+  for (const pair of document.contents.items) {
+    const name = String(isScalar(pair.key) ? pair.key.value : pair.key);
+    const key = ALIASES.get(name) ?? name;
+    const place = `${at(pair.key?.range?.[0] ?? 0)}: "${name}"`;
+    if (places.has(key)) throw new DocotError(`${place} repeats an earlier setting.`, "Keep one of the two.");
+    places.set(key, place);
+    values.set(key, splitCommaList(key, written[name]));
+  }
+  return { values: anchorPaths(Object.fromEntries(values), dirname(path)), places };
+}

@@ -1,0 +1,10 @@
+import betainc from "@stdlib/math-base-special-betainc";
+
+/**
+ * The exact two-sided McNemar test: a binomial test of the discordant pairs against one half.
+ * The tail comes from the incomplete beta function, since 1 minus a sum would lose any p under 1e-16.
+ */
+export function mcnemarExact(gained: number, lost: number): number {
+  if (gained === lost) return 1;
+  return Math.min(1, 2 * betainc(0.5, Math.max(gained, lost), Math.min(gained, lost) + 1));
+}

@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { DocotError } from "../errors.js";
+import { readJsonFile, writeJsonFile } from "../json-file.js";
+
+export const FORMAT = 1;
+export const MANIFEST_FILE = "manifest.json";
+
+const facts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
+
+const modelSchema = z.looseObject({
+  name: z.string(),
+  source: z.string(),
+  weightsSha256: z.string(),
+  template: z.object({ source: z.string(), bos: z.string(), eos: z.string() }).nullable(),
+  numerics: facts,
+});
+
+const schema = z.looseObject({
+  format: z.literal(FORMAT),
+  /** That of the latest command. Seed, placement and token limit hold for the whole folder. */
+  spec: z.looseObject({ seed: z.number(), placement: z.enum(["assistant", "user"]), maxTokens: z.number() }),
+  models: z.array(modelSchema),
+  /** What has been asked for so far: the number of items in each arm. */
+  cells: z.array(
+    z.object({ model: z.string(), task: z.string(), shots: z.int(), arms: z.record(z.string(), z.int()) }),
+  ),
+  /** One entry each time a model was put to work on this folder. */
+  history: z.array(
+    z.looseObject({
+      model: z.string(),
+      startedAt: z.string(),
+      versions: facts,
+      hardware: facts,
+      settings: facts,
+      /** Missing if the process was killed. */
+      work: z.record(z.string(), z.number()).optional(),
+    }),
+  ),
+});
+
+export type Manifest = z.infer<typeof schema>;
+export type ModelEntry = z.infer<typeof modelSchema>;
+
+export function readManifest(folder: string): Manifest {
+  const file = join(folder, MANIFEST_FILE);
+  if (!existsSync(file)) {
+    throw new DocotError(
+      `${folder} is not a run folder: it has no ${MANIFEST_FILE}.`,
+      "Give the folder that `docot run` wrote.",
+    );
+  }
+  const remedy = "Restore the file from a copy.";
+  const { format } = readJsonFile(file, z.object({ format: z.int() }), remedy);
+  if (format > FORMAT)
+    throw new DocotError(`${file} has format ${format}, and this docot reads up to ${FORMAT}.`, "Upgrade docot.");
+  return readJsonFile(file, schema, remedy);
+}
+
+export function writeManifest(folder: string, manifest: Manifest): void {
+  writeJsonFile(join(folder, MANIFEST_FILE), manifest);
+}

@@ -1,0 +1,42 @@
+import { z } from "zod";
+
+const common = {
+  model: z.string(),
+  task: z.string(),
+  shots: z.int(),
+  item: z.string(),
+  arm: z.string(),
+  question: z.string(),
+  gold: z.string(),
+  /** As the model saw it. Null if the reasoning to build it from was missing. */
+  prompt: z.string().nullable(),
+  /** A hash of weights, numerics and request: all that the reply depends on. */
+  key: z.string().optional(),
+  hint: z.string().optional(),
+};
+
+/** One line of trials.jsonl. It holds the reply and no score, so a better reader costs no inference. */
+export const storedTrialSchema = z.discriminatedUnion("status", [
+  z.object({
+    ...common,
+    status: z.enum(["complete", "truncated"]),
+    reply: z.string(),
+    promptTokens: z.int().optional(),
+    replyTokens: z.int().optional(),
+    /** On `cot`: how the reasoning for the other arms was taken from this reply. */
+    ownReasoning: z.object({ whole: z.boolean(), containsAnswer: z.boolean() }).optional(),
+  }),
+  z.object({
+    ...common,
+    status: z.enum(["skipped", "failed"]),
+    reason: z.string(),
+    /** The context size that the engine found too small. */
+    context: z.int().optional(),
+  }),
+]);
+
+export type StoredTrial = z.infer<typeof storedTrialSchema>;
+export type CellId = Pick<StoredTrial, "model" | "task" | "shots">;
+
+export const cellKey = ({ model, task, shots }: CellId) => JSON.stringify([model, task, shots]);
+export const trialKey = (cell: CellId, item: string, arm: string) => `${cellKey(cell)}${JSON.stringify([item, arm])}`;
