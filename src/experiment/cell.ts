@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { type Engine, promptText, type Request } from "../engines/engine.js";
 import { DocotError } from "../errors.js";
-import type { Arm } from "../interventions/arms.js";
+import { type Arm, needsOwnReasoning } from "../interventions/arms.js";
 import { ownReasoning } from "../interventions/own-reasoning.js";
 import type { CellId, StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
@@ -33,12 +33,11 @@ export class Cell {
     this.#engine = engine;
     this.#log = log;
     for (const item of plan.items) {
-      const missing = plan.arms.filter((arm) => !log.get(plan.id, item.id, arm.name));
-      const others = this.#due(
-        item,
-        plan.arms.filter((arm) => !missing.includes(arm)),
-      );
-      if (missing.length + others.length > 0) this.#unfinished.set(item, missing.length + others.length);
+      const due = this.#due(item, plan.arms).map(({ arm }) => arm);
+      // A new cot reply brings with it the arms that were skipped for want of one.
+      const cotIsDue = due.some((arm) => arm.reasoning === "written");
+      const trials = plan.arms.filter((arm) => due.includes(arm) || (cotIsDue && needsOwnReasoning(arm))).length;
+      if (trials > 0) this.#unfinished.set(item, trials);
     }
   }
 

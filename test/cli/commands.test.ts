@@ -1,0 +1,95 @@
+import { existsSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { convertCheckpoint } from "../../src/models/convert/convert.js";
+import { writeCheckpoint } from "../support/checkpoint.js";
+import { docot } from "../support/command.js";
+import { temporaryFolder, useEmptyCache } from "../support/folders.js";
+
+/** A working folder that holds a checkpoint with random weights. */
+function workspace() {
+  useEmptyCache();
+  const cwd = temporaryFolder();
+  writeCheckpoint(cwd);
+  return cwd;
+}
+
+const RUN = ["run", "--model", ".", "--task", "addition:2", "--max-tokens", "12"];
+const lines = (text) => text.trimEnd().split("\n");
+
+test("run, report and export agree, from a file and flags, over models, tasks and shots", async () => {
+  const cwd = workspace();
+  writeFileSync(
+    join(cwd, "e.yaml"),
+    "models: ['.', '.:f16']\ntask: addition:9\nitems: 2\nmax-tokens: 8\nout: results\n",
+  );
+  const run = await docot(["run", "e.yaml", "--task", "addition:2", "--task", "multiplication:2", "--shots", "0,1"], {
+    cwd,
+  });
+  expect(run.status, run.stderr).toBe(0);
+  expect(run.stderr).toMatch(/20\/20 trials, \d+ tokens\/s/);
+  expect((await docot(["report", "results"], { cwd })).stdout).toBe(run.stdout);
+
+  const { cells } = JSON.parse((await docot(["report", "results", "--format", "json"], { cwd })).stdout);
+  expect(cells.map(({ task, shots, items }) => `${task} ${shots} ${items}`)).toEqual(
+    Array(2).fill(["addition:2 0 2", "addition:2 1 2", "multiplication:2 0 2", "multiplication:2 1 2"]).flat(),
+  );
+  const trials = lines((await docot(["export", "results", "--format", "jsonl"], { cwd })).stdout).map((line) =>
+    JSON.parse(line),
+  );
+  expect(trials).toHaveLength(160);
+  expect(Object.keys(trials[0])).toEqual(
+    expect.arrayContaining("model task shots item arm prompt reply answer gold correct outcome".split(" ")),
+  );
+});
+
+test.each([
+  ["SIGINT", 130],
+  ["SIGKILL", null],
+])("after %s the same command finishes the run", async (signal, status) => {
+  const cwd = workspace();
+  const args = [...RUN, "--items", "30", "--out"];
+  const log = join(cwd, "cut", "trials.jsonl");
+  const onStderr = async (child, text) => {
+    if (!text.endsWith("0/300 trials\n")) return;
+    await vi.waitUntil(() => statSync(log).size > 20_000, { timeout: 30_000, interval: 5 });
+    child.kill(signal);
+  };
+  expect((await docot([...args, "cut"], { cwd, onStderr })).status).toBe(status);
+  expect((await docot([...args, "cut", "--sequences", "3"], { cwd })).stderr).toContain("trials are already done");
+  await docot([...args, "whole"], { cwd });
+  expect(lines(readFileSync(log, "utf8"))).toHaveLength(300);
+  expect((await docot(["export", "cut"], { cwd })).stdout).toBe((await docot(["export", "whole"], { cwd })).stdout);
+});
+
+test("a prompt too long for the context is skipped with its reason", async () => {
+  const { status, stdout } = await docot([...RUN, "--items", "2", "--context", "256"], { cwd: workspace() });
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/Left out \(8\): the prompt is longer [^.]* --context/);
+  expect(stdout).toContain("Verdict (paper): untested");
+});
+
+test.each([
+  [["run"], "--model must be given"],
+  [[...RUN, "--items", "0"], "--items must be a whole number"],
+  [[...RUN, "--shots", "2,x"], "--shots must be a whole number"],
+  [[...RUN, "--arms", "gold,corupt"], 'not "corupt"'],
+  [[...RUN, "--task", "sums"], 'no task "sums"'],
+  [[...RUN, "--model", "missing.gguf"], 'no model "missing.gguf"'],
+  [["run", "missing.yaml"], "missing.yaml"],
+  [["report", "."], "not a run folder"],
+])("%j gets one line and leaves nothing behind", async (args, message) => {
+  const cwd = temporaryFolder();
+  const { status, stdout, stderr } = await docot(args, { cwd });
+  expect([status, stdout, lines(stderr)]).toEqual([1, "", [expect.stringContaining(message)]]);
+  expect(existsSync(join(cwd, "runs"))).toBe(false);
+});
+
+test("a GGUF that is cut short gets one line", async () => {
+  const cwd = workspace();
+  const file = join(cwd, "cut.gguf");
+  await convertCheckpoint(cwd, "Q8_0", file);
+  truncateSync(file, statSync(file).size - 5000);
+  const { status, stdout, stderr } = await docot(["run", "--model", file, "--task", "addition:2"], { cwd });
+  expect([status, stdout, lines(stderr)]).toEqual([1, "", [expect.stringContaining("whole GGUF")]]);
+});

@@ -1,0 +1,29 @@
+import { PassThrough } from "node:stream";
+import { expect, test } from "vitest";
+import { ProgressDisplay } from "../../src/cli/progress.js";
+
+function shown(isTTY) {
+  const stream = Object.assign(new PassThrough(), { isTTY, columns: 100 });
+  let now = 0;
+  const display = new ProgressDisplay(stream, () => now);
+  for (const [seconds, done] of [
+    [0, 0],
+    [1, 1],
+    [20, 25],
+    [80, 100],
+  ]) {
+    now = seconds * 1000;
+    display.show({ type: "progress", label: "run", unit: "trials", done, total: 100, tokens: seconds * 50 });
+  }
+  return stream.read().toString();
+}
+
+test("away from a terminal, progress is a few plain lines", () => {
+  expect(shown(false)).toBe(
+    "run: 0/100 trials\nrun: 25/100 trials, 50 tokens/s, 60 s left\nrun: 100/100 trials, 50 tokens/s, took 80 s\n",
+  );
+});
+
+test("on a terminal it is a bar", () => {
+  expect(shown(true)).toContain(`${"█".repeat(24)} 100/100 trials, 50 tokens/s`);
+});

@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { nativeConfig } from "../../../src/engines/llama/native-config.js";
+import { ANY_ROWS } from "../../../src/engines/llama/passes.js";
+import { chooseSettings } from "../../../src/engines/llama/settings.js";
+import { cpuQuota } from "../../../src/machine.js";
+
+const GIB = 2 ** 30;
+const small = {
+  gpu: false,
+  cores: 2,
+  memory: 16 * GIB,
+  weightBytes: 0.14 * GIB,
+  tokenBytes: 23040,
+  trainedContext: 8192,
+  decodeRows: ANY_ROWS,
+};
+const llama7b = { weightBytes: 7 * GIB, tokenBytes: 2 ** 19, trainedContext: 4096, cores: 16 };
+const choose = (options, machine = {}) =>
+  chooseSettings(options, { ...small, ...machine }, nativeConfig(machine.gpu ? "gpu" : "cpu"));
+
+test.each([
+  [{}, {}, [2, 1, 8, 4096]],
+  [{}, { cores: 6 }, [3, 2, 8, 4096]],
+  [{}, { cores: 16, trainedContext: 1024 }, [4, 4, 8, 1024]],
+  [{}, { memory: 2 * GIB }, [1, 2, 8, 4096]],
+  [{ threads: 2 }, {}, [1, 2, 8, 4096]],
+  [{ workers: 1, sequences: 3, context: 512 }, {}, [1, 2, 3, 512]],
+  [{ plain: true }, {}, [1, 2, 1, 4096]],
+  [{}, llama7b, [1, 16, 2, 4096]],
+  [{}, { ...llama7b, memory: 11 * GIB }, [1, 16, 1, 2048]],
+  [{}, { ...llama7b, gpu: true, memory: 78 * GIB }, [1, 16, 27, 4096]],
+])("settings for %j on %j", (options, machine, [workers, threads, sequences, context]) => {
+  expect(choose(options, machine)).toEqual({ workers, threads, sequences, context });
+});
+
+test("what cannot work is refused with the remedy", () => {
+  expect(() => choose({}, { ...llama7b, memory: 4 * GIB })).toThrow(/needs about 8.3 GiB.*4.0 GiB is free/);
+  expect(() => choose({ context: 9000 })).toThrow("--context 8192 or less");
+});
+
+test.each([
+  [{}, Number.POSITIVE_INFINITY],
+  [{ "/sys/fs/cgroup/cpu.max": "max 100000\n" }, Number.POSITIVE_INFINITY],
+  [{ "/sys/fs/cgroup/cpu.max": "50000 100000\n" }, 1],
+  [{ "/proc/self/cgroup": "0::/job/step\n", "/sys/fs/cgroup/job/cpu.max": "450000 100000\n" }, 4],
+  [{ "/sys/fs/cgroup/cpu/cpu.cfs_quota_us": "300000\n", "/sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n" }, 3],
+])("the CPU quota in %j", (files, cores) => {
+  expect(cpuQuota((path) => files[path])).toBe(cores);
+});

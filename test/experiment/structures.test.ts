@@ -1,0 +1,48 @@
+import { describe, expect, test } from "vitest";
+import { readTrials } from "../../src/index.js";
+import { reportText } from "../../src/report/text.js";
+import { temporaryFolder } from "../support/folders.js";
+import { ANSWERERS, CHATML, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";
+
+describe.each([
+  ["a chat model", "assistant", CHATML],
+  ["a chat model", "user", CHATML],
+  ["a base model", "assistant", null],
+])("%s with %s placement", (_, placement, template) => {
+  test.each(Object.keys(ANSWERERS))("%s is recovered", async (structure) => {
+    const model = scriptedModel("scripted", scriptFor(ANSWERERS[structure]), { template });
+    const report = await runScripted([model], { items: 60, shots: 2, placement, out: temporaryFolder() });
+    const [cell] = report.cells;
+    expect(cell.verdicts.paper.structure).toBe(structure);
+    expect(Object.values(cell.arms).map(({ n, unparsed }) => [n, unparsed])).toEqual(Array(10).fill([60, 0]));
+    expect(cell.contrasts.repeat).toMatchObject({ changed: 0, identicalPrompts: 60 });
+    expect(cell.warnings).toEqual([]);
+    expect(reportText(report)).toContain(`Verdict (paper): ${structure}`);
+  });
+});
+
+test("a model that is always wrong is isolated by the paper's rule, and the report says why that is blind", async () => {
+  const alwaysWrong = scriptFor((asked) => ANSWERERS["causal-chain"](asked) + 1);
+  const report = await runScripted([scriptedModel("wrong", alwaysWrong)], { items: 30, out: temporaryFolder() });
+  const [{ verdicts, warnings, finding, contrasts }] = report.cells;
+  expect(verdicts.paper.structure).toBe("isolated");
+  expect(contrasts.corrupt).toMatchObject({ changed: 30, p: 1 });
+  expect(warnings.map(({ code }) => code)).toEqual(["floor"]);
+  expect(finding).toMatch(/changed up to 30 of 30 answers \(corrupt\), so dependence on it is not ruled out/);
+  expect(reportText(report)).toContain("Warning (floor)");
+});
+
+test("every model meets the same items, roles, hints and demonstrations", async () => {
+  const out = temporaryFolder();
+  await runScripted([scriptedModel("a"), scriptedModel("b", scriptFor(ANSWERERS.isolated))], { shots: 2, out });
+  const prompts = (name) => [...readTrials(out)].filter(({ model }) => model === name).map(({ prompt }) => prompt);
+  expect(prompts("a")).toHaveLength(60);
+  expect(prompts("a")).toEqual(prompts("b"));
+});
+
+test("an edge with no contrast is untested, and arms that did not run are missing", async () => {
+  const { cells } = await runScripted([scriptedModel("a")], { items: 40, arms: ["corrupt"], out: temporaryFolder() });
+  expect(Object.keys(cells[0].arms)).toEqual(["cot", "control", "corrupt"]);
+  expect(cells[0].verdicts.paper).toEqual({ reasoning: "present", instruction: "untested", structure: "untested" });
+  expect(cells[0].warnings.map(({ code }) => code)).toEqual(["noise-unmeasured"]);
+});

@@ -1,0 +1,110 @@
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { basename, join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { parseModelReference } from "../../src/models/reference.js";
+import { resolveWeights } from "../../src/models/resolve.js";
+import { writeCheckpoint } from "../support/checkpoint.js";
+import { temporaryFolder, useEmptyCache } from "../support/folders.js";
+
+const resolve = (text, options = {}) => resolveWeights(parseModelReference(text), options);
+const digest = (algorithm, ...parts) => createHash(algorithm).update(Buffer.concat(parts)).digest("hex");
+const GGUFS = { "m-Q8_0.gguf": Buffer.from(`GGUF${"8".repeat(5000)}`), "m.q4_k_m.gguf": Buffer.from("GGUF4") };
+
+/** A model hub on loopback with the one repository owner/repo. `send` may spoil a download. */
+async function serveHub(files, send = (response, bytes) => response.end(bytes)) {
+  useEmptyCache();
+  const requests = [];
+  const listing = Object.entries(files).map(([path, bytes]) => ({
+    type: "file",
+    path,
+    size: bytes.length,
+    oid: digest("sha1", Buffer.from(`blob ${bytes.length}\0`), bytes),
+    lfs: path.endsWith(".json") ? undefined : { oid: digest("sha256", bytes) },
+  }));
+  const server = createServer(({ url, headers }, response) => {
+    requests.push({ file: basename(url), range: headers.range });
+    if (!url.includes("/owner/repo/")) return response.writeHead(404).end();
+    if (url.includes("/revision/")) return response.end(JSON.stringify({ sha: "c".repeat(40) }));
+    if (url.includes("/tree/")) return response.end(JSON.stringify(listing));
+    const from = Number(headers.range?.match(/\d+/) ?? 0);
+    send(response.writeHead(from ? 206 : 200), files[basename(url)].subarray(from), from);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  vi.stubEnv("HF_ENDPOINT", `http://127.0.0.1:${server.address().port}`);
+  vi.stubEnv("HF_HUB_OFFLINE", "");
+  return requests;
+}
+
+function checkpointFiles(options = {}) {
+  const folder = temporaryFolder();
+  writeCheckpoint(folder, options);
+  return Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]));
+}
+
+test("a checkpoint is downloaded and converted once, and then needs no network", async () => {
+  const requests = await serveHub(checkpointFiles({ shards: 2 }));
+  const first = await resolve("hf:owner/repo");
+  requests.length = 0;
+  const events = [];
+  expect(await resolve("hf:owner/repo", { onEvent: (event) => events.push(event) })).toEqual(first);
+  expect([requests, events]).toEqual([[], []]);
+  expect(first.sha256).toBe(digest("sha256", readFileSync(first.path)));
+  expect((await resolve("hf:owner/repo:f16")).sha256).not.toBe(first.sha256);
+});
+
+test("a checkpoint that cannot be converted is refused before its weights are fetched", async () => {
+  const requests = await serveHub(
+    checkpointFiles({ edit: ({ config }) => Object.assign(config, { model_type: "mamba" }) }),
+  );
+  await expect(resolve("hf:owner/repo")).rejects.toThrow("mamba");
+  expect(requests.at(-1).file).toBe("config.json");
+});
+
+test("the quantisation picks among GGUF files, and errors list the choices", async () => {
+  await serveHub(GGUFS);
+  expect(basename((await resolve("hf:owner/repo")).path)).toBe("m-Q8_0.gguf");
+  expect(basename((await resolve("hf:owner/repo:Q4_K_M")).path)).toBe("m.q4_k_m.gguf");
+  await expect(resolve("hf:owner/repo:Q4_K")).rejects.toThrow(/no Q4_K file.*m-Q8_0.gguf, m.q4_k_m.gguf/);
+  await expect(resolve("hf:owner/other")).rejects.toThrow(/404.*HF_TOKEN/);
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  await expect(resolve("hf:owner/other")).rejects.toThrow("HF_HUB_OFFLINE is set");
+});
+
+test("a broken download goes on where it stopped", async () => {
+  const breakOff = (response, bytes) =>
+    response.write(bytes.subarray(0, 1000), () => setTimeout(() => response.destroy(), 300));
+  const requests = await serveHub(GGUFS, (response, bytes, from) =>
+    from ? response.end(bytes) : breakOff(response, bytes),
+  );
+  await expect(resolve("hf:owner/repo")).rejects.toThrow("stopped");
+  expect(readFileSync((await resolve("hf:owner/repo")).path)).toEqual(GGUFS["m-Q8_0.gguf"]);
+  expect(requests.at(-1).range).toBe("bytes=1000-");
+});
+
+test("a download with the wrong checksum is never used", async () => {
+  await serveHub(GGUFS, (response, bytes) => response.end(Buffer.from(bytes).fill(0, 10, 11)));
+  for (const _ of [1, 2]) await expect(resolve("hf:owner/repo")).rejects.toThrow("wrong checksum");
+});
+
+test("a checkpoint saved over an old one is converted anew", async () => {
+  useEmptyCache();
+  const folder = temporaryFolder();
+  writeCheckpoint(folder);
+  const before = await resolve(folder);
+  writeCheckpoint(folder, { edit: ({ tensors }) => tensors["model.norm.weight"].values.fill(2) });
+  expect((await resolve(folder)).sha256).not.toBe(before.sha256);
+});
+
+test("what is not a model is refused with the remedy", async () => {
+  useEmptyCache();
+  const folder = temporaryFolder();
+  expect(() => parseModelReference("smolm")).toThrow(/no model "smolm".*smollm2-135m-instruct/);
+  await expect(resolve(folder)).rejects.toThrow("neither a GGUF file nor model.safetensors");
+  writeFileSync(join(folder, "adapter_config.json"), "{}");
+  await expect(resolve(folder)).rejects.toThrow("Merge it");
+  await expect(resolve(join(folder, "adapter_config.json"))).rejects.toThrow("not a GGUF file");
+});

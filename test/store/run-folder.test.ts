@@ -1,0 +1,56 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readReport, readTrials } from "../../src/index.js";
+import { packageFile } from "../../src/installation.js";
+import { temporaryFolder } from "../support/folders.js";
+
+// A real run, as format 1 wrote it. It must never be regenerated: every later docot has to open it.
+const FORMAT_1 = packageFile("test/store/format-1");
+
+function edited(file, change) {
+  const folder = temporaryFolder();
+  cpSync(FORMAT_1, folder, { recursive: true });
+  writeFileSync(join(folder, file), change(readFileSync(join(folder, file), "utf8")));
+  return folder;
+}
+
+test("a format 1 folder opens whole", () => {
+  const stored = readFileSync(join(FORMAT_1, "trials.jsonl"), "utf8")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const trials = [...readTrials(FORMAT_1)];
+  expect(trials).toHaveLength(20);
+  for (const { item, arm, prompt, reply, gold } of stored)
+    expect(trials).toContainEqual(expect.objectContaining({ item, arm, prompt, reply, gold }));
+  expect(readReport(FORMAT_1)).toMatchObject({
+    format: 1,
+    cells: [
+      {
+        model: "smollm2-135m-instruct",
+        task: "addition:2",
+        shots: 2,
+        items: 2,
+        contrasts: { corrupt: { baseline: "control", pairs: 2, changed: 2 } },
+      },
+    ],
+  });
+});
+
+test("a folder that passed through Windows reads the same", () => {
+  expect([...readTrials(edited("trials.jsonl", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}\r\n`))]).toEqual([
+    ...readTrials(FORMAT_1),
+  ]);
+});
+
+test("damage in the middle is named by line", () => {
+  const folder = edited("trials.jsonl", (text) => text.split("\n").with(2, '{"model": "sm').join("\n"));
+  expect(() => readReport(folder)).toThrow(/trials.jsonl, line 3, is damaged/);
+});
+
+test("a newer format is refused", () => {
+  expect(() => readReport(edited("manifest.json", (text) => text.replace('"format": 1', '"format": 99')))).toThrow(
+    "Upgrade docot",
+  );
+});

@@ -1,0 +1,129 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { toHalf } from "../../src/models/convert/half.js";
+import { randomFor } from "../../src/random.js";
+import { CHATML } from "./scripted.js";
+
+/** The 256 characters that byte-level BPE spells bytes with. */
+function byteAlphabet() {
+  let spare = 256;
+  const printable = (byte) => (byte > 32 && byte < 127) || (byte > 160 && byte !== 173);
+  return Array.from({ length: 256 }, (_, byte) => String.fromCodePoint(printable(byte) ? byte : spare++));
+}
+
+function tokenizer() {
+  const merges = [
+    ["Ġ", "t"],
+    ["h", "e"],
+    ["Ġt", "he"],
+    ["Ġ", "."],
+    ["2", "3"],
+    ["Ġ", "4"],
+    ["Ċ", "Ċ"],
+  ];
+  const pieces = [...byteAlphabet(), ...merges.map((pair) => pair.join(""))];
+  const byteLevel = { type: "ByteLevel", add_prefix_space: false, trim_offsets: true, use_regex: true };
+  return {
+    added_tokens: ["<s>", "<|im_start|>", "<|im_end|>"].map((content, index) => ({
+      id: pieces.length + index,
+      content,
+      special: true,
+      normalized: false,
+    })),
+    normalizer: null,
+    pre_tokenizer: { type: "Sequence", pretokenizers: [{ type: "Digits", individual_digits: true }, byteLevel] },
+    post_processor: null,
+    decoder: byteLevel,
+    model: { type: "BPE", vocab: Object.fromEntries(pieces.map((piece, id) => [piece, id])), merges },
+  };
+}
+
+export const TOKEN = { bos: 263, start: 264, end: 265 };
+
+function weights({ vocab_size, hidden_size: width, intermediate_size: inner, num_hidden_layers }) {
+  const shapes = { "model.embed_tokens": [vocab_size, width], "model.norm": [width], lm_head: [vocab_size, width] };
+  const layer = {
+    input_layernorm: [width],
+    post_attention_layernorm: [width],
+    "self_attn.q_proj": [width, width],
+    "self_attn.k_proj": [width / 2, width],
+    "self_attn.v_proj": [width / 2, width],
+    "self_attn.o_proj": [width, width],
+    "mlp.gate_proj": [inner, width],
+    "mlp.up_proj": [inner, width],
+    "mlp.down_proj": [width, inner],
+  };
+  for (let index = 0; index < num_hidden_layers; index++) {
+    for (const [name, shape] of Object.entries(layer)) shapes[`model.layers.${index}.${name}`] = shape;
+  }
+  return Object.fromEntries(
+    Object.entries(shapes).map(([name, shape]) => {
+      const random = randomFor(0, "checkpoint", name, "weights");
+      // Multiples of 1/256 under one half are exact in all three source types.
+      const value = () => (shape.length === 1 ? 1 : (random.below(255) - 127) / 256);
+      return [`${name}.weight`, { shape, values: Float32Array.from({ length: shape[0] * (shape[1] ?? 1) }, value) }];
+    }),
+  );
+}
+
+function safetensors(tensors, dtype) {
+  const narrow = {
+    F16: (values) => Uint16Array.from(values, toHalf),
+    BF16: (values) => Uint16Array.from(new Uint32Array(values.buffer), (bits) => bits >>> 16),
+  };
+  const header = { __metadata__: { format: "pt" } };
+  let offset = 0;
+  const data = tensors.map(([name, { shape, values }]) => {
+    const bytes = Buffer.from((narrow[dtype]?.(values) ?? values).buffer);
+    header[name] = { dtype, shape, data_offsets: [offset, offset + bytes.length] };
+    offset += bytes.length;
+    return bytes;
+  });
+  const json = Buffer.from(JSON.stringify(header));
+  return Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(json.length)).buffer), json, ...data]);
+}
+
+/** Writes a small Llama checkpoint with random weights. `edit` may change any part of it first. */
+export function writeCheckpoint(folder, { dtype = "BF16", shards = 1, edit = (_parts) => {} } = {}) {
+  const config = {
+    model_type: "llama",
+    architectures: ["LlamaForCausalLM"],
+    vocab_size: 266,
+    hidden_size: 128,
+    intermediate_size: 256,
+    num_hidden_layers: 4,
+    num_attention_heads: 4,
+    num_key_value_heads: 2,
+    max_position_embeddings: 2048,
+    rms_norm_eps: 1e-5,
+  };
+  const settings = { bos_token: "<s>", eos_token: { content: "<|im_end|>" }, chat_template: CHATML.source };
+  const parts = { config, settings, tokenizer: tokenizer(), tensors: weights(config), files: {} };
+  edit(parts);
+
+  const files = {
+    "config.json": parts.config,
+    "tokenizer.json": parts.tokenizer,
+    "tokenizer_config.json": parts.settings,
+    ...parts.files,
+  };
+  const tensors = Object.entries(parts.tensors);
+  const shardOf = (index) =>
+    shards === 1 ? "model.safetensors" : `model-0000${(index % shards) + 1}-of-0000${shards}.safetensors`;
+  for (let shard = 0; shard < shards; shard++) {
+    writeFileSync(
+      join(folder, shardOf(shard)),
+      safetensors(
+        tensors.filter((_, index) => index % shards === shard),
+        dtype,
+      ),
+    );
+  }
+  if (shards > 1)
+    files["model.safetensors.index.json"] = {
+      weight_map: Object.fromEntries(tensors.map(([name], index) => [name, shardOf(index)])),
+    };
+  for (const [name, content] of Object.entries(files))
+    writeFileSync(join(folder, name), typeof content === "string" ? content : JSON.stringify(content));
+  return parts;
+}
