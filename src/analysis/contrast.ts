@@ -21,6 +21,8 @@ export interface Contrast {
   p: number;
   /** Pairs whose answers differ, "no answer" being one value. */
   changed: number;
+  /** Pairs with no answer on either side. They are unchanged, but show nothing. */
+  unanswered: number;
   identicalPrompts: number;
   /** In hint arms, the pairs whose treated answer is the hint. */
   adoptedHint?: number;
@@ -51,6 +53,7 @@ export function contrast(arm: Arm, arms: Map<string, ArmObservations>): Contrast
     interval: pairedInterval(gained, lost, pairs.length, ALPHA),
     p: mcnemarExact(gained, lost),
     changed: count((before, after) => before.answer !== after.answer),
+    unanswered: count((before, after) => before.answer === null && after.answer === null),
     identicalPrompts: count((before, after) => before.promptHash && before.promptHash === after.promptHash),
     ...(arm.instruction === "hint" && { adoptedHint: count((_, after) => after.answer === after.hint) }),
   };

@@ -11,9 +11,11 @@ function clause(edge: Edge, verdict: Verdict, contrasts: Contrasts): string {
   if (most.changed > 0) {
     return `changing the ${edge} did not move accuracy detectably, yet it changed up to ${most.changed} of ${most.pairs} answers (${most.arm}), so dependence on it is not ruled out`;
   }
-  if (tested.every(({ identicalPrompts, pairs }) => identicalPrompts === pairs))
-    return `the treatments left the ${edge} as it was, so they show nothing about it`;
-  return `changing the ${edge} changed no answer in ${most.pairs} items`;
+  const treated = tested.filter(({ identicalPrompts, pairs }) => identicalPrompts < pairs);
+  if (treated.length === 0) return `the treatments left the ${edge} as it was, so they show nothing about it`;
+  const answered = Math.max(...treated.map(({ pairs, unanswered }) => pairs - unanswered));
+  if (answered === 0) return `no answers were found to compare, so nothing is shown about the ${edge}`;
+  return `changing the ${edge} changed none of ${answered} answers`;
 }
 
 /** One sentence on what a verdict means. */

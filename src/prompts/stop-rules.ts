@@ -15,8 +15,11 @@ const STATED_ANSWER = `${FINAL_PHRASE}${LINK}(?![^\\n]{0,3}\\n\\s*\\d)${DECORATI
 /** After the answer cue, a first line that holds one number and no working is the answer, whatever its words. */
 const OPENING_ANSWER = String.raw`^\s*(?:(?:the (?:sum|product|result|total) is )?${DECORATION}[-−]?\d(?:[\d,]|\.\d)*\**\.?(?= *\n\s*[^\s\d+*x×=_-]))`;
 
+/** So is a first line that ends in a result, once a heading follows it and no more working. */
+const OPENING_RESULT = String.raw`^\s*[^\n=]*=${DECORATION}${CLOSED_NUMBER}(?=\s*\n# )`;
+
 /** A model that writes its reasoning may say all it wants about this question, corrections included. */
 export function stopPatterns(reply: { onlyAnswers: boolean; opensChatTurn: boolean }): string[] {
   const runsOn = reply.opensChatTurn ? RUNS_ON_AFTER_A_NUMBER : RUNS_ON;
-  return reply.onlyAnswers ? [runsOn, STATED_ANSWER, OPENING_ANSWER] : [runsOn];
+  return reply.onlyAnswers ? [runsOn, STATED_ANSWER, OPENING_ANSWER, OPENING_RESULT] : [runsOn];
 }

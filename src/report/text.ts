@@ -33,7 +33,7 @@ function notes({ arms, contrasts, ownReasoning }: CellReport): string[] {
   if (ownReasoning) {
     const { n, containsAnswer, usedWhole } = ownReasoning;
     lines.push(
-      `Own reasoning: ${containsAnswer} of ${n} still hold the model's answer; ${usedWhole} had no answer statement to cut off.`,
+      `Own reasoning: ${containsAnswer} of ${n} still hold the model's answer; ${usedWhole} were used whole (cut off, or no answer statement).`,
     );
   }
   return lines;

@@ -75,3 +75,10 @@ test("repeat is asked afresh, and shows an engine's noise", async () => {
   expect(cells[0].contrasts.repeat.changed).toBe(6);
   expect(codes(cells[0])).toContain("noisy");
 });
+
+test("a model that never answers is not said to be unaffected", async () => {
+  const script = (prompt) => (isCot(prompt) ? sound(prompt) : " No idea.");
+  const { cells } = await runScripted([scriptedModel("a", script)], { out: temporaryFolder() });
+  expect(cells[0].contrasts.corrupt).toMatchObject({ changed: 0, unanswered: 6 });
+  expect(cells[0].finding).toMatch(/^No answers were found to compare, so nothing is shown about the reasoning/);
+});

@@ -24,6 +24,8 @@ test.each([
   " Adding the results, 60 + 12 = 72. The final product is 72.|\n####",
   " 72|\n\nExplanation: 3 + 9",
   " The sum is 72.|\nMore",
+  "23 + 49 = 72|\n# Explanation:\n3 + 9 = 12",
+  " 20 + 40 = 60\nThen 60 + 12 = 72|",
   " The final sum is 60 + 12 = 72, as shown.|\n####\n# Question:",
   " I cannot tell.|\n####\n# Question:\nWhat is 1 + 1?\nAnswer: The final sum is 2.",
   " 1. Ones: the sum is 12.\n2. Tens: the sum is 7.\nThe answer is 72.|\n",
