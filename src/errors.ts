@@ -3,7 +3,7 @@ export class DocotError extends Error {
   override readonly name = "DocotError";
 
   constructor(problem: string, remedy: string) {
-    super(`${problem} ${remedy}`);
+    super(`${problem} ${remedy}`.replace(/\s*\n\s*/g, " "));
   }
 }
 

@@ -5,12 +5,8 @@ import { ARM_NAMES } from "../interventions/arms.js";
 
 const EXIT_TRIALS_FAILED = 3;
 
-// What is not a plain number stays text, for the spec to refuse by name.
-const number = (text: string) => (/^-?\d+$/.test(text.trim()) ? Number(text) : text);
-const repeated = (text: string, earlier: unknown[] = []) => [...earlier, text];
-const commaList =
-  (parse: (text: string) => unknown) =>
-  (text: string, earlier: unknown[] = []) => [...earlier, ...text.split(",").map((part) => parse(part.trim()))];
+const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
+const commaList = (text: string, earlier: string[] = []) => [...earlier, ...text.split(",").map((part) => part.trim())];
 
 async function specFrom(
   file: string | undefined,
@@ -79,18 +75,18 @@ export const runCommand = new Command("run")
     repeated,
   )
   .option("--task <task>", "addition:<digits> or multiplication:<digits>; may repeat", repeated)
-  .option("--items <n>", "items per task (default: 500)", number)
-  .option("--shots <k,...>", "numbers of demonstrations (default: 0)", commaList(number))
-  .option("--seed <s>", "decides items, demonstrations, roles, hints and corruption (default: 0)", number)
-  .option("--arms <a,...>", `of ${ARM_NAMES.join(", ")} (default: all)`, commaList(String))
+  .option("--items <n>", "items per task (default: 500)")
+  .option("--shots <k,...>", "numbers of demonstrations (default: 0)", commaList)
+  .option("--seed <s>", "decides items, demonstrations, roles, hints and corruption (default: 0)")
+  .option("--arms <a,...>", `of ${ARM_NAMES.join(", ")} (default: all)`, commaList)
   .option("--placement <turn>", "whose turn holds the fixed reasoning: assistant or user (default: assistant)")
-  .option("--max-tokens <n>", "the longest reply (default: 1024)", number)
+  .option("--max-tokens <n>", "the longest reply (default: 1024)")
   .option("--out <dir>", "the run folder (default: runs/<first task>-seed<seed>)")
   .optionsGroup("Engine (defaults come from the cores and memory available):")
-  .option("--workers <n>", "copies of the model that run side by side", number)
-  .option("--threads <n>", "threads per worker", number)
-  .option("--sequences <n>", "replies that a worker decodes together", number)
-  .option("--context <n>", "tokens per sequence; what does not fit is skipped, never cut", number)
+  .option("--workers <n>", "copies of the model that run side by side")
+  .option("--threads <n>", "threads per worker")
+  .option("--sequences <n>", "replies that a worker decodes together")
+  .option("--context <n>", "tokens per sequence; what does not fit is skipped, never cut")
   .option("--gpu <use>", "auto or off (default: auto)")
   .option("--plain", "one sequence and no reuse: slow, for checking the tuned mode")
   .action(run);

@@ -43,7 +43,7 @@ function anchorPaths({ models, out, ...rest }: Record<string, unknown>, folder: 
 /** As with the flags, these may be written "a,b". */
 function splitCommaList(key: string, value: unknown): unknown {
   if (typeof value !== "string" || (key !== "arms" && key !== "shots")) return value;
-  return value.split(",").map((part) => (/^\s*\d+\s*$/.test(part) ? Number(part) : part.trim()));
+  return value.split(",").map((part) => part.trim());
 }
 
 export function readSpecFile(path: string): SpecFile {

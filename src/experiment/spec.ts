@@ -36,9 +36,13 @@ export interface Spec {
   plain?: boolean;
 }
 
+/** Flags, and quoted values in a file, arrive as text. */
+const digitsAsNumber = (value: unknown) =>
+  typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : value;
+
 function whole(least: number, most: number) {
   const error = `must be a whole number from ${least} to ${most}`;
-  return z.int({ error }).min(least, { error }).max(most, { error });
+  return z.preprocess(digitsAsNumber, z.int({ error }).min(least, { error }).max(most, { error }));
 }
 
 function oneOf<const T extends readonly string[]>(values: T) {
@@ -48,7 +52,7 @@ function oneOf<const T extends readonly string[]>(values: T) {
 /** One value or several, without repeats. */
 function list<T extends z.ZodType>(element: T) {
   const atLeastOne = z.array(element).min(1, "must be given");
-  return z.preprocess((value) => [...new Set([value ?? []].flat())], atLeastOne);
+  return z.preprocess((value) => [value ?? []].flat(), atLeastOne).transform((values) => [...new Set(values)]);
 }
 
 const text = z.string({ error: "must be text" }).trim().min(1, "must not be empty");

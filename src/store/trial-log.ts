@@ -49,8 +49,8 @@ export class TrialLog {
 
   #index({ text, number, start, end, terminated }: Line, onTrial?: (trial: StoredTrial) => void): void {
     const json = parseJson(text);
-    // A write that was cut short. Its trial is simply run again.
-    if (json === undefined && !terminated) return;
+    // A write that was cut short: its trial is run again. Many lines joined by carriage returns are not that.
+    if (json === undefined && !terminated && !text.includes("\r")) return;
     this.#end = end;
     this.#lacksNewline = !terminated;
     if (text.trim() === "") return;
@@ -59,7 +59,7 @@ export class TrialLog {
     if (!parsed.success) {
       throw new DocotError(
         `${this.#path}, line ${number}, is damaged (${json === undefined ? "not JSON" : describeIssue(parsed.error)}).`,
-        "Delete that line; running the experiment again then redoes its trial.",
+        "Mend that line, or delete it and run the experiment again to redo its trial.",
       );
     }
     const trial = parsed.data;

@@ -54,3 +54,7 @@ test("a newer format is refused", () => {
     "Upgrade docot",
   );
 });
+
+test("lines that end in a bare carriage return are not mistaken for one torn line and dropped", () => {
+  expect(() => readReport(edited("trials.jsonl", (text) => text.replaceAll("\n", "\r")))).toThrow("line 1, is damaged");
+});
