@@ -8,19 +8,31 @@ export interface Runtime {
   loadModel(options: LlamaModelOptions): Promise<LlamaModel>;
 }
 
+/** The library tries its binary in a child process, which would inherit flags such as --input-type and fail on them. */
+async function withoutNodeFlags<T>(work: () => Promise<T>): Promise<T> {
+  const flags = process.execArgv.splice(0);
+  try {
+    return await work();
+  } finally {
+    process.execArgv.push(...flags);
+  }
+}
+
 /** Loads the prebuilt llama.cpp. It never downloads or compiles one. */
 export async function openRuntime(backend: Backend | "auto", maxThreads = 1): Promise<Runtime> {
   const errors: string[] = [];
-  const llama = await getLlama({
-    gpu: backend === "cpu" ? false : backend,
-    build: "never",
-    skipDownload: true,
-    progressLogs: false,
-    maxThreads,
-    // At any lower level, logs can reach stdout.
-    logLevel: LlamaLogLevel.error,
-    logger: (_, message) => errors.splice(3, 1, message.trim()),
-  }).catch((error) => {
+  const llama = await withoutNodeFlags(() =>
+    getLlama({
+      gpu: backend === "cpu" ? false : backend,
+      build: "never",
+      skipDownload: true,
+      progressLogs: false,
+      maxThreads,
+      // At any lower level, logs can reach stdout.
+      logLevel: LlamaLogLevel.error,
+      logger: (_, message) => errors.splice(3, 1, message.trim()),
+    }),
+  ).catch((error) => {
     throw new DocotError(
       `Cannot load llama.cpp (${backend}): ${messageOf(error)}.`,
       "Install docot's optional dependencies too, on a platform that node-llama-cpp has binaries for.",
