@@ -1,9 +1,9 @@
-import { PassThrough } from "node:stream";
 import { expect, test } from "vitest";
 import { ProgressDisplay } from "../../src/cli/progress.js";
 
 function shown(isTTY) {
-  const stream = Object.assign(new PassThrough(), { isTTY, columns: 100 });
+  const written = [];
+  const stream = { isTTY, columns: 100, write: (text) => written.push(text) };
   let now = 0;
   const display = new ProgressDisplay(stream, () => now);
   for (const [seconds, done] of [
@@ -15,7 +15,7 @@ function shown(isTTY) {
     now = seconds * 1000;
     display.show({ type: "progress", label: "run", unit: "trials", done, total: 100, tokens: seconds * 50 });
   }
-  return stream.read().toString();
+  return written.join("");
 }
 
 test("away from a terminal, progress is a few plain lines", () => {
