@@ -6,7 +6,7 @@ import { ownReasoning } from "../interventions/own-reasoning.js";
 import type { CellId, StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import type { Item } from "../tasks/task.js";
-import { type Design, type PlannedTrial, planTrial } from "./plan.js";
+import { type Design, planTrial } from "./plan.js";
 
 export interface CellPlan {
   id: CellId;
@@ -15,25 +15,21 @@ export interface CellPlan {
   arms: Arm[];
 }
 
-interface Due {
-  arm: Arm;
-  planned: PlannedTrial;
-}
-
 /** Runs the trials of one model, task and number of shots that the log lacks. */
 export class Cell {
-  readonly #plan: CellPlan;
+  readonly plan: CellPlan;
   readonly #engine: Engine;
   readonly #log: TrialLog;
   /** The items with work left, and how many trials each. */
   readonly #unfinished = new Map<Item, number>();
 
   constructor(plan: CellPlan, engine: Engine, log: TrialLog) {
-    this.#plan = plan;
+    this.plan = plan;
     this.#engine = engine;
     this.#log = log;
     for (const item of plan.items) {
-      const due = this.#due(item, plan.arms).map(({ arm }) => arm);
+      const cot = this.#stored(item, "cot");
+      const due = plan.arms.filter((arm) => !this.#stands(item, arm, cot));
       // A new cot reply brings with it the arms that were skipped for want of one.
       const cotIsDue = due.some((arm) => arm.reasoning === "written");
       const trials = plan.arms.filter((arm) => due.includes(arm) || (cotIsDue && needsOwnReasoning(arm))).length;
@@ -57,32 +53,32 @@ export class Cell {
   }
 
   async #runItem(item: Item, onTrial: () => void): Promise<void> {
-    const { arms } = this.#plan;
+    const { arms } = this.plan;
     // The gold arms could start at once, but by waiting for `cot` all of an item's arms share its question's state.
     const stages = [
       arms.filter((arm) => arm.reasoning === "written"),
       arms.filter((arm) => arm.reasoning !== "written"),
     ];
     for (const stage of stages) {
-      const trials = this.#due(item, stage).map(async (due) => {
-        this.#log.append(await this.#runTrial(item, due));
+      const cot = this.#stored(item, "cot");
+      const due = stage.filter((arm) => !this.#stands(item, arm, cot));
+      const trials = due.map(async (arm) => {
+        this.#log.append(await this.#runTrial(item, arm, cot));
         onTrial();
       });
       await Promise.all(trials);
     }
   }
 
-  #due(item: Item, arms: Arm[]): Due[] {
-    const { id, design } = this.#plan;
-    const cot = this.#log.get(id, item.id, "cot");
-    return arms
-      .map((arm) => ({ arm, planned: planTrial(design, item, arm, cot) }))
-      .filter(({ arm, planned }) => !this.#stands(this.#log.get(id, item.id, arm.name), planned, cot !== undefined));
+  #stored(item: Item, arm: string): StoredTrial | undefined {
+    return this.#log.get(this.plan.id, item.id, arm);
   }
 
-  #stands(stored: StoredTrial | undefined, planned: PlannedTrial, hasCot: boolean): boolean {
-    if (!stored || stored.status === "failed") return false;
-    if ("skip" in planned && !hasCot) return false;
+  /** Whether the log's trial, if it has one, can be kept. */
+  #stands(item: Item, arm: Arm, cot: StoredTrial | undefined): boolean {
+    const stored = this.#stored(item, arm.name);
+    if (!stored || stored.status === "failed" || (!cot && needsOwnReasoning(arm))) return false;
+    const planned = planTrial(this.plan.design, item, arm, cot);
     const sameRequest = "request" in planned && stored.key === this.#keyOf(planned.request);
     if (!("reply" in stored)) {
       return "skip" in planned
@@ -103,8 +99,9 @@ export class Cell {
       .digest("hex");
   }
 
-  async #runTrial(item: Item, { arm, planned }: Due): Promise<StoredTrial> {
-    const trial = { ...this.#plan.id, item: item.id, arm: arm.name, question: item.question, gold: item.answer };
+  async #runTrial(item: Item, arm: Arm, cot: StoredTrial | undefined): Promise<StoredTrial> {
+    const planned = planTrial(this.plan.design, item, arm, cot);
+    const trial = { ...this.plan.id, item: item.id, arm: arm.name, question: item.question, gold: item.answer };
     if ("skip" in planned) return { ...trial, status: "skipped", reason: planned.skip, prompt: null };
 
     const { request, routing, hint } = planned;

@@ -21,12 +21,8 @@ function workloadsOf({ tasks, shots, seed, items: itemCount }: FullSpec) {
 
 const tokensSoFar = ({ usage }: Engine) => usage.evaluatedTokens + usage.generatedTokens;
 
-async function runCell(
-  cell: Cell,
-  { id, items, arms }: CellPlan,
-  engine: Engine,
-  { onEvent }: RunOptions,
-): Promise<void> {
+async function runCell(cell: Cell, engine: Engine, { onEvent }: RunOptions): Promise<void> {
+  const { id, items, arms } = cell.plan;
   const label = `${id.model} on ${id.task}, ${id.shots}-shot`;
   const total = cell.trialsLeft;
   const reused = items.length * arms.length - total;
@@ -47,7 +43,7 @@ async function runCell(
 
 async function runModel(plans: CellPlan[], engine: Engine, folder: RunFolder, options: RunOptions): Promise<void> {
   // All cells are checked against the log before anything is written.
-  const cells = plans.map((plan) => ({ plan, cell: new Cell(plan, engine, folder.log) }));
+  const cells = plans.map((plan) => new Cell(plan, engine, folder.log));
   const entry: Manifest["history"][number] = {
     model: plans[0]?.id.model ?? "",
     startedAt: new Date().toISOString(),
@@ -55,12 +51,12 @@ async function runModel(plans: CellPlan[], engine: Engine, folder: RunFolder, op
     hardware: describeHardware(),
     settings: engine.info.settings,
   };
-  if (cells.some(({ cell }) => cell.trialsLeft > 0)) folder.manifest.history.push(entry);
+  if (cells.some((cell) => cell.trialsLeft > 0)) folder.manifest.history.push(entry);
   for (const plan of plans) folder.expect(plan);
   folder.saveManifest();
 
   const start = performance.now();
-  for (const { cell, plan } of cells) await runCell(cell, plan, engine, options);
+  for (const cell of cells) await runCell(cell, engine, options);
   entry.work = { seconds: Math.round(performance.now() - start) / 1000, ...engine.usage };
   folder.saveManifest();
 }
