@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { codeOf, DocotError } from "./errors.js";
 import { isRunning } from "./machine.js";
 
-export const LOCK_FILE = ".lock";
+const LOCK_FILE = ".lock";
 
 const held = new Set<string>();
 

@@ -4,7 +4,7 @@ import { NUMBER } from "./numbers.js";
 export const DECORATION = String.raw`(?:[\s*_$:<"\[(]|\\[\[(]|\\(?:boxed|text|mathbf)\{){0,12}`;
 
 /** Words that announce the final answer. A step never says them, so they are safe to stop on. */
-export const FINAL_PHRASE = String.raw`\b(?:final(?: \w+){0,2} (?:sum|product|result|answer)|final (?:sum|product|result)|answer)\b`;
+export const FINAL_PHRASE = String.raw`\b(?:final(?: \w+){0,2} (?:sum|product|result|answer)|answer)\b`;
 
 /** Words that may announce the answer, but that a step can say too. */
 const LOOSE_PHRASE = String.raw`\b(?:sum|product|result|total)\b`;
@@ -36,7 +36,7 @@ function statedValue(rest: string): string | undefined {
   return WORKING.test(after) ? after.match(RESULT)?.[1] : first;
 }
 
-export function findStatements(text: string): Statement[] {
+function findStatements(text: string): Statement[] {
   return [...text.matchAll(STATEMENT)].flatMap((match) => {
     const rest = text.slice(match.index + match[0].length);
     // In "Answer:" followed by "1. Add the ones", the 1 numbers a step.

@@ -31,7 +31,7 @@ async function runUntilInterrupted(spec: FullSpec): Promise<NodeJS.Signals | und
   const display = new ProgressDisplay(process.stderr);
   const interruption = new AbortController();
   const interrupt = (signal: NodeJS.Signals) => interruption.abort(signal);
-  // They stay on, since npm passes on a Ctrl-C that the terminal has already delivered.
+  // Not `once`, since npm passes on a Ctrl-C that the terminal has already delivered.
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   try {
     await runExperiment(spec, { onEvent: (event) => display.show(event), signal: interruption.signal });

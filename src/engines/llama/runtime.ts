@@ -20,7 +20,8 @@ async function withoutNodeFlags<T>(work: () => Promise<T>): Promise<T> {
 
 /** Loads the prebuilt llama.cpp. It never downloads or compiles one. */
 export async function openRuntime(backend: Backend | "auto", maxThreads = 1): Promise<Runtime> {
-  const errors: string[] = [];
+  // The first error that llama.cpp logs names the cause; those after it only say that loading failed.
+  let firstError: string | undefined;
   const llama = await withoutNodeFlags(() =>
     getLlama({
       gpu: backend === "cpu" ? false : backend,
@@ -30,7 +31,9 @@ export async function openRuntime(backend: Backend | "auto", maxThreads = 1): Pr
       maxThreads,
       // At any lower level, logs can reach stdout.
       logLevel: LlamaLogLevel.error,
-      logger: (_, message) => errors.splice(3, 1, message.trim()),
+      logger: (_, message) => {
+        firstError ??= message.trim();
+      },
     }),
   ).catch((error) => {
     throw new DocotError(
@@ -44,7 +47,7 @@ export async function openRuntime(backend: Backend | "auto", maxThreads = 1): Pr
       return await llama.loadModel(options);
     } catch (error) {
       throw new DocotError(
-        `llama.cpp cannot load ${options.modelPath}: ${errors[0] ?? messageOf(error)}.`,
+        `llama.cpp cannot load ${options.modelPath}: ${firstError ?? messageOf(error)}.`,
         "Check that the file is a whole GGUF of a language model, and that it fits in memory.",
       );
     }
