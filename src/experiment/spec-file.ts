@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import { DocotError, messageOf } from "../errors.js";
+import { readText } from "../files/text.js";
 import { expandHome } from "../models/reference.js";
 
 /** The flags' own spellings work as keys too. */
@@ -13,19 +14,6 @@ export interface SpecFile {
   values: Record<string, unknown>;
   /** For each key, the file, line and key as written. */
   places: Map<string, string>;
-}
-
-function readText(path: string): string {
-  try {
-    const bytes = readFileSync(path);
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-    return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch (error) {
-    throw new DocotError(
-      `Cannot read the experiment file: ${messageOf(error)}.`,
-      "Give a YAML file, or use --model and --task.",
-    );
-  }
 }
 
 /** Paths in the file start from the file's folder, so that it works from anywhere. */

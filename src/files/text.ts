@@ -1,0 +1,70 @@
+import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import iconv from "iconv-lite";
+import { codeOf, DocotError, messageOf } from "../errors.js";
+
+const SAVE_AS_UTF8 = "Save it as UTF-8.";
+/** How a zip archive, such as .xlsx or .ods, and an old .xls begin. */
+const WORKBOOK_STARTS = ["504b0304", "d0cf11e0"];
+
+/** A file's bytes, unpacked if it is gzipped. */
+export function readBytes(path: string): Buffer {
+  try {
+    const bytes = readFileSync(path);
+    return bytes.toString("hex", 0, 2) === "1f8b" ? gunzipSync(bytes) : bytes;
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") throw new DocotError(`Cannot read ${path}: no such file.`, "Check the path.");
+    if (codeOf(error) === "EISDIR") throw new DocotError(`Cannot read ${path}: it is a folder.`, "Give a file in it.");
+    throw new DocotError(`Cannot read ${path}: ${messageOf(error)}.`, "Check that the file is whole and readable.");
+  }
+}
+
+/** With no byte-order mark, UTF-16 shows by the zero byte that each ASCII character has on one side. */
+function wideEncoding(bytes: Buffer): string | undefined {
+  if (/^(fffe0000|0000feff)/.test(bytes.toString("hex", 0, 4))) return "utf-32";
+  const marked = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+  if (marked) return marked;
+  const start = bytes.subarray(0, 4096);
+  const zeros = (side: number) => start.filter((byte, index) => byte === 0 && index % 2 === side).length;
+  if (zeros(1) > 4 * zeros(0) + start.length / 50) return "utf-16le";
+  if (zeros(0) > 4 * zeros(1) + start.length / 50) return "utf-16be";
+  return undefined;
+}
+
+export const lineAt = (text: string, offset: number) => text.slice(0, offset).split(/\r\n?|\n/).length;
+
+/** Any bytes pass for Windows-1252, so what would come out as gibberish is refused first. */
+function decodeWestern(bytes: Buffer, path: string): string {
+  const asUtf8 = bytes.toString();
+  const count = (pattern: RegExp) => asUtf8.match(pattern)?.length ?? 0;
+  if (asUtf8.startsWith("\ufeff") || count(/[\u0080-\ufffc]/g) > count(/\ufffd/g)) {
+    const line = lineAt(asUtf8, asUtf8.indexOf("\ufffd"));
+    throw new DocotError(`${path}, line ${line}: this is not UTF-8, as the rest is.`, `Retype it. ${SAVE_AS_UTF8}`);
+  }
+  const text = iconv.decode(bytes, "windows-1252");
+  const gibberish = text.search(/[¡-ÿ]{6}|\ufffd/);
+  if (gibberish < 0) return text;
+  throw new DocotError(
+    `${path}, line ${lineAt(text, gibberish)}: the text is not UTF-8, UTF-16 or Windows-1252.`,
+    SAVE_AS_UTF8,
+  );
+}
+
+/** The text in a file's bytes, with no byte-order mark and "\n" for every newline. */
+export function decodeText(bytes: Buffer, path: string): string {
+  if (WORKBOOK_STARTS.includes(bytes.toString("hex", 0, 4))) {
+    throw new DocotError(
+      `${path} is a workbook or an archive, not text.`,
+      'Save the sheet as "CSV UTF-8", or unpack the archive.',
+    );
+  }
+  const encoding = wideEncoding(bytes) ?? (isUtf8(bytes) ? "utf-8" : undefined);
+  const text = encoding && iconv.decode(bytes, encoding);
+  if (text?.includes("\0") ?? bytes.includes(0))
+    throw new DocotError(`${path} is a binary file, not text.`, "Export it as text in UTF-8.");
+  // Files that were joined end to end have a mark at the start of each.
+  return (text ?? decodeWestern(bytes, path)).replace(/\r\r\n|\r\n?/g, "\n").replace(/^\ufeff+/gm, "");
+}
+
+export const readText = (path: string): string => decodeText(readBytes(path), path);
