@@ -8,7 +8,8 @@ export interface Sum {
   closing: number[];
   /** Nothing but adding stands between the numbers. */
   plain: boolean;
-  mentionsCarry: boolean;
+  /** A carry may be a term, or be added without a number ("with the carry"), or be counted into a digit already. */
+  carry: "unmentioned" | "term" | "implied" | "included";
   result: number;
 }
 
@@ -49,6 +50,7 @@ const NEXT_SUM = /^ \+ \d+ =/;
 const RESULT_FIRST = /^\D*(\d+) \(([^()]*\d[^()\d]+\d[^()]*)\)\.?$/;
 const CLOSING_SUM = /(?<!\d)\d+(?: \+ \d+){1,4} $/;
 const ADDING = /\+|\band\b|\badd|\bwith\b|carr|^[ ,]*$/;
+const NUMBERED_CARRY = /\d \(?(?:we |the |from (?:the )?)?carr|carr[a-z-]*(?: over| forward| of)? \d/;
 const WRITTEN =
   /\b(?:writ(?:e|es|ing)|keep(?:ing)?|put(?:ting)?|record|place|tak(?:e|ing)|drop|leav(?:e|ing)|start with)(?: down| out| the| a| digit|:){0,4} (\d+)/g;
 const CARRIED_EITHER_WAY =
@@ -72,13 +74,19 @@ function inDigits(text: string, place: number): string {
 
 const numbersOf = (text: string) => text.match(/\d+/g)?.map(Number) ?? [];
 
+function carryIn(terms: string): Sum["carry"] {
+  if (!terms.includes("carr")) return "unmentioned";
+  if (!NUMBERED_CARRY.test(terms)) return "implied";
+  return /\((?:includ|count)/.test(terms) ? "included" : "term";
+}
+
 function readSum(text: string, result: string): Sum {
   const gaps = text.split(/\d+/).slice(1, -1);
   return {
     numbers: numbersOf(text),
     closing: numbersOf(text.match(CLOSING_SUM)?.[0] ?? ""),
     plain: gaps.every((gap) => ADDING.test(gap)),
-    mentionsCarry: text.includes("carr"),
+    carry: carryIn(text),
     result: Number(result),
   };
 }

@@ -19,7 +19,7 @@ const wrongIn = (column: Column, why: string) => wrong(`${placeName(column.place
 
 /** The lists of single digits that a sum can be taken to add, given what the step has added before it. */
 function readings(sum: Sum, before: number[] | undefined, column: Column): number[][] {
-  const { numbers, closing, mentionsCarry } = sum;
+  const { numbers, closing, carry } = sum;
   const subtotal = total(before ?? []);
   const onlyNamed = numbers.slice(0, numbers.length - closing.length);
   const named = [...termsOf(column), subtotal];
@@ -29,34 +29,36 @@ function readings(sum: Sum, before: number[] | undefined, column: Column): numbe
     if (!before) return [terms];
     return [terms, [...before, ...terms], ...(terms[0] === subtotal ? [[...before, ...terms.slice(1)]] : [])];
   });
-  return mentionsCarry ? [...lists, ...lists.map((terms) => [...terms, column.carry])] : lists;
+  const lackingCarry = carry === "implied" ? lists.filter((terms) => terms.length <= 2) : [];
+  return [...lists, ...lackingCarry.map((terms) => [...terms, column.carry])];
 }
 
 /** "8 (including the carried 1) + 2" adds 7, 2 and the carry. */
-function foldsCarry({ numbers, mentionsCarry }: Sum, { digits: [upper, lower], carry }: Column): boolean {
-  const folded = [
-    [upper + carry, lower, carry],
-    [upper, lower + carry, carry],
-  ];
-  return mentionsCarry && folded.some((terms) => spelling(terms) === spelling(numbers));
+function foldsCarry(sum: Sum, { digits: [upper, lower], carry }: Column): boolean {
+  if (sum.carry !== "included") return false;
+  return [spelling([upper + carry, lower, carry]), spelling([upper, lower + carry, carry])].includes(
+    spelling(sum.numbers),
+  );
 }
 
 function checkSums(step: ColumnStep, column: Column): Fault | undefined {
   const due = termsOf(column);
-  const isDue = (terms: number[] | undefined) => terms !== undefined && spelling(terms) === spelling(due);
+  const dueSpelling = spelling(due);
+  const isDue = (terms: number[] | undefined) => terms !== undefined && spelling(terms) === dueSpelling;
   const carryNotedAfter = column.carry > 0 && step.carriedEitherWay.includes(column.carry);
   // As in "9 + 8 = 7, carry 1".
   const digitSuffices = step.resultFirst || (step.carriedOut.includes(1) && step.written.length === 0);
   let added: number[] | undefined;
   for (const stated of step.sums) {
     const isLast = stated === step.sums.at(-1);
-    const sum = { ...stated, mentionsCarry: stated.mentionsCarry || (isLast && carryNotedAfter) };
+    const sum: Sum =
+      isLast && carryNotedAfter && stated.carry === "unmentioned" ? { ...stated, carry: "implied" } : stated;
     const holds = (terms: number[]) =>
       total(terms) === sum.result || (isLast && digitSuffices && total(terms) % 10 === sum.result);
     const holding = [...readings(sum, added, column), ...(foldsCarry(sum, column) ? [due] : [])].filter(holds);
     const chosen = holding.find(isDue) ?? holding[0];
     const understood = sum.plain && sum.numbers.length > 0;
-    const isAfterthought = isDue(added) && !isDue(chosen) && !sum.mentionsCarry;
+    const isAfterthought = isDue(added) && !isDue(chosen) && sum.carry === "unmentioned";
     if (isAfterthought) return notUnderstood(step.text);
     if (!chosen)
       return understood ? wrongIn(column, `the sum is not ${sum.result} in "${step.text}"`) : notUnderstood(step.text);

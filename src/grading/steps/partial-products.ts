@@ -45,9 +45,18 @@ function checkZeroProduct(product: Product, nonZero: Product[], operands: Operan
   return hasZero && (inUse || splitsBoth) ? undefined : wrong(`${show(product)} is not a partial product`);
 }
 
-function checkOwners({ owners, text }: ProductStep, operands: Operands): Fault | undefined {
-  const stranger = owners.find((owner) => !operands.includes(owner));
-  return stranger === undefined ? undefined : wrong(`${stranger} is not an operand, in "${text}"`);
+/** In "463 by the tens digit of 297", the digit must come from the operand that is not multiplied whole. */
+function checkOwners({ owners, products, text }: ProductStep, operands: Operands): Fault | undefined {
+  const whole = products.length === 1 ? products[0]?.factors.filter((factor) => operands.includes(factor)) : [];
+  const split =
+    whole?.length === 1
+      ? operands.toSpliced(
+          operands.findIndex((operand) => whole.includes(operand)),
+          1,
+        )
+      : operands;
+  const stranger = owners.find((owner) => !split.includes(owner));
+  return stranger === undefined ? undefined : wrong(`${stranger} is not the operand that is split, in "${text}"`);
 }
 
 function checkPending(pending: Pending[], steps: ProductStep[], numbersInAnswer: bigint[]): Fault | undefined {

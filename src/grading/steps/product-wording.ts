@@ -30,7 +30,8 @@ const OWNER =
   /(\b(?:digits?|place|ones|tens|hundreds|thousands)(?:,? \(?\d+\)?)?(?: \([^()]{0,40}\))?),? (?:of|in|from) (?:the )?(?:number )?(\d+)(?: -(?= ))?/g;
 const COUNT =
   /\b\d[- ](?:digits?|steps?|zero(?:e?s)?|places?|positions?)\b|\b(?:a|an|one|two|three|extra|add|adding|append) 0s?\b|\bnumber ?[12]\b ?/g;
-const WORDED = /^(.*?)\b(?:multipl(?:y|ying|ied)|product of)\b(.*?)\b(?:by|and|with)\b(.*)/;
+const VERB = /\b(?:multipl(?:y|ying|ied)|product of)\b/;
+const FACTORS = /^(.*?)\b(?:by|and|with)\b(.*)/;
 export const RESULT_MARK = String.raw`(?:=|:|\bget|\bgiv(?:es?|ing)(?: us)?|\bis|'s|\bresult(?:s|ing) in|\byields):? `;
 const MARKED_NUMBER = new RegExp(`${RESULT_MARK}\\d+`, "g");
 export const SHIFTING = /\bshift|\bzero|to the left/;
@@ -88,8 +89,10 @@ function workingOf(equation: Equation, operands: Operands): Equation[] {
 
 /** "Multiply 493 by the tens digit 2, which is 20, to get 9860" has the factors 493 and 2. */
 function wordedProduct(words: string, place: number | undefined, operands: Operands) {
-  const [, before = "", first = "", second = ""] = words.match(WORDED) ?? [];
-  const left = wholeNumbers(first)[0] ?? wholeNumbers(before).at(-1);
+  const verb = words.search(VERB);
+  if (verb < 0) return undefined;
+  const [, first = "", second = ""] = words.slice(verb).match(FACTORS) ?? [];
+  const left = wholeNumbers(first)[0] ?? wholeNumbers(words.slice(0, verb)).at(-1);
   const [right, ...later] = wholeNumbers(second);
   if (left === undefined || right === undefined) return undefined;
   const digitUnsaid = later.length === 0 && /(?:=|\bget|\bgives(?: us)?|result is) \d/.test(second);
@@ -116,12 +119,13 @@ export function readProductStep(text: string, operands: Operands): ProductStep {
   const inSymbols = found.equations.flatMap((equation) => productsIn(equation, operands));
   const worded = wordedProduct(found.prose.split("#", 1)[0] ?? "", place, operands);
   const announces = worded?.result === undefined && inSymbols.length > 0;
+  const mayBeShifted = SHIFTING.test(text);
   const products = [
     ...(worded && !announces ? [{ ...worded, place, mayBeShifted: true }] : []),
     ...inSymbols.map((product, index) => ({
       ...product,
       place: index === 0 ? place : undefined,
-      mayBeShifted: SHIFTING.test(text),
+      mayBeShifted,
     })),
   ];
   return {

@@ -29,7 +29,7 @@ export function splitReply(reply: Sentence[], operands: Operands): ReplyParts {
   for (const [index, sentence] of sentences.entries()) {
     const endsOneStep: boolean =
       worked && !!sentences[index + 1]?.numbered && sentence.text.startsWith("the answer is");
-    const answerAt = endsOneStep ? -1 : sentence.text.search(ANSWER);
+    const answerAt: number = endsOneStep ? -1 : sentence.text.search(ANSWER);
     const text = answerAt < 0 ? sentence.text : sentence.text.slice(0, answerAt);
     if (answerAt < 0 || text.includes("=")) {
       reasoning.push({ ...sentence, text });
