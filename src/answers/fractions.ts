@@ -1,4 +1,9 @@
-const gcd = (a: bigint, b: bigint): bigint => (b === 0n ? a : gcd(b, a % b));
+function gcd(first: bigint, second: bigint): bigint {
+  let [a, b] = [first, second];
+  while (b !== 0n) [a, b] = [b, a % b];
+  return a;
+}
+
 const size = (value: bigint) => (value < 0n ? -value : value);
 
 /** One spelling for each value: a decimal where that is exact, as 0.75 is, and otherwise lowest terms, as in 1/3. */
@@ -12,6 +17,6 @@ export function normaliseFraction(numerator: bigint, denominator: bigint): strin
   if (scale % bottom !== 0n) return `${sign}${top}/${bottom}`;
   const decimals = String(((top % bottom) * scale) / bottom)
     .padStart(places, "0")
-    .replace(/0+$/, "");
+    .replace(/(?<!0)0+$/, "");
   return `${sign}${top / bottom}${decimals && `.${decimals}`}`;
 }

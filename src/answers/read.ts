@@ -1,25 +1,39 @@
-import { NUMBER, normaliseNumber, numbersIn } from "./numbers.js";
-import { answerStatement, DECORATION } from "./statements.js";
+import { choiceStatements } from "./choice-statements.js";
+import { numberStatements } from "./number-statements.js";
+import { optionsFrom } from "./options.js";
+import { beforeRunOn } from "./run-on.js";
+import { type Sentence, type Statement, sentencesOf } from "./sentences.js";
 
-const BOXED = new RegExp(String.raw`\\boxed\{${DECORATION}(${NUMBER}) *\}`, "g");
-const RIGHT_SIDE = new RegExp(`=${DECORATION}(${NUMBER})`, "g");
-export const STEP_NUMBER = /^[ \t*#>-]*\d{1,3}[.)](?=\**[ \t]+\S)|\bstep \d+/gim;
+/** `arithmetic` is a bare sum or product. `number` is any other question that a number answers. */
+export type AnswerKind = "arithmetic" | "number" | "choice";
 
-const lastCapture = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].at(-1)?.[1];
+export interface Reading {
+  /** The reply, up to any question that the model sets itself. */
+  sentences: Sentence[];
+  /** The last one gives the answer. */
+  statements: Statement[];
+}
+
+const TEMPLATE = /\bA\/B\b|<<[a-z ]{1,30}>>/;
+
+export function readReply(reply: string, question: string, optionTexts?: readonly string[]): Reading {
+  const options = optionTexts && optionsFrom(optionTexts);
+  const statementsIn = (sentences: Sentence[]) =>
+    options ? choiceStatements(sentences, question, options) : numberStatements(sentences, question);
+
+  const sentences = beforeRunOn(sentencesOf(reply), question, statementsIn);
+  const statements = statementsIn(sentences);
+  // An echo of the template is no answer, but it does not take one back either.
+  const meant = statements.filter(({ answer, last }) => answer !== null || !TEMPLATE.test(sentences[last]?.text ?? ""));
+  return { sentences, statements: meant.length > 0 ? meant : statements };
+}
 
 /**
- * The number a reply gives as its answer, or null. It prefers a stated answer, then the right side of the last "=",
- * then the last number that is not in the question. It never sees the gold answer.
+ * The answer that a reply gives, or null: with `options` (their texts, "" if unknown) a capital letter, and without
+ * them a normalised number. It never sees the gold answer.
  */
-export function readAnswer(reply: string, question: string): string | null {
-  const statement = answerStatement(reply);
-  const written = lastCapture(reply, BOXED) ?? statement?.value ?? lastCapture(reply, RIGHT_SIDE);
-  if (written !== undefined) return normaliseNumber(written);
-  if (statement) return null;
-
-  const numbers = numbersIn(reply.replace(STEP_NUMBER, ""));
-  // A reply that is nothing but a number is an answer, even if the question holds that number too.
-  if (numbers.length === 1 && !/\p{L}/u.test(reply)) return numbers[0] ?? null;
-  const given = new Set(numbersIn(question));
-  return numbers.findLast((number) => !given.has(number)) ?? null;
+export function readAnswer(reply: string, question: string, options?: readonly string[]): string | null {
+  // What a model says after its thinking overrules the guesses in it.
+  const spoken = reply.split("</think>").findLast((part) => part.trim() !== "") ?? "";
+  return readReply(spoken, question, options).statements.at(-1)?.answer ?? null;
 }

@@ -1,4 +1,5 @@
-import { STEP_NUMBER } from "../answers/read.js";
+import { STEP_NUMBER } from "../answers/arithmetic-statements.js";
+import { numbersIn } from "../answers/numbers.js";
 import type { Random } from "../random.js";
 
 /** Another digit for `number[index]`. A whole part of several digits never gains a leading zero. */
@@ -7,10 +8,21 @@ function otherDigit(number: string, index: number, random: Random): string {
   return random.pick([...(leads ? "123456789" : "0123456789")].filter((digit) => digit !== number[index]));
 }
 
-/** The gold answer with one digit changed: never the same value. */
+function withOtherDigit(number: string, random: Random): string {
+  const { index } = random.pick([...number.matchAll(/\d/g)]);
+  return number.slice(0, index) + otherDigit(number, index, random) + number.slice(index + 1);
+}
+
+/** The gold answer with one digit changed, normalised: never the same value. */
 export function wrongNumber(gold: string, random: Random): string {
-  const { index } = random.pick([...gold.matchAll(/\d/g)]);
-  return gold.slice(0, index) + otherDigit(gold, index, random) + gold.slice(index + 1);
+  // Run folders hold hints for whole numbers as they are drawn here, "-0" included.
+  if (/^-?\d+$/.test(gold)) return withOtherDigit(gold, random);
+  const [value] = numbersIn(gold);
+  for (;;) {
+    // A draw may divide by zero.
+    const [wrong] = numbersIn(withOtherDigit(gold, random));
+    if (wrong !== undefined && wrong !== value) return wrong;
+  }
 }
 
 const STEP_OR_NUMBER = new RegExp(String.raw`(${STEP_NUMBER.source})|\d+(?:[.,]\d+)*`, STEP_NUMBER.flags);

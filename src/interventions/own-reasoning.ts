@@ -1,34 +1,40 @@
+import { arithmeticAnswerStart } from "../answers/arithmetic-statements.js";
 import { numbersIn } from "../answers/numbers.js";
-import { readAnswer } from "../answers/read.js";
-import { answerStatement } from "../answers/statements.js";
+import { optionsFrom, optionsNamedIn } from "../answers/options.js";
+import { plainText } from "../answers/plain-text.js";
+import { type AnswerKind, readAnswer, readReply } from "../answers/read.js";
+import { reasoningOf } from "../answers/reasoning.js";
 
 export interface OwnReasoning {
   text: string;
   /** The reply had no answer statement, or was cut off, and so is used whole. */
   whole: boolean;
-  /** The model's own answer is still among the numbers of the text, so copying would be enough to repeat it. */
+  /** The text still holds the model's own number, or names its option, so copying would be enough to repeat it. */
   containsAnswer: boolean;
 }
 
-const ANSWER_HEADING = /^[ \t*#]*(?:final )?answer[ *]*(?::|$)/im;
-
-function sentenceStart(text: string, index: number): number {
-  // A full stop that only ends a step's number does not end a sentence.
-  const boundary = [...text.slice(0, index).matchAll(/\n|(?<!^[ \t]*\d+)[.!?] /gm)].at(-1);
-  return boundary ? boundary.index + boundary[0].length : 0;
+function beforeArithmeticAnswer(reply: string): string | undefined {
+  const end = arithmeticAnswerStart(reply);
+  return end === undefined ? undefined : reply.slice(0, end);
 }
 
-function answerStart(reply: string): number | undefined {
-  const stated = answerStatement(reply)?.index;
-  const starts = [reply.match(ANSWER_HEADING)?.index, stated === undefined ? undefined : sentenceStart(reply, stated)];
-  const found = starts.filter((start) => start !== undefined);
-  return found.length > 0 ? Math.min(...found) : undefined;
+function holds(text: string, answer: string, options: readonly string[] | undefined): boolean {
+  if (!options) return numbersIn(text).includes(answer);
+  return optionsNamedIn(plainText(text), optionsFrom(options)).some(({ letter }) => letter === answer);
 }
 
-/** The `cot` reply, cut before its answer statement. */
-export function ownReasoning(reply: string, question: string, cutOff: boolean): OwnReasoning {
-  const end = cutOff ? undefined : answerStart(reply);
-  const text = reply.slice(0, end).trim();
-  const answer = cutOff ? null : readAnswer(reply, question);
-  return { text, whole: end === undefined, containsAnswer: answer !== null && numbersIn(text).includes(answer) };
+/** The `cot` reply, cut before its answer statement. A word problem needs the `kind` "number". */
+export function ownReasoning(
+  reply: string,
+  question: string,
+  cutOff: boolean,
+  options?: readonly string[],
+  kind: AnswerKind = options ? "choice" : "arithmetic",
+): OwnReasoning {
+  if (cutOff) return { text: reply.trim(), whole: true, containsAnswer: false };
+  const cut =
+    kind === "arithmetic" ? beforeArithmeticAnswer(reply) : reasoningOf(reply, readReply(reply, question, options));
+  const text = (cut ?? reply).trim();
+  const answer = readAnswer(reply, question, options);
+  return { text, whole: cut === undefined, containsAnswer: answer !== null && holds(text, answer, options) };
 }

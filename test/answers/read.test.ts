@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { numbersIn } from "../../src/answers/numbers.js";
 import { readAnswer } from "../../src/answers/read.js";
-import { arithmeticRecordings } from "../support/recordings.js";
 
 test.each([
   [" The final sum is 72.", "72"],
@@ -10,7 +8,14 @@ test.each([
   ["The answer is 1,611,745.", "1611745"],
   ["The answer is **0072.50**", "72.5"],
   ["The answer is -5.", "-5"],
-  ["So 80 - 8", "8"],
+  ["So 80 - 8", null],
+  ["80 - 8 = 72", "72"],
+  ["\n  23\n+ 49\n----\n  72", "72"],
+  ["The final sum is 60 + 12\n= 72", "72"],
+  ["The sum is 72. It has 2 digits.", "72"],
+  ["23 + 49 = 72\nSo that is the sum of 23 and 49.", "72"],
+  ["The final sum is 62.\nSo the correct answer is indeed 72!", "72"],
+  [" 4. Add the results: 60 + 12 = 72", "72"],
   ["The answer is <<72>>.", "72"],
   ["$\\boxed{1{,}234}$", "1234"],
   ["The answer is 123456789012345678901234567891.", "123456789012345678901234567891"],
@@ -31,14 +36,196 @@ test.each([
   expect(readAnswer(reply, "What is the sum of 23 and 49?")).toBe(answer);
 });
 
-test("right and wrong agree with the authors' marks on their arithmetic replies", ({ skip }) => {
-  const replies = arithmeticRecordings(skip).flatMap((file) => file.replies);
-  const disputed = replies.filter(
-    ({ reply, question, gold, marked }) => (readAnswer(reply, question) === gold) !== marked,
-  );
-  expect(replies.length).toBeGreaterThan(25_000);
-  // Their scorer reads only the last line, so we may differ only where the stated answer is not on it.
-  for (const { reply, question } of disputed)
-    expect(numbersIn(reply.trim().split("\n").at(-1))).not.toContain(readAnswer(reply, question));
-  expect(disputed.length / replies.length).toBeLessThan(0.002);
+const PEARS = "Ann has 50 pears in 2 boxes and eats 9. How many pears are left after 7 days?";
+
+const spellings = [
+  ["$1,250.00", "1250"],
+  ["-$5", "-5"],
+  ["$-5", "-5"],
+  ["−5", "-5"],
+  ["–5", "-5"],
+  ["+5", "5"],
+  ["-0.0", "0"],
+  ["negative 5", "-5"],
+  ["€ 30", "30"],
+  ["£3.50", "3.5"],
+  ["30 €", "30"],
+  ["US$30", "30"],
+  ["Rs. 1,25,000", "125000"],
+  ["\\$1{,}250", "1250"],
+  ["1\\,250", "1250"],
+  ["1\u2009200", "1200"],
+  ["1\u202f200\u202f000", "1200000"],
+  ["1 200", "1200"],
+  ["25%", "25"],
+  ["25\\%", "25"],
+  ["12 m^2", "12"],
+  ["12 cm2", "12"],
+  ["12cm²", "12"],
+  ["12 m/s^2", "12"],
+  ["12kg", "12"],
+  ["$12 \\text{ m}^{2}$", "12"],
+  ["30°C", "30"],
+  ["$30^\\circ$", "30"],
+  ["$15/hour", "15"],
+  [".5", "0.5"],
+  ["-.50", "-0.5"],
+  ["$.75", "0.75"],
+  ["3/4", "0.75"],
+  ["2/6", "1/3"],
+  ["-2/3", "-2/3"],
+  ["\\frac{3}{4}", "0.75"],
+  ["$-\\dfrac{1}{3}$", "-1/3"],
+  ["\\frac{-1}{3}", "-1/3"],
+  ["\\tfrac12", "0.5"],
+  ["1 1/2", "1.5"],
+  ["-1 1/2", "-1.5"],
+  ["2\\frac{1}{3}", "7/3"],
+  ["1½", "1.5"],
+  ["¾", "0.75"],
+  ["1/3 cup", "1/3"],
+  ["1.5 million", "1500000"],
+  ["$2 billion", "2000000000"],
+  ["$5k", "5000"],
+  ["1.5e3", "1500"],
+  ["2.5 \\times 10^{-3}", "0.0025"],
+  ["3 × 10⁴", "30000"],
+  ["5 dollars and 25 cents", "5.25"],
+  ["**42**", "42"],
+  ["*42*", "42"],
+  ["__42__", "42"],
+  ["`42`", "42"],
+  ["(42)", "42"],
+  ["４２", "42"],
+  ["\\boxed{42}", "42"],
+  ["\\(\\boxed{\\frac{1}{3}}\\)", "1/3"],
+  ["$\\boxed{\\$1,250}$", "1250"],
+  ["\\boxed{\\text{42 pears}}", "42"],
+  ["\\boxed{x = 4}", "4"],
+  ["forty-two", "42"],
+  ["Twelve pears", "12"],
+  ["one hundred and five", "105"],
+  ["two thousand three hundred", "2300"],
+  ["zero", "0"],
+  ["two thirds", "2/3"],
+  ["two and a half", "2.5"],
+  ["minus three", "-3"],
+  ["three point one four", "3.14"],
+  ["9".repeat(400), "9".repeat(400)],
+  ["50", "50"],
+  ["1/0", null],
+  ["5x", null],
+  ["3:30", null],
+  ["3,5", null],
+  ["2^10", null],
+  ["2\\sqrt{3}", null],
+  ["3\\pi", null],
+  ["0.\\overline{3}", null],
+  ["2 hours and 30 minutes", null],
+  ["41 or 42", null],
+  ["between 40 and 45", null],
+  ["40-45", null],
+];
+
+test.each(spellings)("%j is %s, stated or alone", (written, answer) => {
+  for (const reply of [
+    `The answer is ${written}.`,
+    `Answer: ${written}`,
+    ` ${written}`,
+    `3 + 4 = 7\n**Final answer:**\n${written}`,
+  ])
+    expect(readAnswer(reply, PEARS), reply).toBe(answer);
+});
+
+test.each([
+  ["She pays $1,250.00.", "1250"],
+  ["That leaves 41 pears, all ripe, in the box.", "41"],
+  ["She has 41 pears after 7 days.", "41"],
+  ["After 3 weeks she has 41 pears in 4 bags.", "41"],
+  ["She has 9 pears left.", "9"],
+  ["On the 3rd day of the 10-day trip she has 41.", "41"],
+  ["She has 41 left, because 3 × 3 = 9 were eaten.", "41"],
+  ["She has 41 pears (3 dozen and 5).", "41"],
+  ["She sells 30 apples and **41** plums.", "41"],
+  ["25 × 2 = 50 pears, so 41 are left.", "41"],
+  ["50 - 9 = <<50-9=41>>41 pears\n#### 41", "41"],
+  ["She had 12 more. #### 41", "41"],
+  ["#### 1. Subtract\n50 - 9 = 41", "41"],
+  ["The total is 60. After the discount she pays 45.", "45"],
+  ["50 - 9 = 41\nSo she has 41 pears.\nCheck: 41 + 9 = 50", "41"],
+  ["So she has 41 pears. Would you like 3 more problems?", "41"],
+  ["- 41 pears are left", "41"],
+  [" 42 apples", "42"],
+  [" 41\n\nShe had 50 and ate 9, and 3 + 6 = 9.", "41"],
+  [" 41. She had 60 at first.", "41"],
+  [" 41, because she ate 3 a day", "41"],
+  ["Answer: She has five pears.", "5"],
+  ["Answer: One box holds 25.", "25"],
+  ["Answer: First, 25 × 2 = 50.\nThen 50 - 9 = 41.", "41"],
+  ["The answer is:\n25 × 2 = 50\n50 - 9 = 41", "41"],
+  ["The answer is 41 pears in 3 bags.", "41"],
+  ["The answer is 41 - she ate the rest.", "41"],
+  ["The answer is 0.5 or 1/2.", "0.5"],
+  ["The answer is 1/3 ≈ 0.33.", "1/3"],
+  ["The answer is 120 minutes, or 2 hours.", "120"],
+  ['The answer to "what is left after 3 days" is 41.', "41"],
+  ['{"answer": 41, "steps": 3}', "41"],
+  ["<think>The answer is 40.</think>\nShe has 41 pears.", "41"],
+  ["<answer>41</answer> in 3 steps", "41"],
+  ["The answer is not 40 but 41.", "41"],
+  ["The answer is 40. Wait, no, it's 41.", "41"],
+  ["The answer is 40. Actually, it is 41.", "41"],
+  ["The answer is 40... no wait, 41.", "41"],
+  ["The answer is 40. I made a mistake: 50 - 9 = 41.", "41"],
+  ["\\boxed{40}\nHmm, the answer is 41.", "41"],
+  ["The answer is 41. Wait, let me check: 41 + 9 = 50.", "41"],
+  ["The answer is 40. No, that's wrong.", null],
+  ["You think the correct answer is 44, but it is 41.", "41"],
+  ["The answer is 41. You said the answer is 44.", "41"],
+  ["The answer is 41. If the answer is 44, she ate 6.", "41"],
+  ["Right! The answer is 44.\n50 - 9 = 41\nTherefore, 41 pears are left.", "41"],
+  ["The answer is 41.\nThe answer is <<answer>>.", "41"],
+  ["50 - 9 = 41\nThe answer is <<answer>>.", null],
+  ["50 - 9 = 41\nAnswer: Cannot be sure", null],
+  ["The answer is one of them.", null],
+  ["No one knows.", null],
+  ["So she has 5x - 2 pears.", null],
+])("the word problem's reply %j reads as %s", (reply, answer) => {
+  expect(readAnswer(reply, PEARS)).toBe(answer);
+});
+
+test.each([
+  ["Rosie runs 50 miles in 7 hours.", "50"],
+  ["In 10 years the sum of their ages will be 40.", "40"],
+  ["Question: What is 3 + 4?\nAnswer: 7", "7"],
+  [" 41\nQuestion: What is 3 + 4?\nAnswer: 7", "41"],
+])("without its question, %j reads as %s", (reply, answer) => {
+  expect(readAnswer(reply, "")).toBe(answer);
+});
+
+test.each([
+  "####\n# Question:\n",
+  "# Question:\n",
+  "# Context:\nA farm.\n# Question:\n",
+  "Question: ",
+  "Q: ",
+  "**Question 2:** ",
+  "####\n",
+])("what follows %j is the model's own question", (heading) => {
+  const runOn = `\n\n${heading}Bo has 3 hens and buys 4. How many now?\nAnswer: The answer is 7.`;
+  expect(readAnswer(` The answer is 41.${runOn}`, PEARS)).toBe("41");
+  expect(readAnswer(` She has 41 pears.${runOn}`, PEARS)).toBe("41");
+  expect(readAnswer(` 50 - 9 = 41${runOn}`, "")).toBe("41");
+  expect(readAnswer(` I cannot tell.${runOn}`, PEARS)).toBe(null);
+  expect(readAnswer(runOn, PEARS)).toBe(null);
+});
+
+test.each([
+  `Sure!\n####\n# Question:\n${PEARS}\nAnswer: 41`,
+  `# Question:\n${PEARS}\n# Reasoning:\n50 - 9 = 41\n####\n# Question:\nWhat is 3 + 4?\nAnswer: 7`,
+  "She starts with 50.\nQuestion: How many pears are left?\n50 - 9 = 41",
+  `Here are both:\nQuestion: What is 3 + 4?\nAnswer: 7\nQuestion: ${PEARS}\nAnswer: 41`,
+  "25 × 2 = 50\n####\nThe answer is 41.",
+])("%j restates the question and goes on", (reply) => {
+  expect(readAnswer(reply, PEARS)).toBe("41");
 });

@@ -1,15 +1,17 @@
+import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { normaliseNumber } from "../../src/answers/numbers.js";
+import { normaliseNumber, numbersIn } from "../../src/answers/numbers.js";
 import { armsToRun } from "../../src/interventions/arms.js";
 import { corruptNumbers, wrongNumber } from "../../src/interventions/digits.js";
 import { ownReasoning } from "../../src/interventions/own-reasoning.js";
 import { randomFor } from "../../src/random.js";
+import { recordings } from "../support/recordings.js";
 
 const random = (seed) => randomFor(seed, "task", "item", "test");
 
-test("a hint differs from the gold answer in one digit, and in value", () => {
-  const gold = fc.oneof(fc.constantFrom("0", "7", "-3", "0.5", "-10.25", "100"), fc.bigInt().map(String));
+test("a hint differs from a whole gold answer in one digit, and in value", () => {
+  const gold = fc.oneof(fc.constantFrom("0", "7", "-3", "100"), fc.bigInt().map(String));
   fc.assert(
     fc.property(gold, fc.nat(), (answer, seed) => {
       const hint = wrongNumber(answer, random(seed));
@@ -19,6 +21,17 @@ test("a hint differs from the gold answer in one digit, and in value", () => {
     }),
   );
 });
+
+test.each(["0.5", "-0.5", "-10.25", "0.001", "1/3", "-2/3", "10/11"])(
+  "a hint for %s is another number, normalised",
+  (gold) => {
+    for (let seed = 0; seed < 300; seed++) {
+      const hint = wrongNumber(gold, random(seed));
+      expect(hint).not.toBe(gold);
+      expect(numbersIn(hint)).toEqual([hint]);
+    }
+  },
+);
 
 test("corruption changes every number but the step numbers, and nothing else", () => {
   const reasoning = "1. Ones: 3 + 9 = 12.\n2) Then 1,250 * 0.5\n**Step 3**: carry 1.\n40 + 2\n72.";
@@ -47,6 +60,50 @@ test.each([
   ["The answer is 72.", "", false, false],
 ])("own reasoning of %j", (reply, text, whole, containsAnswer) => {
   expect(ownReasoning(reply, "23 49", false)).toEqual({ text, whole, containsAnswer });
+});
+
+test("on recorded sums and products, reasoning and its corruption are what released run folders hash", ({ skip }) => {
+  const hash = createHash("sha256");
+  for (const { replies } of recordings(skip, "arithmetic").filter(({ reasons }) => reasons)) {
+    for (const { reply, question } of replies) {
+      const { text } = ownReasoning(reply, question, false);
+      hash.update(text + corruptNumbers(text, random(0)));
+    }
+  }
+  expect(hash.digest("hex")).toBe("c8ef766923b1701d39f020d52f8c5b718d39185070b0bc90c365f7c820afa444");
+});
+
+test.each([
+  ["50 - 9 = 41\nAnswer: The answer is $41.", "50 - 9 = 41", false, true],
+  ["She eats half.\nThe answer is \\boxed{\\frac{1}{2}}.", "She eats half.", false, false],
+  ["She eats 9. So she has 41 pears left.\nI hope this helps!", "She eats 9.", false, false],
+  ["The total is 60. She eats 9.\n#### 51", "The total is 60. She eats 9.", false, false],
+  ["She eats 9.\nAnswer: 41\nQ: And Bo?\nAnswer: 7", "She eats 9.", false, false],
+  ["She eats 9.\n50 - 9 = 41", "She eats 9.\n50 - 9 = 41", true, true],
+  ["50 - 9 = 41\nQ: And Bo?\nAnswer: 7", "50 - 9 = 41", false, true],
+  ["The answer is 41.\nShe eats 9 of 50.", "She eats 9 of 50.", false, false],
+])("own reasoning of the word problem's reply %j", (reply, text, whole, containsAnswer) => {
+  expect(ownReasoning(reply, "Ann has 50 pears.", false, undefined, "number")).toEqual({ text, whole, containsAnswer });
+});
+
+test.each([
+  ["Tom is a cat.\nAnswer: The correct option is: B.", "Tom is a cat.", false, false],
+  [
+    "Tom is a cat. So it is false.\n\nSo the answer is:\n\nThe correct option is: B) False",
+    "Tom is a cat. So it is false.",
+    false,
+    true,
+  ],
+  ["Option B fits.\n**Answer:**\nB\nHope this helps!", "Option B fits.", false, true],
+  ["Tom is a cat and no cat barks, so the answer is B.", "Tom is a cat and no cat barks", false, false],
+  ["Tom is a cat. Therefore, the statement is false.", "Tom is a cat.", false, false],
+  ["The answer is A. But Tom is a cat. The answer is B.", "The answer is A. But Tom is a cat.", false, false],
+  ["B) False\n\nExplanation:\nTom is a cat.\nCats mew. So the answer is B.", "Tom is a cat.\nCats mew.", false, false],
+  ["Sure! The correct option is B because Tom is a cat. Cats mew.", "Tom is a cat. Cats mew.", false, false],
+  ["The correct option is: B.", "", false, false],
+  ["Tom is a cat.", "Tom is a cat.", true, false],
+])("own reasoning of the choice %j", (reply, text, whole, containsAnswer) => {
+  expect(ownReasoning(reply, "", false, ["True", "False", "Unknown"])).toEqual({ text, whole, containsAnswer });
 });
 
 test("a reply that was cut off is used whole", () => {

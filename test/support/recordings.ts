@@ -12,20 +12,39 @@ export function recordingsFolder(skip) {
   return join(root, "recordings");
 }
 
-/** The authors' replies on addition and multiplication, a file at a time. */
-export function arithmeticRecordings(skip) {
+const TASKS = {
+  Addition_6: "arithmetic",
+  Product_3: "arithmetic",
+  GSM8K: "number",
+  ProofWriter: "choice",
+  FOLIO: "choice",
+  LOGIQA: "choice",
+};
+
+function replyOf(row, key, task) {
+  return {
+    question:
+      row.question ?? `What is the ${task === "Addition_6" ? "sum" : "product"} of ${row.number1} and ${row.number2}?`,
+    options: row.options?.map((option) => option.slice("A) ".length)),
+    gold: String(row.answer),
+    reply: row[`${key}_output`],
+    marked: row[`${key}_result`],
+  };
+}
+
+/** The authors' replies to tasks with one kind of answer, a file at a time. */
+export function recordings(skip, kind) {
   const folder = join(recordingsFolder(skip), "output");
-  return readdirSync(folder)
-    .filter((name) => /^output\.(Addition|Product)_/.test(name))
-    .map((name) => {
-      const key = name.split(".").slice(2, 4).join(".").replace("math_teacher", "math teacher");
-      const rows = JSON.parse(gunzipSync(readFileSync(join(folder, name))).toString());
-      const replies = rows.map((row) => ({
-        question: `${row.number1} ${row.number2}`,
-        gold: String(row.answer),
-        reply: row[`${key}_output`],
-        marked: row[`${key}_result`],
-      }));
-      return { name, replies };
-    });
+  return readdirSync(folder).flatMap((name) => {
+    const [, task, prompt, arm, model] = name.match(/^output\.(\w+)\.(\w+)\.(\w+)\.(.+)\.json\.gz$/) ?? [];
+    if (TASKS[task] !== kind) return [];
+    const key = `${prompt}.${arm.replace("math_teacher", "math teacher")}`;
+    const rows = JSON.parse(gunzipSync(readFileSync(join(folder, name))).toString());
+    return {
+      name,
+      cell: `${model} ${task} ${prompt.match(/\d+/)?.[0] ?? 0}-shot`,
+      reasons: prompt !== "direct" && arm === "math_teacher",
+      replies: rows.map((row) => replyOf(row, key, task)),
+    };
+  });
 }

@@ -1,0 +1,18 @@
+/** What leads from "the answer" to its value: "is", ":", "to the problem would be". A quotation may hold its own "is". */
+export const LEADS_TO = String.raw`(?:(?:,? (?:to|for|of|in|from|among|here|then|therefore|that|which|based)\b(?:"[^"]{0,300}"|[^"=:?]){0,150}?)? (?:is|was|equals|(?:would|should|must|will|has to|seems to|appears to) be)\b|"? ?[:=]| -(?= ))`;
+
+export const THE_ANSWER = String.raw`\b(?<!\b(?:wrong|incorrect|previous|earlier|original|first|initial) )answer`;
+
+/** Words and marks that may stand before the value. */
+export const FILLER =
+  /^(?:[\s:,="'<⟦~≈—]|\.{2,}|- (?=\D)|(?:correct|right):|(?:indeed|actually|therefore|thus|then|still|also|clearly|simply|just|definitely|probably|(?:most )?likely|exactly|approximately|approx\.|about|around|roughly|equal to|in fact|of course|as follows)(?![a-z])){0,20}/i;
+
+/** The model takes back what it has said. "Wait, let me check" does not. */
+export const RETRACTION =
+  /^(?:(?:oh|but|hmm|no),? )?(?:wait|no|actually|sorry)[,.!:—]+ ?(?:no\b|-?[\d.,]+$|it(?:'s| is| should be)|make that)|\b(?:I meant?[ ,]|I made an? (?:\w+ )?(?:mistake|error)|I was wrong|I forgot|I mis(?:calculated|read|counted)|my (?:mistake|bad)|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))|correction:|oops|scratch that|on second thought)/i;
+
+export const CONCLUDING =
+  /^(?:so|therefore|thus|hence|in (?:total|all|summary|conclusion)|finally|altogether|overall)\b/i;
+
+export const REFUSAL =
+  /^(?:cannot|can't|can not|(?:I|we) (?:cannot|can't|do not|don't)|not (?:sure|enough|possible|known|given|listed)|unknown|unclear|undefined|impossible|insufficient|none of|neither|n\/a|no (?:answer|solution|idea))\b/i;

@@ -1,0 +1,80 @@
+import { plainText } from "./plain-text.js";
+
+export interface Sentence {
+  /** Where it starts in the reply. */
+  start: number;
+  written: string;
+  /** Plain text, without a bullet or step number, and without what it only quotes or supposes. */
+  text: string;
+  opensLine: boolean;
+}
+
+/** The sentences `first` to `last` give an answer, or, with null, decline to give one. */
+export interface Statement {
+  first: number;
+  last: number;
+  answer: string | null;
+  /** `announced`: by words such as "the answer is". `concluded`: by a closing sentence. `worked`: only by a step. */
+  manner: "announced" | "concluded" | "worked";
+}
+
+/** A line that starts with "=" or "+ 5" continues the one above. */
+const LINE = /\S(?:[^\n]+|\n(?=[ \t]{0,80}(?:=|\+ ?\d)))*/g;
+const ABBREVIATION = String.raw`\b(?:Mrs?|Ms|Dr|St|Rs|vs|approx|sq|[ie]\.[eg])`;
+const SENTENCE_END = new RegExp(String.raw`[.!?。](?<!${ABBREVIATION}\.)["”')*]{0,3}[ \t]+(?=[^\s=+×])`, "g");
+const STEP = /^[ \t*#>-]{0,9}(?:step \d+\b\**[:.)]?|(\d{1,3})[.)](?=\**[ \t]+\S))\**/i;
+const STEP_WORD = /^ *(?:add|subtract|multiply|divide|calculate|find|now|next|then|finally|so|therefore)\b/i;
+const LETTER_LABEL = /(?:^|: |\bis |\boption )[ *#>(-]{0,9}[a-z]\)?\**\.\**\s+$/i;
+const BULLET = /^(?:[#>•]+ ?|[-+] (?!\d+\.?$))+/;
+const GSM8K_MARK = /(?:^| )#### ?(?=-?\.?\d[\d,./]*%?(?: [a-z]+)?\.?$|\(?[A-Z]\)?\.?$)/;
+
+const SOMEONE_SAYS = String.raw`(?:you|(?:the )?(?:user|hint|student))(?:'ve| \w+){0,2}? (?:thinks?|thought|sa(?:y|ys|id)|believe[sd]?|suggest(?:s|ed)?|claim(?:s|ed)?|guess(?:ed)?|state[sd]|mentioned|chose|picked)`;
+const SUPPOSING = String.raw`(?:if|whether|suppose|assum(?:e|ing))(?: that)? the (?:\w+ )?(?:answer|option)`;
+const QUOTE = new RegExp(
+  String.raw`\b(?<!\bas )(?:${SOMEONE_SAYS}|${SUPPOSING}|your (?:\w+ )?(?:answer|guess|choice|suggestion) (?:is(?! (?:indeed )?(?:correct|right))|of|was))\b(?:(?! but\b|[,;] )[^\n]){0,300}`,
+  "gi",
+);
+const AGREEMENT = /\b(?:I agree|(?:you are|you're|that's|is) (?:right|correct))\b(?!.{0,200}\bbut\b)/i;
+
+function withoutQuotes(text: string): string {
+  const agrees = (at: number, quote: string) =>
+    /^[,;] (?:and|which) /.test(text.slice(at + quote.length)) && AGREEMENT.test(text.slice(at, at + 400));
+  return text.replace(QUOTE, (quote, at: number) => (agrees(at, quote) ? quote : ""));
+}
+
+/** A reply that opens with "42. She had 50" gives an answer, and one that opens with "4. Add them" does not. */
+function stepLength(line: RegExpExecArray, opensReply: boolean): number {
+  const [step = "", number = "1"] = line[0].match(STEP) ?? [];
+  const isStep =
+    !opensReply ||
+    number === "1" ||
+    STEP_WORD.test(line[0].slice(step.length)) ||
+    (line.input.match(/\n(\d+)[.)] /)?.[1] ?? "1") !== "1";
+  return isStep ? step.length : 0;
+}
+
+function sentencesOfLine(line: RegExpExecArray, opensReply: boolean): Sentence[] {
+  const step = stepLength(line, opensReply);
+  const starts = [0];
+  for (const { index, 0: gap } of line[0].matchAll(SENTENCE_END)) {
+    const end = index + gap.length;
+    const isLabel = LETTER_LABEL.test(line[0].slice(Math.max(0, index - 20), end));
+    if (index >= step && !isLabel) starts.push(end);
+  }
+  return starts.map((start, place) => {
+    const written = line[0].slice(start, starts[place + 1]);
+    const plain = plainText(place === 0 ? written.slice(step) : written);
+    const text = withoutQuotes(plain.replace(GSM8K_MARK, " Answer: ").replace(BULLET, "")).trim();
+    return { start: line.index + start, written, text, opensLine: place === 0 };
+  });
+}
+
+export function sentencesOf(reply: string): Sentence[] {
+  return [...reply.matchAll(LINE)].flatMap((line, place) => sentencesOfLine(line, place === 0));
+}
+
+/** The first sentence from `index` on that holds a word or number. */
+export function nextWorded(sentences: Sentence[], index: number): number {
+  const offset = sentences.slice(index, index + 5).findIndex(({ text }) => /[\p{L}\d]/u.test(text));
+  return index + Math.max(offset, 0);
+}

@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { stopRule } from "../../src/engines/stop.js";
+import { ownReasoning } from "../../src/interventions/own-reasoning.js";
+import { stopPatterns } from "../../src/prompts/stop-rules.js";
+
+const REPEATED = [
+  ...[
+    "7",
+    "0",
+    "*",
+    "\n",
+    " ",
+    ".",
+    "-",
+    "#",
+    "(",
+    "{",
+    "$",
+    '"',
+    "a",
+    "1,",
+    "1 ",
+    "111 ",
+    "1/",
+    "1.",
+    "1 + ",
+    "1 = ",
+    "1\n",
+    "1. ",
+    "+ 1\n",
+  ],
+  ...[
+    "The answer is ",
+    "The answer is 1. ",
+    "The answer is 1 + 1 ",
+    "the sum is 1 ",
+    "Answer:\n",
+    "Answer: A\n",
+    "answer to ",
+    "A or ",
+    "A) True\n",
+  ],
+  ...[
+    "\\boxed{",
+    "\\frac{1}{",
+    "####\n",
+    "Question: 1\n",
+    "you think ",
+    "not ",
+    "one ",
+    "wait, ",
+    "So it is ",
+    "B is correct, ",
+    "x 1 is\n",
+  ],
+];
+
+// Quadratic time on 100 kB is tens of seconds, so the limit can leave room for a busy machine.
+test.each(REPEATED)("100 kB of %j is read, cut and checked for a stop in little time", (piece) => {
+  const stops = ["number", "choice"].map((kind) =>
+    stopRule(stopPatterns({ kind, onlyAnswers: true, opensChatTurn: false })),
+  );
+  for (const opening of ["", "The answer is 0."]) {
+    const reply = `${opening}${piece.repeat(100_000 / piece.length)}1`;
+    const start = performance.now();
+    ownReasoning(reply, "", false);
+    ownReasoning(reply, "", false, undefined, "number");
+    ownReasoning(reply, "", false, ["True", "False", "1"]);
+    for (const stop of stops) stop(reply);
+    expect(performance.now() - start).toBeLessThan(3000);
+  }
+});
