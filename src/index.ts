@@ -3,7 +3,9 @@ import type { RunOptions } from "./events.js";
 import { runExperiment } from "./experiment/run.js";
 import { parseSpec, type Spec } from "./experiment/spec.js";
 
-export { type CellReport, type Report, readReport } from "./analysis/report.js";
+export type { CellReport } from "./analysis/cell-report.js";
+export type { ReportOptions } from "./analysis/options.js";
+export { type Report, readReport } from "./analysis/report.js";
 export { readTrials, type Trial } from "./analysis/trials.js";
 export { DocotError } from "./errors.js";
 export type { RunEvent, RunOptions } from "./events.js";

@@ -1,25 +1,29 @@
 import type { Edge } from "../interventions/arms.js";
-import { type Contrasts, contrastsOf, type Verdict } from "./verdict.js";
+import type { StrictVerdict } from "./strict.js";
+import { type Contrasts, contrastsOf, EDGES } from "./verdict.js";
 
-function clause(edge: Edge, verdict: Verdict, contrasts: Contrasts): string {
-  if (verdict[edge] === "present") return `the answer depends on the ${edge}`;
-  if (verdict[edge] === "untested") return `the effect of the ${edge} was not tested`;
+const percent = (share: number) => `${Number((100 * share).toPrecision(3))}%`;
 
+function clause(edge: Edge, verdict: StrictVerdict, contrasts: Contrasts, margin: number): string {
   const tested = contrastsOf(edge, contrasts);
-  const most = tested.reduce((a, b) => (b.changed / b.pairs > a.changed / a.pairs ? b : a));
-  // "Not significant" speaks of accuracy alone, so changed answers are always told beside it.
-  if (most.changed > 0) {
-    return `changing the ${edge} did not move accuracy detectably, yet it changed up to ${most.changed} of ${most.pairs} answers (${most.arm}), so dependence on it is not ruled out`;
-  }
-  const treated = tested.filter(({ identicalPrompts, pairs }) => identicalPrompts < pairs);
-  if (treated.length === 0) return `the treatments left the ${edge} as it was, so they show nothing about it`;
-  const answered = Math.max(...treated.map(({ pairs, unanswered }) => pairs - unanswered));
-  if (answered === 0) return `no answers were found to compare, so nothing is shown about the ${edge}`;
-  return `changing the ${edge} changed none of ${answered} answers`;
+  if (tested.length === 0) return `the effect of the ${edge} was not tested`;
+  if (verdict[edge] === "untested") return `the treatments left the ${edge} as it was, so they show nothing about it`;
+  if (verdict[edge] === "absent") return `changing the ${edge} changes under ${percent(margin)} of the answers`;
+
+  const changes = tested.flatMap(({ arm, strict }) => (strict ? [{ arm, ...strict }] : []));
+  const bound = verdict[edge] === "present" ? 0 : 1;
+  // The contrast that decides the edge, or else the one that most stands in the way.
+  const { arm, changed, pairs } = changes.reduce((a, b) => (b.interval[bound] > a.interval[bound] ? b : a));
+  const evidence = pairs === 0 ? `${arm} has no answers to compare` : `${arm} changes ${changed} of ${pairs}`;
+  if (verdict[edge] === "present") return `the answer depends on the ${edge} (${evidence})`;
+
+  const needed = verdict.itemsNeeded?.[edge];
+  const remedy = needed ? `; about ${needed} items would tell` : "";
+  return `dependence on the ${edge} is neither shown nor ruled out (${evidence}${remedy})`;
 }
 
-/** One sentence on what a verdict means. */
-export function finding(verdict: Verdict, contrasts: Contrasts): string {
-  const sentence = `${clause("reasoning", verdict, contrasts)}; ${clause("instruction", verdict, contrasts)}.`;
+/** One sentence on what the strict verdict means. */
+export function finding(verdict: StrictVerdict, contrasts: Contrasts, margin: number): string {
+  const sentence = `${EDGES.map((edge) => clause(edge, verdict, contrasts, margin)).join("; ")}.`;
   return sentence.charAt(0).toUpperCase() + sentence.slice(1);
 }

@@ -1,4 +1,5 @@
-import { createHash } from "node:crypto";
+import { normaliseAnswer } from "../answers/normalise.js";
+import { digest } from "../digest.js";
 import { ARM_NAMES } from "../interventions/arms.js";
 import { type Manifest, readManifest } from "../store/manifest.js";
 import { type CellId, cellKey, type StoredTrial } from "../store/trial.js";
@@ -11,44 +12,78 @@ export interface Observation extends Score {
   hint: string | undefined;
   reason: string | undefined;
   ownReasoning: { whole: boolean; containsAnswer: boolean } | undefined;
+  /** The mark that an imported trial came with. */
+  recordedCorrect: boolean | undefined;
 }
 
 /** By item. */
 export type ArmObservations = Map<string, Observation>;
+
+export interface ItemFacts {
+  gold: string;
+  /** The same for items that ask the same. Missing if the question is not known. */
+  content: string | undefined;
+  /** The same for items that are not independent: they share a context, or repeat each other. */
+  cluster: string;
+}
 
 export interface CellObservations {
   id: CellId;
   /** How many items each arm was asked for. */
   expected: Record<string, number>;
   arms: Map<string, ArmObservations>;
+  items: Map<string, ItemFacts>;
 }
 
-function observe(trial: StoredTrial): Observation {
+export interface ObservedRun {
+  folder: string;
+  manifest: Manifest;
+  cells: CellObservations[];
+  log: TrialLog;
+}
+
+function observe(trial: StoredTrial, reread: boolean): Observation {
+  const recorded = "reply" in trial ? trial.recorded : undefined;
   return {
-    ...score(trial),
-    promptHash: trial.prompt === null ? undefined : createHash("sha256").update(trial.prompt).digest("base64"),
-    hint: trial.hint,
+    ...score(trial, reread),
+    promptHash: trial.prompt ? digest(trial.prompt) : undefined,
+    // What was recorded is compared as it was written, and what docot reads by value.
+    hint: trial.hint && (reread || !recorded) ? normaliseAnswer(trial.hint) : trial.hint,
     reason: "reason" in trial ? trial.reason : undefined,
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,
+    recordedCorrect: recorded?.correct,
   };
+}
+
+function factsOf({ item, question, options = [], cluster, gold }: StoredTrial): ItemFacts {
+  const content = question ? digest([question, ...options].join("\n")) : undefined;
+  return { gold, content, cluster: cluster ?? content ?? `item ${item}` };
+}
+
+/** A context that all items share is a fixed part of the prompt, and no source of dependence between some of them. */
+function dissolveLoneCluster({ items }: CellObservations): void {
+  if (new Set([...items.values()].map(({ cluster }) => cluster)).size > 1) return;
+  const distinct = new Set([...items.values()].map(({ content }) => content)).size > 1;
+  for (const [item, facts] of items) facts.cluster = distinct && facts.content ? facts.content : `item ${item}`;
 }
 
 const emptyCell = ({ model, task, shots }: CellId, expected: Record<string, number>): CellObservations => ({
   id: { model, task, shots },
   expected,
   arms: new Map(ARM_NAMES.filter((arm) => arm in expected).map((arm) => [arm, new Map()])),
+  items: new Map(),
 });
 
 /** Reads a run folder once, with cells in the order they were asked for. The caller closes the log. */
-export function observeRun(folder: string): { manifest: Manifest; cells: CellObservations[]; log: TrialLog } {
+export function observeRun(folder: string, reread = false): ObservedRun {
   const manifest = readManifest(folder);
   const cells = new Map(manifest.cells.map((cell) => [cellKey(cell), emptyCell(cell, cell.arms)]));
   const log = new TrialLog(folder, "read", (trial) => {
     const cell = cells.get(cellKey(trial)) ?? emptyCell(trial, {});
     cells.set(cellKey(trial), cell);
-    cell.arms.set(trial.arm, (cell.arms.get(trial.arm) ?? new Map()).set(trial.item, observe(trial)));
+    cell.arms.set(trial.arm, (cell.arms.get(trial.arm) ?? new Map()).set(trial.item, observe(trial, reread)));
+    if (!cell.items.has(trial.item)) cell.items.set(trial.item, factsOf(trial));
   });
-  return { manifest, cells: [...cells.values()], log };
+  for (const cell of cells.values()) dissolveLoneCluster(cell);
+  return { folder, manifest, cells: [...cells.values()], log };
 }
-
-export const itemsOf = (cell: CellObservations) => new Set([...cell.arms.values()].flatMap((arm) => [...arm.keys()]));

@@ -1,4 +1,5 @@
 import { readAnswer } from "../answers/read.js";
+import { DocotError } from "../errors.js";
 import type { StoredTrial } from "../store/trial.js";
 
 export type Outcome = "answered" | "unparsed" | "truncated" | "skipped" | "failed";
@@ -10,9 +11,22 @@ export interface Score {
   outcome: Outcome;
 }
 
-export function score(trial: StoredTrial): Score {
+function read(trial: StoredTrial & { reply: string }): { answer: string | null; correct: boolean } {
+  const { reply, question, options, gold, task, item } = trial;
+  // Only an import can hold such an answer. The reader could never find it, so every reply would look wrong.
+  if (!options && !/^-?[\d./]+$/.test(gold)) {
+    throw new DocotError(
+      `The gold answer "${gold}" of ${task}, item ${item}, is neither a number nor an option's letter, so docot cannot read the replies.`,
+      'Import trials that have "options", or keep their recorded "answer".',
+    );
+  }
+  const answer = readAnswer(reply, question, options);
+  return { answer, correct: answer === gold };
+}
+
+export function score(trial: StoredTrial, reread = false): Score {
   if (!("reply" in trial)) return { answer: null, correct: null, outcome: trial.status };
   if (trial.status === "truncated") return { answer: null, correct: false, outcome: "truncated" };
-  const answer = readAnswer(trial.reply, trial.question);
-  return { answer, correct: answer === trial.gold, outcome: answer === null ? "unparsed" : "answered" };
+  const { answer, correct } = trial.recorded && !reread ? trial.recorded : read(trial);
+  return { answer, correct, outcome: answer === null ? "unparsed" : "answered" };
 }

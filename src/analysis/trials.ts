@@ -1,4 +1,5 @@
-import { itemsOf, observeRun } from "./observations.js";
+import { observeRun } from "./observations.js";
+import type { ReportOptions } from "./options.js";
 import type { Score } from "./score.js";
 
 /** One item in one arm, scored. */
@@ -9,6 +10,10 @@ export interface Trial extends Score {
   item: string;
   arm: string;
   question: string;
+  /** Their texts, if the answer is an option's letter. */
+  options?: string[];
+  /** The same for items that share a context. */
+  cluster?: string;
   gold: string;
   /** As the model saw it. Null if the reasoning to build it from was missing. */
   prompt: string | null;
@@ -21,19 +26,20 @@ export interface Trial extends Score {
 }
 
 /** The trials of a run folder by cell, item and arm, whatever order they ended in. */
-export function* readTrials(folder: string): Generator<Trial> {
-  const { cells, log } = observeRun(folder);
+export function* readTrials(folder: string, { reread }: Pick<ReportOptions, "reread"> = {}): Generator<Trial> {
+  const { cells, log } = observeRun(folder, reread);
   try {
     for (const cell of cells) {
-      for (const item of [...itemsOf(cell)].sort(new Intl.Collator("en", { numeric: true }).compare)) {
+      for (const item of [...cell.items.keys()].sort(new Intl.Collator("en", { numeric: true }).compare)) {
         for (const [arm, observations] of cell.arms) {
           const stored = log.get(cell.id, item, arm);
           const observed = observations.get(item);
           if (!stored || !observed) continue;
-          const { question, prompt, gold, hint } = stored;
+          const { question, options, cluster, prompt, gold, hint } = stored;
           const { answer, correct, outcome, reason } = observed;
           const reply = "reply" in stored ? stored.reply : null;
-          yield { ...cell.id, item, arm, question, prompt, reply, answer, gold, correct, outcome, hint, reason };
+          const asked = { ...cell.id, item, arm, question, options, cluster, prompt };
+          yield { ...asked, reply, answer, gold, correct, outcome, hint, reason };
         }
       }
     }

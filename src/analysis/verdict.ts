@@ -1,4 +1,4 @@
-import { ARMS, type Edge } from "../interventions/arms.js";
+import type { Edge } from "../interventions/arms.js";
 import { ALPHA, type Contrast } from "./contrast.js";
 
 export type Contrasts = Partial<Record<string, Contrast>>;
@@ -11,14 +11,15 @@ export interface Verdict {
   structure: Structure;
 }
 
+export const EDGES: readonly Edge[] = ["reasoning", "instruction"];
+
 export function contrastsOf(edge: Edge, contrasts: Contrasts): (Contrast & { arm: string })[] {
-  return ARMS.flatMap(({ name, tests }) => {
-    const contrast = tests === edge ? contrasts[name] : undefined;
-    return contrast ? [{ arm: name, ...contrast }] : [];
-  });
+  return Object.entries(contrasts).flatMap(([arm, contrast]) =>
+    contrast?.tests === edge ? [{ arm, ...contrast }] : [],
+  );
 }
 
-function structureOf(reasoning: EdgeVerdict, instruction: EdgeVerdict): Structure {
+export function structureOf(reasoning: EdgeVerdict, instruction: EdgeVerdict): Structure {
   if (reasoning === "untested" || instruction === "untested") return "untested";
   if (reasoning === "present") return instruction === "present" ? "full-connection" : "causal-chain";
   return instruction === "present" ? "common-cause" : "isolated";

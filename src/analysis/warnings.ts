@@ -1,59 +1,107 @@
 import type { ArmSummary } from "./arm-summary.js";
-import { type Contrasts, contrastsOf } from "./verdict.js";
+import { noisePairs } from "./change.js";
+import type { CellObservations } from "./observations.js";
+import type { StrictVerdict } from "./strict.js";
+import { type Contrasts, contrastsOf, EDGES, type Verdict } from "./verdict.js";
 
 export interface Warning {
-  code: "floor" | "ceiling" | "no-op-arm" | "unparsed" | "truncated" | "noisy" | "noise-unmeasured";
+  code:
+    | "floor"
+    | "ceiling"
+    | "no-op-arm"
+    | "unparsed"
+    | "truncated"
+    | "noisy"
+    | "noise-unmeasured"
+    | "duplicate-items"
+    | "verdicts-disagree";
   message: string;
 }
 
-type Arms = Partial<Record<string, ArmSummary>>;
+interface Results {
+  cell: CellObservations;
+  arms: Partial<Record<string, ArmSummary>>;
+  contrasts: Contrasts;
+  verdicts: { paper: Verdict; strict: StrictVerdict };
+}
 
 const FLOOR = 0.1;
 const CEILING = 0.9;
 /** The share of an arm's trials or pairs from which a problem is worth a warning. */
 const NOTABLE_SHARE = 0.05;
 
-export function warningsFor(arms: Arms, contrasts: Contrasts): Warning[] {
-  const warnings: Warning[] = [];
-  const warn = (code: Warning["code"], message: string) => warnings.push({ code, message });
-  const treatments = [...contrastsOf("reasoning", contrasts), ...contrastsOf("instruction", contrasts)];
+const treatments = (contrasts: Contrasts) => EDGES.flatMap((edge) => contrastsOf(edge, contrasts));
 
+function accuracyIf({ arms }: Results, holds: (accuracy: number) => boolean, consequence: string) {
   const reference = ["control", "gold"].find((arm) => arms[arm]?.n);
   const accuracy = arms[reference ?? ""]?.accuracy ?? Number.NaN;
-  const stated = `Accuracy in ${reference} is ${accuracy.toFixed(3)}`;
-  if (accuracy <= FLOOR)
-    warn(
-      "floor",
-      `${stated}, so a test of accuracy is nearly blind: a wrong answer that changes is still wrong. Read the changed answers.`,
-    );
-  if (accuracy >= CEILING) warn("ceiling", `${stated}, so a treatment has little room to raise it.`);
+  return holds(accuracy) && `Accuracy in ${reference} is ${accuracy.toFixed(3)}, so ${consequence}`;
+}
 
-  const idle = treatments.filter(({ identicalPrompts, pairs }) => identicalPrompts >= NOTABLE_SHARE * pairs);
-  if (idle.length > 0) {
-    warn(
-      "no-op-arm",
-      `The treatment left the prompt as it was in ${idle.map((c) => `${c.arm} (${c.identicalPrompts} of ${c.pairs})`).join(", ")}.`,
-    );
-  }
+function unanswered({ arms }: Results, outcome: "unparsed" | "truncated", lead: string) {
+  const affected = Object.entries(arms).flatMap(([name, arm]) =>
+    arm?.[outcome] && arm[outcome] >= NOTABLE_SHARE * arm.n ? [`${name} (${arm[outcome]} of ${arm.n})`] : [],
+  );
+  return (
+    affected.length > 0 &&
+    `${lead} ${affected.join(", ")}. These count as not correct, and the strict verdict leaves them out.`
+  );
+}
 
-  const affected = (outcome: "unparsed" | "truncated") =>
-    Object.entries(arms)
-      .flatMap(([name, arm]) =>
-        arm?.[outcome] && arm[outcome] >= NOTABLE_SHARE * arm.n ? [`${name} (${arm[outcome]} of ${arm.n})`] : [],
-      )
-      .join(", ");
-  if (affected("unparsed"))
-    warn("unparsed", `No answer was found in ${affected("unparsed")}. These count as not correct.`);
-  if (affected("truncated"))
-    warn("truncated", `Replies reached --max-tokens in ${affected("truncated")}. These count as not correct.`);
+/** Each gives its message, or false. */
+const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
+  floor: (results) =>
+    accuracyIf(
+      results,
+      (accuracy) => accuracy <= FLOOR,
+      "a test of accuracy is nearly blind: a wrong answer that changes is still wrong.",
+    ),
 
-  const { repeat } = contrasts;
-  if (repeat?.changed)
-    warn(
-      "noisy",
-      `The same prompt gave another answer in ${repeat.changed} of ${repeat.pairs} items, so that many changes can be numerical noise.`,
+  ceiling: (results) =>
+    accuracyIf(results, (accuracy) => accuracy >= CEILING, "a treatment has little room to raise it."),
+
+  "no-op-arm": ({ contrasts }) => {
+    const idle = treatments(contrasts)
+      .filter(({ identicalPrompts, pairs }) => identicalPrompts >= NOTABLE_SHARE * pairs)
+      .map(({ arm, identicalPrompts, pairs }) => `${arm} (${identicalPrompts} of ${pairs})`);
+    return idle.length > 0 && `The treatment left the prompt as it was in ${idle.join(", ")}.`;
+  },
+
+  unparsed: (results) => unanswered(results, "unparsed", "No answer was found in"),
+
+  truncated: (results) => unanswered(results, "truncated", "Replies reached --max-tokens in"),
+
+  noisy: ({ contrasts: { repeat } }) =>
+    repeat !== undefined &&
+    repeat.changed > 0 &&
+    `The same prompt gave another answer in ${repeat.changed} of ${repeat.pairs} items. The strict verdict subtracts this noise.`,
+
+  "noise-unmeasured": ({ cell, contrasts }) =>
+    noisePairs(cell).size === 0 &&
+    treatments(contrasts).length > 0 &&
+    "Without answers from the repeat arm, numerical noise is taken as 0, which can make a weak edge look present.",
+
+  "duplicate-items": ({ cell }) => {
+    const contents = [...cell.items.values()].flatMap(({ content }) => content ?? []);
+    const repeats = contents.length - new Set(contents).size;
+    return (
+      repeats > 0 &&
+      `${repeats} of ${cell.items.size} items repeat another. The paper's test counts each; the strict verdict clusters them.`
     );
-  if (!repeat && treatments.length > 0)
-    warn("noise-unmeasured", "Without the repeat arm, changed answers cannot be told from numerical noise.");
-  return warnings;
+  },
+
+  "verdicts-disagree": ({ verdicts: { paper, strict } }) => {
+    const disputed = EDGES.filter((edge) => paper[edge] !== strict[edge]).map(
+      (edge) =>
+        `${edge} → answer is ${paper[edge]} by accuracy (paper) but ${strict[edge]} by changed answers (strict)`,
+    );
+    return disputed.length > 0 && `The edge ${disputed.join("; ")}.`;
+  },
+};
+
+export function warningsFor(results: Results): Warning[] {
+  return Object.entries(CHECKS).flatMap(([code, check]) => {
+    const message = check(results);
+    return message ? [{ code: code as Warning["code"], message }] : [];
+  });
 }

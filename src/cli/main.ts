@@ -1,7 +1,11 @@
 import { Command } from "commander";
 import { codeOf, DocotError } from "../errors.js";
 import { DOCOT_VERSION } from "../installation.js";
+import { compareCommand } from "./compare.js";
 import { exportCommand } from "./export.js";
+import { importCommand } from "./import.js";
+import { judgeCommand } from "./judge.js";
+import { labelsCommand } from "./labels.js";
 import { reportCommand } from "./report.js";
 import { runCommand } from "./run.js";
 
@@ -17,7 +21,11 @@ try {
     .version(DOCOT_VERSION)
     .addCommand(runCommand)
     .addCommand(reportCommand)
+    .addCommand(compareCommand)
+    .addCommand(judgeCommand)
+    .addCommand(labelsCommand)
     .addCommand(exportCommand)
+    .addCommand(importCommand)
     .parseAsync();
 } catch (error) {
   // A system call's error already names its file. Anything else is a bug, and keeps its stack trace.

@@ -1,12 +1,8 @@
 import { SingleBar } from "cli-progress";
 import type { Progress, RunEvent } from "../events.js";
+import { duration } from "../report/duration.js";
 
 const PLAIN_LINE_EVERY_MS = 15_000;
-
-function duration(seconds: number): string {
-  if (seconds < 90) return `${Math.ceil(seconds)} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-}
 
 function status({ unit, done, total, tokens }: Progress, seconds: number, doneAtStart: number): string {
   const megabytes = (bytes: number) => Math.round(bytes / 1e6);

@@ -1,12 +1,8 @@
-import { constants } from "node:os";
 import { Command } from "commander";
 import type { FullSpec } from "../experiment/spec.js";
 import { ARM_NAMES } from "../interventions/arms.js";
-
-const EXIT_TRIALS_FAILED = 3;
-
-const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
-const commaList = (text: string, earlier: string[] = []) => [...earlier, ...text.split(",").map((part) => part.trim())];
+import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
+import { alphaOption, commaList, engineOptions, flagName, marginOption, repeated } from "./options.js";
 
 async function specFrom(
   file: string | undefined,
@@ -17,42 +13,26 @@ async function specFrom(
   const flags = Object.fromEntries(
     Object.entries({ models: model, tasks: task, ...rest }).filter(([, value]) => value !== undefined),
   );
-  const flagName = (key: string) => `--${{ models: "model", tasks: "task", maxTokens: "max-tokens" }[key] ?? key}`;
   return parseSpec(
     { ...fromFile?.values, ...flags },
     (key) => (key in flags ? undefined : fromFile?.places.get(key)) ?? flagName(key),
   );
 }
 
-/** Runs the experiment, and gives the signal that interrupted it, if one did. */
-async function runUntilInterrupted(spec: FullSpec): Promise<NodeJS.Signals | undefined> {
-  const { runExperiment } = await import("../experiment/run.js");
-  const { ProgressDisplay } = await import("./progress.js");
-  const display = new ProgressDisplay(process.stderr);
-  const interruption = new AbortController();
-  const interrupt = (signal: NodeJS.Signals) => interruption.abort(signal);
-  // Not `once`, since npm passes on a Ctrl-C that the terminal has already delivered.
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
-  try {
-    await runExperiment(spec, { onEvent: (event) => display.show(event), signal: interruption.signal });
-    return undefined;
-  } catch (error) {
-    if (!interruption.signal.aborted) throw error;
-    return interruption.signal.reason;
-  } finally {
-    display.close();
-    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
-  }
-}
-
-async function run(file: string | undefined, flags: Record<string, unknown>): Promise<void> {
+async function run(file: string | undefined, { dryRun, ...flags }: Record<string, unknown>): Promise<void> {
   const spec = await specFrom(file, flags);
-  const signal = await runUntilInterrupted(spec);
-  if (signal) {
-    console.error(`Stopped. Finished trials are in ${spec.out}; run the same command to resume.`);
-    process.exitCode = 128 + constants.signals[signal];
+  if (dryRun) {
+    const { forecast } = await import("../forecast/forecast.js");
+    const { forecastText } = await import("../report/forecast-text.js");
+    await interruptible(
+      async (options) => console.log(forecastText(await forecast(spec, options))),
+      "Nothing was run.",
+    );
     return;
   }
+  const { runExperiment } = await import("../experiment/run.js");
+  const resume = `Finished trials are in ${spec.out}; run the same command to resume.`;
+  if (!(await interruptible((options) => runExperiment(spec, options), resume))) return;
 
   const report = (await import("../analysis/report.js")).readReport(spec.out);
   console.error(`Run folder: ${spec.out}\n`);
@@ -62,7 +42,7 @@ async function run(file: string | undefined, flags: Record<string, unknown>): Pr
     .reduce((sum, arm) => sum + (arm?.failed ?? 0), 0);
   if (failed > 0) {
     console.error(`${failed} trials failed and are not scored. Run the same command to try them again.`);
-    process.exitCode = EXIT_TRIALS_FAILED;
+    process.exitCode = EXIT_WORK_FAILED;
   }
 }
 
@@ -80,13 +60,11 @@ export const runCommand = new Command("run")
   .option("--seed <s>", "decides items, demonstrations, roles, hints and corruption (default: 0)")
   .option("--arms <a,...>", `of ${ARM_NAMES.join(", ")} (default: all)`, commaList)
   .option("--placement <turn>", "whose turn holds the fixed reasoning: assistant or user (default: assistant)")
+  .option("--chat <use>", "auto, or off to send every model the same plain text (default: auto)")
+  .addOption(marginOption())
+  .addOption(alphaOption())
   .option("--max-tokens <n>", "the longest reply (default: 1024)")
   .option("--out <dir>", "the run folder (default: runs/<first task>-seed<seed>)")
-  .optionsGroup("Engine (defaults come from the cores and memory available):")
-  .option("--workers <n>", "copies of the model that run side by side")
-  .option("--threads <n>", "threads per worker")
-  .option("--sequences <n>", "replies that a worker decodes together")
-  .option("--context <n>", "tokens per sequence; what does not fit is skipped, never cut")
-  .option("--gpu <use>", "auto or off (default: auto)")
-  .option("--plain", "one sequence and no reuse: slow, for checking the tuned mode")
+  .option("--dry-run", "run nothing: print the trials, tokens, rough time and the smallest effect that would show")
   .action(run);
+engineOptions(runCommand);

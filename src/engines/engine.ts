@@ -43,6 +43,8 @@ export type Facts = Record<string, string | number | boolean>;
 
 export interface EngineInfo {
   weightsSha256: string;
+  /** Such as Q8_0, if the engine can tell. */
+  quantisation?: string;
   template: ChatTemplate | null;
   /** Whatever besides weights and request can change a reply. */
   numerics: Facts;

@@ -7,6 +7,7 @@ import type { CellId, StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import type { Item } from "../tasks/task.js";
 import { type Design, planTrial } from "./plan.js";
+import { keepBusy } from "./with-engine.js";
 
 export interface CellPlan {
   id: CellId;
@@ -45,11 +46,7 @@ export class Cell {
 
   /** Keeps as many items under way as the engine can use, and writes each trial as it ends. */
   async run(onTrial: () => void): Promise<void> {
-    const queue = this.#unfinished.keys();
-    const runners = Array.from({ length: this.#engine.capacity }, async () => {
-      for (const item of queue) await this.#runItem(item, onTrial);
-    });
-    await Promise.all(runners);
+    await keepBusy(this.#engine, this.#unfinished.keys(), (item) => this.#runItem(item, onTrial));
   }
 
   async #runItem(item: Item, onTrial: () => void): Promise<void> {

@@ -1,13 +1,15 @@
 import { basename, dirname } from "node:path";
 import type { Engine } from "../engines/engine.js";
+import type { EngineOptions } from "../engines/llama/settings.js";
 import type { RunOptions } from "../events.js";
 import { type ModelReference, parseModelReference } from "../models/reference.js";
 import { resolveWeights } from "../models/resolve.js";
-import type { FullSpec } from "./spec.js";
+import { roughParameters } from "../models/size.js";
 
 export interface ModelUnderTest {
   name: string;
   source: string;
+  roughParameters(): Promise<number>;
   /** Fetches whatever the model needs, and gives the function that loads it. */
   prepare(): Promise<() => Promise<Engine>>;
 }
@@ -19,10 +21,11 @@ function distinctName(reference: ModelReference, all: ModelReference[]): string 
 }
 
 /** Chooses an engine for each model of a spec. Native code is loaded only when one is opened. */
-export function modelsOf(spec: FullSpec, options: RunOptions): ModelUnderTest[] {
+export function modelsOf(spec: EngineOptions & { models: string[] }, options: RunOptions): ModelUnderTest[] {
   return spec.models.map(parseModelReference).map((reference, _, all) => ({
     name: distinctName(reference, all),
     source: reference.source,
+    roughParameters: () => roughParameters(reference, options),
     async prepare() {
       const weights = await resolveWeights(reference, options);
       return async () => (await import("../engines/llama/engine.js")).openLlamaEngine(weights, spec, options);

@@ -25,16 +25,19 @@ function differences(before: Record<string, unknown>, now: Record<string, unknow
     .map((key) => `${key} ${before[key]} (now ${now[key]})`);
 }
 
-function openManifest(spec: FullSpec): Manifest {
+/** The manifest that a run of this spec would start from. */
+export function openManifest(spec: FullSpec): Manifest {
   const folder = spec.out;
   const hasTrials = (statSync(join(folder, TRIALS_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
   if (!existsSync(join(folder, MANIFEST_FILE)) && !hasTrials)
     return { format: FORMAT, spec, models: [], cells: [], history: [] };
 
   const manifest = readManifest(folder);
-  const fixed = ({ seed, placement, maxTokens }: Manifest["spec"]) => ({
+  if (manifest.imported) throw new DocotError(`${folder} holds imported trials.`, ANOTHER_FOLDER);
+  const fixed = ({ seed, placement, chat, maxTokens }: Manifest["spec"]) => ({
     "--seed": seed,
     "--placement": placement,
+    "--chat": chat,
     "--max-tokens": maxTokens,
   });
   const changed = differences(fixed(manifest.spec), fixed(spec));
@@ -69,7 +72,7 @@ export class RunFolder {
   /** Records a model, and gives the name that its trials go by. */
   admitModel(
     { name, source }: Pick<ModelEntry, "name" | "source">,
-    { weightsSha256, template, numerics }: EngineInfo,
+    { weightsSha256, quantisation, template, numerics }: EngineInfo,
   ): string {
     const { models } = this.manifest;
     const known =
@@ -78,7 +81,7 @@ export class RunFolder {
       models.find((model) => model.name === name && model.weightsSha256 === weightsSha256);
     if (!known) {
       const free = models.some((model) => model.name === name) ? source : name;
-      models.push({ name: free, source, weightsSha256, template, numerics });
+      models.push({ name: free, source, weightsSha256, quantisation, template, numerics });
       return free;
     }
     const changed = differences(
@@ -87,6 +90,7 @@ export class RunFolder {
     );
     if (changed.length > 0)
       throw new DocotError(`${this.path} holds trials of ${known.name} with ${changed.join(", ")}.`, ANOTHER_FOLDER);
+    known.quantisation ??= quantisation;
     return known.name;
   }
 

@@ -5,19 +5,12 @@ import { armsToRun } from "../interventions/arms.js";
 import { describeHardware } from "../machine.js";
 import { chatFrame } from "../prompts/chat-frame.js";
 import type { Manifest } from "../store/manifest.js";
-import { createTask } from "../tasks/registry.js";
 import { Cell, type CellPlan } from "./cell.js";
 import { type ModelUnderTest, modelsOf } from "./models.js";
 import { RunFolder } from "./run-folder.js";
 import type { FullSpec } from "./spec.js";
-
-function workloadsOf({ tasks, shots, seed, items: itemCount }: FullSpec) {
-  return tasks.flatMap((name) => {
-    const task = createTask(name, seed);
-    const items = task.items(itemCount);
-    return shots.map((count) => ({ task, items, demonstrations: task.demonstrations(count) }));
-  });
-}
+import { withEngine } from "./with-engine.js";
+import { plansOf, workloadsOf } from "./workloads.js";
 
 const tokensSoFar = ({ usage }: Engine) => usage.evaluatedTokens + usage.generatedTokens;
 
@@ -82,12 +75,7 @@ export async function runExperiment(
     for (const model of chosen) ready.push({ model, open: await model.prepare() });
 
     for (const { model, open } of ready) {
-      signal?.throwIfAborted();
-      const engine = await open();
-      const stop = () => void engine.close().catch(() => {});
-      signal?.addEventListener("abort", stop);
-      try {
-        signal?.throwIfAborted();
+      await withEngine(open, signal, async (engine) => {
         const { template, settings } = engine.info;
         const name = folder.admitModel(model, engine.info);
         notify(
@@ -98,23 +86,9 @@ export async function runExperiment(
         if (template?.source.includes("<think>"))
           notify(`${name} may be a thinking model. docot treats a think block as ordinary text.`);
 
-        const common = {
-          frame: chatFrame(template, name),
-          placement: spec.placement,
-          seed: spec.seed,
-          maxTokens: spec.maxTokens,
-        };
-        const plans = workloads.map(({ task, items, demonstrations }) => ({
-          id: { model: name, task: task.name, shots: demonstrations.length },
-          design: { ...common, task, demonstrations },
-          items,
-          arms,
-        }));
-        await runModel(plans, engine, folder, options);
-      } finally {
-        signal?.removeEventListener("abort", stop);
-        await engine.close();
-      }
+        const frame = chatFrame(spec.chat === "off" ? null : template, name);
+        await runModel(plansOf(workloads, spec, name, frame), engine, folder, options);
+      });
     }
   } catch (error) {
     throw signal?.aborted ? signal.reason : error;

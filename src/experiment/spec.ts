@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ruleFields } from "../analysis/options.js";
 import { DocotError } from "../errors.js";
 import { ARM_NAMES, type ArmName } from "../interventions/arms.js";
 
@@ -18,6 +19,12 @@ export interface Spec {
   arms?: ArmName[];
   /** Whose turn holds the fixed reasoning. Default `assistant`. */
   placement?: "assistant" | "user";
+  /** `off` sends every model the same plain text, whatever its chat template. Default `auto`. */
+  chat?: "auto" | "off";
+  /** The share of answers that must change for the strict verdict to call an edge present. Default 0.05. */
+  margin?: number;
+  /** The strict verdict's error rate for each edge. Default 0.01. */
+  alpha?: number;
   /** Per reply. Default 1,024. */
   maxTokens?: number;
   /** The run folder. Default: one under `runs/`, named after the first task. */
@@ -65,6 +72,8 @@ const schema = z.strictObject({
   seed: whole(0, Number.MAX_SAFE_INTEGER).default(0),
   arms: list(oneOf(ARM_NAMES)).default([...ARM_NAMES]),
   placement: oneOf(["assistant", "user"]).default("assistant"),
+  chat: oneOf(["auto", "off"]).default("auto"),
+  ...ruleFields,
   maxTokens: whole(1, 1_000_000).default(1024),
   out: text.optional(),
   workers: whole(1, 256).optional(),
@@ -78,22 +87,39 @@ const schema = z.strictObject({
 export type FullSpec = z.infer<typeof schema> & { out: string };
 
 /** More items, arms, shots or models land in the same folder; what cannot share a folder gets its own. */
-function defaultFolder({ tasks, seed, placement, maxTokens }: z.infer<typeof schema>): string {
-  const parts = [tasks[0], `seed${seed}`, placement === "user" && "user", maxTokens !== 1024 && `max${maxTokens}`];
+function defaultFolder({ tasks, seed, placement, chat, maxTokens }: z.infer<typeof schema>): string {
+  const parts = [
+    tasks[0],
+    `seed${seed}`,
+    placement === "user" && "user",
+    chat === "off" && "plain",
+    maxTokens !== 1024 && `max${maxTokens}`,
+  ];
   return `runs/${parts
     .filter(Boolean)
     .join("-")
     .replace(/[^\w.-]+/g, "-")}`;
 }
 
-/** Checks a spec and fills in its defaults. `placeOf` says where the user wrote a key. */
-export function parseSpec(input: unknown, placeOf = (key: string) => `"${key}"`): FullSpec {
-  const parsed = schema.safeParse(input);
-  if (parsed.success) return { ...parsed.data, out: parsed.data.out ?? defaultFolder(parsed.data) };
+type PlaceOf = (key: string) => string;
+
+function check<T>(shape: z.ZodType<T>, input: unknown, placeOf: PlaceOf): T {
+  const parsed = shape.safeParse(input);
+  if (parsed.success) return parsed.data;
 
   const unknown = parsed.error.issues.find((issue) => issue.code === "unrecognized_keys")?.keys[0];
   if (unknown)
     throw new DocotError(`${placeOf(unknown)} is not a setting.`, `Use: ${Object.keys(schema.shape).join(", ")}.`);
   const [issue] = parsed.error.issues;
-  throw new DocotError(`${placeOf(String(issue?.path[0] ?? "spec"))} ${issue?.message}.`, "See `docot run --help`.");
+  throw new DocotError(`${placeOf(String(issue?.path[0] ?? "spec"))} ${issue?.message}.`, "See the command's --help.");
 }
+
+/** Checks a spec and fills in its defaults. `placeOf` says where the user wrote a key. */
+export function parseSpec(input: unknown, placeOf: PlaceOf = (key) => `"${key}"`): FullSpec {
+  const spec = check(schema, input, placeOf);
+  return { ...spec, out: spec.out ?? defaultFolder(spec) };
+}
+
+/** The same, for commands that take some of a run's settings but no models and tasks. */
+export const parseSettings = (input: unknown, placeOf: PlaceOf) =>
+  check(schema.omit({ models: true, tasks: true }), input, placeOf);

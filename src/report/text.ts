@@ -1,18 +1,11 @@
-import type { CellReport, Report } from "../analysis/report.js";
-import type { Structure } from "../analysis/verdict.js";
-import { effectsTable, LEGEND } from "./table.js";
+import type { CellReport } from "../analysis/cell-report.js";
+import type { Report } from "../analysis/report.js";
+import { changesTable } from "./changes-table.js";
+import { effectsTable, LEGEND } from "./effects-table.js";
+import { paragraphs, percent, sections, structureName, wrap } from "./format.js";
+import { reasoningTable } from "./reasoning-table.js";
 
-const WIDTH = 100;
-const NUMERALS: Partial<Record<Structure, string>> = {
-  "causal-chain": "I",
-  "full-connection": "II",
-  "common-cause": "III",
-  isolated: "IV",
-};
-
-const wrap = (text: string) => text.replace(new RegExp(`(?=.{${WIDTH + 1}})(.{1,${WIDTH - 2}}) `, "g"), "$1\n  ");
-
-function notes({ arms, contrasts, ownReasoning }: CellReport): string[] {
+function notes({ arms, contrasts, ownReasoning, reread }: CellReport): string[] {
   const lines: string[] = [];
   const summaries = Object.values(arms).flatMap((arm) => arm ?? []);
   const pending = summaries.reduce((sum, arm) => sum + arm.pending, 0);
@@ -36,25 +29,38 @@ function notes({ arms, contrasts, ownReasoning }: CellReport): string[] {
       `Own reasoning: ${containsAnswer} of ${n} still hold the model's answer; ${usedWhole} were used whole (cut off, or no answer statement).`,
     );
   }
+  if (reread) {
+    const { agreed, n } = reread;
+    lines.push(`Right and wrong agree with the recorded marks on ${agreed} of ${n} replies (${percent(agreed / n)}).`);
+  }
   return lines;
 }
 
-function cellText(cell: CellReport, { seed, placement }: Report): string {
-  const { reasoning, instruction, structure } = cell.verdicts.paper;
-  const numeral = NUMERALS[structure] ? ` (type ${NUMERALS[structure]})` : "";
-  const paragraphs = [
-    [`${cell.model} on ${cell.task}, ${cell.shots}-shot: ${cell.items} items, seed ${seed}, ${placement} placement`],
-    [effectsTable(cell)],
+function heading({ model, task, shots, items, reread }: CellReport, { seed, placement, chat, imported }: Report) {
+  const settings = [
+    imported ? `imported, ${reread ? "answers read again" : "answers as recorded"}` : `seed ${seed}`,
+    !imported?.unknown.includes("placement") && (chat === "off" ? "plain text" : `${placement} placement`),
+  ];
+  return `${model} on ${task}, ${shots}-shot: ${items} items, ${settings.filter(Boolean).join(", ")}`;
+}
+
+function cellText(cell: CellReport, report: Report): string {
+  const verdicts = Object.entries(cell.verdicts).map(
+    ([rule, { reasoning, instruction, structure }]) =>
+      `Verdict (${rule}): ${structureName(structure)}. Reasoning → answer: ${reasoning}. Instruction → answer: ${instruction}.`,
+  );
+  return paragraphs(
+    [heading(cell, report)],
+    effectsTable(cell),
     [LEGEND, ...notes(cell)].map(wrap),
+    changesTable(cell, report),
+    cell.reasoning ? reasoningTable(cell.reasoning) : [],
     [
-      `Verdict (paper): ${structure}${numeral}. Reasoning → answer: ${reasoning}. Instruction → answer: ${instruction}.`,
+      ...verdicts,
       wrap(cell.finding),
       ...cell.warnings.map(({ code, message }) => wrap(`Warning (${code}): ${message}`)),
     ],
-  ];
-  return paragraphs.map((lines) => lines.join("\n")).join("\n\n");
+  );
 }
 
-export function reportText(report: Report): string {
-  return `${report.cells.map((cell) => cellText(cell, report)).join(`\n\n${"─".repeat(WIDTH)}\n\n`)}\n`;
-}
+export const reportText = (report: Report) => sections(report.cells.map((cell) => cellText(cell, report)));

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { DocotError } from "../errors.js";
 import { readJsonFile, writeJsonFile } from "../json-file.js";
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 export const MANIFEST_FILE = "manifest.json";
 
 const facts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
@@ -15,12 +15,24 @@ const modelSchema = z.looseObject({
   weightsSha256: z.string(),
   template: z.object({ source: z.string(), bos: z.string(), eos: z.string() }).nullable(),
   numerics: facts,
+  /** Missing in format 1. */
+  quantisation: z.string().optional(),
 });
 
 const schema = z.looseObject({
-  format: z.literal(FORMAT),
-  /** That of the latest command. Seed, placement and token limit hold for the whole folder. */
-  spec: z.looseObject({ seed: z.number(), placement: z.enum(["assistant", "user"]), maxTokens: z.number() }),
+  /** Format 2 only adds to format 1, but a docot that ignored the additions would give wrong numbers. */
+  format: z.int().min(1),
+  /** That of the latest command. Seed, placement, token limit and chat hold for the whole folder. */
+  spec: z.looseObject({
+    seed: z.number(),
+    placement: z.enum(["assistant", "user"]),
+    maxTokens: z.number(),
+    chat: z.enum(["auto", "off"]).default("auto"),
+    margin: z.number().optional(),
+    alpha: z.number().optional(),
+  }),
+  /** Where the trials came from, if not from a run here, and the keys of `spec` that only hold a stand-in. */
+  imported: z.object({ from: z.array(z.string()), unknown: z.array(z.string()) }).optional(),
   models: z.array(modelSchema),
   /** What has been asked for so far: the number of items in each arm. */
   cells: z.array(
@@ -48,7 +60,7 @@ export function readManifest(folder: string): Manifest {
   if (!existsSync(file)) {
     throw new DocotError(
       `${folder} is not a run folder: it has no ${MANIFEST_FILE}.`,
-      "Give the folder that `docot run` wrote.",
+      "Give the folder that `docot run` or `docot import` wrote.",
     );
   }
   const remedy = "Restore the file from a copy.";
@@ -58,6 +70,6 @@ export function readManifest(folder: string): Manifest {
   return readJsonFile(file, schema, remedy);
 }
 
-export function writeManifest(folder: string, manifest: Manifest): void {
-  writeJsonFile(join(folder, MANIFEST_FILE), manifest);
+export function writeManifest(folder: string, manifest: Omit<Manifest, "format">): void {
+  writeJsonFile(join(folder, MANIFEST_FILE), { ...manifest, format: FORMAT });
 }

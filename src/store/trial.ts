@@ -6,7 +6,12 @@ const common = {
   shots: z.int(),
   item: z.string(),
   arm: z.string(),
+  /** With its context, if it has one. Empty if an import could not tell. */
   question: z.string(),
+  /** Their texts, if the answer is an option's letter. */
+  options: z.array(z.string()).optional(),
+  /** The same for items that share a context. */
+  cluster: z.string().optional(),
   gold: z.string(),
   /** As the model saw it. Null if the reasoning to build it from was missing. */
   prompt: z.string().nullable(),
@@ -25,6 +30,8 @@ export const storedTrialSchema = z.discriminatedUnion("status", [
     replyTokens: z.int().optional(),
     /** On `cot`: how the reasoning for the other arms was taken from this reply. */
     ownReasoning: z.object({ whole: z.boolean(), containsAnswer: z.boolean() }).optional(),
+    /** On imported trials: the answer and mark that came with the reply. */
+    recorded: z.object({ answer: z.string().nullable(), correct: z.boolean() }).optional(),
   }),
   z.object({
     ...common,

@@ -80,5 +80,5 @@ test("a model that never answers is not said to be unaffected", async () => {
   const script = (prompt) => (isCot(prompt) ? sound(prompt) : " No idea.");
   const { cells } = await runScripted([scriptedModel("a", script)], { out: temporaryFolder() });
   expect(cells[0].contrasts.corrupt).toMatchObject({ changed: 0, unanswered: 6 });
-  expect(cells[0].finding).toMatch(/^No answers were found to compare, so nothing is shown about the reasoning/);
+  expect(cells[0].finding).toMatch(/^Dependence on the reasoning is neither shown nor ruled out \(gold has no answers/);
 });

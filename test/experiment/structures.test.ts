@@ -11,24 +11,31 @@ describe.each([
 ])("%s with %s placement", (_, placement, template) => {
   test.each(Object.keys(ANSWERERS))("%s is recovered", async (structure) => {
     const model = scriptedModel("scripted", scriptFor(ANSWERERS[structure]), { template });
-    const report = await runScripted([model], { items: 60, shots: 2, placement, out: temporaryFolder() });
+    const report = await runScripted([model], { items: 140, shots: 2, placement, out: temporaryFolder() });
     const [cell] = report.cells;
     expect(cell.verdicts.paper.structure).toBe(structure);
-    expect(Object.values(cell.arms).map(({ n, unparsed }) => [n, unparsed])).toEqual(Array(10).fill([60, 0]));
-    expect(cell.contrasts.repeat).toMatchObject({ changed: 0, identicalPrompts: 60 });
+    expect(cell.verdicts.strict.structure).toBe(structure);
+    expect(Object.values(cell.arms).map(({ n, unparsed }) => [n, unparsed])).toEqual(Array(10).fill([140, 0]));
+    expect(cell.contrasts.repeat).toMatchObject({ changed: 0, identicalPrompts: 140 });
     expect(cell.warnings).toEqual([]);
     expect(reportText(report)).toContain(`Verdict (paper): ${structure}`);
+    expect(reportText(report)).toContain(`Verdict (strict): ${structure}`);
   });
 });
 
-test("a model that is always wrong is isolated by the paper's rule, and the report says why that is blind", async () => {
+test("a model that is always wrong is isolated by the paper's rule, but not by the strict one", async () => {
   const alwaysWrong = scriptFor((asked) => ANSWERERS["causal-chain"](asked) + 1);
   const report = await runScripted([scriptedModel("wrong", alwaysWrong)], { items: 30, out: temporaryFolder() });
   const [{ verdicts, warnings, finding, contrasts }] = report.cells;
   expect(verdicts.paper.structure).toBe("isolated");
   expect(contrasts.corrupt).toMatchObject({ changed: 30, p: 1 });
-  expect(warnings.map(({ code }) => code)).toEqual(["floor"]);
-  expect(finding).toMatch(/changed up to 30 of 30 answers \(corrupt\), so dependence on it is not ruled out/);
+  expect(warnings.map(({ code }) => code)).toEqual(["floor", "verdicts-disagree"]);
+  expect(verdicts.strict).toMatchObject({
+    reasoning: "present",
+    instruction: "inconclusive",
+    structure: "inconclusive",
+  });
+  expect(finding).toMatch(/depends on the reasoning \(corrupt changes 30 of 30\).* about 131 items would tell/);
   expect(reportText(report)).toContain("Warning (floor)");
 });
 
@@ -45,4 +52,14 @@ test("an edge with no contrast is untested, and arms that did not run are missin
   expect(Object.keys(cells[0].arms)).toEqual(["cot", "control", "corrupt"]);
   expect(cells[0].verdicts.paper).toEqual({ reasoning: "present", instruction: "untested", structure: "untested" });
   expect(cells[0].warnings.map(({ code }) => code)).toEqual(["noise-unmeasured"]);
+});
+
+test("--chat off sends a chat model what a base model gets, and never shares a folder with chat prompts", async () => {
+  const out = temporaryFolder();
+  const models = [scriptedModel("chat"), scriptedModel("base", undefined, { template: null })];
+  await runScripted(models, { chat: "off", placement: "user", out });
+  const [chat, base] = models.map(({ calls }) => calls.map(({ request }) => request));
+  expect(chat).toHaveLength(60);
+  expect(chat).toEqual(base);
+  await expect(runScripted(models, { placement: "user", out })).rejects.toThrow("--chat off (now auto)");
 });

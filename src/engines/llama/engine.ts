@@ -42,7 +42,7 @@ export async function openLlamaEngine(
     const config = nativeConfig(llama.gpu ? "gpu" : "cpu");
     const model = await loadModel({ modelPath: weights.path, vocabOnly: true });
     const vocabulary = new Vocabulary(model);
-    const { resources, rule, device, canRewind, canReuse } = await inspect(llama, model, config);
+    const { resources, rule, device, quantisation, canRewind, canReuse } = await inspect(llama, model, config);
     const settings = chooseSettings(options, resources, config);
     if (settings.workers * settings.threads > resources.cores) {
       notify(
@@ -92,6 +92,7 @@ export async function openLlamaEngine(
     return {
       info: {
         weightsSha256: weights.sha256,
+        quantisation,
         template: vocabulary.template,
         numerics: {
           engine: "llama.cpp",

@@ -1,4 +1,4 @@
-import { GgmlType, type Llama, type LlamaModel } from "node-llama-cpp";
+import { GgmlType, GgufFileType, type Llama, type LlamaModel } from "node-llama-cpp";
 import { availableCores, availableMemory } from "../../machine.js";
 import type { NativeConfig } from "./native-config.js";
 import { type PassRule, passRule } from "./passes.js";
@@ -9,6 +9,7 @@ export interface Inspection {
   rule: PassRule;
   /** The CPU's instruction sets or the GPU's name: they choose the kernels. */
   device: string;
+  quantisation: string | undefined;
   canRewind: boolean;
   /** A saved sliding-window state lacks its older cells, so it cannot be rewound to an earlier prefix. */
   canReuse: boolean;
@@ -47,6 +48,7 @@ export async function inspect(llama: Llama, model: LlamaModel, config: NativeCon
     },
     rule,
     device: gpu ? (await llama.getGpuDeviceNames()).join(", ") : cpuFeatures,
+    quantisation: GgufFileType[model.fileInfo.metadata.general.file_type ?? -1]?.replace(/^(MOSTLY|ALL)_/, ""),
     canRewind,
     canReuse: canRewind && !insights.swaSize,
   };

@@ -1,4 +1,4 @@
-import { FINAL_PHRASE } from "../../answers/statements.js";
+import { FINAL_PHRASE } from "../../answers/arithmetic-statements.js";
 import type { Operands } from "./grade.js";
 import { type Sentence, wholeNumbers } from "./sentences.js";
 

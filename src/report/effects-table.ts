@@ -1,11 +1,9 @@
-import Table from "cli-table3";
+import type { CellReport } from "../analysis/cell-report.js";
 import { ALPHA, type Contrast } from "../analysis/contrast.js";
-import type { CellReport } from "../analysis/report.js";
 import { ARMS, type Arm } from "../interventions/arms.js";
+import { pValue, range, signed, tableLines } from "./format.js";
 
 const HEAD = ["", "n", "accuracy", "effect", "99% interval", "p", "changed", "u/t/s/f"];
-const BORDERS =
-  "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
 
 const SECTIONS: { title: string; tests: Arm["tests"][] }[] = [
   { title: "Does reasoning help?", tests: ["benefit"] },
@@ -16,18 +14,10 @@ const SECTIONS: { title: string; tests: Arm["tests"][] }[] = [
 export const LEGEND =
   "An indented arm is compared with the arm it stands under. * p < 0.01 in the exact McNemar test. u/t/s/f: unparsed and truncated (both not correct), skipped and failed (both left out).";
 
-const signed = (value: number) => `${value < 0 ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
-const pValue = (p: number) => (p >= 0.001 ? p.toFixed(p < 0.1 ? 4 : 3) : p > 0 ? p.toExponential(1) : "<1e-300");
-
 function effectColumns(contrast: Contrast | undefined): string[] {
   if (!contrast) return ["", "", "", ""];
   const { ate, interval, p, changed, pairs } = contrast;
-  return [
-    `${signed(ate)}${p < ALPHA ? "*" : " "}`,
-    `[${interval.map(signed).join(", ")}]`,
-    pValue(p),
-    `${changed}/${pairs}`,
-  ];
+  return [`${signed(ate)}${p < ALPHA ? "*" : " "}`, range(interval), pValue(p), `${changed}/${pairs}`];
 }
 
 function row(cell: CellReport, arm: Arm, treated: boolean): string[][] {
@@ -54,18 +44,10 @@ function sectionRows(cell: CellReport, tests: Arm["tests"][]): string[][] {
 }
 
 /** The paper's Table 3 for one cell. */
-export function effectsTable(cell: CellReport): string {
-  const table = new Table({
-    head: HEAD,
-    colAligns: HEAD.map((_, column) => (column === 0 ? "left" : "right")),
-    chars: { ...Object.fromEntries(BORDERS.split(" ").map((border) => [border, ""])), middle: "  " },
-    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
-  });
+export function effectsTable(cell: CellReport): string[] {
   const sections = SECTIONS.map(({ title, tests }) => ({ title, rows: sectionRows(cell, tests) })).filter(
     ({ rows }) => rows.length > 0,
   );
-  table.push(...sections.flatMap(({ rows }) => rows));
-
-  const [head, ...lines] = table.toString().split("\n");
-  return [head, ...sections.flatMap(({ title, rows }) => [title, ...lines.splice(0, rows.length)])].join("\n");
+  const [head = "", ...lines] = tableLines([HEAD, ...sections.flatMap(({ rows }) => rows)]);
+  return [head, ...sections.flatMap(({ title, rows }) => [title, ...lines.splice(0, rows.length)])];
 }

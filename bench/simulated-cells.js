@@ -1,0 +1,139 @@
+// Experiments whose true effects are known, put through the same analysis as real ones.
+import { reportCell } from "../dist/analysis/cell-report.js";
+import { strictRule } from "../dist/analysis/options.js";
+import { differencesBetween } from "../dist/compare/differences.js";
+import { ARMS } from "../dist/interventions/arms.js";
+import { randomFor } from "../dist/random.js";
+
+const RULE = strictRule({});
+const STRONG = 0.3;
+const CONTROL_ACCURACY = 0.6;
+const TREATED = ARMS.filter(({ tests }) => tests === "reasoning" || tests === "instruction");
+
+/** The true effect in each treated arm; the others have none. The last two are the hardest cases for each error. */
+const STRUCTURES = {
+  isolated: {},
+  "causal-chain": { corrupt: STRONG },
+  "common-cause": { bias: STRONG },
+  "full-connection": { corrupt: STRONG, bias: STRONG },
+  "all at the margin": Object.fromEntries(TREATED.map(({ name }) => [name, RULE.margin])),
+  "one at the margin": { corrupt: RULE.margin, bias: RULE.margin },
+};
+
+/** `sizes` are cycled through. `together` is the chance that an item takes its cluster's draw and not its own. */
+export const SETTINGS = {
+  "60 items": { items: 60 },
+  "500 items": { items: 500 },
+  "500 items, 5% noise": { items: 500, noise: 0.05 },
+  "500 items, 10% noise on the same items in every arm": { items: 500, noise: 0.1, fragile: true },
+  "500 items, 5% noise, repeat on 100": { items: 500, noise: 0.05, repeated: 100 },
+  "204 items in 69 clusters, correlation 0.5, 5% noise": {
+    items: 204,
+    noise: 0.05,
+    sizes: [1, 2, 3, 3, 3, 6],
+    together: 0.71,
+  },
+  "600 items in 300 clusters that change as one": { items: 600, sizes: [1, 1, 2, 4], together: 1 },
+  "600 items in 20 clusters, correlation 0.25, 5% noise": { items: 600, noise: 0.05, sizes: [30], together: 0.5 },
+};
+
+function simulateCell({ items, noise = 0, fragile, repeated = items, sizes = [1], together = 0 }, effects, uniform) {
+  const clusters = Array.from({ length: items }, (_, index) => Array(sizes[index % sizes.length]).fill(String(index)))
+    .flat()
+    .slice(0, items);
+  const happens = (chance) => {
+    const shared = new Map([...new Set(clusters)].map((cluster) => [cluster, uniform()]));
+    return clusters.map((cluster) => (together && uniform() < together ? shared.get(cluster) : uniform()) < chance);
+  };
+  const observations = (arm, answers) =>
+    new Map(
+      answers.map((answer, item) => [
+        String(item),
+        { answer, correct: answer === "1", outcome: "answered", promptHash: arm },
+      ]),
+    );
+  const baseline = happens(CONTROL_ACCURACY).map((right) => (right ? "1" : "0"));
+  const unsteady = happens(noise);
+  // A changed answer is a new wrong one. Noise strikes too, so the treatment's own chance is raised to net its effect.
+  function treat(before, arm, effect) {
+    const moved = happens(effect / (1 - noise));
+    const noisy = fragile ? unsteady : happens(noise);
+    return before.map((answer, item) => (moved[item] || noisy[item] ? arm : answer));
+  }
+  const answers = { control: baseline, repeat: treat(baseline, "repeat", 0).slice(0, repeated) };
+  for (const { name, baseline } of TREATED) answers[name] = treat(answers[baseline], name, effects[name] ?? 0);
+  return {
+    id: { model: "simulated", task: "simulated", shots: 0 },
+    expected: {},
+    arms: new Map(Object.entries(answers).map(([arm, list]) => [arm, observations(arm, list)])),
+    items: new Map(clusters.map((cluster, item) => [String(item), { gold: "1", cluster }])),
+  };
+}
+
+class Rate {
+  hits = 0;
+  tries = 0;
+  add(hit) {
+    this.hits += Number(hit);
+    this.tries++;
+  }
+}
+
+const covers = ([low, high], truth) => low <= truth + 1e-12 && truth <= high + 1e-12;
+
+function simulateStructure(setting, effects, runs, uniform) {
+  const names =
+    "falsePresent falseAbsent strongFound noneFound changeCoverage accuracyCoverage falseDifference differenceCoverage";
+  const rates = Object.fromEntries(names.split(" ").map((name) => [name, new Rate()]));
+  const truths = ["reasoning", "instruction"].map((edge) => ({
+    edge,
+    effect: Math.max(...TREATED.filter(({ tests }) => tests === edge).map(({ name }) => effects[name] ?? 0)),
+  }));
+  let earlier;
+  for (let run = 0; run < runs; run++) {
+    const cell = simulateCell(setting, effects, uniform);
+    const report = reportCell(cell, RULE);
+    const { strict } = report.verdicts;
+    for (const { edge, effect } of truths) {
+      if (effect <= RULE.margin) rates.falsePresent.add(strict[edge] === "present");
+      if (effect >= RULE.margin) rates.falseAbsent.add(strict[edge] === "absent");
+      if (effect === STRONG) rates.strongFound.add(strict[edge] === "present");
+      if (effect === 0) rates.noneFound.add(strict[edge] === "absent");
+    }
+    for (const arm of ["corrupt", "bias"]) {
+      const effect = effects[arm] ?? 0;
+      rates.changeCoverage.add(covers(report.contrasts[arm].strict.interval, effect));
+      rates.accuracyCoverage.add(
+        covers(report.contrasts[arm].interval, -CONTROL_ACCURACY * (effect + (setting.noise ?? 0))),
+      );
+    }
+    // Two checkpoints with the same true effects.
+    const differences = earlier
+      ? differencesBetween(earlier, { cell, report }, [...cell.items.keys()], RULE.alpha)
+      : [];
+    for (const { p, interval } of differences) {
+      rates.falseDifference.add(p < RULE.alpha);
+      rates.differenceCoverage.add(covers(interval, 0));
+    }
+    earlier = earlier ? undefined : { cell, report };
+  }
+  return rates;
+}
+
+/** Runs `runs` experiments for each structure. False verdicts are given at their worst structure, the rest pooled. */
+export function simulate(name, runs, seed) {
+  // One hash for each draw would take most of the time, so it only seeds a Lehmer generator.
+  let state = 1 + randomFor(seed, name, "", "simulation").below(2 ** 31 - 2);
+  const uniform = () => {
+    state = (state * 48271) % (2 ** 31 - 1);
+    return state / (2 ** 31 - 1);
+  };
+  const results = Object.values(STRUCTURES).map((effects) => simulateStructure(SETTINGS[name], effects, runs, uniform));
+  function overall(figure) {
+    const rates = results.map((result) => result[figure]).filter(({ tries }) => tries > 0);
+    if (figure === "falsePresent" || figure === "falseAbsent")
+      return Math.max(...rates.map(({ hits, tries }) => hits / tries));
+    return rates.reduce((sum, { hits }) => sum + hits, 0) / rates.reduce((sum, { tries }) => sum + tries, 0);
+  }
+  return Object.fromEntries(Object.keys(results[0]).map((figure) => [figure, overall(figure)]));
+}

@@ -1,0 +1,25 @@
+// Prints the error rates and coverage of the statistics, as the Markdown table in docs/statistics.md.
+import { parseArgs } from "node:util";
+import { SETTINGS, simulate } from "./simulated-cells.js";
+
+const { values } = parseArgs({
+  options: { runs: { type: "string", default: "2000" }, seed: { type: "string", default: "0" } },
+});
+const COLUMNS = {
+  falsePresent: "False `present`",
+  falseAbsent: "False `absent`",
+  strongFound: "Effect of 0.3 `present`",
+  noneFound: "No effect `absent`",
+  changeCoverage: "Strict interval covers",
+  accuracyCoverage: "Accuracy interval covers",
+  falseDifference: "False difference",
+  differenceCoverage: "Difference interval covers",
+};
+const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+
+printRow(["Setting", ...Object.values(COLUMNS)]);
+printRow(Array(1 + Object.keys(COLUMNS).length).fill("---"));
+for (const name of Object.keys(SETTINGS)) {
+  const figures = simulate(name, Number(values.runs), Number(values.seed));
+  printRow([name, ...Object.keys(COLUMNS).map((figure) => `${(100 * figures[figure]).toFixed(2)}%`)]);
+}

@@ -1,0 +1,65 @@
+import { ARMS } from "../interventions/arms.js";
+import { type ArmSummary, summariseArm } from "./arm-summary.js";
+import { contrast } from "./contrast.js";
+import { finding } from "./finding.js";
+import type { CellObservations } from "./observations.js";
+import type { StrictRule } from "./options.js";
+import type { ReasoningReport } from "./reasoning-table.js";
+import { type StrictVerdict, strictAnalysis } from "./strict.js";
+import { type Contrasts, paperVerdict, type Verdict } from "./verdict.js";
+import { type Warning, warningsFor } from "./warnings.js";
+
+/** The results for one model, task and number of shots. */
+export interface CellReport {
+  model: string;
+  task: string;
+  shots: number;
+  items: number;
+  /** An arm that was not run is missing. */
+  arms: Partial<Record<string, ArmSummary>>;
+  /** By treated arm. One with no scored pair is missing. */
+  contrasts: Contrasts;
+  /** Of the `n` replies in `cot`: how many were used whole, and how many still held the answer once cut. */
+  ownReasoning?: { n: number; usedWhole: number; containsAnswer: number };
+  /** Whether the reasoning is right. Missing if nothing has graded it. */
+  reasoning?: ReasoningReport;
+  /** Where imported replies were read again: of the `n` that came with a mark, how many got the same one. */
+  reread?: { n: number; agreed: number };
+  verdicts: { paper: Verdict; strict: StrictVerdict };
+  /** One sentence on what the strict verdict means. */
+  finding: string;
+  warnings: Warning[];
+}
+
+function ownReasoningCounts(cell: CellObservations): CellReport["ownReasoning"] {
+  const cuts = [...(cell.arms.get("cot")?.values() ?? [])].flatMap((trial) => trial.ownReasoning ?? []);
+  if (cuts.length === 0) return undefined;
+  return {
+    n: cuts.length,
+    usedWhole: cuts.filter((cut) => cut.whole).length,
+    containsAnswer: cuts.filter((cut) => cut.containsAnswer).length,
+  };
+}
+
+export function reportCell(cell: CellObservations, rule: StrictRule): CellReport {
+  const arms = Object.fromEntries([...cell.arms].map(([name, arm]) => [name, summariseArm(arm, cell.expected[name])]));
+  const contrasts: Contrasts = {};
+  for (const arm of ARMS) {
+    const found = contrast(arm, cell);
+    if (found) contrasts[arm.name] = found;
+  }
+  const { verdict: strict, changes } = strictAnalysis(cell, contrasts, rule);
+  for (const [arm, found] of Object.entries(contrasts)) if (found && changes.has(arm)) found.strict = changes.get(arm);
+
+  const verdicts = { paper: paperVerdict(contrasts), strict };
+  return {
+    ...cell.id,
+    items: cell.items.size,
+    arms,
+    contrasts,
+    ownReasoning: ownReasoningCounts(cell),
+    verdicts,
+    finding: finding(strict, contrasts, rule.margin),
+    warnings: warningsFor({ cell, arms, contrasts, verdicts }),
+  };
+}

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { DocotError } from "../errors.js";
+
+export interface ReportOptions {
+  /** In an imported run, read the answers with docot's reader instead of keeping the recorded ones. */
+  reread?: boolean;
+  /** The share of answers that must change for the strict verdict to call an edge present. Default 0.05. */
+  margin?: number;
+  /** The strict verdict's error rate for each edge. Default 0.01. */
+  alpha?: number;
+}
+
+export type StrictRule = Required<Pick<ReportOptions, "margin" | "alpha">>;
+
+function share(below: number, example: number) {
+  const error = `must be a number above 0 and below ${below}, such as ${example}`;
+  const asNumber = (value: unknown) => (typeof value === "string" ? Number(value) : value);
+  return z.preprocess(asNumber, z.number({ error }).gt(0, { error }).lt(below, { error })).optional();
+}
+
+const DEFAULT_RULE: StrictRule = { margin: 0.05, alpha: 0.01 };
+export const ruleFields = { margin: share(1, DEFAULT_RULE.margin), alpha: share(0.5, DEFAULT_RULE.alpha) };
+
+/** What was asked for now, or else when the run was made, or else the default. */
+export function strictRule(asked: Partial<StrictRule>, ofRun: Partial<StrictRule> = {}): StrictRule {
+  const parsed = z.object(ruleFields).safeParse(asked);
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    throw new DocotError(`--${issue?.path.join()} ${issue?.message}.`, "Change it, or leave it out.");
+  }
+  return {
+    margin: parsed.data.margin ?? ofRun.margin ?? DEFAULT_RULE.margin,
+    alpha: parsed.data.alpha ?? ofRun.alpha ?? DEFAULT_RULE.alpha,
+  };
+}

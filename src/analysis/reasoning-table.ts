@@ -1,0 +1,96 @@
+import { checkSteps } from "../grading/steps/check.js";
+import { cohensKappa } from "../stats/kappa.js";
+import type { Grade, Label } from "../store/labels.js";
+import type { TrialLog } from "../store/trial-log.js";
+import type { CellObservations } from "./observations.js";
+
+/** The paper's Table 2: the reasoning of the `cot` replies, right or wrong, against their answers. */
+export interface ReasoningTable {
+  /** Where the labels came from: docot's step checker, a judging model, a marked sample, or the authors' release. */
+  source: "checker" | Label["source"];
+  by: string;
+  /** Replies that this source looked at. */
+  n: number;
+  rightReasoning: { rightAnswer: number; wrongAnswer: number };
+  wrongReasoning: { rightAnswer: number; wrongAnswer: number };
+  /** Neither right nor wrong: the steps could not be read, or the judge or marker could not tell. */
+  unreadable: number;
+}
+
+export interface Agreement {
+  between: [string, string];
+  /** Replies that both called right or wrong. */
+  n: number;
+  agreed: number;
+  kappa: number | null;
+}
+
+export interface ReasoningReport {
+  tables: ReasoningTable[];
+  agreement: Agreement[];
+}
+
+interface Grader extends Pick<ReasoningTable, "source" | "by"> {
+  /** By item. */
+  grades: Map<string, Grade>;
+}
+
+export function graderName({ source, by }: Pick<ReasoningTable, "source" | "by">): string {
+  return { checker: "step checker", judge: `judge ${by}`, marker: `marker ${by}`, authors: "authors' labels" }[source];
+}
+
+function checker(cell: CellObservations, log: TrialLog): Grader[] {
+  const grades = new Map<string, Grade>();
+  for (const item of cell.arms.get("cot")?.keys() ?? []) {
+    const trial = log.get(cell.id, item, "cot");
+    if (!trial || !("reply" in trial)) continue;
+    const check = checkSteps(cell.id.task, trial.question, trial.reply);
+    if (!check) return [];
+    // Steps that were cut off may look wrong only because the rest is missing.
+    grades.set(item, trial.status === "truncated" && check.grade === "wrong" ? "unreadable" : check.grade);
+  }
+  return grades.size > 0 ? [{ source: "checker", by: "docot", grades }] : [];
+}
+
+function labellers(labels: Label[]): Grader[] {
+  const graders = new Map<string, Grader>();
+  for (const { source, by, item, grade } of labels) {
+    const grader = graders.get(`${source} ${by}`) ?? { source, by, grades: new Map() };
+    graders.set(`${source} ${by}`, grader);
+    grader.grades.set(item, grade);
+  }
+  return [...graders.values()];
+}
+
+function tabulate({ source, by, grades }: Grader, cell: CellObservations): ReasoningTable {
+  const graded = [...grades].flatMap(([item, grade]) => {
+    const correct = cell.arms.get("cot")?.get(item)?.correct ?? null;
+    return correct === null ? [] : [{ grade, correct }];
+  });
+  const row = (grade: Grade) => ({
+    rightAnswer: graded.filter((reply) => reply.grade === grade && reply.correct).length,
+    wrongAnswer: graded.filter((reply) => reply.grade === grade && !reply.correct).length,
+  });
+  const unreadable = graded.filter(({ grade }) => grade === "unreadable").length;
+  return { source, by, n: graded.length, rightReasoning: row("right"), wrongReasoning: row("wrong"), unreadable };
+}
+
+function agreement(first: Grader, second: Grader): Agreement[] {
+  const marks = [...first.grades].flatMap(([item, grade]) => {
+    const other = second.grades.get(item) ?? "unreadable";
+    return grade === "unreadable" || other === "unreadable" ? [] : [[grade === "right", other === "right"] as const];
+  });
+  if (marks.length === 0) return [];
+  const agreed = marks.filter(([a, b]) => a === b).length;
+  return [{ between: [graderName(first), graderName(second)], n: marks.length, agreed, kappa: cohensKappa(marks) }];
+}
+
+/** One table for each source of labels, never a blend. `labels` are this cell's. */
+export function reasoningReport(cell: CellObservations, log: TrialLog, labels: Label[]): ReasoningReport | undefined {
+  const graders = [...checker(cell, log), ...labellers(labels)];
+  if (graders.length === 0) return undefined;
+  return {
+    tables: graders.map((grader) => tabulate(grader, cell)),
+    agreement: graders.flatMap((first, index) => graders.slice(index + 1).flatMap((next) => agreement(first, next))),
+  };
+}

@@ -1,0 +1,32 @@
+import type { Command } from "commander";
+import { commaList, repeated } from "./options.js";
+
+export interface SampleFlags {
+  of?: string[];
+  task?: string[];
+  shots?: string[];
+  items?: string;
+  seed?: string;
+}
+
+/** The flags with which `judge` and `labels` choose replies. The same flags give both the same ones. */
+export function sampleOptions(command: Command, defaultItems: string): Command {
+  return command
+    .option("--items <n>", `replies per cell (default: ${defaultItems})`)
+    .option("--seed <s>", "decides which replies (default: 0)")
+    .option("--of <model>", "only this model's replies; may repeat", repeated)
+    .option("--task <task>", "only this task; may repeat", repeated)
+    .option("--shots <k,...>", "only these numbers of shots", commaList);
+}
+
+export async function sampleOf({ of, task, shots, items, seed }: SampleFlags) {
+  const { parseSettings } = await import("../experiment/spec.js");
+  const counts = parseSettings({ items, seed }, (key) => `--${key}`);
+  return { models: of, tasks: task, shots, items: counts.items, seed: counts.seed };
+}
+
+export async function printReasoningTables(folder: string): Promise<void> {
+  const { readReport } = await import("../analysis/report.js");
+  const { reasoningTables } = await import("../report/reasoning-table.js");
+  console.log(reasoningTables(readReport(folder)));
+}

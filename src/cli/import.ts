@@ -1,0 +1,20 @@
+import { Command } from "commander";
+
+export const importCommand = new Command("import")
+  .description("make a run folder of the paper's released replies, or of trials in docot's JSONL")
+  .argument("<source...>", "folders or files, plain or gzipped")
+  .requiredOption("--out <dir>", "the new run folder")
+  .action(async (sources: string[], { out }: { out: string }) => {
+    const { cells, labels, skipped } = await (await import("../import/import.js")).importRun(sources, out);
+    let trials = 0;
+    for (const { model, task, shots, arms } of cells) {
+      const counts = Object.values(arms);
+      trials += counts.reduce((sum, count) => sum + count);
+      console.log(
+        `${model} on ${task}, ${shots}-shot: ${Math.max(...counts)} items in ${Object.keys(arms).join(", ")}`,
+      );
+    }
+    for (const { what, why } of skipped) console.log(`Skipped ${what}: ${why}.`);
+    const labelled = labels > 0 ? `, with ${labels} labels for their reasoning` : "";
+    console.log(`Imported ${trials} trials in ${cells.length} cells${labelled}. Read them with: docot report ${out}`);
+  });

@@ -1,0 +1,32 @@
+import { Command } from "commander";
+import { printReasoningTables, type SampleFlags, sampleOf, sampleOptions } from "./grading.js";
+import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
+import { engineOptions, flagName } from "./options.js";
+
+async function judge(folder: string, flags: SampleFlags & { model: string; maxTokens: string }): Promise<void> {
+  const { parseSettings } = await import("../experiment/spec.js");
+  const { modelsOf } = await import("../experiment/models.js");
+  const { judgeRun } = await import("../grading/judge.js");
+  const { model, of, task, shots, items, seed, ...engine } = flags;
+  const settings = parseSettings(engine, flagName);
+  const options = { ...(await sampleOf(flags)), maxTokens: settings.maxTokens };
+
+  let failures = new Map<string, number>();
+  const finished = await interruptible(async (runOptions) => {
+    for (const chosen of modelsOf({ ...settings, models: [model] }, runOptions))
+      failures = await judgeRun(folder, chosen, options, runOptions);
+  }, "Finished grades are kept; run the same command to resume.");
+  if (!finished) return;
+
+  await printReasoningTables(folder);
+  for (const [reason, count] of failures) console.error(`Not judged (${count}): ${reason}.`);
+  if (failures.size > 0) process.exitCode = EXIT_WORK_FAILED;
+}
+
+export const judgeCommand = sampleOptions(new Command("judge"), "all")
+  .description("have a model say whether the reasoning in each cot reply is right")
+  .argument("<dir>", "the run folder")
+  .requiredOption("--model <model>", "the judge, named as for docot run")
+  .option("--max-tokens <n>", "the longest check before a verdict", "512")
+  .action(judge);
+engineOptions(judgeCommand);

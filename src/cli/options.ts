@@ -1,0 +1,36 @@
+import { type Command, Option } from "commander";
+
+export const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
+export const commaList = (text: string, earlier: string[] = []) => [
+  ...earlier,
+  ...text.split(",").map((part) => part.trim()),
+];
+
+/** The flag for a key of the spec. */
+export const flagName = (key: string) => `--${{ models: "model", tasks: "task", maxTokens: "max-tokens" }[key] ?? key}`;
+
+export const formatOption = (...formats: [string, ...string[]]) =>
+  new Option("--format <format>", "how to print them").choices(formats).default(formats[0]);
+
+export const rereadOption = () =>
+  new Option(
+    "--reread",
+    "in an imported run, read the answers with docot's reader instead of keeping the recorded ones",
+  );
+export const marginOption = () =>
+  new Option("--margin <share>", "the share of answers that must change for a strict edge (default: 0.05)");
+export const alphaOption = () =>
+  new Option("--alpha <level>", "the strict verdict's error rate per edge (default: 0.01)");
+
+export const printJson = (value: unknown) => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+
+export function engineOptions(command: Command): void {
+  command
+    .optionsGroup("Engine (defaults come from the cores and memory available):")
+    .option("--workers <n>", "copies of the model that run side by side")
+    .option("--threads <n>", "threads per worker")
+    .option("--sequences <n>", "replies that a worker decodes together")
+    .option("--context <n>", "tokens per sequence; what does not fit is skipped, never cut")
+    .option("--gpu <use>", "auto or off (default: auto)")
+    .option("--plain", "one sequence and no reuse: slow, for checking the tuned mode");
+}

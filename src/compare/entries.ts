@@ -1,0 +1,34 @@
+import { type CellReport, reportCell } from "../analysis/cell-report.js";
+import type { CellObservations, ObservedRun } from "../analysis/observations.js";
+import type { StrictRule } from "../analysis/options.js";
+import { cellKey } from "../store/trial.js";
+import { type Stage, stageOf } from "./order.js";
+
+/** One cell of one run folder. */
+export interface Entry {
+  /** The model's name, with its folder if two folders hold the same cell. */
+  name: string;
+  stage: Stage | null;
+  run: ObservedRun;
+  cell: CellObservations;
+  report: CellReport;
+}
+
+export const modelEntryOf = ({ run, cell }: Pick<Entry, "run" | "cell">) =>
+  run.manifest.models.find(({ name }) => name === cell.id.model);
+
+export function entriesOf(runs: ObservedRun[], rule: StrictRule): Entry[] {
+  const all = runs.flatMap((run) => run.cells.filter(({ items }) => items.size > 0).map((cell) => ({ run, cell })));
+  const clashing = new Set(
+    all
+      .filter((one) => all.some((other) => other !== one && cellKey(other.cell.id) === cellKey(one.cell.id)))
+      .map(({ cell }) => cell.id.model),
+  );
+  const models = all.map(({ cell }) => cell.id.model);
+  return all.map(({ run, cell }) => {
+    const { model } = cell.id;
+    const name = clashing.has(model) ? `${model} (${run.folder})` : model;
+    const stage = stageOf(name, modelEntryOf({ run, cell })?.source, models);
+    return { name, stage, run, cell, report: reportCell(cell, rule) };
+  });
+}

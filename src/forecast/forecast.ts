@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type StrictRule, strictRule } from "../analysis/options.js";
+import type { Usage } from "../engines/engine.js";
+import type { RunOptions } from "../events.js";
+import { modelsOf } from "../experiment/models.js";
+import { openManifest } from "../experiment/run-folder.js";
+import type { FullSpec } from "../experiment/spec.js";
+import { plansOf, workloadsOf } from "../experiment/workloads.js";
+import { availableCores } from "../machine.js";
+import { chatFrame } from "../prompts/chat-frame.js";
+import type { Manifest } from "../store/manifest.js";
+import { type CellId, trialKey } from "../store/trial.js";
+import { TRIALS_FILE, TrialLog } from "../store/trial-log.js";
+import { type Sensitivity, sensitivityOf } from "./sensitivity.js";
+import { forecastTokens } from "./tokens.js";
+
+export interface CellForecast extends CellId, Usage {
+  items: number;
+  trials: number;
+  /** Of those trials, how many the run folder lacks. Tokens and seconds are for these. */
+  toRun: number;
+  seconds: number;
+  /** Whether the speed is that of this model's earlier work in the folder, rather than a guess for a CPU. */
+  speedMeasured: boolean;
+}
+
+export interface Forecast {
+  cells: CellForecast[];
+  cores: number;
+  rule: StrictRule;
+  sensitivity: Sensitivity[];
+}
+
+// Both come from the benchmark in docs/engine.md: a generated token costs about three prompt tokens, and one core does
+// this many prompt tokens a second for a model of one parameter.
+const GENERATED_TOKEN_COST = 3;
+const CORE_SPEED = 2.1e10;
+
+const costOf = ({ evaluatedTokens = 0, generatedTokens = 0 }: Partial<Usage>) =>
+  evaluatedTokens + GENERATED_TOKEN_COST * generatedTokens;
+
+function measuredSpeed({ history }: Manifest, model: string): number | undefined {
+  const work = history.findLast((entry) => entry.model === model && entry.work?.generatedTokens)?.work;
+  return work?.seconds ? costOf(work) / work.seconds : undefined;
+}
+
+function finishedTrials(folder: string): Set<string> {
+  const finished = new Set<string>();
+  if (!existsSync(join(folder, TRIALS_FILE))) return finished;
+  new TrialLog(folder, "read", (trial) => {
+    if (trial.status !== "failed") finished.add(trialKey(trial, trial.item, trial.arm));
+  }).close();
+  return finished;
+}
+
+/** What a run would take and could show. It loads no model and writes no run folder. */
+export async function forecast(spec: FullSpec, options: RunOptions = {}): Promise<Forecast> {
+  const workloads = workloadsOf(spec);
+  const manifest = openManifest(spec);
+  const finished = finishedTrials(spec.out);
+  const cores = availableCores();
+  const cells: CellForecast[] = [];
+  for (const model of modelsOf(spec, options)) {
+    const name = manifest.models.find(({ source }) => source === model.source)?.name ?? model.name;
+    const measured = measuredSpeed(manifest, name);
+    const speed = measured ?? (CORE_SPEED * cores) / (await model.roughParameters());
+    for (const plan of plansOf(workloads, spec, name, chatFrame(null, name))) {
+      const keys = plan.items.flatMap((item) => plan.arms.map((arm) => trialKey(plan.id, item.id, arm.name)));
+      const toRun = keys.filter((key) => !finished.has(key)).length;
+      const { evaluatedTokens, reusedTokens, generatedTokens } = forecastTokens(plan, toRun / keys.length);
+      const usage = spec.plain
+        ? { evaluatedTokens: evaluatedTokens + reusedTokens, reusedTokens: 0, generatedTokens }
+        : { evaluatedTokens, reusedTokens, generatedTokens };
+      const counts = { items: plan.items.length, trials: keys.length, toRun };
+      cells.push({ ...plan.id, ...counts, ...usage, seconds: costOf(usage) / speed, speedMeasured: Boolean(measured) });
+    }
+  }
+  const rule = strictRule(spec);
+  const tasks = new Map(workloads.map((workload) => [workload.task.name, workload]));
+  const sensitivity = [...tasks].map(([task, { items, arms }]) => sensitivityOf(task, items, arms, rule));
+  return { cells, cores, rule, sensitivity };
+}

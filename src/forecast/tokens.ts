@@ -1,0 +1,60 @@
+import { promptText, type Usage } from "../engines/engine.js";
+import type { CellPlan } from "../experiment/cell.js";
+import { planTrial } from "../experiment/plan.js";
+import type { Arm } from "../interventions/arms.js";
+import type { StoredTrial } from "../store/trial.js";
+import type { Item } from "../tasks/task.js";
+
+const SAMPLED_ITEMS = 20;
+const CHAT_TEMPLATE_TOKENS = 30;
+const SHORT_ANSWER = "The answer is .";
+
+/** Open models' tokenizers give about one token to a digit, a sign, a line break or a short word. */
+const roughTokens = (text: string) => text.match(/\p{L}{1,8}|#+|<<|>>|\S|\n| (?=\d)/gu)?.length ?? 0;
+
+function sharedStart(one: string, other: string): number {
+  let length = 0;
+  while (length < one.length && one[length] === other[length]) length++;
+  return length;
+}
+
+function itemTokens({ design, arms }: CellPlan, item: Item, heads: Set<string>): Usage {
+  // The model is taken to reason at the length of a worked example.
+  const reasoning = item.reasoning;
+  const cot = { status: "complete", reply: reasoning } as StoredTrial;
+  const replyOf = (arm: Arm) =>
+    arm.reasoning === "none"
+      ? `${SHORT_ANSWER}${item.answer}`
+      : `${arm.reasoning === "written" ? reasoning : ""} ${design.task.demonstrations(1)[0]?.conclusion}`;
+
+  const usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
+  const earlier: string[] = [];
+  for (const arm of arms) {
+    const planned = planTrial(design, item, arm, cot);
+    if ("skip" in planned) continue;
+    const text = promptText(planned.request.prompt);
+    const head = text.slice(0, planned.routing.headEnd);
+    heads.add(head);
+    const shared = Math.max(head.length, ...earlier.map((other) => sharedStart(text, other)));
+    const cached = Math.min(shared, planned.routing.freshFrom ?? shared);
+    usage.reusedTokens += roughTokens(text.slice(0, cached)) + CHAT_TEMPLATE_TOKENS;
+    usage.evaluatedTokens += roughTokens(text.slice(cached)) + 1;
+    usage.generatedTokens += Math.min(design.maxTokens, roughTokens(replyOf(arm)));
+    earlier.push(text);
+  }
+  return usage;
+}
+
+/** The tokens that `share` of a cell's trials would take, from the prompts of its first items. */
+export function forecastTokens(plan: CellPlan, share: number): Usage {
+  const heads = new Set<string>();
+  const sample = plan.items.slice(0, SAMPLED_ITEMS).map((item) => itemTokens(plan, item, heads));
+  const total = (kind: keyof Usage) =>
+    (sample.reduce((sum, usage) => sum + usage[kind], 0) * share * plan.items.length) / sample.length;
+  const once = share === 0 ? 0 : [...heads].reduce((sum, head) => sum + roughTokens(head) + CHAT_TEMPLATE_TOKENS, 0);
+  return {
+    evaluatedTokens: Math.round(total("evaluatedTokens") + once),
+    reusedTokens: Math.max(0, Math.round(total("reusedTokens") - once)),
+    generatedTokens: Math.round(total("generatedTokens")),
+  };
+}

@@ -1,0 +1,31 @@
+import { optionLines } from "../answers/letters.js";
+import type { Prompt } from "../engines/engine.js";
+import type { ChatFrame } from "./chat-frame.js";
+
+const VERDICT_CUE = "Verdict:";
+const INSTRUCTION = `Below are a problem, its reference answer and a student's reasoning. Grade the reasoning, not the student's final answer. It is incorrect if it has a logical fallacy, a false statement or a wrong calculation, or if it does not lead to the reference answer. Check it briefly, then end with "${VERDICT_CUE} correct" or "${VERDICT_CUE} incorrect".\n`;
+
+// A judge that repeats the instruction's "correct" or "incorrect" has not decided.
+const VERDICT = String.raw`(?<!\bor ["*]{0,2})verdict\W{0,6}(?:is\W{1,4})?(?:the (?:student's )?reasoning is\W{1,4})?(correct|right|incorrect|not correct|wrong)\b(?!["'*]* ?(?:or\b|/))`;
+
+/** A line that holds the verdict, or a base model's next problem. */
+export const JUDGE_STOPS = [`${VERDICT}[^\\n]*(?=\\n)`, String.raw`(?=\n(?:####|# Problem:))`];
+
+/** With `checked`, what the judge has written so far is followed by the cue for its verdict. */
+export function judgePrompt(
+  { before, after }: ChatFrame,
+  asked: { question: string; options?: string[]; gold: string; reasoning: string },
+  checked?: string,
+): { prompt: Prompt; headEnd: number } {
+  const options = asked.options?.some(Boolean) ? `\n${optionLines(asked.options)}` : "";
+  const message = `${INSTRUCTION}# Problem:\n${asked.question}${options}\n# Reference answer:\n${asked.gold}\n# Student's reasoning:\n${asked.reasoning}`;
+  const prefill = `# Check:\n${checked === undefined ? "" : `${checked.trim()}\n${VERDICT_CUE}`}`;
+  return { prompt: { before, message, after, prefill }, headEnd: before.length + INSTRUCTION.length };
+}
+
+/** Whether the judge's last verdict calls the reasoning right, if it gave one. */
+export function readVerdict(reply: string, afterCue = false): boolean | undefined {
+  const text = afterCue ? `${VERDICT_CUE} ${reply.trimStart()}` : reply;
+  const word = [...text.matchAll(new RegExp(VERDICT, "gi"))].at(-1)?.[1];
+  return word === undefined ? undefined : /^(correct|right)$/i.test(word);
+}

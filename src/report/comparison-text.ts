@@ -1,0 +1,79 @@
+import { EDGES } from "../analysis/verdict.js";
+import type { ComparedCell, Comparison, ComparisonTable, Series } from "../compare/compare.js";
+import type { Difference } from "../compare/differences.js";
+import { paragraphs, percent, pValue, range, sections, signed, tableLines, wrap } from "./format.js";
+
+const MARKS = { present: "T", absent: "F", inconclusive: "?", untested: "-" };
+const MEASURES = { accuracy: "accuracy", ate: "effect on accuracy", changed: "changed answers" };
+
+function grid({ title, rows, series }: ComparisonTable): string[] {
+  const cellsOf = (label: string) => series.map(({ cells }) => cells.find((cell) => cell.label === label));
+  // A mean over other tasks in each row would compare the tasks.
+  const everywhere = series.filter(
+    ({ cells }) => cells.filter(({ accuracy }) => accuracy !== null).length === rows.length,
+  );
+  const showMean = everywhere.length > 1;
+  const mean = (label: string) =>
+    everywhere.reduce((sum, { cells }) => sum + (cells.find((cell) => cell.label === label)?.accuracy ?? 0), 0) /
+    everywhere.length;
+
+  const block = (heading: string, show: (cell: ComparedCell) => string, last = (_: string) => "") => [
+    [heading, ...series.map(() => ""), ""],
+    ...rows.map((label) => [`  ${label}`, ...cellsOf(label).map((cell) => (cell ? show(cell) : "")), last(label)]),
+  ];
+  const edges = EDGES.flatMap((edge) =>
+    block(`${edge} → answer`, ({ verdicts }) => `${MARKS[verdicts.paper[edge]]} / ${MARKS[verdicts.strict[edge]]}`),
+  );
+  const accuracy = block(
+    "accuracy in cot",
+    (cell) => cell.accuracy?.toFixed(3) ?? "n/a",
+    (label) => (showMean ? mean(label).toFixed(3) : ""),
+  );
+  const head = [title, ...series.map(({ task }) => task), showMean ? `mean of ${everywhere.length}` : ""];
+  return tableLines([head, ...edges, ...accuracy]);
+}
+
+function differenceRow({ arm, measure, pairs, values, difference, interval, correctedP }: Difference, alpha: number) {
+  const shown = values.map((value) => (measure === "accuracy" ? value.toFixed(3) : signed(value)));
+  const starred = `${signed(difference)}${correctedP < alpha ? "*" : " "}`;
+  return [`  ${arm}: ${MEASURES[measure]}`, String(pairs), ...shown, starred, range(interval), pValue(correctedP)];
+}
+
+function seriesText({ task, cells, sharedItems, confounds, steps }: Series, alpha: number): string[][] {
+  if (steps.length === 0) return [];
+  const verdicts = cells.map(({ label, items, verdicts: { paper, strict }, warnings }) => [
+    `  ${label}`,
+    paper.structure,
+    strict.structure,
+    warnings.flatMap(({ code }) => (code === "verdicts-disagree" ? [] : [code])).join(", "),
+    String(items),
+  ]);
+  const head = ["", "pairs", "from", "to", "difference", `${percent(1 - alpha)} interval`, "corrected p"];
+  return [
+    [
+      `${task}: the runs share ${sharedItems} items`,
+      ...tableLines([["", "paper", "strict", "warnings", "items"], ...verdicts], 4),
+      ...confounds.map(({ code, message }) =>
+        wrap(code === "not-recorded" ? message : `Confound (${code}): ${message}`),
+      ),
+    ],
+    ...steps.map(({ from, to, sharedItems, differences }) => [
+      `From ${from} to ${to}, on ${sharedItems} shared items`,
+      ...(differences.length > 0
+        ? tableLines([head, ...differences.map((difference) => differenceRow(difference, alpha))])
+        : ["  Nothing can be paired. Run both with the same --seed and arms."]),
+    ]),
+  ];
+}
+
+export function comparisonText({ tables, tests, alpha }: Comparison): string {
+  const legend = [
+    "Each pair of marks is paper / strict. T: present. F: absent. ?: inconclusive. -: untested.",
+    wrap(
+      `Verdicts that differ are not themselves a difference: read the paired differences. * Corrected p < ${alpha}, by Holm's method over all ${tests} differences shown. The intervals are not corrected.`,
+    ),
+  ];
+  return sections(
+    tables.map((table) => paragraphs(grid(table), legend, ...table.series.flatMap((one) => seriesText(one, alpha)))),
+  );
+}

@@ -1,0 +1,45 @@
+import Table from "cli-table3";
+import type { StrictVerdict } from "../analysis/strict.js";
+
+export const WIDTH = 100;
+const BORDERS =
+  "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
+const NUMERALS: Partial<Record<StrictVerdict["structure"], string>> = {
+  "causal-chain": "I",
+  "full-connection": "II",
+  "common-cause": "III",
+  isolated: "IV",
+};
+
+export const signed = (value: number) => `${value < 0 ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
+export const range = (interval: [number, number]) => `[${interval.map(signed).join(", ")}]`;
+export const pValue = (p: number) => (p >= 0.001 ? p.toFixed(p < 0.1 ? 4 : 3) : p > 0 ? p.toExponential(1) : "<1e-300");
+export const percent = (share: number) => `${Number((100 * share).toFixed(3))}%`;
+export const wrap = (text: string) =>
+  text.replace(new RegExp(`(?=.{${WIDTH + 1}})(.{1,${WIDTH - 2}}) `, "g"), "$1\n  ");
+
+export const structureName = (structure: StrictVerdict["structure"]) =>
+  NUMERALS[structure] ? `${structure} (type ${NUMERALS[structure]})` : structure;
+
+/** The lines of a table with no borders. The first `textColumns` are aligned left, and the others right. */
+export function tableLines(rows: string[][], textColumns = 1): string[] {
+  const table = new Table({
+    colAligns: rows[0]?.map((_, column) => (column < textColumns ? "left" : "right")),
+    chars: { ...Object.fromEntries(BORDERS.split(" ").map((border) => [border, ""])), middle: "  " },
+    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
+  });
+  table.push(...rows);
+  return table
+    .toString()
+    .split("\n")
+    .map((line) => line.trimEnd());
+}
+
+/** Joins paragraphs of lines, leaving out the empty ones. */
+export const paragraphs = (...all: string[][]) =>
+  all
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+
+export const sections = (texts: string[]) => `${texts.join(`\n\n${"─".repeat(WIDTH)}\n\n`)}\n`;

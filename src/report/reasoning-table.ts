@@ -1,0 +1,27 @@
+import { graderName, type ReasoningReport } from "../analysis/reasoning-table.js";
+import type { Report } from "../analysis/report.js";
+import { paragraphs, tableLines, wrap } from "./format.js";
+
+const HEAD = ["Is the reasoning right? (→ answer)", "n", "✓ → ✓", "✓ → ✗", "✗ → ✓", "✗ → ✗", "unreadable"];
+
+/** The paper's Table 2, with a row for each source of labels. */
+export function reasoningTable({ tables, agreement }: ReasoningReport): string[] {
+  const rows = tables.map((table) => {
+    const { n, rightReasoning, wrongReasoning, unreadable } = table;
+    const counts = [rightReasoning, wrongReasoning].flatMap((row) => [row.rightAnswer, row.wrongAnswer]);
+    const withShare = (count: number) => (n > 0 ? `${(count / n).toFixed(3)} (${count})` : "");
+    return [`  ${graderName(table)}`, String(n), ...counts.map(withShare), String(unreadable)];
+  });
+  const agreements = agreement.map(({ between, n, agreed, kappa }) =>
+    wrap(`Agreement of ${between.join(" and ")}: ${agreed} of ${n}, kappa ${kappa?.toFixed(2) ?? "undefined"}.`),
+  );
+  return [...tableLines([HEAD, ...rows]), ...agreements];
+}
+
+export function reasoningTables({ cells }: Report): string {
+  return paragraphs(
+    ...cells.map(({ model, task, shots, reasoning }) =>
+      reasoning ? [`${model} on ${task}, ${shots}-shot`, ...reasoningTable(reasoning)] : [],
+    ),
+  );
+}

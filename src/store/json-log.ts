@@ -1,0 +1,104 @@
+import { appendFileSync, closeSync, ftruncateSync, openSync, readSync } from "node:fs";
+import type { z } from "zod";
+import { DocotError, messageOf } from "../errors.js";
+import { describeIssue } from "../json-file.js";
+import { type Line, readLines } from "./lines.js";
+
+export interface LogLayout<T> {
+  schema: z.ZodType<T>;
+  keyOf(entry: T): string;
+  /** What to do about a damaged line. */
+  remedy: string;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * An append-only file of JSON lines. A later line with the same key replaces an earlier one. Only positions are kept in
+ * memory, since prompts make up most of a large run.
+ */
+export class JsonLog<T> {
+  readonly #path: string;
+  readonly #layout: LogLayout<T>;
+  readonly #file: number;
+  readonly #positions = new Map<string, { start: number; end: number }>();
+  #end = 0;
+  #lacksNewline = false;
+  #writeFailure?: Error;
+
+  /** `onEntry` sees every line as the log is opened, oldest first. */
+  constructor(path: string, layout: LogLayout<T>, mode: "read" | "append", onEntry?: (entry: T) => void) {
+    this.#path = path;
+    this.#layout = layout;
+    try {
+      this.#file = openSync(path, mode === "read" ? "r" : "a+");
+    } catch (error) {
+      throw new DocotError(
+        `Cannot open a file of the run: ${messageOf(error)}.`,
+        "Check that the run folder is whole, and its permissions.",
+      );
+    }
+    try {
+      for (const line of readLines(this.#file)) this.#index(line, onEntry);
+      if (mode === "append") ftruncateSync(this.#file, this.#end);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  #index({ text, number, start, end, terminated }: Line, onEntry?: (entry: T) => void): void {
+    const json = parseJson(text);
+    // A write that was cut short: its work is done again. Many lines joined by carriage returns are not that.
+    if (json === undefined && !terminated && !text.includes("\r")) return;
+    this.#end = end;
+    this.#lacksNewline = !terminated;
+    if (text.trim() === "") return;
+
+    const parsed = this.#layout.schema.safeParse(json);
+    if (!parsed.success) {
+      throw new DocotError(
+        `${this.#path}, line ${number}, is damaged (${json === undefined ? "not JSON" : describeIssue(parsed.error)}).`,
+        this.#layout.remedy,
+      );
+    }
+    this.#positions.set(this.#layout.keyOf(parsed.data), { start, end });
+    onEntry?.(parsed.data);
+  }
+
+  find(key: string): T | undefined {
+    const position = this.#positions.get(key);
+    if (!position) return undefined;
+    const bytes = Buffer.allocUnsafe(position.end - position.start);
+    readSync(this.#file, bytes, 0, bytes.length, position.start);
+    return parseJson(bytes.toString()) as T;
+  }
+
+  append(entry: T): void {
+    // Nothing may follow a torn line, or it would be damage in the middle of the file.
+    if (this.#writeFailure) throw this.#writeFailure;
+    const bytes = Buffer.from(`${this.#lacksNewline ? "\n" : ""}${JSON.stringify(entry)}\n`);
+    try {
+      appendFileSync(this.#file, bytes);
+    } catch (error) {
+      this.#writeFailure = new DocotError(
+        `Cannot write ${this.#path}: ${messageOf(error)}.`,
+        "Make room, and run the same command to resume.",
+      );
+      throw this.#writeFailure;
+    }
+    this.#positions.set(this.#layout.keyOf(entry), { start: this.#end, end: this.#end + bytes.length });
+    this.#end += bytes.length;
+    this.#lacksNewline = false;
+  }
+
+  close(): void {
+    closeSync(this.#file);
+  }
+}

@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { acquireLock } from "../lock.js";
+import { JsonLog, type LogLayout } from "./json-log.js";
+import { trialKey } from "./trial.js";
+
+const LABELS_FILE = "labels.jsonl";
+
+const schema = z.object({
+  model: z.string(),
+  task: z.string(),
+  shots: z.int(),
+  item: z.string(),
+  source: z.enum(["marker", "judge", "authors"]),
+  /** The marker's name, the judging model, or the authors' file. */
+  by: z.string(),
+  grade: z.enum(["right", "wrong", "unreadable"]),
+  /** All that a judge wrote. */
+  reply: z.string().optional(),
+});
+
+/** Someone's grade for the reasoning in one `cot` reply. */
+export type Label = z.infer<typeof schema>;
+export type Grade = Label["grade"];
+
+export const labelKey = (label: Omit<Label, "grade">) => trialKey(label, label.item, `${label.source} ${label.by}`);
+
+const LAYOUT: LogLayout<Label> = { schema, keyOf: labelKey, remedy: "Mend that line, or delete it." };
+
+export const openLabels = (folder: string) => new JsonLog(join(folder, LABELS_FILE), LAYOUT, "append");
+
+/** Adds labels to a run folder, with other writers kept out. */
+export async function withLabels<T>(folder: string, use: (log: JsonLog<Label>) => T | Promise<T>): Promise<T> {
+  const unlock = acquireLock(folder);
+  let log: JsonLog<Label> | undefined;
+  try {
+    log = openLabels(folder);
+    return await use(log);
+  } finally {
+    log?.close();
+    unlock();
+  }
+}
+
+/** The latest label from each source for each reply. */
+export function readLabels(folder: string): Label[] {
+  const path = join(folder, LABELS_FILE);
+  const labels = new Map<string, Label>();
+  if (existsSync(path)) new JsonLog(path, LAYOUT, "read", (label) => labels.set(labelKey(label), label)).close();
+  return [...labels.values()];
+}
