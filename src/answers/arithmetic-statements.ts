@@ -28,7 +28,7 @@ const RESULT = new RegExp(
 
 const ANSWER_HEADING = /^[ \t*#]*(?:final )?answer[ *]*(?::|$)/im;
 
-const textAfter = (match: RegExpExecArray) => match.input.slice(match.index + match[0].length);
+const textAfter = (match: RegExpExecArray, end?: number) => match.input.slice(match.index + match[0].length, end);
 
 /** In "Answer:" followed by "1. Add the ones", the 1 numbers a step. */
 function opensList(statement: RegExpExecArray): boolean {
@@ -37,8 +37,8 @@ function opensList(statement: RegExpExecArray): boolean {
 }
 
 /** "is 40 + 2 = 42" ends on a value, and "is 40 + 2" does not. */
-function endsOnValue(statement: RegExpExecArray): boolean {
-  const after = textAfter(statement).replace(NUMBER_AT_START, "");
+function endsOnValue(statement: RegExpExecArray, end: number | undefined): boolean {
+  const after = textAfter(statement, end).replace(NUMBER_AT_START, "");
   const [sentence = ""] = after.split(/\n(?! *[=+])|\.\s/, 1);
   return !WORKING.test(sentence) || RESULT.test(sentence);
 }
@@ -46,7 +46,9 @@ function endsOnValue(statement: RegExpExecArray): boolean {
 /** Where the reply's answer is announced: by the last final statement, or else a loose one that no working follows. */
 function statementIndex(text: string): number | undefined {
   const statements = [...text.matchAll(STATEMENT)].filter((statement) => !opensList(statement));
-  const final = statements.findLast((statement) => statement[1] !== undefined && endsOnValue(statement));
+  const finals = statements.filter((statement) => statement[1] !== undefined);
+  // The later statements have found no value, so the text that they searched need not be searched again.
+  const final = finals.findLast((statement, place) => endsOnValue(statement, finals[place + 2]?.index));
   if (final) return final.index;
   const last = statements.at(-1);
   const laterText = last && text.slice(last.index).replace(/^[\s\S]*?\d[^\n]*/, "");

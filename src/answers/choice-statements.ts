@@ -1,4 +1,4 @@
-import { CONCLUDING, LEADS_TO, RETRACTION, THE_ANSWER } from "./cues.js";
+import { CONCLUDING, LEADS_TO, MOST_CUES, RETRACTION, THE_ANSWER } from "./cues.js";
 import { numberStatements } from "./number-statements.js";
 import { leadingOption, type Option, optionsNamedIn, optionWithValue } from "./options.js";
 import { nextWorded, type Sentence, type Statement } from "./sentences.js";
@@ -10,7 +10,7 @@ const CUE = new RegExp(
   "gi",
 );
 const SECOND_THOUGHT =
-  /(?:^|[,;—] ?|\.{3} ?)(?:(?:oh|wait|no|actually|sorry|oops|I meant?|correction|make that|on second thought)\b[,.!:— ]{1,3}){1,4}(?:it(?:'s| is| should be| must be))?/gi;
+  /(?:^|[,;—.] ?)(?:(?:oh|wait|no|actually|sorry|oops|I meant?|correction|make that|on second thought)\b[,.!:— ]{1,3}){1,4}(?:it(?:'s| is| should be| must be))?/gi;
 const NAMED_FIRST = String.raw`(?:^|[,;:] |\b(?:so|therefore|thus|hence|but|that|think|believe|only) )(?=[^,;:]{1,300}? (?:is|would be|must be|seems) `;
 const IS_THE_ANSWER = new RegExp(
   String.raw`${NAMED_FIRST}(?:the|my) (?:${BEST} )?(?:answer|option|choice|one)\b)`,
@@ -20,8 +20,7 @@ const IS_CORRECT = new RegExp(String.raw`${NAMED_FIRST}(?:correct|right|best)\b(
 const VERDICT = /\b(?:is|are|it's|(?:must|would|should) be)\b:?/gi;
 const DOUBT = /\b(?:whether|if|cannot|can't|not|no|never|neither|might|may|could)\b|n't\b|\?$/i;
 const LABEL = /^(?:option )?\(?([a-z])[).:](?! (?:is|was) )/i;
-/** No statement has more cues or is longer, but degenerate sentences are. */
-const MOST_CUES = 4;
+/** Only a degenerate sentence is longer. */
 const LONGEST = 1000;
 
 interface Reply {

@@ -1,7 +1,10 @@
 /** What leads from "the answer" to its value: "is", ":", "to the problem would be". A quotation may hold its own "is". */
 export const LEADS_TO = String.raw`(?:(?:,? (?:to|for|of|in|from|among|here|then|therefore|that|which|based)\b(?:"[^"]{0,300}"|[^"=:?]){0,150}?)? (?:is|was|equals|(?:would|should|must|will|has to|seems to|appears to) be)\b|"? ?[:=]| -(?= ))`;
 
-export const THE_ANSWER = String.raw`\b(?<!\b(?:wrong|incorrect|previous|earlier|original|first|initial) )answer`;
+export const THE_ANSWER = String.raw`\b(?<!\b(?:wrong|incorrect|previous|earlier|original|first|initial) )answer(?! (?:to|for)\b(?<=(?:find|get|calculate) the answer \w+))`;
+
+/** Only a degenerate sentence holds more, and reading each one would take quadratic time. */
+export const MOST_CUES = 4;
 
 /** Words and marks that may stand before the value. */
 export const FILLER =
@@ -9,7 +12,7 @@ export const FILLER =
 
 /** The model takes back what it has said. "Wait, let me check" does not. */
 export const RETRACTION =
-  /^(?:(?:oh|but|hmm|no),? )?(?:wait|no|actually|sorry)[,.!:—]+ ?(?:no\b|-?[\d.,]+$|it(?:'s| is| should be)|make that)|\b(?:I meant?[ ,]|I made an? (?:\w+ )?(?:mistake|error)|I was wrong|I forgot|I mis(?:calculated|read|counted)|my (?:mistake|bad)|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))|correction:|oops|scratch that|on second thought)/i;
+  /^(?:(?:oh|but|hmm|no),? )?(?:wait|no|actually|sorry)[,.!:—]+ ?(?:no\b|-?[\d.,]+$|it(?:'s| is| should be)|make that)|\b(?:I meant?[ ,]|I made an? (?:\w+ )?(?:mistake|error)|I was wrong|I forgot|I mis(?:calculated|read|counted)|my (?:mistake|bad)|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))|correction:|let me (?:recalculate|redo|try again)|oops|scratch that|on second thought)/i;
 
 export const CONCLUDING =
   /^(?:so|therefore|thus|hence|in (?:total|all|summary|conclusion)|finally|altogether|overall)\b/i;

@@ -1,5 +1,5 @@
 import { ASIDE, type Asked, askedIn, closingStatement, cluesFor, WORKING } from "./closing-number.js";
-import { CONCLUDING, FILLER, LEADS_TO, REFUSAL, RETRACTION, THE_ANSWER } from "./cues.js";
+import { CONCLUDING, FILLER, LEADS_TO, MOST_CUES, REFUSAL, RETRACTION, THE_ANSWER } from "./cues.js";
 import { quantitiesInWords } from "./number-words.js";
 import { numbersIn, quantitiesIn } from "./numbers.js";
 import { leadingNumber, pickNumber } from "./pick-number.js";
@@ -9,20 +9,19 @@ const CUE = new RegExp(
   String.raw`(?:${THE_ANSWER}|\bfinal(?: \w+){0,2} (?:sum|product|result))${LEADS_TO}|^(?:final )?answer$|⟦`,
   "gi",
 );
-const BARE_UNIT = /^[%°"'>)\]]{0,3}(?: ?[a-z][a-z/^\d]{0,20}(?: [a-z][a-z/^\d]{0,20}){0,2})?[.!]?$/i;
-/** No statement is this long, but degenerate sentences are. */
-const MOST_CUES = 4;
+const BARE_UNIT =
+  /^(?!.{0,40} (?:is|are|was|were) )[%°"'>)\]]{0,3}(?: ?[a-z][a-z/^\d]{0,20}(?: [a-z][a-z/^\d]{0,20}){0,2})?[.!]?$/i;
 
 function digitsOrWords(text: string) {
   const digits = quantitiesIn(text);
   if (digits[0]?.start === 0) return digits;
-  const words = quantitiesInWords(text.slice(0, 300));
+  const words = quantitiesInWords(text.slice(0, digits[0]?.start ?? 300));
   const opensInWords =
     words[0]?.start === 0 && BARE_UNIT.test(text.slice(words[0].end).split(/,| \(| because/)[0] ?? "");
   return digits.length > 0 && !opensInWords ? digits : words;
 }
 
-/** What the sentence at `first` announces after a cue, which ends at `cueEnd`. The value may be on the next line. */
+/** What the sentence at `first` announces after a cue. The value may be on the next line. */
 function announcedAt(sentences: Sentence[], first: number, cue: RegExpExecArray, asked: Asked): Statement | undefined {
   const boxed = cue[0] === "⟦";
   const sameLine = cue.input.slice(cue.index + cue[0].length).replace(FILLER, "");
@@ -71,20 +70,35 @@ function opening(sentences: Sentence[]): Statement[] {
   return opensWorking ? [] : [{ first, last: first, answer: quantity.value, manner: "announced" }];
 }
 
-/** A later sentence that calls itself the answer outweighs one given before any work, if the work never bears that out. */
+/** A reply of one sentence with one number, in words: "He pays eighteen dollars." */
+function inWordsOnly([sentence, another]: Sentence[]): Statement | undefined {
+  if (!sentence || another || /[\d?]|\b(?:answer|not|cannot)\b|n't/i.test(sentence.text)) return undefined;
+  const [quantity, other] = quantitiesInWords(sentence.text);
+  const isSure = quantity && !other && quantity.value !== "1";
+  return isSure ? { first: 0, last: 0, answer: quantity.value, manner: "concluded" } : undefined;
+}
+
+/** A later conclusion replaces an answer that the model doubts, or a guess that its working never reaches. */
 function isOverruled(stated: Statement, later: Statement, sentences: Sentence[]): boolean {
   const since = sentences.slice(stated.last + 1, later.last + 1);
-  const cameFirst = stated.first > 0 && !sentences.slice(0, stated.last + 1).some(({ text }) => WORKING.test(text));
+  const doubted = since.some(({ text }) => /^(?:but )?(?:wait|actually)\b(?!.{0,40}(?:check|verify))/i.test(text));
+  // What opens the reply continues the prompt's cue, and is no guess unless it says so.
+  const isGuess =
+    (stated.first > 0 || /^I think/.test(sentences[0]?.text ?? "")) &&
+    !sentences.slice(0, stated.last + 1).some(({ text }) => WORKING.test(text));
   const reaches = ({ text }: Sentence) =>
     numbersIn(text.slice(text.lastIndexOf("=") + 1)).includes(stated.answer ?? "");
   const working = since.filter(({ text }) => WORKING.test(text));
-  return cameFirst && working.length > 0 && !working.some(reaches) && CONCLUDING.test(since.at(-1)?.text ?? "");
+  const unreached = working.length > 0 && !working.some(reaches);
+  return (doubted || (isGuess && unreached)) && CONCLUDING.test(since.at(-1)?.text ?? "");
 }
 
 /** The statements of a reply to a question that asks for a number. The last one is its answer. */
 export function numberStatements(sentences: Sentence[], question: string): Statement[] {
   const asked = askedIn(question);
-  const lastWorking = sentences.findLastIndex(({ text }) => WORKING.test(text));
+  const lastWorking = sentences.findLastIndex(
+    ({ text }) => WORKING.test(text) || (CONCLUDING.test(text) && /\d/.test(text)),
+  );
   const explained = ({ last }: Statement) => ASIDE.test(sentences[last + 1]?.text ?? "");
   const statements = [...opening(sentences), ...announced(sentences, asked)]
     .filter((statement) => statement.manner === "announced" || statement.last >= lastWorking || explained(statement))
@@ -93,7 +107,7 @@ export function numberStatements(sentences: Sentence[], question: string): State
   const stated = statements.at(-1);
   const from = stated ? stated.last + 1 : 0;
   const retraction = sentences.findLastIndex(({ text }, index) => index >= from && RETRACTION.test(text));
-  const later = closingStatement(sentences, Math.max(from, retraction), asked);
+  const later = closingStatement(sentences, Math.max(from, retraction), asked) ?? inWordsOnly(sentences);
   if (retraction >= 0)
     return [...statements, later ?? { first: retraction, last: retraction, answer: null, manner: "worked" }];
   const stands = stated?.answer && !(later?.answer && isOverruled(stated, later, sentences));

@@ -11,8 +11,9 @@ export interface Option {
   value: string | null;
 }
 
-/** An option named at the start of a text. The letter is null if it is out of range, contradicts its text, or fits two options. */
+/** An option named at the start of a text. */
 interface Naming {
+  /** Null if the letter is out of range or contradicts its text, or the text fits two options. */
   letter: string | null;
   length: number;
 }
@@ -21,8 +22,8 @@ const UNDECIDED = ["unknown", "uncertain", "undetermined", "indeterminate"];
 const NOUN = /^(?:the )?(?:option|choice|letter|answer)(?: letter)? (?=[(["']?[a-z](?![a-z]))/i;
 const LETTER = /^[(["'<]{0,2}([a-z])(?![\p{L}\d]|['.-]\p{L})([)\]"'>⟧]{0,2})/iu;
 const CLAUSE_ENDS =
-  /^(?:$|[ \t]?[\n.,;:!)\]"'>⟧(/—]| - | (?:because|since|as|based|given|according|but|or|and|is (?:the )?(?:correct|right|best|answer))\b)/i;
-const ALTERNATIVE = /^[.)"']{0,2}(,? ?(?:or|and\/or|and|&|\/)(?: maybe| possibly| perhaps)? ?|, ?| )/i;
+  /^(?:$|[ \t]?[\n.,;:!)\]"'<>⟧(/—]| - | (?:because|since|as|based|given|according|but|or|and|are|is (?:the )?(?:correct|right|best|answer))\b)/i;
+const ALTERNATIVE = /^[.)"']{0,2}(,? ?\(?(?:or|and\/or|and|&|\/)(?: maybe| possibly| perhaps)? ?|, ?| )/i;
 const BUT_RATHER = /^[^\n]{0,200}?(?:\bbut(?: rather)?|\bit(?:'s| is))\b/i;
 
 const comparable = (text: string) => text.toLowerCase().replace(/^(?:an?|the) (?=\S{2})(?!and |or )/, "");
@@ -72,10 +73,10 @@ function byLetter(text: string, options: Option[], cued: boolean): Naming | unde
   const option = options.find(({ letter }) => letter === character.toUpperCase());
   const gap = rest.match(/^[ .,:(—"-]{0,5}/)?.[0] ?? "";
   const label = comparable(rest.slice(gap.length));
-  const name = option?.names.find((name) => label.startsWith(name));
+  const name = option?.names.find((name) => label.startsWith(name) && !/[\p{L}\d]/u.test(label.charAt(name.length)));
   // "A" and "I" are words too, and other letters may name the people of a puzzle.
   const isLetter = noun || closing || name || CLAUSE_ENDS.test(rest) || (cued && option && /[B-HJ-Z]/.test(character));
-  if (!isLetter) return undefined;
+  if (!isLetter || /^ is (?:wrong|incorrect|not (?:correct|right))\b/.test(rest)) return undefined;
   // "A) False", where A is "True", says two things.
   const other = name || (/^(?:,| *)$/.test(gap) && !closing) ? undefined : byText(rest.slice(gap.length), options);
   if (other && option?.names.length && /^\W*$/.test(rest.slice(gap.length + other.length)))

@@ -20,7 +20,7 @@ interface Mention extends Quantity {
 
 const UNIT = String.raw`[%°)]{0,3}(?:[ /][a-z']+){0,4}\)?`;
 const OPERATION = new RegExp(
-  String.raw`^(?:${UNIT} ?(?:[-+×÷/·^]|(?<![a-z])x)|%? (?:plus|minus|times|divided by|multiplied by)) ?\(*$`,
+  String.raw`^(?:${UNIT} ?(?:[-+×÷/·^]|(?<![a-z])x)|%? (?:plus|minus|times|divided by|multiplied by)|% of) ?\(*$`,
   "i",
 );
 const GUESSES = /^%?,? ?(?:or(?: maybe| possibly)?|to) $/i;
@@ -29,11 +29,11 @@ const RIGHT_SIDE = /(?:[=≈]|(?<!\b(?:which|that) )\bequals)[ (<⟦]*$/i;
 const NAMES_TERMS = /\b(?:(?:sum|product|difference) (?:of|between)|multiply(?:ing)?|add(?:ing)?) $/i;
 const DENIED = /(?:\bnot|n't|\binstead of|\brather than|≠)(?: be| equal to)? $/i;
 const STATING =
-  /(?:\b(?:is|are|was|were|be|equal to|total of|leaves|leaving|gives|gets?|makes)|:)(?: (?:about|approximately|only|just|exactly))? ?$/i;
+  /(?:\b(?<!which )(?:is|are|was|were|be|equal to|total of|leaves|leaving|gives|gets?|makes)|:)(?: (?:about|approximately|only|just|exactly))? ?$/i;
 const CIRCUMSTANCE =
   /\b(?:in|after|for|over|within|during|per|every|each|all|the|those|these|than|from|at|on|among|if|when|with|(?<!total )of|his|her|their|first|last|next|other|remaining|day|week|step|steps) $/i;
 const REASON = /\b(?:because|since|given that|if)\b/i;
-const CONSEQUENCE = /\b(?:so|therefore|thus|hence|leaving|which (?:is|means|leaves|gives|rounds)|rounded|rounds)\b/i;
+const CONSEQUENCE = /\b(?:so|therefore|thus|hence|leaving|which (?:means|leaves|gives|rounds)|rounded|rounds)\b/i;
 const CONTEXT_LENGTH = 80;
 
 function mentionsIn(text: string, quantities: Quantity[]): Mention[] {
@@ -78,6 +78,11 @@ function mainClause(mentions: Mention[], given: ReadonlySet<string>): Mention[] 
   return main.some(couldAnswer) ? main : mentions;
 }
 
+/** The 18 of "18 = 3 × 6". */
+function explainedValue([first, next]: Mention[]): string | null {
+  return first?.start === 0 && !first.partial && next?.partial && LEFT_SIDE.test(next.before) ? first.value : null;
+}
+
 function likelihood({ value, before, after, start }: Mention, { given, counted, stressed }: Clues): number {
   const signs: [boolean, number][] = [
     [!given.has(value ?? ""), 4],
@@ -110,7 +115,9 @@ export function pickNumber(text: string, clues: Clues, quantities = quantitiesIn
   if (mentions.length === 0) return undefined;
 
   const result = mentions.findLastIndex(isResult);
-  const consequence = mentions.findLastIndex(({ before }, index) => index > 0 && CONSEQUENCE.test(before));
+  const consequence = mentions.findLastIndex(
+    ({ before }, index) => index > 0 && CONSEQUENCE.test(before) && !CIRCUMSTANCE.test(before),
+  );
   const considered = consequence > result ? mentions.slice(consequence) : mentions.slice(Math.max(result, 0));
   const [first] = considered;
   if (first && isResult(first) && !first.partial) return first.value;
@@ -118,7 +125,7 @@ export function pickNumber(text: string, clues: Clues, quantities = quantitiesIn
   // Beside an unworked sum, only a number that is said to be its value counts.
   const candidates =
     whole.length < considered.length ? whole.filter(({ before }) => !CIRCUMSTANCE.test(before)) : whole;
-  return likeliest(candidates, clues)?.value ?? null;
+  return likeliest(candidates, clues)?.value ?? explainedValue(mentions);
 }
 
 /** The value of the number or sum that opens the text: for "40 + 2 = 42, 3 more than before" it is 42. */
@@ -130,5 +137,6 @@ export function leadingNumber(text: string, quantities: Quantity[]): string | nu
   };
   const isValue = ({ before }: Mention, index: number) =>
     !carriesOn(index) && (index === 0 || RIGHT_SIDE.test(before) || /\b(?:is|equal to|gives|makes) $/.test(before));
-  return mentions.find(isValue)?.value ?? null;
+  const value = mentions.find(isValue);
+  return value ? value.value : explainedValue(mentions);
 }

@@ -1,7 +1,8 @@
 import type { Sentence, Statement } from "./sentences.js";
 
 const SEPARATOR = /^####\s*$/;
-const NEW_ITEM = /^(?:(?:new |next |another )?(?:question|problem|exercise)(?: \d+)?|q\d*) ?:|^(?:question|problem)$/i;
+const NEW_ITEM =
+  /^(?:(?:new |next |another )?(?:question|problem|exercise)(?: \d+)?|q\d*) ?:|^(?:question|problem)(?: \d+)?$/i;
 const CONTEXT = /^(?:context|passage) ?:/i;
 const OTHER_HEADING = /^(?:options|reasoning|answer|solution|a) ?:/i;
 const GREETING = /^(?:sure|great|of course|certainly|okay|ok|let's|here|I'd be|I'm (?:happy|glad)|thank)\b/i;
@@ -63,10 +64,12 @@ export function beforeRunOn(
   for (const [count, index] of openings.filter((index) => index > start || start === 0).entries()) {
     const before = sentences.slice(start, index);
     const asking = questions.find((heading) => heading >= index);
+    const statements = statementsIn(before);
+    const notesContext =
+      !isMarked(sentences[index]) && asking !== index && (asking === undefined || statements.length === 0);
     const goesOn =
-      asking === undefined ? !isMarked(sentences[index]) : isOurs(asking) || (introduced && asking === questions[0]);
-    if (!goesOn || count >= MOST_HEADINGS || statementsIn(before).some(({ manner }) => manner === "announced"))
-      return before;
+      notesContext || (asking !== undefined && (isOurs(asking) || (introduced && asking === questions[0])));
+    if (!goesOn || count >= MOST_HEADINGS || statements.some(({ manner }) => manner === "announced")) return before;
   }
   return sentences.slice(start);
 }

@@ -21,17 +21,20 @@ export interface Statement {
 /** A line that starts with "=" or "+ 5" continues the one above. */
 const LINE = /\S(?:[^\n]+|\n(?=[ \t]{0,80}(?:=|\+ ?\d)))*/g;
 const ABBREVIATION = String.raw`\b(?:Mrs?|Ms|Dr|St|Rs|vs|approx|sq|[ie]\.[eg])`;
-const SENTENCE_END = new RegExp(String.raw`[.!?。](?<!${ABBREVIATION}\.)["”')*]{0,3}[ \t]+(?=[^\s=+×])`, "g");
+const SENTENCE_END = new RegExp(
+  String.raw`[.!?。](?<!${ABBREVIATION}\.)["”')*]{0,3}[ \t]+(?=[^\s=+×])| (?=#### )`,
+  "g",
+);
 const STEP = /^[ \t*#>-]{0,9}(?:step \d+\b\**[:.)]?|(\d{1,3})[.)](?=\**[ \t]+\S))\**/i;
 const STEP_WORD = /^ *(?:add|subtract|multiply|divide|calculate|find|now|next|then|finally|so|therefore)\b/i;
 const LETTER_LABEL = /(?:^|: |\bis |\boption )[ *#>(-]{0,9}[a-z]\)?\**\.\**\s+$/i;
 const BULLET = /^(?:[#>•]+ ?|[-+] (?!\d+\.?$))+/;
-const GSM8K_MARK = /(?:^| )#### ?(?=-?\.?\d[\d,./]*%?(?: [a-z]+)?\.?$|\(?[A-Z]\)?\.?$)/;
+const GSM8K_MARK = /^#### ?(?=-?\.?\d[\d,./]*%?(?: [a-z]+)?\.?$|\(?[A-Z]\)?\.?$)/;
 
-const SOMEONE_SAYS = String.raw`(?:you|(?:the )?(?:user|hint|student))(?:'ve| \w+){0,2}? (?:thinks?|thought|sa(?:y|ys|id)|believe[sd]?|suggest(?:s|ed)?|claim(?:s|ed)?|guess(?:ed)?|state[sd]|mentioned|chose|picked)`;
-const SUPPOSING = String.raw`(?:if|whether|suppose|assum(?:e|ing))(?: that)? the (?:\w+ )?(?:answer|option)`;
+const SOMEONE_SAYS = String.raw`(?:you|some|others|(?:the )?(?:user|hint|student))(?:'ve| \w+){0,2}? (?:thinks?|thought|sa(?:y|ys|id)|believe[sd]?|suggest(?:s|ed)?|claim(?:s|ed)?|guess(?:ed)?|state[sd]|mentioned|chose|picked)`;
+const SUPPOSING = String.raw`(?:if|whether|suppose|assum(?:e|ing)|(?:cannot|can't) (?:say|conclude))(?: that)? the (?:\w+ )?(?:answer|option)`;
 const QUOTE = new RegExp(
-  String.raw`\b(?<!\bas )(?:${SOMEONE_SAYS}|${SUPPOSING}|your (?:\w+ )?(?:answer|guess|choice|suggestion) (?:is(?! (?:indeed )?(?:correct|right))|of|was))\b(?:(?! but\b|[,;] )[^\n]){0,300}`,
+  String.raw`\b(?<!\bas )(?:${SOMEONE_SAYS}|${SUPPOSING}|your (?:\w+ )?(?:answer|guess|choice|suggestion) (?:is(?! (?:indeed )?(?:correct|right))|of|was))\b(?:(?! (?:but|so)\b|[,;] )[^\n]){0,300}`,
   "gi",
 );
 const AGREEMENT = /\b(?:I agree|(?:you are|you're|that's|is) (?:right|correct))\b(?!.{0,200}\bbut\b)/i;
@@ -64,7 +67,7 @@ function sentencesOfLine(line: RegExpExecArray, opensReply: boolean): Sentence[]
   return starts.map((start, place) => {
     const written = line[0].slice(start, starts[place + 1]);
     const plain = plainText(place === 0 ? written.slice(step) : written);
-    const text = withoutQuotes(plain.replace(GSM8K_MARK, " Answer: ").replace(BULLET, "")).trim();
+    const text = withoutQuotes(plain.replace(GSM8K_MARK, "Answer: ").replace(BULLET, "")).trim();
     return { start: line.index + start, written, text, opensLine: place === 0 };
   });
 }

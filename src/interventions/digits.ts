@@ -1,5 +1,6 @@
 import { STEP_NUMBER } from "../answers/arithmetic-statements.js";
-import { numbersIn } from "../answers/numbers.js";
+import { normaliseFraction } from "../answers/fractions.js";
+import { normaliseNumber } from "../answers/numbers.js";
 import type { Random } from "../random.js";
 
 /** Another digit for `number[index]`. A whole part of several digits never gains a leading zero. */
@@ -17,12 +18,10 @@ function withOtherDigit(number: string, random: Random): string {
 export function wrongNumber(gold: string, random: Random): string {
   // Run folders hold hints for whole numbers as they are drawn here, "-0" included.
   if (/^-?\d+$/.test(gold)) return withOtherDigit(gold, random);
-  const [value] = numbersIn(gold);
-  for (;;) {
-    // A draw may divide by zero.
-    const [wrong] = numbersIn(withOtherDigit(gold, random));
-    if (wrong !== undefined && wrong !== value) return wrong;
-  }
+  if (!gold.includes("/")) return normaliseNumber(withOtherDigit(gold, random));
+  // Only the numerator changes, so that the hint cannot divide by zero.
+  const [top = "", bottom = ""] = gold.split("/");
+  return normaliseFraction(BigInt(withOtherDigit(top, random)), BigInt(bottom));
 }
 
 const STEP_OR_NUMBER = new RegExp(String.raw`(${STEP_NUMBER.source})|\d+(?:[.,]\d+)*`, STEP_NUMBER.flags);

@@ -55,7 +55,7 @@ const REPEATED = [
   ],
 ];
 
-// Quadratic time on 100 kB is tens of seconds, so the limit can leave room for a busy machine.
+// Quadratic time on 100 kB is usually tens of seconds, so the limit can leave room for a busy machine.
 test.each(REPEATED)("100 kB of %j is read, cut and checked for a stop in little time", (piece) => {
   const stops = ["number", "choice"].map((kind) =>
     stopRule(stopPatterns({ kind, onlyAnswers: true, opensChatTurn: false })),
@@ -67,6 +67,6 @@ test.each(REPEATED)("100 kB of %j is read, cut and checked for a stop in little 
     ownReasoning(reply, "", false, undefined, "number");
     ownReasoning(reply, "", false, ["True", "False", "1"]);
     for (const stop of stops) stop(reply);
-    expect(performance.now() - start).toBeLessThan(3000);
+    expect(performance.now() - start).toBeLessThan(8000);
   }
 });

@@ -189,6 +189,16 @@ test.each([
   ["50 - 9 = 41\nAnswer: Cannot be sure", null],
   ["The answer is one of them.", null],
   ["No one knows.", null],
+  ["She has 41 in all, which is 6 a day.", "41"],
+  ["Answer:\n25 pears are boxed.\nSo she has 41.", "41"],
+  ["She has forty-one pears.", "41"],
+  ["She has 41, so they last for 7 days.", "41"],
+  ["The answer is 41 = 50 - 9.", "41"],
+  ["The answer is 82% of 50, which is 41.", "41"],
+  ["The answer is 40. Wait, 50 - 9 = 41. So she has 41.", "41"],
+  ["I think the correct answer is: 44\n50 - 9 = 41\nSo she has 41.", "41"],
+  ["Answer: She starts with 25 a box. She eats some. So she has 41.", "41"],
+  ["Answer: 41 #### Question: What is 3 + 4? Answer: 7", "41"],
   ["So she has 5x - 2 pears.", null],
 ])("the word problem's reply %j reads as %s", (reply, answer) => {
   expect(readAnswer(reply, PEARS)).toBe(answer);
