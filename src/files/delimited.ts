@@ -4,6 +4,7 @@ import { readText } from "./text.js";
 
 export interface DelimitedTable {
   columns: string[];
+  delimiter: string;
   /** `line` is where the row starts. Every column has a value, trimmed; a missing cell is "". */
   rows: { line: number; values: Record<string, string> }[];
 }
@@ -73,7 +74,7 @@ function findHeader(lines: string[], path: string, isHeader: HeaderTest, remedy:
   const header = candidates.find(({ cells }) => isHeader(cells));
   if (header) return header;
   const likeliest = candidates.find(({ cells }) => filled(cells).length > 1) ?? candidates[0];
-  if (!likeliest) throw new DocotError(`${path} is empty.`, "Give a file with a header row and rows under it.");
+  if (!likeliest) throw new DocotError(`${path} is empty.`, "Check that it was saved.");
   const found = quotedList(filled(likeliest.cells).map((cell) => cell.slice(0, 40)));
   throw new DocotError(`${path} has no header with the columns needed; line ${likeliest.line} has ${found}.`, remedy);
 }
@@ -103,7 +104,7 @@ export function parseDelimited(text: string, path: string, isHeader: HeaderTest,
   refuseLongRows(rows, header, delimiter, path);
   const valuesOf = (cells: string[]) =>
     Object.fromEntries(header.flatMap((name, index) => (name ? [[name, cells[index] ?? ""]] : [])));
-  return { columns, rows: rows.map(({ line, cells }) => ({ line, values: valuesOf(cells) })) };
+  return { columns, delimiter, rows: rows.map(({ line, cells }) => ({ line, values: valuesOf(cells) })) };
 }
 
 /** Reads CSV or TSV from the first row whose trimmed cells pass `isHeader`. If none does, the error ends in `remedy`. */

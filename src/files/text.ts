@@ -62,7 +62,7 @@ export function decodeText(bytes: Buffer, path: string): string {
   const encoding = wideEncoding(bytes) ?? (isUtf8(bytes) ? "utf-8" : undefined);
   const text = encoding && iconv.decode(bytes, encoding);
   if (text?.includes("\0") ?? bytes.includes(0))
-    throw new DocotError(`${path} is a binary file, not text.`, "Export it as text in UTF-8.");
+    throw new DocotError(`${path} is a binary file, not text: it holds zero bytes.`, "Export it as text in UTF-8.");
   // Files that were joined end to end have a mark at the start of each.
   return (text ?? decodeWestern(bytes, path)).replace(/\r\r\n|\r\n?/g, "\n").replace(/^\ufeff+/gm, "");
 }

@@ -1,0 +1,17 @@
+/** A missing id is the row's number. An id that is taken gets "-2", "-3" and so on, never another row's own. */
+export function uniqueIds(written: string[]): string[] {
+  const reserved = new Set(written);
+  const given = new Set<string>();
+  const lastSuffix = new Map<string, number>();
+  return written.map((own, row) => {
+    const base = own || String(row + 1);
+    let id = base;
+    while (given.has(id) || (id !== own && reserved.has(id))) {
+      const suffix = (lastSuffix.get(base) ?? 1) + 1;
+      lastSuffix.set(base, suffix);
+      id = `${base}-${suffix}`;
+    }
+    given.add(id);
+    return id;
+  });
+}

@@ -1,0 +1,80 @@
+import type { Gold } from "./gold.js";
+import { excerpt } from "./table.js";
+import { type Amount, amountIn, amountValue, hasLostDigits, type Mark } from "./written-number.js";
+
+interface Written extends Record<Mark, string | undefined> {
+  gold: Gold;
+  amount: Amount;
+}
+
+const SAY_WHICH = "Say which the decimal mark is, with --decimal point or --decimal comma.";
+
+function notANumber({ field, text }: Gold) {
+  if (/^(nan|n\/?a|null|none|-)$/i.test(text))
+    return field.error(`the answer is missing (${text})`, "Fill it in, or delete the row.");
+  if (/^\(?[a-z][.)]?$/i.test(text))
+    return field.error(
+      `${excerpt(text)} looks like an option's letter, but the item has no options`,
+      "Put them in columns of their own, and name those with --column options=a,b,c.",
+    );
+  if (/^\d{1,4}([-/.])(\p{L}{3}|\d\d?\1\d{1,4})/u.test(text))
+    return field.error(
+      `${excerpt(text)} is a date, which docot cannot score`,
+      "If a spreadsheet made it of a number or fraction, format the column as text and type it again.",
+    );
+  return field.error(
+    `${excerpt(text)} is not a number, and docot cannot score free-text answers`,
+    "Give a plain number, or options to choose from (--column options=NAME).",
+  );
+}
+
+function bothWays(gold: Gold): Written {
+  const amount = amountIn(gold.text);
+  const [point, comma] = [amount && amountValue(amount, "point"), amount && amountValue(amount, "comma")];
+  if (!amount || !(point || comma)) throw notANumber(gold);
+  if (hasLostDigits(amount))
+    throw gold.field.error(
+      `${gold.text} has been rounded and has lost digits`,
+      "Store the column as text, and enter the whole number again.",
+    );
+  return { gold, amount, point, comma: gold.numeral ? point : comma };
+}
+
+/**
+ * With no other answer to show the mark, "1,234" is 1234 and "3.142" is near pi, unless the file's delimiter leaves
+ * room for a decimal comma. A last zero, as in "1,200" or "1.200", speaks for thousands, since decimals would drop
+ * it, unless every answer is padded to three places.
+ */
+function firstInDoubt(answers: Written[], commaLikely: boolean): Written | undefined {
+  const twoWays = answers.filter(({ point, comma }) => point !== comma);
+  const endingInZero = (mark: string) =>
+    twoWays.find(({ amount: { figure } }) => figure.at(-4) === mark && figure.endsWith("0"));
+  const commaGroups = twoWays.length < answers.length && endingInZero(",");
+  return commaLikely && !commaGroups ? twoWays[0] : endingInZero(".");
+}
+
+function inferMark(answers: Written[], commaLikely: boolean): Mark {
+  const needsComma = answers.find(({ point }) => !point);
+  const needsPoint = answers.some(({ comma }) => !comma);
+  if (needsComma) {
+    if (commaLikely && !needsPoint) return "comma";
+    const { field, text } = needsComma.gold;
+    throw field.error(
+      `${excerpt(text)} is a number only if the comma is the decimal mark`,
+      needsPoint ? "Other answers have a decimal point; write all one way." : "If it is, add --decimal comma.",
+    );
+  }
+  const doubt = firstInDoubt(answers, commaLikely);
+  if (needsPoint || !doubt) return "point";
+  throw doubt.gold.field.error(`${excerpt(doubt.gold.text)} could be ${doubt.point} or ${doubt.comma}`, SAY_WHICH);
+}
+
+/** One decimal mark holds for the whole file. */
+export function numberAnswers(golds: Gold[], decimal: Mark | undefined, commaLikely = false): string[] {
+  const answers = golds.map(bothWays);
+  const mark = decimal ?? inferMark(answers, commaLikely);
+  return answers.map(({ [mark]: value, gold: { field, text } }) => {
+    if (value) return value;
+    throw field.error(`${excerpt(text)} is not a number with a decimal ${mark}`, "Mend it, or change --decimal.");
+  });
+}

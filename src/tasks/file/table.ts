@@ -1,0 +1,67 @@
+import { stripVTControlCharacters } from "node:util";
+import { DocotError } from "../../errors.js";
+
+/** A value stored as a number, not as text. It is kept as digits, since a double holds only 15 of them. */
+export class Numeral {
+  constructor(readonly digits: string) {}
+}
+
+export class Struct extends Map<string, Cell> {
+  /** The line where it starts or, in Parquet, the row. */
+  position = 0;
+}
+
+export type Cell = string | Numeral | Cell[] | Struct | null;
+
+/** What every format is read into. */
+export interface Table {
+  path: string;
+  unit: "line" | "row";
+  columns: string[];
+  rows: Struct[];
+  /** Where the comma is the decimal mark, spreadsheets part cells with semicolons or tabs. */
+  commaLikely?: boolean;
+}
+
+export const structAt = (position: number, entries: Iterable<readonly [string, Cell]> = []): Struct =>
+  Object.assign(new Struct(entries), { position });
+
+export const isScalar = (cell: Cell): cell is string | Numeral | null =>
+  !Array.isArray(cell) && !(cell instanceof Struct);
+
+export const isBlank = (cell: Cell) => cell === null || (typeof cell === "string" && !cell.trim());
+
+export const excerpt = (text: string) => JSON.stringify(text.length > 50 ? `${text.slice(0, 50)}…` : text);
+
+const SPREADSHEET_ERROR = /^#(NAME\?|REF!|VALUE!|DIV\/0!|NUM!|N\/A|ERROR!)$/;
+
+/** One cell, which knows its place. */
+export class Field {
+  constructor(
+    private readonly table: Table,
+    private readonly row: Struct,
+    private readonly column: string,
+  ) {}
+
+  get cell(): Cell {
+    return this.row.get(this.column) ?? null;
+  }
+
+  error(problem: string, remedy: string): DocotError {
+    const { path, unit } = this.table;
+    return new DocotError(`${path}, ${unit} ${this.row.position}, field "${this.column}": ${problem}.`, remedy);
+  }
+
+  /** The cell, or a part of it, as trimmed text. */
+  text(part = this.cell): string {
+    if (!isScalar(part))
+      throw this.error("there is a list or an object where text belongs", "Choose another field with --column.");
+    if (part instanceof Numeral) return part.digits;
+    const text = stripVTControlCharacters(part ?? "")
+      .replaceAll("\0", "")
+      .replace(/\r\n?/g, "\n")
+      .trim();
+    if (SPREADSHEET_ERROR.test(text)) throw this.error(`${text} is a spreadsheet's error`, "Type the cell in as text.");
+    return text;
+  }
+}
