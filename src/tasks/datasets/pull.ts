@@ -1,0 +1,58 @@
+import { createHash } from "node:crypto";
+import { rmSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { downloadMissing, fetchOk, isOffline } from "../../download.js";
+import { DocotError } from "../../errors.js";
+import type { RunOptions } from "../../events.js";
+import { cachePath } from "../../models/home.js";
+import { expandHome } from "../../models/reference.js";
+import { addToCache, cachedPath, isCached } from "./cache.js";
+import { type DatasetFile, datasetNamed } from "./datasets.js";
+import { localCopies } from "./local-copies.js";
+
+export interface PullOptions extends RunOptions {
+  /** A file, or a folder to search, in place of the network. */
+  from?: string;
+}
+
+export function showLicence(name: string, { onEvent }: RunOptions): void {
+  const { credit, repository, licence } = datasetNamed(name);
+  onEvent?.({ type: "notice", message: `${credit}, from github.com/${repository}. Licence: ${licence}.` });
+}
+
+export async function downloadFile(name: string, file: DatasetFile, options: RunOptions): Promise<void> {
+  const remedy = `Run "docot pull ${name}" with a network, or "docot pull ${name} --from FILE_OR_FOLDER" on a copy.`;
+  const { repository, commit } = datasetNamed(name);
+  const base = (process.env.DOCOT_DATA_ENDPOINT || "https://raw.githubusercontent.com").replace(/\/$/, "");
+  const url = `${base}/${repository}/${commit}/${file.path}`;
+  if (isOffline()) throw new DocotError(`${url} is not in ${cachePath()}, and HF_HUB_OFFLINE is set.`, remedy);
+  const target = cachedPath(name, file);
+  const remote = {
+    name: basename(target),
+    size: file.bytes,
+    label: `${name}/${basename(target)}`,
+    source: repository,
+    request: (headers: Record<string, string>) => fetchOk(url, { headers, signal: options.signal }, () => remedy),
+    hash: createHash("sha256"),
+    digest: file.sha256,
+  };
+  // A damaged copy would pass for a finished download.
+  rmSync(target, { force: true });
+  await downloadMissing([remote], dirname(target), options);
+}
+
+/** Puts a data set's files in the cache, and gives the paths of those that it then holds. */
+export async function pullDataset(name: string, { from, ...options }: PullOptions = {}): Promise<string[]> {
+  const dataset = datasetNamed(name);
+  const missing = () => dataset.files.filter((file) => !isCached(name, file));
+  showLicence(name, options);
+  if (from === undefined) for (const file of missing()) await downloadFile(name, file, options);
+  else for (const [file, bytes] of localCopies(dataset, expandHome(from))) addToCache(name, file, bytes);
+
+  const stillMissing = missing();
+  for (const { path, role } of stillMissing) {
+    const message = `${name} still lacks ${path}, which holds its ${role}. Add it with "docot pull ${name} --from FILE".`;
+    options.onEvent?.({ type: "notice", message });
+  }
+  return dataset.files.filter((file) => !stillMissing.includes(file)).map((file) => cachedPath(name, file));
+}
