@@ -48,9 +48,10 @@ function splitForgivingly(text: string, firstLine: number, delimiter: string, pa
   if (!strict.brokenAt) return strict.rows;
   const { rows, brokenAt } = splitRows(text, firstLine, { delimiter, relax_quotes: true });
   const runsOn = (cell: string) => cell.startsWith('"') && [delimiter, "\n", '\\"'].some((sign) => cell.includes(sign));
-  const line = rows.slice(strict.rows.length).find(({ cells }) => cells.some(runsOn))?.line ?? brokenAt;
+  const rest = rows.slice(strict.rows.length);
+  const line = rest.find(({ cells }) => cells.some(runsOn))?.line ?? brokenAt;
   if (line) throw new DocotError(`${path}, line ${line}: the quotes do not pair up.`, MEND_QUOTES);
-  return rows;
+  return [...strict.rows, ...rest];
 }
 
 /** Each of the first lines, split in every way, with the way that gives most cells first. */

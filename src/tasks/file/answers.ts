@@ -4,7 +4,7 @@ import { type Columns, keyOf } from "./columns.js";
 import type { Gold } from "./gold.js";
 import type { Layout } from "./layout.js";
 import { unpacked } from "./literal.js";
-import { numberAnswers } from "./number-answers.js";
+import { numberAnswers, refuseZeroedDigits } from "./number-answers.js";
 import { readOptions } from "./options.js";
 import { Field, type Table } from "./table.js";
 import { truthAnswers } from "./truth-answers.js";
@@ -56,12 +56,15 @@ export function readAnswers(table: Table, columns: Columns, golds: Gold[], { ans
       throw refuse("has options", "Use --answers text, index0 or index1, or drop the options with --column options=.");
     return { answers: choiceAnswers(choices, answers), options: choices.map(({ options }) => options.texts) };
   }
-  if (answers !== "number") {
-    const statements = keyOf(columns.question) === "conclusion";
-    const truth = truthAnswers(golds, statements);
-    if (truth) return { answers: truth.answers, options: golds.map(() => [...truth.options]), statements };
-    if (answers) throw refuse("has no options", `${NAME_THE_OPTIONS}; docot cannot score free-text answers.`);
-    refuseStrayIndexes(table, columns, golds);
-  }
-  return { answers: numberAnswers(golds, decimal, table.commaLikely) };
+  if (answers === "number") return { answers: numberAnswers(golds, decimal, table.commaLikely) };
+
+  const statements = keyOf(columns.question) === "conclusion";
+  const truth = truthAnswers(golds, statements);
+  if (truth) return { answers: truth.answers, options: golds.map(() => [...truth.options]), statements };
+  if (answers) throw refuse("has no options", `${NAME_THE_OPTIONS}; docot cannot score free-text answers.`);
+
+  refuseStrayIndexes(table, columns, golds);
+  const numbers = numberAnswers(golds, decimal, table.commaLikely);
+  refuseZeroedDigits(golds, numbers);
+  return { answers: numbers };
 }

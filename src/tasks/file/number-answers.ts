@@ -9,6 +9,12 @@ interface Written extends Record<Mark, string | undefined> {
 
 const SAY_WHICH = "Say which the decimal mark is, with --decimal point or --decimal comma.";
 
+const rounded = ({ field, text }: Gold) =>
+  field.error(
+    `${text} has been rounded and has lost digits`,
+    "Store the column as text, and enter the whole number again.",
+  );
+
 function notANumber({ field, text }: Gold) {
   if (/^(nan|n\/?a|null|none|-)$/i.test(text))
     return field.error(`the answer is missing (${text})`, "Fill it in, or delete the row.");
@@ -32,11 +38,7 @@ function bothWays(gold: Gold): Written {
   const amount = amountIn(gold.text);
   const [point, comma] = [amount && amountValue(amount, "point"), amount && amountValue(amount, "comma")];
   if (!amount || !(point || comma)) throw notANumber(gold);
-  if (hasLostDigits(amount))
-    throw gold.field.error(
-      `${gold.text} has been rounded and has lost digits`,
-      "Store the column as text, and enter the whole number again.",
-    );
+  if (hasLostDigits(amount)) throw rounded(gold);
   return { gold, amount, point, comma: gold.numeral ? point : comma };
 }
 
@@ -77,4 +79,15 @@ export function numberAnswers(golds: Gold[], decimal: Mark | undefined, commaLik
     if (value) return value;
     throw field.error(`${excerpt(text)} is not a number with a decimal ${mark}`, "Mend it, or change --decimal.");
   });
+}
+
+/** A spreadsheet keeps 15 digits and writes zeros for the rest. Three such zeros, and no exception, are hardly chance. */
+export function refuseZeroedDigits(golds: Gold[], values: string[]): void {
+  const tails = values.map((value) => value.match(/^-?\d{15}(\d+)$/)?.[1] ?? "");
+  const cut = golds[values.findIndex((value) => /^-?\d{13}(?!00)\d\d0+$/.test(value))];
+  if (!cut || !/^0{3,}$/.test(tails.join(""))) return;
+  throw cut.field.error(
+    `${cut.text} has only zeros after 15 digits, as if a spreadsheet had rounded it`,
+    "Store the column as text and enter the numbers again, or add --answers number if they are exact.",
+  );
 }

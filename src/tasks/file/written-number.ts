@@ -67,6 +67,7 @@ export function amountValue(amount: Amount, mark: Mark): string | undefined {
   if (grouped === undefined) return fractionValue(amount);
   const [sign, whole] = [amount.negative ? "-" : "", grouped.replace(/\D/g, "")];
   if (!exponent) return withoutBinaryNoise(normaliseNumber(`${sign}0${whole}.${decimals}`));
+  if (whole !== grouped) return undefined;
   const shift = BigInt(Number(exponent) - decimals.length);
   const digits = BigInt(sign + whole + decimals);
   return shift < 0n ? normaliseFraction(digits, 10n ** -shift) : String(digits * 10n ** shift);

@@ -35,13 +35,21 @@ test.each([
   ["1.23457E+17", /lost digits/],
   ["1.23457E+11", /lost digits/],
   ["1.2345678901234568e+17", /lost digits/],
+  ["123456789012345000", /only zeros after 15 digits/],
   ["1.200", /could be 1.2 or 1200.*--decimal comma/],
   ["1,5", /--decimal comma/],
 ])("%j is refused", async (written, message) => {
   await expect(read(["12", written])).rejects.toThrow(new RegExp(`a.csv, line 3, field "answer": .*${message.source}`));
 });
 
+test("long numbers that end in zeros pass if they are round, or if others show all their digits", async () => {
+  for (const exact of [["5000000000000000000"], ["123456789012345000", "123456789012345678"]])
+    expect(await read(exact)).toEqual(exact);
+  expect(await read(["123456789012345000"], ",", { answers: "number" })).toHaveLength(1);
+});
+
 test("other answers, or the layout, settle the decimal mark", async () => {
+  expect(await read(["1.234E+03"], "\t")).toEqual(["1234"]);
   expect(await read(["1.200", "2.5"])).toEqual(["1.2", "2.5"]);
   expect(await read(["1.200", "2,5", "1,125"], ";")).toEqual(["1200", "2.5", "1.125"]);
   expect(await read(["1,200", "1,125", "7"], ";")).toEqual(["1200", "1125", "7"]);
