@@ -6,6 +6,7 @@ import { DocotError, messageOf } from "./errors.js";
 import type { RunOptions } from "./events.js";
 import { acquireLock } from "./lock.js";
 import { digestFile } from "./models/file-hash.js";
+import { cachePath } from "./models/home.js";
 
 export interface RemoteFile {
   name: string;
@@ -24,7 +25,18 @@ export interface RemoteFile {
 const SHOW_PROGRESS_FROM_BYTES = 2 ** 24;
 export const RETRY = "Check the connection and run the same command again; a download goes on where it stopped.";
 
-export const isOffline = () => /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? "");
+export const isOffline = ({ offline }: RunOptions) =>
+  offline || /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? "");
+
+/** Something that an offline run needs, and the cache lacks. */
+export class MissingOffline extends DocotError {
+  readonly what: string;
+
+  constructor(what: string, remedy: string) {
+    super(`${what} is not in ${cachePath()}, and --offline or HF_HUB_OFFLINE is set.`, remedy);
+    this.what = what;
+  }
+}
 
 /** `remedy` gets the HTTP status, if there was an answer at all. */
 export async function fetchOk(url: string, init: RequestInit, remedy: (status?: number) => string): Promise<Response> {
@@ -65,6 +77,7 @@ export async function downloadMissing(files: RemoteFile[], folder: string, optio
     for (const file of missing) {
       const target = join(folder, file.name);
       const part = `${target}.part`;
+      mkdirSync(dirname(target), { recursive: true });
       await fetchRest(file, part, options);
       if ((await digestFile(part, file.hash, options)) !== file.digest) {
         rmSync(part);

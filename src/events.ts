@@ -15,4 +15,6 @@ export interface RunOptions {
   onEvent?: (event: RunEvent) => void;
   /** Stops the run. Finished trials are kept, and the same spec resumes. */
   signal?: AbortSignal;
+  /** Opens no connection, except to a server that the spec names. HF_HUB_OFFLINE=1 does the same. */
+  offline?: boolean;
 }

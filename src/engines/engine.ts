@@ -46,6 +46,8 @@ export interface EngineInfo {
   /** Such as Q8_0, if the engine can tell. */
   quantisation?: string;
   template: ChatTemplate | null;
+  /** Set if the engine can neither continue the model's turn nor take plain text, so that a prefill must be empty. */
+  chatOnly?: boolean;
   /** Whatever besides weights and request can change a reply. */
   numerics: Facts;
   /** The most tokens in a prompt and its reply. It decides only which requests are skipped. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import { downloadMissing, fetchOk, isOffline, RETRY } from "../download.js";
+import { downloadMissing, fetchOk, isOffline, MissingOffline, RETRY } from "../download.js";
 import { DocotError } from "../errors.js";
 import type { RunOptions } from "../events.js";
 import { readJsonFile, writeJsonFile } from "../json-file.js";
@@ -19,26 +19,24 @@ const listingSchema = z.object({ commit: z.string().regex(/^[0-9a-f]{40}$/), fil
 
 export interface Snapshot extends z.infer<typeof listingSchema> {
   repo: string;
+  subfolders: string[];
   folder: string;
 }
 
 async function get(
   repo: string,
   path: string,
-  signal?: AbortSignal,
+  options: RunOptions,
   headers: Record<string, string> = {},
 ): Promise<Response> {
   const { HF_ENDPOINT, HF_TOKEN } = process.env;
-  if (isOffline()) {
-    throw new DocotError(
-      `hf:${repo} is not in ${cachePath()}, and HF_HUB_OFFLINE is set.`,
-      "Run once with a network, or copy that folder from a machine that has.",
-    );
+  if (isOffline(options)) {
+    throw new MissingOffline(`hf:${repo}`, "Run once with a network, or copy that folder from a machine that has.");
   }
   const url = `${(HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "")}/${path}`;
   return fetchOk(
     url,
-    { signal, headers: { ...headers, ...(HF_TOKEN && { authorization: `Bearer ${HF_TOKEN}` }) } },
+    { signal: options.signal, headers: { ...headers, ...(HF_TOKEN && { authorization: `Bearer ${HF_TOKEN}` }) } },
     (status) =>
       status && [401, 403, 404].includes(status)
         ? `Check the name hf:${repo}; a gated or private model needs HF_TOKEN.`
@@ -46,23 +44,43 @@ async function get(
   );
 }
 
+function saveListing(file: string, repo: string, listed: unknown): void {
+  const listing = listingSchema.safeParse(listed);
+  if (!listing.success)
+    throw new DocotError(`The list of files in hf:${repo} makes no sense.`, "Check HF_ENDPOINT and any proxy.");
+  writeJsonFile(file, listing.data);
+}
+
+const isPlainName = (name: string) => !/[\\/]|^\.\.?$/.test(name);
+
 /** A repository's files at one commit. A branch is looked up once, so later runs need no network and get the same weights. */
-export async function hubSnapshot(repo: string, revision: string, { signal }: RunOptions): Promise<Snapshot> {
+export async function hubSnapshot(repo: string, revision: string, options: RunOptions): Promise<Snapshot> {
   const listingFile = cachePath("hub", repo, `${revision}.json`);
   if (!existsSync(listingFile)) {
     const json = async (path: string) =>
-      (await get(repo, `api/models/${repo}/${path}`, signal)).json().catch(() => ({}));
+      (await get(repo, `api/models/${repo}/${path}`, options)).json().catch(() => ({}));
     const commit = /^[0-9a-f]{40}$/.test(revision)
       ? revision
       : ((await json(`revision/${revision}`)) as { sha?: string }).sha;
-    const listing = listingSchema.safeParse({ commit, files: commit && (await json(`tree/${commit}`)) });
-    if (!listing.success)
-      throw new DocotError(`The list of files in hf:${repo} makes no sense.`, "Check HF_ENDPOINT and any proxy.");
-    writeJsonFile(listingFile, listing.data);
+    saveListing(listingFile, repo, { commit, files: commit && (await json(`tree/${commit}`)) });
   }
   const { commit, files } = readJsonFile(listingFile, listingSchema, "Delete the file.");
-  const topLevel = files.filter(({ type, path }) => type === "file" && !/[\\/]/.test(path));
-  return { repo, commit, files: topLevel, folder: cachePath("hub", repo, commit) };
+  const topLevel = (kind: string) => files.filter(({ type, path }) => type === kind && isPlainName(path));
+  const subfolders = topLevel("directory").map(({ path }) => path);
+  return { repo, commit, files: topLevel("file"), subfolders, folder: cachePath("hub", repo, commit) };
+}
+
+/** The same snapshot, listing the files of one of its top-level folders instead. */
+export async function hubSubfolder(snapshot: Snapshot, name: string, options: RunOptions): Promise<Snapshot> {
+  const { repo, commit } = snapshot;
+  const listingFile = cachePath("hub", repo, `${commit}.${name}.json`);
+  if (!existsSync(listingFile)) {
+    const listed = await get(repo, `api/models/${repo}/tree/${commit}/${encodeURIComponent(name)}`, options);
+    saveListing(listingFile, repo, { commit, files: await listed.json().catch(() => ({})) });
+  }
+  const { files } = readJsonFile(listingFile, listingSchema, "Delete the file.");
+  const isInside = (path: string) => path.startsWith(`${name}/`) && isPlainName(path.slice(name.length + 1));
+  return { ...snapshot, files: files.filter(({ type, path }) => type === "file" && isInside(path)) };
 }
 
 /** Downloads whichever of the named files are missing. */
@@ -76,7 +94,7 @@ export async function download(snapshot: Snapshot, names: string[], options: Run
       label: `${repo}/${path}`,
       source: `hf:${repo}`,
       request: (headers: Record<string, string>) =>
-        get(repo, `${repo}/resolve/${commit}/${encodeURIComponent(path)}`, options.signal, headers),
+        get(repo, `${repo}/resolve/${commit}/${path.split("/").map(encodeURIComponent).join("/")}`, options, headers),
       hash: lfs ? createHash("sha256") : createHash("sha1").update(`blob ${size}\0`),
       digest: lfs?.oid ?? oid,
     }));

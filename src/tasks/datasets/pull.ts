@@ -1,10 +1,8 @@
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { downloadMissing, fetchOk, isOffline } from "../../download.js";
-import { DocotError } from "../../errors.js";
+import { downloadMissing, fetchOk, isOffline, MissingOffline } from "../../download.js";
 import type { RunOptions } from "../../events.js";
-import { cachePath } from "../../models/home.js";
 import { expandHome } from "../../models/reference.js";
 import { addToCache, cachedPath, isCached } from "./cache.js";
 import { type DatasetFile, datasetNamed } from "./datasets.js";
@@ -25,7 +23,7 @@ export async function downloadFile(name: string, file: DatasetFile, options: Run
   const { repository, commit } = datasetNamed(name);
   const base = (process.env.DOCOT_DATA_ENDPOINT || "https://raw.githubusercontent.com").replace(/\/$/, "");
   const url = `${base}/${repository}/${commit}/${file.path}`;
-  if (isOffline()) throw new DocotError(`${url} is not in ${cachePath()}, and HF_HUB_OFFLINE is set.`, remedy);
+  if (isOffline(options)) throw new MissingOffline(url, remedy);
   const target = cachedPath(name, file);
   const remote = {
     name: basename(target),
