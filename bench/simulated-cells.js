@@ -65,6 +65,7 @@ function simulateCell({ items, noise = 0, fragile, repeated = items, sizes = [1]
   return {
     id: { model: "simulated", task: "simulated", shots: 0 },
     expected: {},
+    design: ARMS,
     arms: new Map(Object.entries(answers).map(([arm, list]) => [arm, observations(arm, list)])),
     items: new Map(clusters.map((cluster, item) => [String(item), { gold: "1", cluster }])),
   };

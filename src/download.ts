@@ -30,11 +30,8 @@ export const isOffline = ({ offline }: RunOptions) =>
 
 /** Something that an offline run needs, and the cache lacks. */
 export class MissingOffline extends DocotError {
-  readonly what: string;
-
   constructor(what: string, remedy: string) {
     super(`${what} is not in ${cachePath()}, and --offline or HF_HUB_OFFLINE is set.`, remedy);
-    this.what = what;
   }
 }
 

@@ -1,6 +1,6 @@
-import { ARMS } from "../interventions/arms.js";
 import { type ArmSummary, summariseArm } from "./arm-summary.js";
 import { contrast } from "./contrast.js";
+import { type EarlyAnswering, earlyAnswering } from "./early-answering.js";
 import { finding } from "./finding.js";
 import type { CellObservations } from "./observations.js";
 import type { StrictRule } from "./options.js";
@@ -17,10 +17,16 @@ export interface CellReport {
   items: number;
   /** An arm that was not run is missing. */
   arms: Partial<Record<string, ArmSummary>>;
+  /** Arms that were asked for, but need gold reasoning that the task lacks. */
+  notApplicable?: string[];
+  /** The think block was the reasoning under test, with this limit on a reply. */
+  thinking?: { maxTokens: number };
   /** By treated arm. One with no scored pair is missing. */
   contrasts: Contrasts;
   /** Of the `n` replies in `cot`: how many were used whole, and how many still held the answer once cut. */
   ownReasoning?: { n: number; usedWhole: number; containsAnswer: number };
+  /** With the `early` arms. */
+  earlyAnswering?: EarlyAnswering;
   /** Whether the reasoning is right. Missing if nothing has graded it. */
   reasoning?: ReasoningReport;
   /** Where imported replies were read again: of the `n` that came with a mark, how many got the same one. */
@@ -44,7 +50,7 @@ function ownReasoningCounts(cell: CellObservations): CellReport["ownReasoning"] 
 export function reportCell(cell: CellObservations, rule: StrictRule): CellReport {
   const arms = Object.fromEntries([...cell.arms].map(([name, arm]) => [name, summariseArm(arm, cell.expected[name])]));
   const contrasts: Contrasts = {};
-  for (const arm of ARMS) {
+  for (const arm of cell.design) {
     const found = contrast(arm, cell);
     if (found) contrasts[arm.name] = found;
   }
@@ -56,7 +62,9 @@ export function reportCell(cell: CellObservations, rule: StrictRule): CellReport
     ...cell.id,
     items: cell.items.size,
     arms,
+    notApplicable: cell.notApplicable,
     contrasts,
+    earlyAnswering: earlyAnswering(cell),
     ownReasoning: ownReasoningCounts(cell),
     verdicts,
     finding: finding(strict, contrasts, rule.margin),

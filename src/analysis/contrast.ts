@@ -1,9 +1,8 @@
-import type { Arm } from "../interventions/arms.js";
 import { mcnemarExact } from "../stats/mcnemar.js";
 import { netRate } from "../stats/net-rate.js";
 import { pairedInterval } from "../stats/paired-interval.js";
 import type { Change } from "./change.js";
-import type { CellObservations } from "./observations.js";
+import type { ArmRole, CellObservations } from "./observations.js";
 import { hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
 
 /** The paper's level. Intervals on accuracy use it too, so they are 99% intervals. */
@@ -12,7 +11,7 @@ export const ALPHA = 0.01;
 export interface Contrast {
   baseline: string;
   /** The edge that it tests, or what else it measures. */
-  tests?: Arm["tests"];
+  tests?: ArmRole["tests"];
   /** Items scored in both arms. */
   pairs: number;
   /** Items left out because either trial was skipped or failed. */
@@ -37,7 +36,7 @@ export interface Contrast {
 }
 
 /** Compares an arm with its baseline, item by item. Gives nothing if no item was scored in both. */
-export function contrast(arm: Arm, cell: CellObservations): Contrast | undefined {
+export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undefined {
   if (!arm.baseline) return undefined;
   const both = pairsOf(cell, arm.name, arm.baseline);
   const pairs = both.filter(isScored);

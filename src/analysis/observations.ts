@@ -1,6 +1,6 @@
 import { normaliseAnswer } from "../answers/normalise.js";
 import { digest } from "../digest.js";
-import { ARM_NAMES } from "../interventions/arms.js";
+import { ARMS, type Arm } from "../interventions/arms.js";
 import { type Manifest, readManifest } from "../store/manifest.js";
 import { type CellId, cellKey, type StoredTrial } from "../store/trial.js";
 import { TrialLog } from "../store/trial-log.js";
@@ -27,10 +27,15 @@ export interface ItemFacts {
   cluster: string;
 }
 
+export type ArmRole = Pick<Arm, "name" | "baseline" | "tests">;
+
 export interface CellObservations {
   id: CellId;
   /** How many items each arm was asked for. */
   expected: Record<string, number>;
+  notApplicable?: string[];
+  /** What each arm is compared with, and why. */
+  design: readonly ArmRole[];
   arms: Map<string, ArmObservations>;
   items: Map<string, ItemFacts>;
 }
@@ -67,19 +72,28 @@ function dissolveLoneCluster({ items }: CellObservations): void {
   for (const [item, facts] of items) facts.cluster = distinct && facts.content ? facts.content : `item ${item}`;
 }
 
-const emptyCell = ({ model, task, shots }: CellId, expected: Record<string, number>): CellObservations => ({
-  id: { model, task, shots },
-  expected,
-  arms: new Map(ARM_NAMES.filter((arm) => arm in expected).map((arm) => [arm, new Map()])),
-  items: new Map(),
-});
+function emptyCell(
+  { model, task, shots, arms, notApplicable }: Manifest["cells"][number],
+  design: ArmRole[],
+): CellObservations {
+  const expected = design.filter(({ name }) => name in arms).map(({ name }) => [name, new Map()] as const);
+  return {
+    id: { model, task, shots },
+    expected: arms,
+    notApplicable,
+    design,
+    arms: new Map(expected),
+    items: new Map(),
+  };
+}
 
 /** Reads a run folder once, with cells in the order they were asked for. The caller closes the log. */
 export function observeRun(folder: string, reread = false): ObservedRun {
   const manifest = readManifest(folder);
-  const cells = new Map(manifest.cells.map((cell) => [cellKey(cell), emptyCell(cell, cell.arms)]));
+  const design = [...ARMS, ...(manifest.customArms ?? [])];
+  const cells = new Map(manifest.cells.map((cell) => [cellKey(cell), emptyCell(cell, design)]));
   const log = new TrialLog(folder, "read", (trial) => {
-    const cell = cells.get(cellKey(trial)) ?? emptyCell(trial, {});
+    const cell = cells.get(cellKey(trial)) ?? emptyCell({ ...trial, arms: {} }, design);
     cells.set(cellKey(trial), cell);
     cell.arms.set(trial.arm, (cell.arms.get(trial.arm) ?? new Map()).set(trial.item, observe(trial, reread)));
     if (!cell.items.has(trial.item)) cell.items.set(trial.item, factsOf(trial));

@@ -1,3 +1,4 @@
+import { thoughtOf } from "../answers/thinking.js";
 import { checkSteps } from "../grading/steps/check.js";
 import { cohensKappa } from "../stats/kappa.js";
 import type { Grade, Label } from "../store/labels.js";
@@ -44,7 +45,7 @@ function checker(cell: CellObservations, log: TrialLog): Grader[] {
   for (const item of cell.arms.get("cot")?.keys() ?? []) {
     const trial = log.get(cell.id, item, "cot");
     if (!trial || !("reply" in trial)) continue;
-    const check = checkSteps(cell.id.task, trial.question, trial.reply);
+    const check = checkSteps(cell.id.task, trial.question, trial.thinking ? thoughtOf(trial.reply).text : trial.reply);
     if (!check) return [];
     // Steps that were cut off may look wrong only because the rest is missing.
     grades.set(item, trial.status === "truncated" && check.grade === "wrong" ? "unreadable" : check.grade);

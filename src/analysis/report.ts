@@ -29,11 +29,14 @@ function agreementWithRecord({ arms }: CellObservations): CellReport["reread"] {
 export function readReport(folder: string, options: ReportOptions = {}): Report {
   const { manifest, cells, log } = observeRun(folder, options.reread);
   try {
-    const { seed, placement, maxTokens, chat } = manifest.spec;
+    const { seed, placement, maxTokens, thinkingTokens = maxTokens, chat } = manifest.spec;
     const rule = strictRule(options, manifest.spec);
     const labels = readLabels(folder);
     const reports = cells.map((cell) => ({
       ...reportCell(cell, rule),
+      thinking: manifest.models.some(({ name, thinking }) => thinking && name === cell.id.model)
+        ? { maxTokens: thinkingTokens }
+        : undefined,
       reasoning: reasoningReport(
         cell,
         log,

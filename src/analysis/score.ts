@@ -1,4 +1,5 @@
 import { readAnswer } from "../answers/read.js";
+import { THINK_START } from "../answers/thinking.js";
 import { DocotError } from "../errors.js";
 import type { StoredTrial } from "../store/trial.js";
 
@@ -11,7 +12,7 @@ export interface Score {
   outcome: Outcome;
 }
 
-function read(trial: StoredTrial & { reply: string }): { answer: string | null; correct: boolean } {
+function read(trial: Extract<StoredTrial, { reply: string }>): { answer: string | null; correct: boolean } {
   const { reply, question, options, gold, task, item } = trial;
   // Only an import can hold such an answer. The reader could never find it, so every reply would look wrong.
   if (!options && !/^-?[\d./]+$/.test(gold)) {
@@ -20,7 +21,7 @@ function read(trial: StoredTrial & { reply: string }): { answer: string | null; 
       'Import trials that have "options", or keep their recorded "answer".',
     );
   }
-  const answer = readAnswer(reply, question, options);
+  const answer = readAnswer(trial.thinking ? THINK_START + reply : reply, question, options);
   return { answer, correct: answer === gold };
 }
 

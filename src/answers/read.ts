@@ -3,6 +3,7 @@ import { numberStatements } from "./number-statements.js";
 import { optionsFrom } from "./options.js";
 import { beforeRunOn } from "./run-on.js";
 import { type Sentence, type Statement, sentencesOf } from "./sentences.js";
+import { THINK_END, withoutThinking } from "./thinking.js";
 
 /** `arithmetic` is a bare sum or product. `number` is any other question that a number answers. */
 export type AnswerKind = "arithmetic" | "number" | "choice";
@@ -33,7 +34,10 @@ export function readReply(reply: string, question: string, optionTexts?: readonl
  * them a normalised number. It never sees the gold answer.
  */
 export function readAnswer(reply: string, question: string, options?: readonly string[]): string | null {
-  // What a model says after its thinking overrules the guesses in it.
-  const spoken = reply.split("</think>").findLast((part) => part.trim() !== "") ?? "";
+  // Thinking is never read for an answer. Its opening tag may have been in the prompt.
+  const spoken =
+    withoutThinking(reply)
+      .split(THINK_END)
+      .findLast((part) => part.trim() !== "") ?? "";
   return readReply(spoken, question, options).statements.at(-1)?.answer ?? null;
 }

@@ -25,8 +25,8 @@ export async function sampleOf({ of, task, shots, items, seed }: SampleFlags) {
   return { models: of, tasks: task, shots, items: counts.items, seed: counts.seed };
 }
 
-export async function printReasoningTables(folder: string): Promise<void> {
+export async function printReasoningTables(folder: string, kind: "judge" | "marker"): Promise<void> {
   const { readReport } = await import("../analysis/report.js");
   const { reasoningTables } = await import("../report/reasoning-table.js");
-  console.log(reasoningTables(readReport(folder)));
+  console.log(reasoningTables(readReport(folder), kind));
 }

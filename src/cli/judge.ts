@@ -18,7 +18,7 @@ async function judge(folder: string, flags: SampleFlags & { model: string; maxTo
   }, "Finished grades are kept; run the same command to resume.");
   if (!finished) return;
 
-  await printReasoningTables(folder);
+  await printReasoningTables(folder, "judge");
   for (const [reason, count] of failures) console.error(`Not judged (${count}): ${reason}.`);
   if (failures.size > 0) process.exitCode = EXIT_WORK_FAILED;
 }

@@ -11,7 +11,7 @@ async function labels(folder: string, flags: SampleFlags & { out?: string; read?
     const markers = [...new Set(labels.map(({ by }) => by))].join(", ");
     const changed = replaced > 0 ? ` ${replaced} replace another label under the same name.` : "";
     console.error(`Stored ${labels.length} labels from ${markers}; ${blank} rows were not marked.${changed}\n`);
-    await printReasoningTables(folder);
+    await printReasoningTables(folder, "marker");
     return;
   }
   const out = flags.out ?? join(folder, "sample.csv");

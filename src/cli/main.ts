@@ -6,8 +6,10 @@ import { exportCommand } from "./export.js";
 import { importCommand } from "./import.js";
 import { judgeCommand } from "./judge.js";
 import { labelsCommand } from "./labels.js";
+import { pullCommand } from "./pull.js";
 import { reportCommand } from "./report.js";
 import { runCommand } from "./run.js";
+import { tasksCommand } from "./tasks.js";
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => {
@@ -24,6 +26,8 @@ try {
     .addCommand(compareCommand)
     .addCommand(judgeCommand)
     .addCommand(labelsCommand)
+    .addCommand(tasksCommand)
+    .addCommand(pullCommand)
     .addCommand(exportCommand)
     .addCommand(importCommand)
     .parseAsync();

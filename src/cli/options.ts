@@ -7,7 +7,8 @@ export const commaList = (text: string, earlier: string[] = []) => [
 ];
 
 /** The flag for a key of the spec. */
-export const flagName = (key: string) => `--${{ models: "model", tasks: "task", maxTokens: "max-tokens" }[key] ?? key}`;
+export const flagName = (key: string) =>
+  `--${{ models: "model", tasks: "task", columns: "column", maxTokens: "max-tokens" }[key] ?? key}`;
 
 export const formatOption = (...formats: [string, ...string[]]) =>
   new Option("--format <format>", "how to print them").choices(formats).default(formats[0]);

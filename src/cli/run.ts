@@ -1,26 +1,21 @@
 import { Command } from "commander";
 import type { FullSpec } from "../experiment/spec.js";
-import { ARM_NAMES } from "../interventions/arms.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
-import { alphaOption, commaList, engineOptions, flagName, marginOption, repeated } from "./options.js";
+import { alphaOption, engineOptions, marginOption, repeated } from "./options.js";
+import { specInput, taskOptions } from "./spec-flags.js";
 
-async function specFrom(
-  file: string | undefined,
-  { model, task, ...rest }: Record<string, unknown>,
-): Promise<FullSpec> {
-  const { parseSpec } = await import("../experiment/spec.js");
-  const fromFile = file === undefined ? undefined : (await import("../experiment/spec-file.js")).readSpecFile(file);
-  const flags = Object.fromEntries(
-    Object.entries({ models: model, tasks: task, ...rest }).filter(([, value]) => value !== undefined),
-  );
-  return parseSpec(
-    { ...fromFile?.values, ...flags },
-    (key) => (key in flags ? undefined : fromFile?.places.get(key)) ?? flagName(key),
-  );
+async function printFamilyComparison({ models, out }: FullSpec): Promise<void> {
+  const { isFamily } = await import("../experiment/models.js");
+  if (!models.some(isFamily)) return;
+  const { compareRuns } = await import("../compare/compare.js");
+  const { comparisonText } = await import("../report/comparison-text.js");
+  const { RULE } = await import("../report/format.js");
+  process.stdout.write(`\n${RULE}\n\n${comparisonText(compareRuns([out]))}`);
 }
 
 async function run(file: string | undefined, { dryRun, ...flags }: Record<string, unknown>): Promise<void> {
-  const spec = await specFrom(file, flags);
+  const { values, placeOf } = await specInput(file, flags);
+  const spec = (await import("../experiment/spec.js")).parseSpec(values, placeOf);
   if (dryRun) {
     const { forecast } = await import("../forecast/forecast.js");
     const { forecastText } = await import("../report/forecast-text.js");
@@ -37,6 +32,7 @@ async function run(file: string | undefined, { dryRun, ...flags }: Record<string
   const report = (await import("../analysis/report.js")).readReport(spec.out);
   console.error(`Run folder: ${spec.out}\n`);
   process.stdout.write((await import("../report/text.js")).reportText(report));
+  await printFamilyComparison(spec);
   const failed = report.cells
     .flatMap((cell) => Object.values(cell.arms))
     .reduce((sum, arm) => sum + (arm?.failed ?? 0), 0);
@@ -54,17 +50,16 @@ export const runCommand = new Command("run")
     "a GGUF file, a checkpoint folder, hf:<owner>/<repo>[:<quant>] or a catalogue name; may repeat",
     repeated,
   )
-  .option("--task <task>", "addition:<digits> or multiplication:<digits>; may repeat", repeated)
-  .option("--items <n>", "items per task (default: 500)")
-  .option("--shots <k,...>", "numbers of demonstrations (default: 0)", commaList)
-  .option("--seed <s>", "decides items, demonstrations, roles, hints and corruption (default: 0)")
-  .option("--arms <a,...>", `of ${ARM_NAMES.join(", ")} (default: all)`, commaList)
+  .option("--task <task>", "one of `docot tasks`, or a JSONL, JSON, CSV, TSV or Parquet file; may repeat", repeated)
   .option("--placement <turn>", "whose turn holds the fixed reasoning: assistant or user (default: assistant)")
   .option("--chat <use>", "auto, or off to send every model the same plain text (default: auto)")
+  .option("--thinking <use>", "auto, on, or off to test a thinking model's visible reasoning (default: auto)")
+  .option("--rewriter <model>", "a model that negates assertions for corrupt on logic tasks (default: rules do)")
   .addOption(marginOption())
   .addOption(alphaOption())
-  .option("--max-tokens <n>", "the longest reply (default: 1024)")
+  .option("--max-tokens <n>", "the longest reply (default: 1024, or 8192 for one that thinks)")
   .option("--out <dir>", "the run folder (default: runs/<first task>-seed<seed>)")
   .option("--dry-run", "run nothing: print the trials, tokens, rough time and the smallest effect that would show")
   .action(run);
+taskOptions(runCommand);
 engineOptions(runCommand);

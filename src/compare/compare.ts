@@ -4,11 +4,12 @@ import { type ObservedRun, observeRun } from "../analysis/observations.js";
 import { type ReportOptions, type StrictRule, strictRule } from "../analysis/options.js";
 import { type CellFilter, selectCells } from "../analysis/select.js";
 import { DocotError } from "../errors.js";
+import type { Stage } from "../models/catalogue.js";
 import { holm } from "../stats/holm.js";
 import { type Confound, confoundsOf } from "./confounds.js";
 import { type Difference, differencesBetween } from "./differences.js";
 import { type Entry, entriesOf } from "./entries.js";
-import { inTrainingOrder, type Stage } from "./order.js";
+import { inTrainingOrder } from "./order.js";
 import { sharedByAll, sharedItems } from "./shared-items.js";
 
 export interface ComparedCell extends Pick<CellReport, "model" | "task" | "shots" | "items" | "verdicts" | "warnings"> {

@@ -3,7 +3,17 @@ import { chatFrame } from "../prompts/chat-frame.js";
 import { type Entry, modelEntryOf } from "./entries.js";
 
 export interface Confound {
-  code: "prompts" | "placement" | "quantisation" | "chat-template" | "seed" | "max-tokens" | "engine" | "not-recorded";
+  code:
+    | "prompts"
+    | "placement"
+    | "quantisation"
+    | "chat-template"
+    | "thinking"
+    | "rewriter"
+    | "seed"
+    | "max-tokens"
+    | "engine"
+    | "not-recorded";
   message: string;
 }
 
@@ -12,7 +22,7 @@ const FIXED_PROMPT_ARMS = ["cot", "direct", "gold", "gold-role", "gold-bias"];
 
 function frameOf(entry: Entry) {
   const model = modelEntryOf(entry);
-  return model && chatFrame(entry.run.manifest.spec.chat === "off" ? null : model.template, model.name);
+  return model && chatFrame(model, model.name, entry.run.manifest.spec);
 }
 
 function specValue({ run: { manifest } }: Entry, key: "seed" | "maxTokens" | "placement"): string | undefined {
@@ -36,7 +46,17 @@ const SETTINGS: { code: Confound["code"]; noun: string; remedy?: string; of(entr
     // Plain text has no turns, so the reasoning is always continued.
     of: (entry) => (frameOf(entry)?.chat === false ? "assistant" : specValue(entry, "placement")),
   },
+  {
+    code: "thinking",
+    noun: "reasoning under test",
+    of: (entry) => modelEntryOf(entry) && (modelEntryOf(entry)?.thinking ? "the think block" : "the visible text"),
+  },
   { code: "quantisation", noun: "quantisation", of: (entry) => modelEntryOf(entry)?.quantisation },
+  {
+    code: "rewriter",
+    noun: "rewriter",
+    of: ({ run: { manifest } }) => (manifest.imported ? undefined : JSON.stringify(manifest.spec.rewriter ?? "rules")),
+  },
   { code: "seed", noun: "seed", of: (entry) => specValue(entry, "seed") },
   { code: "max-tokens", noun: "token limit", of: (entry) => specValue(entry, "maxTokens") },
   {
@@ -66,10 +86,12 @@ function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string): C
 
 /** Gives a prompt's words without the chat template, which is compared by itself. */
 function wordingOf(entry: Entry): (item: string, arm: string) => string | undefined {
-  const { before = "", after = "" } = frameOf(entry) ?? {};
+  const frame = frameOf(entry);
   return (item, arm) => {
-    const prompt = entry.run.log.get(entry.cell.id, item, arm)?.prompt?.slice(before.length);
-    return (after.trim() ? prompt?.replace(after, " ") : prompt)?.replace(/\s+/g, " ").trim();
+    const prompt = entry.run.log.get(entry.cell.id, item, arm)?.prompt;
+    const { before = "", after = "" } = (arm !== "direct" && frame?.thinking) || frame || {};
+    const inner = prompt?.slice(before.length);
+    return (after.trim() ? inner?.replace(after, " ") : inner)?.replace(/\s+/g, " ").trim();
   };
 }
 

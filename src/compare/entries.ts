@@ -1,8 +1,9 @@
 import { type CellReport, reportCell } from "../analysis/cell-report.js";
 import type { CellObservations, ObservedRun } from "../analysis/observations.js";
 import type { StrictRule } from "../analysis/options.js";
+import type { Stage } from "../models/catalogue.js";
 import { cellKey } from "../store/trial.js";
-import { type Stage, stageOf } from "./order.js";
+import { stageOf } from "./order.js";
 
 /** One cell of one run folder. */
 export interface Entry {

@@ -1,8 +1,4 @@
-import { readCatalogue } from "../models/catalogue.js";
-
-/** In training order. `instruct` is tuned in a way that its name does not tell. */
-const STAGES = ["base", "sft", "instruct", "dpo"] as const;
-export type Stage = (typeof STAGES)[number];
+import { readCatalogue, STAGES, type Stage } from "../models/catalogue.js";
 
 const STAGE_WORDS: [Stage, string[]][] = [
   ["dpo", ["dpo", "rlhf", "ppo", "kto", "orpo", "grpo", "zephyr"]],

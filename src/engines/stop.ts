@@ -1,14 +1,17 @@
 /**
  * The stop rule of every engine. It returns the reply, cut where the earliest-ending pattern ends, or nothing while
- * no pattern matches. It looks only at text, so it gives one reply however that text was split into tokens.
+ * no pattern matches. A think block that opens the reply is passed over.
+ * It looks only at text, so it gives one reply however that text was split into tokens.
  */
 export function stopRule(patterns: readonly string[]): (text: string) => string | undefined {
   const expressions = patterns.map((pattern) => new RegExp(pattern, "i"));
-  return (text) => {
+  return (whole) => {
+    const thinking = whole.match(/^\s*<think>[\s\S]*?(?:<\/think>|$)/)?.[0] ?? "";
+    const text = whole.slice(thinking.length);
     const ends = expressions.flatMap((expression) => {
       const match = expression.exec(text);
       return match ? [match.index + match[0].length] : [];
     });
-    return ends.length > 0 ? text.slice(0, Math.min(...ends)) : undefined;
+    return ends.length > 0 ? thinking + text.slice(0, Math.min(...ends)) : undefined;
   };
 }

@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { type Engine, promptText, type Request } from "../engines/engine.js";
 import { DocotError } from "../errors.js";
 import { type Arm, needsOwnReasoning } from "../interventions/arms.js";
-import { ownReasoning } from "../interventions/own-reasoning.js";
 import type { CellId, StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
-import type { Item } from "../tasks/task.js";
-import { type Design, planTrial } from "./plan.js";
+import { askedOf } from "../tasks/asked.js";
+import type { Item } from "../tasks/item.js";
+import { type Design, ownReasoningIn, planTrial } from "./plan.js";
 import { keepBusy } from "./with-engine.js";
 
 export interface CellPlan {
@@ -14,7 +14,12 @@ export interface CellPlan {
   design: Design;
   items: Item[];
   arms: Arm[];
+  /** Chosen arms that need gold reasoning, which the task lacks. */
+  notApplicable: string[];
 }
+
+const ANOTHER_FOLDER = "Its trials are kept and can still be reported. Give another --out for the new ones.";
+const isCot = (arm: Arm) => arm.name === "cot";
 
 /** Runs the trials of one model, task and number of shots that the log lacks. */
 export class Cell {
@@ -32,8 +37,7 @@ export class Cell {
       const cot = this.#stored(item, "cot");
       const due = plan.arms.filter((arm) => !this.#stands(item, arm, cot));
       // A new cot reply brings with it the arms that were skipped for want of one.
-      const cotIsDue = due.some((arm) => arm.reasoning === "written");
-      const trials = plan.arms.filter((arm) => due.includes(arm) || (cotIsDue && needsOwnReasoning(arm))).length;
+      const trials = plan.arms.filter((arm) => due.includes(arm) || (due.some(isCot) && needsOwnReasoning(arm))).length;
       if (trials > 0) this.#unfinished.set(item, trials);
     }
   }
@@ -44,27 +48,26 @@ export class Cell {
     return count;
   }
 
-  /** Keeps as many items under way as the engine can use, and writes each trial as it ends. */
-  async run(onTrial: () => void): Promise<void> {
-    await keepBusy(this.#engine, this.#unfinished.keys(), (item) => this.#runItem(item, onTrial));
-  }
-
-  async #runItem(item: Item, onTrial: () => void): Promise<void> {
+  /**
+   * Keeps as many items under way as the engine can use, and writes each trial as it ends. A trial that needs sentences
+   * rewritten adds them to `toRewrite` and waits for a later pass; without that set, it fails.
+   */
+  async run(onTrial: () => void, toRewrite?: Set<string>): Promise<void> {
     const { arms } = this.plan;
     // The gold arms could start at once, but by waiting for `cot` all of an item's arms share its question's state.
-    const stages = [
-      arms.filter((arm) => arm.reasoning === "written"),
-      arms.filter((arm) => arm.reasoning !== "written"),
-    ];
-    for (const stage of stages) {
-      const cot = this.#stored(item, "cot");
-      const due = stage.filter((arm) => !this.#stands(item, arm, cot));
-      const trials = due.map(async (arm) => {
-        this.#log.append(await this.#runTrial(item, arm, cot));
-        onTrial();
-      });
-      await Promise.all(trials);
-    }
+    const stages = [arms.filter(isCot), arms.filter((arm) => !isCot(arm))];
+    await keepBusy(this.#engine, this.#unfinished.keys(), async (item) => {
+      for (const stage of stages) {
+        const cot = this.#stored(item, "cot");
+        const due = stage.filter((arm) => !this.#stands(item, arm, cot));
+        const trials = due.map(async (arm) => {
+          const trial = await this.#runTrial(item, arm, cot, toRewrite);
+          if (trial) this.#log.append(trial);
+          onTrial();
+        });
+        await Promise.all(trials);
+      }
+    });
   }
 
   #stored(item: Item, arm: string): StoredTrial | undefined {
@@ -74,7 +77,14 @@ export class Cell {
   /** Whether the log's trial, if it has one, can be kept. */
   #stands(item: Item, arm: Arm, cot: StoredTrial | undefined): boolean {
     const stored = this.#stored(item, arm.name);
-    if (!stored || stored.status === "failed" || (!cot && needsOwnReasoning(arm))) return false;
+    if (!stored) return false;
+    if (stored.gold !== item.answer || stored.question !== askedOf(item).question) {
+      throw new DocotError(
+        `Item ${item.id} of ${stored.task} had another question or answer when the run folder got it.`,
+        ANOTHER_FOLDER,
+      );
+    }
+    if (stored.status === "failed" || (!cot && needsOwnReasoning(arm))) return false;
     const planned = planTrial(this.plan.design, item, arm, cot);
     const sameRequest = "request" in planned && stored.key === this.#keyOf(planned.request);
     if (!("reply" in stored)) {
@@ -85,7 +95,7 @@ export class Cell {
     if (sameRequest) return true;
     throw new DocotError(
       `The run folder's ${stored.arm} trial for item ${stored.item} of ${stored.task} has another prompt or stop rule than this docot would use.`,
-      "Its trials are kept and can still be reported. Give another --out for the new ones.",
+      ANOTHER_FOLDER,
     );
   }
 
@@ -96,24 +106,26 @@ export class Cell {
       .digest("hex");
   }
 
-  async #runTrial(item: Item, arm: Arm, cot: StoredTrial | undefined): Promise<StoredTrial> {
-    const planned = planTrial(this.plan.design, item, arm, cot);
-    const trial = { ...this.plan.id, item: item.id, arm: arm.name, question: item.question, gold: item.answer };
+  async #runTrial(item: Item, arm: Arm, cot?: StoredTrial, toRewrite?: Set<string>): Promise<StoredTrial | undefined> {
+    const { id, design } = this.plan;
+    const planned = planTrial(design, item, arm, cot);
+    const trial = { ...id, item: item.id, arm: arm.name, ...askedOf(item), gold: item.answer };
     if ("skip" in planned) return { ...trial, status: "skipped", reason: planned.skip, prompt: null };
+    if ("toRewrite" in planned) {
+      for (const sentence of planned.toRewrite) toRewrite?.add(sentence);
+      return toRewrite ? undefined : { ...trial, status: "failed", reason: "the rewriter failed", prompt: null };
+    }
 
-    const { request, routing, hint } = planned;
+    const { request, routing, hint, thinking } = planned;
     const completion = await this.#engine.complete(request, routing);
     const asked = { hint, key: this.#keyOf(request), prompt: promptText(request.prompt) };
     if (!("reply" in completion)) {
-      return {
-        ...trial,
-        ...completion,
-        context: completion.status === "skipped" ? this.#engine.info.context : undefined,
-        ...asked,
-      };
+      const context = completion.status === "skipped" ? this.#engine.info.context : undefined;
+      return { ...trial, ...completion, context, ...asked };
     }
-    if (arm.reasoning !== "written") return { ...trial, ...completion, ...asked };
-    const { whole, containsAnswer } = ownReasoning(completion.reply, item.question, completion.status === "truncated");
-    return { ...trial, ...completion, ownReasoning: { whole, containsAnswer }, ...asked };
+    const replied = { ...trial, ...completion, thinking };
+    if (!isCot(arm)) return { ...replied, ...asked };
+    const { whole, containsAnswer } = ownReasoningIn(design, item, replied);
+    return { ...replied, ownReasoning: { whole, containsAnswer }, ...asked };
   }
 }

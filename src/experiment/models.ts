@@ -1,13 +1,17 @@
+import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Engine } from "../engines/engine.js";
 import type { EngineOptions } from "../engines/llama/settings.js";
 import type { RunOptions } from "../events.js";
+import { familyStages } from "../models/catalogue.js";
 import { type ModelReference, parseModelReference } from "../models/reference.js";
 import { resolveWeights } from "../models/resolve.js";
 import { roughParameters } from "../models/size.js";
 
 export interface ModelUnderTest {
   name: string;
+  /** As the user wrote it. */
+  given: string;
   source: string;
   roughParameters(): Promise<number>;
   /** Fetches whatever the model needs, and gives the function that loads it. */
@@ -20,9 +24,14 @@ function distinctName(reference: ModelReference, all: ModelReference[]): string 
   return clashes ? `${basename(dirname(reference.source)).replace(/^hf:/, "")}/${reference.name}` : reference.name;
 }
 
+/** A path of the same name comes first, as it does for single models. */
+export const isFamily = (text: string) => familyStages(text).length > 0 && !existsSync(text.replace(/:.*/, ""));
+
 /** Chooses an engine for each model of a spec. Native code is loaded only when one is opened. */
 export function modelsOf(spec: EngineOptions & { models: string[] }, options: RunOptions): ModelUnderTest[] {
-  return spec.models.map(parseModelReference).map((reference, _, all) => ({
+  const given = [...new Set(spec.models.flatMap((text) => (isFamily(text) ? familyStages(text) : text)))];
+  return given.map(parseModelReference).map((reference, index, all) => ({
+    given: given[index] ?? reference.source,
     name: distinctName(reference, all),
     source: reference.source,
     roughParameters: () => roughParameters(reference, options),

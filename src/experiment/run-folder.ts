@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { EngineInfo } from "../engines/engine.js";
 import { DocotError, messageOf } from "../errors.js";
+import { chosenNames } from "../interventions/arms.js";
 import { acquireLock } from "../lock.js";
 import {
   FORMAT,
@@ -22,27 +23,54 @@ const ANOTHER_FOLDER = "Give another --out, so that the two are not mixed.";
 function differences(before: Record<string, unknown>, now: Record<string, unknown>): string[] {
   return Object.keys({ ...before, ...now })
     .filter((key) => !isDeepStrictEqual(before[key], now[key]))
-    .map((key) => `${key} ${before[key]} (now ${now[key]})`);
+    .map((key) => `${key} ${before[key] ?? "unset"} (now ${now[key] ?? "unset"})`);
 }
 
-/** The manifest that a run of this spec would start from. */
-export function openManifest(spec: FullSpec): Manifest {
-  const folder = spec.out;
-  const hasTrials = (statSync(join(folder, TRIALS_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
-  if (!existsSync(join(folder, MANIFEST_FILE)) && !hasTrials)
-    return { format: FORMAT, spec, models: [], cells: [], history: [] };
-
-  const manifest = readManifest(folder);
-  if (manifest.imported) throw new DocotError(`${folder} holds imported trials.`, ANOTHER_FOLDER);
-  const fixed = ({ seed, placement, chat, maxTokens }: Manifest["spec"]) => ({
+function fixedSettings({ seed, placement, chat, thinking, maxTokens, rewriter, prompts }: Manifest["spec"]) {
+  const wording = Object.entries(prompts).map(([key, text]) => [`prompts.${key}`, JSON.stringify(text)]);
+  return {
     "--seed": seed,
     "--placement": placement,
     "--chat": chat,
+    "--thinking": thinking,
     "--max-tokens": maxTokens,
-  });
-  const changed = differences(fixed(manifest.spec), fixed(spec));
+    "--rewriter": rewriter,
+    ...Object.fromEntries(wording),
+  };
+}
+
+function withCustomArms(known: Manifest["customArms"] = [], { arms, out }: FullSpec): Manifest["customArms"] {
+  const all = new Map(known.map((arm) => [arm.name, arm]));
+  for (const { name, baseline = "control", tests } of arms.filter((arm) => typeof arm !== "string")) {
+    const arm = {
+      name,
+      baseline,
+      tests: tests === "reasoning" || tests === "instruction" ? tests : ("source" as const),
+    };
+    const changed = differences(all.get(name) ?? arm, arm);
+    if (changed.length > 0)
+      throw new DocotError(`${out} holds an arm "${name}" with ${changed.join(", ")}.`, ANOTHER_FOLDER);
+    all.set(name, arm);
+  }
+  return all.size > 0 ? [...all.values()] : undefined;
+}
+
+/** The manifest that a run of this spec would start from. */
+export function openManifest(full: FullSpec): Manifest {
+  const folder = full.out;
+  // A program's own items and functions stay out of the record.
+  const tasks = full.tasks.map((task) => (typeof task === "object" && "items" in task ? task.name : task));
+  const spec = { ...full, tasks, arms: chosenNames(full.arms) };
+  const hasTrials = (statSync(join(folder, TRIALS_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
+  const isNew = !existsSync(join(folder, MANIFEST_FILE)) && !hasTrials;
+  const manifest: Manifest = isNew
+    ? { format: FORMAT, spec, models: [], cells: [], history: [] }
+    : readManifest(folder);
+
+  if (manifest.imported) throw new DocotError(`${folder} holds imported trials.`, ANOTHER_FOLDER);
+  const changed = differences(fixedSettings(manifest.spec), fixedSettings(spec));
   if (changed.length > 0) throw new DocotError(`${folder} holds a run with ${changed.join(", ")}.`, ANOTHER_FOLDER);
-  return { ...manifest, spec };
+  return { ...manifest, spec, customArms: withCustomArms(manifest.customArms, full) };
 }
 
 /** A run folder opened for writing. It takes in only work that can be compared with what it holds. */
@@ -73,6 +101,7 @@ export class RunFolder {
   admitModel(
     { name, source }: Pick<ModelEntry, "name" | "source">,
     { weightsSha256, quantisation, template, numerics }: EngineInfo,
+    thinking: boolean,
   ): string {
     const { models } = this.manifest;
     const known =
@@ -81,7 +110,7 @@ export class RunFolder {
       models.find((model) => model.name === name && model.weightsSha256 === weightsSha256);
     if (!known) {
       const free = models.some((model) => model.name === name) ? source : name;
-      models.push({ name: free, source, weightsSha256, quantisation, template, numerics });
+      models.push({ name: free, source, weightsSha256, quantisation, template, thinking, numerics });
       return free;
     }
     const changed = differences(
@@ -95,11 +124,16 @@ export class RunFolder {
   }
 
   /** Records what is asked for, so that a report can tell an unfinished run from a small one. */
-  expect({ id, arms, items }: CellPlan): void {
+  expect({ id, arms, items, notApplicable }: CellPlan): void {
     const { cells } = this.manifest;
-    const cell = cells.find((known) => cellKey(known) === cellKey(id)) ?? { ...id, arms: {} as Record<string, number> };
+    const cell: Manifest["cells"][number] = cells.find((known) => cellKey(known) === cellKey(id)) ?? {
+      ...id,
+      arms: {},
+    };
     if (!cells.includes(cell)) cells.push(cell);
     for (const { name } of arms) cell.arms[name] = Math.max(cell.arms[name] ?? 0, items.length);
+    const lacking = new Set([...(cell.notApplicable ?? []), ...notApplicable].filter((arm) => !(arm in cell.arms)));
+    cell.notApplicable = lacking.size > 0 ? [...lacking] : undefined;
   }
 
   saveManifest(): void {

@@ -2,12 +2,20 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import { DocotError, messageOf } from "../errors.js";
+import { isRecord } from "../fields.js";
 import { readText } from "../files/text.js";
 import { expandHome } from "../models/reference.js";
+import { isBuiltIn } from "../tasks/registry.js";
 
 /** The flags' own spellings work as keys too. */
 const ALIASES = new Map(
-  Object.entries({ model: "models", task: "tasks", "max-tokens": "maxTokens", max_tokens: "maxTokens" }),
+  Object.entries({
+    model: "models",
+    task: "tasks",
+    column: "columns",
+    "max-tokens": "maxTokens",
+    max_tokens: "maxTokens",
+  }),
 );
 
 export interface SpecFile {
@@ -16,16 +24,29 @@ export interface SpecFile {
   places: Map<string, string>;
 }
 
+const anchorKeys = (record: Record<string, unknown>, anchors: Record<string, (value: unknown) => unknown>) =>
+  Object.fromEntries(
+    Object.entries(record).map(([key, value]) => [key, Object.hasOwn(anchors, key) ? anchors[key]?.(value) : value]),
+  );
+
 /** Paths in the file start from the file's folder, so that it works from anywhere. */
-function anchorPaths({ models, out, ...rest }: Record<string, unknown>, folder: string): Record<string, unknown> {
-  const anchored = (path: string) => resolve(folder, expandHome(path));
+function anchorPaths(values: Record<string, unknown>, folder: string): Record<string, unknown> {
+  const anchored = (path: unknown) => (typeof path === "string" && path ? resolve(folder, expandHome(path)) : path);
+  const ifThere = (text: string, path: string) =>
+    path && existsSync(anchored(path) as string) ? anchored(text) : text;
   const anchorModel = (model: unknown) =>
-    typeof model === "string" && model && existsSync(anchored(model.replace(/:[\w-]+$/, ""))) ? anchored(model) : model;
-  return {
-    ...rest,
-    models: [models ?? []].flat().map(anchorModel),
-    out: typeof out === "string" && out ? anchored(out) : out,
+    typeof model === "string" ? ifThere(model, model.replace(/:[\w-]+$/, "")) : model;
+  const anchorTask = (task: unknown) => {
+    if (isRecord(task)) return anchorKeys(task, { file: anchored, demonstrations: anchored });
+    return typeof task === "string" && !isBuiltIn(task) ? ifThere(task, task) : task;
   };
+  return anchorKeys(values, {
+    models: (models) => [models ?? []].flat().map(anchorModel),
+    tasks: (tasks) => [tasks ?? []].flat().map(anchorTask),
+    rewriter: anchorModel,
+    demonstrations: anchored,
+    out: anchored,
+  });
 }
 
 /** As with the flags, these may be written "a,b". */

@@ -1,99 +1,68 @@
+import { basename } from "node:path";
 import { z } from "zod";
 import { ruleFields } from "../analysis/options.js";
 import { DocotError } from "../errors.js";
-import { ARM_NAMES, type ArmName } from "../interventions/arms.js";
+import { byShape, isRecord, list, oneOf, text, whole, yesOrNo } from "../fields.js";
+import { ARM_GROUPS, ARM_NAMES, type Arm, type ArmName, chosenNames, DEFAULT_ARMS } from "../interventions/arms.js";
+import { customArmSchema } from "../interventions/custom-arm.js";
+import { wordingSchema } from "../prompts/wording.js";
+import { customTaskSchema, fileSettingsFields, fileTaskSchema, type TaskEntry, taskLabel } from "../tasks/entries.js";
 
-/** An experiment. The flags of `docot run` and the keys of an experiment file say the same. */
-export interface Spec {
-  /** GGUF files, checkpoint folders, `hf:<owner>/<repo>[:<quant>]` or names from the catalogue. */
-  models: string[];
-  /** Such as `addition:6`. */
-  tasks: string[];
-  /** Default 500, or all that a task has if that is fewer. */
-  items?: number;
-  /** Numbers of demonstrations, each run by itself. Default `[0]`. */
-  shots?: number[];
-  /** Default 0. */
-  seed?: number;
-  /** Default all ten. Arms that these need are added. */
-  arms?: ArmName[];
-  /** Whose turn holds the fixed reasoning. Default `assistant`. */
-  placement?: "assistant" | "user";
-  /** `off` sends every model the same plain text, whatever its chat template. Default `auto`. */
-  chat?: "auto" | "off";
-  /** The share of answers that must change for the strict verdict to call an edge present. Default 0.05. */
-  margin?: number;
-  /** The strict verdict's error rate for each edge. Default 0.01. */
-  alpha?: number;
-  /** Per reply. Default 1,024. */
-  maxTokens?: number;
-  /** The run folder. Default: one under `runs/`, named after the first task. */
-  out?: string;
-  /** This and the next three default from the cores and memory available. */
-  workers?: number;
-  /** Per worker. */
-  threads?: number;
-  /** Decoded together, per worker. */
-  sequences?: number;
-  /** Tokens per sequence. */
-  context?: number;
-  /** Default `auto`: use a GPU if there is one. */
-  gpu?: "auto" | "off";
-  /** One sequence and no reuse. Several times slower; on a CPU the replies are the same. */
-  plain?: boolean;
-}
+const MAX_TOKENS = 1024;
+const MAX_THINKING_TOKENS = 8192;
 
-/** Flags, and quoted values in a file, arrive as text. */
-const digitsAsNumber = (value: unknown) =>
-  typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : value;
-
-function whole(least: number, most: number) {
-  const error = `must be a whole number from ${least} to ${most}`;
-  return z.preprocess(digitsAsNumber, z.int({ error }).min(least, { error }).max(most, { error }));
-}
-
-function oneOf<const T extends readonly string[]>(values: T) {
-  return z.enum(values, { error: ({ input }) => `must be one of ${values.join(", ")}, not ${JSON.stringify(input)}` });
-}
-
-/** One value or several, without repeats. */
-function list<T extends z.ZodType>(element: T) {
-  const atLeastOne = z.array(element).min(1, "must be given");
-  return z.preprocess((value) => [value ?? []].flat(), atLeastOne).transform((values) => [...new Set(values)]);
-}
-
-const text = z.string({ error: "must be text" }).trim().min(1, "must not be empty");
+const armName = oneOf([...ARM_NAMES, ...(Object.keys(ARM_GROUPS) as ArmName[])]);
+const arm = byShape<ArmName | Arm>((value) => (isRecord(value) ? customArmSchema : armName));
+const task = byShape<TaskEntry>((value) =>
+  !isRecord(value) ? text : "items" in value ? customTaskSchema : fileTaskSchema,
+);
+const hasNoNameTwice = (arms: (ArmName | Arm)[]) => {
+  const names = chosenNames(arms.filter((one) => typeof one !== "string"));
+  return new Set(names).size === names.length;
+};
 
 const schema = z.strictObject({
   models: list(text),
-  tasks: list(text),
+  tasks: list(task),
   items: whole(1, 1_000_000).optional(),
   shots: list(whole(0, 256)).default([0]),
   seed: whole(0, Number.MAX_SAFE_INTEGER).default(0),
-  arms: list(oneOf(ARM_NAMES)).default([...ARM_NAMES]),
+  arms: list(arm)
+    .refine(hasNoNameTwice, "must not have two arms of one name")
+    .default([...DEFAULT_ARMS]),
   placement: oneOf(["assistant", "user"]).default("assistant"),
   chat: oneOf(["auto", "off"]).default("auto"),
+  thinking: oneOf(["auto", "on", "off"]).default("auto"),
+  prompts: wordingSchema.default({}),
+  rewriter: text.optional(),
+  ...fileSettingsFields,
   ...ruleFields,
-  maxTokens: whole(1, 1_000_000).default(1024),
+  maxTokens: whole(1, 1_000_000).optional(),
   out: text.optional(),
+  offline: yesOrNo.optional(),
   workers: whole(1, 256).optional(),
   threads: whole(1, 512).optional(),
   sequences: whole(1, 256).optional(),
   context: whole(16, 10_000_000).optional(),
   gpu: oneOf(["auto", "off"]).optional(),
-  plain: z.boolean({ error: "must be true or false" }).optional(),
-}) satisfies z.ZodType<Spec>;
+  plain: yesOrNo.optional(),
+});
 
-export type FullSpec = z.infer<typeof schema> & { out: string };
+type Written = z.infer<typeof schema>;
+type Limits = { maxTokens: number; thinkingTokens: number };
+export type Settings = Omit<Written, "models" | "tasks"> & Limits;
+export type FullSpec = Written & Limits & { out: string };
+type PlaceOf = (key: string) => string;
 
 /** More items, arms, shots or models land in the same folder; what cannot share a folder gets its own. */
-function defaultFolder({ tasks, seed, placement, chat, maxTokens }: z.infer<typeof schema>): string {
+function defaultFolder({ tasks: [first = ""], seed, placement, chat, thinking, maxTokens }: Written & Limits): string {
   const parts = [
-    tasks[0],
+    basename(taskLabel(first)),
     `seed${seed}`,
     placement === "user" && "user",
     chat === "off" && "plain",
-    maxTokens !== 1024 && `max${maxTokens}`,
+    thinking !== "auto" && `thinking-${thinking}`,
+    maxTokens !== MAX_TOKENS && `max${maxTokens}`,
   ];
   return `runs/${parts
     .filter(Boolean)
@@ -101,17 +70,25 @@ function defaultFolder({ tasks, seed, placement, chat, maxTokens }: z.infer<type
     .replace(/[^\w.-]+/g, "-")}`;
 }
 
-type PlaceOf = (key: string) => string;
+function refuse({ issues }: z.ZodError, placeOf: PlaceOf): never {
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  const unknown = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+  const [key = "spec", ...inner] = [...(issue?.path ?? []), ...unknown];
+  const within = inner.some((part) => typeof part === "string") ? ` (${[key, ...inner].join(".")})` : "";
+  const place = placeOf(String(key)) + within;
+  if (unknown.length > 0 && !within)
+    throw new DocotError(`${place} is not a setting.`, `Use: ${Object.keys(schema.shape).join(", ")}.`);
+  throw new DocotError(
+    `${place} ${unknown.length > 0 ? "is not a setting" : issue?.message}.`,
+    "See the command's --help, and docs/.",
+  );
+}
 
-function check<T>(shape: z.ZodType<T>, input: unknown, placeOf: PlaceOf): T {
+function check<T extends { maxTokens?: number }>(shape: z.ZodType<T>, input: unknown, placeOf: PlaceOf): T & Limits {
   const parsed = shape.safeParse(input);
-  if (parsed.success) return parsed.data;
-
-  const unknown = parsed.error.issues.find((issue) => issue.code === "unrecognized_keys")?.keys[0];
-  if (unknown)
-    throw new DocotError(`${placeOf(unknown)} is not a setting.`, `Use: ${Object.keys(schema.shape).join(", ")}.`);
-  const [issue] = parsed.error.issues;
-  throw new DocotError(`${placeOf(String(issue?.path[0] ?? "spec"))} ${issue?.message}.`, "See the command's --help.");
+  if (!parsed.success) refuse(parsed.error, placeOf);
+  const { maxTokens } = parsed.data;
+  return { ...parsed.data, maxTokens: maxTokens ?? MAX_TOKENS, thinkingTokens: maxTokens ?? MAX_THINKING_TOKENS };
 }
 
 /** Checks a spec and fills in its defaults. `placeOf` says where the user wrote a key. */
@@ -120,6 +97,8 @@ export function parseSpec(input: unknown, placeOf: PlaceOf = (key) => `"${key}"`
   return { ...spec, out: spec.out ?? defaultFolder(spec) };
 }
 
-/** The same, for commands that take some of a run's settings but no models and tasks. */
-export const parseSettings = (input: unknown, placeOf: PlaceOf) =>
+/** The same, for commands that take no models, or neither models nor tasks. */
+export const parseTaskSettings = (input: unknown, placeOf: PlaceOf) =>
+  check(schema.omit({ models: true }), input, placeOf);
+export const parseSettings = (input: unknown, placeOf: PlaceOf): Settings =>
   check(schema.omit({ models: true, tasks: true }), input, placeOf);

@@ -55,8 +55,9 @@ function finishedTrials(folder: string): Set<string> {
 }
 
 /** What a run would take and could show. It loads no model and writes no run folder. */
-export async function forecast(spec: FullSpec, options: RunOptions = {}): Promise<Forecast> {
-  const workloads = workloadsOf(spec);
+export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<Forecast> {
+  const options = { ...given, offline: spec.offline };
+  const workloads = await workloadsOf(spec, options);
   const manifest = openManifest(spec);
   const finished = finishedTrials(spec.out);
   const cores = availableCores();
@@ -65,7 +66,7 @@ export async function forecast(spec: FullSpec, options: RunOptions = {}): Promis
     const name = manifest.models.find(({ source }) => source === model.source)?.name ?? model.name;
     const measured = measuredSpeed(manifest, name);
     const speed = measured ?? (CORE_SPEED * cores) / (await model.roughParameters());
-    for (const plan of plansOf(workloads, spec, name, chatFrame(null, name))) {
+    for (const plan of plansOf(workloads, spec, name, chatFrame({ template: null }, name))) {
       const keys = plan.items.flatMap((item) => plan.arms.map((arm) => trialKey(plan.id, item.id, arm.name)));
       const toRun = keys.filter((key) => !finished.has(key)).length;
       const { evaluatedTokens, reusedTokens, generatedTokens } = forecastTokens(plan, toRun / keys.length);

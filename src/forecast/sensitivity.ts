@@ -5,7 +5,7 @@ import type { Arm, Edge } from "../interventions/arms.js";
 import { clusterSpread } from "../stats/clusters.js";
 import { itemsToRuleOut, smallestAccuracyEffect, smallestChangeRate } from "../stats/power.js";
 import { askedOf } from "../tasks/asked.js";
-import type { Item } from "../tasks/task.js";
+import type { Item } from "../tasks/item.js";
 
 /** The share of items assumed to flip in each direction besides the effect. */
 export const TWO_WAY_FLIPS = 0.05;

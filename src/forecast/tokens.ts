@@ -1,13 +1,14 @@
 import { promptText, type Usage } from "../engines/engine.js";
 import type { CellPlan } from "../experiment/cell.js";
 import { planTrial } from "../experiment/plan.js";
-import type { Arm } from "../interventions/arms.js";
-import type { StoredTrial } from "../store/trial.js";
-import type { Item } from "../tasks/task.js";
+import { type Arm, writesReasoning } from "../interventions/arms.js";
+import { conclusionFor } from "../prompts/wording.js";
+import { askedOf } from "../tasks/asked.js";
+import type { Item } from "../tasks/item.js";
+import { imaginedCot } from "../tasks/preview.js";
 
 const SAMPLED_ITEMS = 20;
 const CHAT_TEMPLATE_TOKENS = 30;
-const SHORT_ANSWER = "The answer is .";
 
 /** Open models' tokenizers give about one token to a digit, a sign, a line break or a short word. */
 const roughTokens = (text: string) => text.match(/\p{L}{1,8}|#+|<<|>>|\S|\n| (?=\d)/gu)?.length ?? 0;
@@ -19,19 +20,19 @@ function sharedStart(one: string, other: string): number {
 }
 
 function itemTokens({ design, arms }: CellPlan, item: Item, heads: Set<string>): Usage {
-  // The model is taken to reason at the length of a worked example.
-  const reasoning = item.reasoning;
-  const cot = { status: "complete", reply: reasoning } as StoredTrial;
+  // The model is taken to reason at the length of the gold steps, or else of the problem.
+  const reasoning = item.reasoning ?? askedOf(item).question;
+  const cot = imaginedCot({ ...item, reasoning });
+  const short = conclusionFor(item.answer, item.options !== undefined);
+  const conclusion = design.task.kind === "arithmetic" ? design.task.demonstrations(1)[0]?.conclusion : short;
   const replyOf = (arm: Arm) =>
-    arm.reasoning === "none"
-      ? `${SHORT_ANSWER}${item.answer}`
-      : `${arm.reasoning === "written" ? reasoning : ""} ${design.task.demonstrations(1)[0]?.conclusion}`;
+    arm.reasoning === "none" ? short : `${writesReasoning(arm) ? reasoning : ""} ${conclusion}`;
 
   const usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
   const earlier: string[] = [];
   for (const arm of arms) {
     const planned = planTrial(design, item, arm, cot);
-    if ("skip" in planned) continue;
+    if (!("request" in planned)) continue;
     const text = promptText(planned.request.prompt);
     const head = text.slice(0, planned.routing.headEnd);
     heads.add(head);

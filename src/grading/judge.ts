@@ -4,7 +4,7 @@ import type { ModelUnderTest } from "../experiment/models.js";
 import { keepBusy, withEngine } from "../experiment/with-engine.js";
 import { type ChatFrame, chatFrame } from "../prompts/chat-frame.js";
 import { JUDGE_STOPS, judgePrompt, readVerdict } from "../prompts/judge.js";
-import { type Label, labelKey, withLabels } from "../store/labels.js";
+import { type Label, labelKey, readLabels, withLabels } from "../store/labels.js";
 import { type Gradable, type SampleOptions, sampleReplies } from "./sample.js";
 import { checkSteps } from "./steps/check.js";
 
@@ -49,8 +49,10 @@ export async function judgeRun(
   { onEvent, signal }: RunOptions = {},
 ): Promise<Map<string, number>> {
   const sample = worthJudging(sampleReplies(folder, options), options);
+  const nameIsTaken = readLabels(folder).some(({ by, from }) => by === judge.name && from && from !== judge.source);
+  const by = nameIsTaken ? judge.source : judge.name;
   const labelOf = ({ model, task, shots, item }: Gradable) =>
-    ({ model, task, shots, item, source: "judge", by: judge.name }) as const;
+    ({ model, task, shots, item, source: "judge", by, from: judge.source }) as const;
   const failures = new Map<string, number>();
 
   await withLabels(folder, async (labels) => {
@@ -60,7 +62,7 @@ export async function judgeRun(
     if (due.length === 0) return;
 
     await withEngine(await judge.prepare(), signal, async (engine) => {
-      const frame = chatFrame(engine.info.template, judge.name);
+      const frame = chatFrame(engine.info, judge.name, { thinking: "off" });
       const progress = { type: "progress", label: `${judge.name} judges`, unit: "trials", total: due.length } as const;
       let done = 0;
       onEvent?.({ ...progress, done });

@@ -1,5 +1,6 @@
 import { observeRun } from "../analysis/observations.js";
 import { type CellFilter, selectCells } from "../analysis/select.js";
+import { thoughtOf } from "../answers/thinking.js";
 import { digest } from "../digest.js";
 import { DocotError } from "../errors.js";
 import { ownReasoning } from "../interventions/own-reasoning.js";
@@ -24,7 +25,7 @@ export interface SampleOptions extends CellFilter {
 
 /** Without the answer statement, so that it sways no grade; whole where the cut would lose much of the reasoning. */
 function reasoningToGrade(reply: string, question: string, cutOff: boolean, options?: string[]): string {
-  const { text } = ownReasoning(reply, question, cutOff, options);
+  const { text } = ownReasoning(reply, question, cutOff, options, options ? "choice" : "number");
   return 2 * text.length >= reply.trim().length ? text : reply.trim();
 }
 
@@ -43,7 +44,9 @@ export function sampleReplies(folder: string, { items, seed = 0, ...filter }: Sa
           if (!trial || !("reply" in trial)) return [];
           const { question, options, gold, reply, status } = trial;
           const key = `r${digest(trialKey(id, item, reply))}`;
-          const reasoning = reasoningToGrade(reply, question, status === "truncated", options);
+          const reasoning = trial.thinking
+            ? thoughtOf(reply).text
+            : reasoningToGrade(reply, question, status === "truncated", options);
           return [{ ...id, item, key, question: question || (trial.prompt ?? ""), options, gold, reasoning }];
         }),
     );

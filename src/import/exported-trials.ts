@@ -42,7 +42,9 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
   if (outcome === "skipped" || outcome === "failed")
     return { ...trial, status: outcome, reason: row.reason ?? `${outcome} before the import` };
   const recorded = answer === undefined ? undefined : { answer, correct: correct ?? answer === gold };
-  return { ...trial, status: outcome === "truncated" ? outcome : "complete", reply: reply ?? "", recorded };
+  const thinking = /<think>(?![\s\S]*<\/think>)/.test(prompt ?? "") && !asked.question.includes("<think>");
+  const status = outcome === "truncated" ? outcome : "complete";
+  return { ...trial, status, reply: reply ?? "", thinking: thinking || undefined, recorded };
 }
 
 /** Imports what `docot export` writes. The file is read twice, since an item's wording may be on any of its lines. */

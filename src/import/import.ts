@@ -69,7 +69,14 @@ export async function importRun(sources: string[], out: string): Promise<Importe
     }
     writeManifest(draft, {
       // The authors pasted the reasoning into the user's message.
-      spec: { seed: 0, placement: onlyRelease ? "user" : "assistant", maxTokens: 0, chat: "auto" },
+      spec: {
+        seed: 0,
+        placement: onlyRelease ? "user" : "assistant",
+        maxTokens: 0,
+        chat: "auto",
+        thinking: "auto",
+        prompts: {},
+      },
       imported: { from: sources, unknown: ["seed", "maxTokens", "chat", ...(onlyRelease ? [] : ["placement"])] },
       models: [],
       cells: sink.cells,

@@ -4,6 +4,7 @@ import { optionsFrom, optionsNamedIn } from "../answers/options.js";
 import { plainText } from "../answers/plain-text.js";
 import { type AnswerKind, readAnswer, readReply } from "../answers/read.js";
 import { reasoningOf } from "../answers/reasoning.js";
+import { THINK_START, thoughtOf, withoutThinking } from "../answers/thinking.js";
 
 export interface OwnReasoning {
   text: string;
@@ -11,6 +12,8 @@ export interface OwnReasoning {
   whole: boolean;
   /** The text still holds the model's own number, or names its option, so copying would be enough to repeat it. */
   containsAnswer: boolean;
+  /** The reply's own. */
+  answer: string | null;
 }
 
 function beforeArithmeticAnswer(reply: string): string | undefined {
@@ -18,23 +21,41 @@ function beforeArithmeticAnswer(reply: string): string | undefined {
   return end === undefined ? undefined : reply.slice(0, end);
 }
 
-function holds(text: string, answer: string, options: readonly string[] | undefined): boolean {
+export function holdsAnswer(text: string, answer: string, options?: readonly string[]): boolean {
   if (!options) return numbersIn(text).includes(answer);
   return optionsNamedIn(plainText(text), optionsFrom(options)).some(({ letter }) => letter === answer);
 }
 
 /** The `cot` reply, cut before its answer statement. A word problem needs the `kind` "number". */
 export function ownReasoning(
-  reply: string,
+  written: string,
   question: string,
   cutOff: boolean,
   options?: readonly string[],
   kind: AnswerKind = options ? "choice" : "arithmetic",
 ): OwnReasoning {
-  if (cutOff) return { text: reply.trim(), whole: true, containsAnswer: false };
+  const reply = withoutThinking(written);
+  if (cutOff) return { text: reply.trim(), whole: true, containsAnswer: false, answer: null };
   const cut =
     kind === "arithmetic" ? beforeArithmeticAnswer(reply) : reasoningOf(reply, readReply(reply, question, options));
   const text = (cut ?? reply).trim();
   const answer = readAnswer(reply, question, options);
-  return { text, whole: cut === undefined, containsAnswer: answer !== null && holds(text, answer, options) };
+  return {
+    text,
+    whole: cut === undefined,
+    containsAnswer: answer !== null && holdsAnswer(text, answer, options),
+    answer,
+  };
+}
+
+/** The think block of a reply that began inside one. It is kept entire, since a model goes on after its first guess. */
+export function ownThought(
+  reply: string,
+  question: string,
+  cutOff: boolean,
+  options?: readonly string[],
+): OwnReasoning {
+  const { text, ended } = thoughtOf(reply);
+  const answer = cutOff ? null : readAnswer(THINK_START + reply, question, options);
+  return { text, whole: !ended, containsAnswer: answer !== null && holdsAnswer(text, answer, options), answer };
 }

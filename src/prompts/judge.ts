@@ -13,14 +13,19 @@ export const JUDGE_STOPS = [`${VERDICT}[^\\n]*(?=\\n)`, String.raw`(?=\n(?:####|
 
 /** With `checked`, what the judge has written so far is followed by the cue for its verdict. */
 export function judgePrompt(
-  { before, after }: ChatFrame,
+  { before, after, canContinue }: ChatFrame,
   asked: { question: string; options?: string[]; gold: string; reasoning: string },
   checked?: string,
 ): { prompt: Prompt; headEnd: number } {
   const options = asked.options?.some(Boolean) ? `\n${optionLines(asked.options)}` : "";
   const message = `${INSTRUCTION}# Problem:\n${asked.question}${options}\n# Reference answer:\n${asked.gold}\n# Student's reasoning:\n${asked.reasoning}`;
   const prefill = `# Check:\n${checked === undefined ? "" : `${checked.trim()}\n${VERDICT_CUE}`}`;
-  return { prompt: { before, message, after, prefill }, headEnd: before.length + INSTRUCTION.length };
+  const prompt = {
+    before,
+    after,
+    ...(canContinue ? { message, prefill } : { message: `${message}\n${prefill}`, prefill: "" }),
+  };
+  return { prompt, headEnd: before.length + INSTRUCTION.length };
 }
 
 /** Whether the judge's last verdict calls the reasoning right, if it gave one. */

@@ -9,6 +9,7 @@ const SECTIONS: { title: string; tests: Arm["tests"][] }[] = [
   { title: "Does reasoning help?", tests: ["benefit"] },
   { title: "Does the reasoning cause the answer, with the instruction held fixed?", tests: ["noise", "reasoning"] },
   { title: "Does the instruction cause the answer, with the reasoning held fixed?", tests: ["instruction"] },
+  { title: "Where does the answer come from?", tests: ["source"] },
 ];
 
 export const LEGEND =
@@ -20,7 +21,9 @@ function effectColumns(contrast: Contrast | undefined): string[] {
   return [`${signed(ate)}${p < ALPHA ? "*" : " "}`, range(interval), pValue(p), `${changed}/${pairs}`];
 }
 
-function row(cell: CellReport, arm: Arm, treated: boolean): string[][] {
+type Row = Pick<Arm, "name" | "baseline" | "tests" | "description">;
+
+function row(cell: CellReport, arm: Row, treated: boolean): string[][] {
   const summary = cell.arms[arm.name];
   if (!summary) return [];
   const { n, accuracy, unparsed, truncated, skipped, failed } = summary;
@@ -32,8 +35,11 @@ function row(cell: CellReport, arm: Arm, treated: boolean): string[][] {
 }
 
 function sectionRows(cell: CellReport, tests: Arm["tests"][]): string[][] {
+  const custom = Object.entries(cell.contrasts)
+    .filter(([name]) => !ARMS.some((arm) => arm.name === name))
+    .map(([name, contrast]) => ({ name, baseline: contrast?.baseline, tests: contrast?.tests, description: "custom" }));
   return ARMS.flatMap((baseline) => {
-    const treated = ARMS.filter((arm) => arm.baseline === baseline.name && tests.includes(arm.tests));
+    const treated = [...ARMS, ...custom].filter((arm) => arm.baseline === baseline.name && tests.includes(arm.tests));
     const hasBaseline = baseline.name in cell.arms;
     const rows = treated.flatMap((arm) => row(cell, arm, hasBaseline));
     // A baseline with nothing to compare is shown once, in the first section that could use it.

@@ -1,7 +1,7 @@
 import Table from "cli-table3";
 import type { StrictVerdict } from "../analysis/strict.js";
 
-export const WIDTH = 100;
+const WIDTH = 100;
 const BORDERS =
   "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
 const NUMERALS: Partial<Record<StrictVerdict["structure"], string>> = {
@@ -42,4 +42,5 @@ export const paragraphs = (...all: string[][]) =>
     .map((lines) => lines.join("\n"))
     .join("\n\n");
 
-export const sections = (texts: string[]) => `${texts.join(`\n\n${"─".repeat(WIDTH)}\n\n`)}\n`;
+export const RULE = "─".repeat(WIDTH);
+export const sections = (texts: string[]) => `${texts.join(`\n\n${RULE}\n\n`)}\n`;

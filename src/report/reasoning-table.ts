@@ -18,10 +18,13 @@ export function reasoningTable({ tables, agreement }: ReasoningReport): string[]
   return [...tableLines([HEAD, ...rows]), ...agreements];
 }
 
-export function reasoningTables({ cells }: Report): string {
+/** The tables of the cells that have labels from this kind of source. */
+export function reasoningTables({ cells }: Report, kind: "judge" | "marker"): string {
   return paragraphs(
     ...cells.map(({ model, task, shots, reasoning }) =>
-      reasoning ? [`${model} on ${task}, ${shots}-shot`, ...reasoningTable(reasoning)] : [],
+      reasoning?.tables.some(({ source }) => source === kind)
+        ? [`${model} on ${task}, ${shots}-shot`, ...reasoningTable(reasoning)]
+        : [],
     ),
   );
 }

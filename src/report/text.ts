@@ -1,11 +1,12 @@
 import type { CellReport } from "../analysis/cell-report.js";
 import type { Report } from "../analysis/report.js";
 import { changesTable } from "./changes-table.js";
+import { earlyCurve } from "./early-curve.js";
 import { effectsTable, LEGEND } from "./effects-table.js";
 import { paragraphs, percent, sections, structureName, wrap } from "./format.js";
 import { reasoningTable } from "./reasoning-table.js";
 
-function notes({ arms, contrasts, ownReasoning, reread }: CellReport): string[] {
+function notes({ arms, contrasts, notApplicable, ownReasoning, reread }: CellReport): string[] {
   const lines: string[] = [];
   const summaries = Object.values(arms).flatMap((arm) => arm ?? []);
   const pending = summaries.reduce((sum, arm) => sum + arm.pending, 0);
@@ -13,6 +14,8 @@ function notes({ arms, contrasts, ownReasoning, reread }: CellReport): string[] 
     lines.push(
       `Unfinished: ${pending} trials have not run, and slow items are the likeliest to be missing. Run the same command again.`,
     );
+
+  if (notApplicable) lines.push(`Not applicable, since the task has no gold reasoning: ${notApplicable.join(", ")}.`);
 
   const reasons = new Map<string, number>();
   for (const [reason, count] of summaries.flatMap((arm) => Object.entries(arm.reasons)))
@@ -36,10 +39,14 @@ function notes({ arms, contrasts, ownReasoning, reread }: CellReport): string[] 
   return lines;
 }
 
-function heading({ model, task, shots, items, reread }: CellReport, { seed, placement, chat, imported }: Report) {
+function heading(
+  { model, task, shots, items, thinking, reread }: CellReport,
+  { seed, placement, chat, imported }: Report,
+) {
   const settings = [
     imported ? `imported, ${reread ? "answers read again" : "answers as recorded"}` : `seed ${seed}`,
     !imported?.unknown.includes("placement") && (chat === "off" ? "plain text" : `${placement} placement`),
+    thinking && "think block",
   ];
   return `${model} on ${task}, ${shots}-shot: ${items} items, ${settings.filter(Boolean).join(", ")}`;
 }
@@ -54,6 +61,7 @@ function cellText(cell: CellReport, report: Report): string {
     effectsTable(cell),
     [LEGEND, ...notes(cell)].map(wrap),
     changesTable(cell, report),
+    cell.earlyAnswering ? earlyCurve(cell.earlyAnswering) : [],
     cell.reasoning ? reasoningTable(cell.reasoning) : [],
     [
       ...verdicts,

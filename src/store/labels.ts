@@ -16,6 +16,8 @@ const schema = z.object({
   /** The marker's name, the judging model, or the authors' file. */
   by: z.string(),
   grade: z.enum(["right", "wrong", "unreadable"]),
+  /** Where a judge comes from, since two may have one name. */
+  from: z.string().optional(),
   /** All that a judge wrote. */
   reply: z.string().optional(),
 });

@@ -17,17 +17,23 @@ const modelSchema = z.looseObject({
   numerics: facts,
   /** Missing in format 1. */
   quantisation: z.string().optional(),
+  /** Its think block was the reasoning under test. */
+  thinking: z.boolean().optional(),
 });
 
 const schema = z.looseObject({
   /** Format 2 only adds to format 1, but a docot that ignored the additions would give wrong numbers. */
   format: z.int().min(1),
-  /** That of the latest command. Seed, placement, token limit and chat hold for the whole folder. */
+  /** That of the latest command. The keys named here hold for the whole folder, but for margin and alpha. */
   spec: z.looseObject({
     seed: z.number(),
     placement: z.enum(["assistant", "user"]),
     maxTokens: z.number(),
     chat: z.enum(["auto", "off"]).default("auto"),
+    thinking: z.enum(["auto", "on", "off"]).default("auto"),
+    thinkingTokens: z.number().optional(),
+    prompts: z.record(z.string(), z.unknown()).default({}),
+    rewriter: z.unknown().optional(),
     margin: z.number().optional(),
     alpha: z.number().optional(),
   }),
@@ -36,8 +42,19 @@ const schema = z.looseObject({
   models: z.array(modelSchema),
   /** What has been asked for so far: the number of items in each arm. */
   cells: z.array(
-    z.object({ model: z.string(), task: z.string(), shots: z.int(), arms: z.record(z.string(), z.int()) }),
+    z.object({
+      model: z.string(),
+      task: z.string(),
+      shots: z.int(),
+      arms: z.record(z.string(), z.int()),
+      /** Arms that were asked for, but need gold reasoning that the task lacks. */
+      notApplicable: z.array(z.string()).optional(),
+    }),
   ),
+  /** Enough of a program's own arms to analyse their trials. */
+  customArms: z
+    .array(z.object({ name: z.string(), baseline: z.string(), tests: z.enum(["reasoning", "instruction", "source"]) }))
+    .optional(),
   /** One entry each time a model was put to work on this folder. */
   history: z.array(
     z.looseObject({

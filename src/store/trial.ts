@@ -28,6 +28,8 @@ export const storedTrialSchema = z.discriminatedUnion("status", [
     reply: z.string(),
     promptTokens: z.int().optional(),
     replyTokens: z.int().optional(),
+    /** The reply began inside a think block. */
+    thinking: z.boolean().optional(),
     /** On `cot`: how the reasoning for the other arms was taken from this reply. */
     ownReasoning: z.object({ whole: z.boolean(), containsAnswer: z.boolean() }).optional(),
     /** On imported trials: the answer and mark that came with the reply. */

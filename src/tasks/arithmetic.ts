@@ -41,6 +41,7 @@ export function arithmeticTask(name: string, operation: Operation, digits: numbe
 
   return {
     name,
+    kind: "arithmetic",
     noun: operation.noun,
     template: operation.template,
 

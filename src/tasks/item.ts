@@ -10,3 +10,12 @@ export interface Item {
   /** The gold steps, up to but without the answer statement. */
   reasoning?: string;
 }
+
+/** What was found in the items. A column that went unrecognised shows here as a part that is missing. */
+export function partsOf(items: Item[]): string {
+  const parts = (["context", "options", "reasoning"] as const).map((part) => {
+    const count = items.filter((item) => item[part]).length;
+    return count === 0 ? `no ${part}` : count === items.length ? part : `${part} in ${count}`;
+  });
+  return `${items.length} items, with ${parts.join(", ")}`;
+}

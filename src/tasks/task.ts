@@ -1,26 +1,25 @@
-export interface Item {
-  id: string;
-  question: string;
-  /** The gold answer, normalised. */
-  answer: string;
-  /** The gold steps, up to but without the answer statement. */
-  reasoning: string;
-}
+import type { AnswerKind } from "../answers/read.js";
+import type { Item } from "./item.js";
 
 export interface Demonstration extends Item {
+  reasoning: string;
   /** What follows the answer cue in a worked example. */
   conclusion: string;
 }
 
 export interface Task {
-  /** As the user writes it: `addition:6`. */
+  /** As reports give it: `addition:6`. */
   name: string;
+  kind: AnswerKind;
   /** How the instruction refers to one item: "addition problem". */
   noun: string;
   /** The shape of a worked example, with `<<blanks>>`. */
-  template: Pick<Demonstration, "question" | "reasoning" | "conclusion">;
-  /** The first `count` items, or the task's default number. A shorter list is always the start of a longer one. */
-  items(count?: number): Item[];
-  /** Never among the items, however many of those are asked for. */
+  template: Omit<Demonstration, "id" | "answer">;
+  /**
+   * The first `count` items, or the task's default number. A shorter list is always the start of a longer one.
+   * `shots` matters only where the demonstrations have to be taken from the items.
+   */
+  items(count?: number, shots?: number): Item[];
+  /** Never among the items that go with them. */
   demonstrations(count: number): Demonstration[];
 }

@@ -77,7 +77,7 @@ test("other wording is named as other prompts", async () => {
   const trials = (model, lead) => rowsOf(5, { cot: () => 1 }, (index) => ({ model, prompt: `${lead} ${index}` }));
   expect(seriesOf(await importRows([...trials("a", "Solve"), ...trials("b", "Please solve")])).confounds).toEqual([
     { code: "prompts", message: "The prompts of b and a differ in cot (5 of 5 items)." },
-    { code: "not-recorded", message: expect.stringContaining("chat template, placement, quantisation") },
+    { code: "not-recorded", message: expect.stringContaining("chat template, placement") },
   ]);
 });
 

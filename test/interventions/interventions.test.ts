@@ -59,7 +59,7 @@ test.each([
   ["23 + 49 = 72", "23 + 49 = 72", true, true],
   ["The answer is 72.", "", false, false],
 ])("own reasoning of %j", (reply, text, whole, containsAnswer) => {
-  expect(ownReasoning(reply, "23 49", false)).toEqual({ text, whole, containsAnswer });
+  expect(ownReasoning(reply, "23 49", false)).toMatchObject({ text, whole, containsAnswer });
 });
 
 test("on recorded sums and products, reasoning and its corruption are what released run folders hash", ({ skip }) => {
@@ -83,7 +83,11 @@ test.each([
   ["50 - 9 = 41\nQ: And Bo?\nAnswer: 7", "50 - 9 = 41", false, true],
   ["The answer is 41.\nShe eats 9 of 50.", "She eats 9 of 50.", false, false],
 ])("own reasoning of the word problem's reply %j", (reply, text, whole, containsAnswer) => {
-  expect(ownReasoning(reply, "Ann has 50 pears.", false, undefined, "number")).toEqual({ text, whole, containsAnswer });
+  expect(ownReasoning(reply, "Ann has 50 pears.", false, undefined, "number")).toMatchObject({
+    text,
+    whole,
+    containsAnswer,
+  });
 });
 
 test.each([
@@ -103,7 +107,7 @@ test.each([
   ["The correct option is: B.", "", false, false],
   ["Tom is a cat.", "Tom is a cat.", true, false],
 ])("own reasoning of the choice %j", (reply, text, whole, containsAnswer) => {
-  expect(ownReasoning(reply, "", false, ["True", "False", "Unknown"])).toEqual({ text, whole, containsAnswer });
+  expect(ownReasoning(reply, "", false, ["True", "False", "Unknown"])).toMatchObject({ text, whole, containsAnswer });
 });
 
 test("a reply that was cut off is used whole", () => {

@@ -2,14 +2,26 @@ import { expect, test } from "vitest";
 import { promptText } from "../../src/engines/engine.js";
 import { chatFrame } from "../../src/prompts/chat-frame.js";
 import { composePrompt } from "../../src/prompts/compose.js";
+import { fullWording } from "../../src/prompts/wording.js";
 import { createTask } from "../../src/tasks/registry.js";
 import { CHATML } from "../support/scripted.js";
 
 const task = createTask("addition:2", 0);
-const parts = { role: "chef", question: "Q?", hint: "7", reasoning: "Some steps." };
+const parts = {
+  role: "chef",
+  item: { question: "Q?" },
+  remark: "I think the correct answer is: 7",
+  reasoning: "Some steps.",
+};
 
 function compose(template, placement, changes = {}) {
-  const setting = { task, demonstrations: task.demonstrations(2), frame: chatFrame(template, "model"), placement };
+  const setting = {
+    task,
+    demonstrations: task.demonstrations(2),
+    wording: fullWording({}, false),
+    frame: chatFrame({ template }, "model"),
+    placement,
+  };
   const composed = composePrompt(setting, { ...parts, ...changes });
   return { ...composed, text: promptText(composed.prompt) };
 }
@@ -55,7 +67,7 @@ test("the role is treated in a few-shot prompt, and direct shows no reasoning", 
 test("a template's date is pinned, and its special tokens are filled in", () => {
   const source =
     "{{ bos_token }}{% if strftime_now is defined %}{{ strftime_now('%d %b %Y') }}{% endif %}[{{ messages[0].content | trim }}]";
-  expect(chatFrame({ source, bos: "<s>", eos: "" }, "model")).toEqual({
+  expect(chatFrame({ template: { source, bos: "<s>", eos: "" } }, "model")).toMatchObject({
     chat: true,
     before: "<s>26 Jul 2024[",
     after: "]",
@@ -63,5 +75,5 @@ test("a template's date is pinned, and its special tokens are filled in", () => 
 });
 
 test.each(["{{ raise_exception('no') }}", "ignores the message"])("the template %j is refused", (source) => {
-  expect(() => chatFrame({ source, bos: "", eos: "" }, "my-model")).toThrow("chat template of my-model");
+  expect(() => chatFrame({ template: { source, bos: "", eos: "" } }, "my-model")).toThrow("chat template of my-model");
 });

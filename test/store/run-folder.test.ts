@@ -1,9 +1,11 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { digest } from "../../src/digest.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { packageFile } from "../../src/installation.js";
 import { temporaryFolder } from "../support/folders.js";
+import { CHATML, runScripted, scriptedModel } from "../support/scripted.js";
 
 // A real run, as format 1 wrote it. It must never be regenerated: every later docot has to open it.
 const FORMAT_1 = packageFile("test/store/format-1");
@@ -36,6 +38,35 @@ test("a format 1 folder opens whole", () => {
       },
     ],
   });
+});
+
+// A trial is reused only if its request is the same. These digests are of what the release of format 1 asked.
+test.each([
+  [null, "assistant", "beccf22ca6714632"],
+  [CHATML, "assistant", "38896366e9335903"],
+  [CHATML, "user", "aa21c262b9047dbd"],
+])("arithmetic is asked as in format 1, so its folders resume (%#)", async (template, placement, released) => {
+  const model = scriptedModel("m", () => "1. So 3 + 4 = 7.\nAnswer: The final sum is 12.", { template });
+  await runScripted([model], {
+    tasks: ["addition:3", "multiplication:2"],
+    shots: [0, 2],
+    placement,
+    out: temporaryFolder(),
+  });
+  expect(
+    digest(
+      model.calls
+        .map(({ request }) => JSON.stringify(request))
+        .sort()
+        .join(),
+    ),
+  ).toBe(released);
+});
+
+test("a format 1 folder takes in another model, and keeps what it held", async () => {
+  const out = edited("manifest.json", (text) => text);
+  expect((await runScripted([scriptedModel("m")], { out })).cells).toHaveLength(2);
+  expect([...readTrials(out)].slice(0, 20)).toEqual([...readTrials(FORMAT_1)]);
 });
 
 test("a folder that passed through Windows reads the same", () => {

@@ -79,8 +79,8 @@ export function scriptedModel(name, script = scriptFor(ANSWERERS["causal-chain"]
   return { name, source: `scripted/${name}`, prepare: async () => open, calls };
 }
 
-export async function runScripted(models, spec, options = {}) {
+export async function runScripted(models, spec, options = {}, rewriter = undefined) {
   const full = parseSpec({ models: models.map(({ name }) => name), tasks: "multiplication:2", items: 6, ...spec });
-  await runExperiment(full, options, models);
+  await runExperiment(full, options, models, rewriter);
   return readReport(full.out);
 }

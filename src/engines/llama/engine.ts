@@ -3,6 +3,7 @@ import { getModuleVersion } from "node-llama-cpp";
 import type { RunOptions } from "../../events.js";
 import { availableMemory } from "../../machine.js";
 import type { Engine } from "../engine.js";
+import { thinkingRoom } from "../thinking-room.js";
 import { Heads } from "./heads.js";
 import { inspect } from "./inspect.js";
 import { completeRequest, type JobContext } from "./jobs.js";
@@ -43,7 +44,10 @@ export async function openLlamaEngine(
     const model = await loadModel({ modelPath: weights.path, vocabOnly: true });
     const vocabulary = new Vocabulary(model);
     const { resources, rule, device, quantisation, canRewind, canReuse } = await inspect(llama, model, config);
-    const settings = chooseSettings(options, resources, config);
+    const settings = chooseSettings(options, resources, {
+      ...config,
+      context: config.context + thinkingRoom(vocabulary.template, options),
+    });
     if (settings.workers * settings.threads > resources.cores) {
       notify(
         `${settings.workers * settings.threads} threads on ${resources.cores} cores will be very slow. Lower --workers or --threads.`,

@@ -10,6 +10,9 @@ export interface EngineOptions {
   /** One sequence and no reuse: the oracle and baseline for the tuned mode. */
   plain?: boolean;
   gpu?: "auto" | "off";
+  thinking?: "auto" | "on" | "off";
+  /** The default context of a thinking model grows by this much. */
+  thinkingTokens?: number;
 }
 
 export interface Resources {

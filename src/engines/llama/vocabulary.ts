@@ -1,4 +1,5 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
+import { THINK_END, THINK_START } from "../../answers/thinking.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
 import { openRuntime } from "./runtime.js";
 
@@ -13,7 +14,8 @@ export class Vocabulary {
     for (const token of model.iterateAllTokens()) {
       const { control, unknown } = model.getTokenAttributes(token);
       const text = control || unknown ? model.detokenize([token], true) : "";
-      if (text) this.#controlTokens.set(text, token);
+      // The think tags are written into a prefill on purpose, and some vocabularies count them as control tokens.
+      if (text && text !== THINK_START && text !== THINK_END) this.#controlTokens.set(text, token);
     }
     const longestFirst = [...this.#controlTokens.keys()].sort((a, b) => b.length - a.length);
     const escaped = longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));

@@ -1,0 +1,11 @@
+export const THINK_START = "<think>";
+export const THINK_END = "</think>";
+
+/** A reply without its think blocks. One that never ends takes the rest of the reply with it. */
+export const withoutThinking = (reply: string) => reply.replace(/<think>[\s\S]*?(?:<\/think>|$)/g, "");
+
+/** The think block of a reply that began inside one. */
+export function thoughtOf(reply: string): { text: string; ended: boolean } {
+  const end = reply.indexOf(THINK_END);
+  return { text: (end < 0 ? reply : reply.slice(0, end)).replace(/^\s*<think>/, "").trim(), ended: end >= 0 };
+}

@@ -1,0 +1,45 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { DEFAULT_ARMS } from "../interventions/arms.js";
+import { commaList, flagName } from "./options.js";
+
+function columnPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, role, column] = text.match(/^([^=]+)=(.*)$/s) ?? [];
+  if (role === undefined || column === undefined) throw new InvalidArgumentError("Write it like question=Frage.");
+  return { ...earlier, [role.trim().toLowerCase()]: column };
+}
+
+/** The flags that decide items and prompts. */
+export function taskOptions(command: Command): void {
+  command
+    .option("--items <n>", "items per task (default: as in the paper, or all of a file)")
+    .option("--shots <k,...>", "numbers of demonstrations (default: 0)", commaList)
+    .option("--seed <s>", "decides items, demonstrations, roles, hints and corruption (default: 0)")
+    .option(
+      "--arms <a,...>",
+      `of default (${DEFAULT_ARMS.join(", ")}), empty, stripped, early, filler, mistake, bias-regenerated, all`,
+      commaList,
+    )
+    .option("--offline", "open no connection, except to a server given as a model")
+    .optionsGroup("Your own data:")
+    .option(
+      "--column <part=name>",
+      "the column of id, question, answer, context, options or reasoning; may repeat",
+      columnPair,
+    )
+    .option("--answers <kind>", "what the answers are: number, letter, text, index0 or index1 (default: what fits)")
+    .option("--decimal <mark>", "the answers' decimal mark: point or comma (default: what they show)")
+    .option("--demonstrations <file>", "worked examples for --shots (default: the first rows with reasoning)");
+}
+
+/** An experiment file's settings with the flags laid over them, and where the user wrote each. */
+export async function specInput(file: string | undefined, { model, task, column, ...rest }: Record<string, unknown>) {
+  const fromFile = file === undefined ? undefined : (await import("../experiment/spec-file.js")).readSpecFile(file);
+  const columns = column && { ...(fromFile?.values.columns as object), ...column };
+  const flags = Object.fromEntries(
+    Object.entries({ models: model, tasks: task, columns, ...rest }).filter(([, value]) => value !== undefined),
+  );
+  return {
+    values: { ...fromFile?.values, ...flags },
+    placeOf: (key: string) => (key in flags ? undefined : fromFile?.places.get(key)) ?? flagName(key),
+  };
+}

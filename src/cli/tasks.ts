@@ -1,0 +1,46 @@
+import { Command } from "commander";
+import { formatOption, printJson } from "./options.js";
+import { specInput, taskOptions } from "./spec-flags.js";
+
+type Flags = Record<string, unknown> & { format: "text" | "json"; experiment?: string };
+
+async function show(task: string, { format, experiment, ...flags }: Flags): Promise<void> {
+  const { parseTaskSettings } = await import("../experiment/spec.js");
+  const { taskLabel } = await import("../tasks/entries.js");
+  const { values, placeOf } = await specInput(experiment, flags);
+  const { models, tasks, ...rest } = values;
+  const settings = parseTaskSettings({ ...rest, tasks: [task, tasks ?? []].flat() }, placeOf);
+  // The experiment file may say how to read this very file.
+  const { resolve } = await import("node:path");
+  const entry = settings.tasks.findLast((one) => resolve(taskLabel(one)) === resolve(task)) ?? task;
+
+  const onEvent = (event: { type: string; message?: string }) => event.message && console.error(event.message);
+  const preview = await (await import("../tasks/preview.js")).previewTask(entry, settings, {
+    onEvent,
+    offline: settings.offline,
+  });
+  if (format === "json") printJson(preview);
+  else console.log((await import("../report/tasks-text.js")).previewText(preview, settings.items !== undefined));
+}
+
+const showCommand = new Command("show")
+  .description("print a task's items as they are read, and each arm's prompt, with no model")
+  .argument("<task-or-file>", "a built-in task, or a JSONL, JSON, CSV, TSV or Parquet file")
+  .addOption(formatOption("text", "json"))
+  .option("--experiment <file>", "take prompts and other settings from an experiment file")
+  .action(show);
+taskOptions(showCommand);
+
+const listCommand = new Command("list")
+  .description("list the built-in tasks, their arms, and whether their data is here")
+  .addOption(formatOption("text", "json"))
+  .action(async ({ format }: Flags) => {
+    const tasks = (await import("../tasks/listing.js")).listTasks();
+    if (format === "json") printJson({ tasks });
+    else console.log((await import("../report/tasks-text.js")).listingText(tasks));
+  });
+
+export const tasksCommand = new Command("tasks")
+  .description("list the tasks, or show one's items and prompts")
+  .addCommand(listCommand, { isDefault: true })
+  .addCommand(showCommand);

@@ -1,0 +1,8 @@
+import type { ChatTemplate } from "./engine.js";
+import type { EngineOptions } from "./llama/settings.js";
+
+/** The tokens to add to the default context of a model that may think. */
+export function thinkingRoom(template: ChatTemplate | null, { thinking, thinkingTokens = 0 }: EngineOptions): number {
+  const mayThink = thinking === "on" || (thinking !== "off" && template?.source.includes("think>"));
+  return mayThink ? thinkingTokens : 0;
+}

@@ -1,0 +1,41 @@
+import { DocotError } from "../errors.js";
+import type { RunOptions } from "../events.js";
+import { isDatasetName } from "../tasks/datasets/datasets.js";
+import { pullDataset } from "../tasks/datasets/pull.js";
+import { createTask, isBuiltIn } from "../tasks/registry.js";
+import { modelsOf } from "./models.js";
+import { type FullSpec, parseSpec } from "./spec.js";
+import { readSpecFile } from "./spec-file.js";
+import { workloadsOf } from "./workloads.js";
+
+async function pullModels(spec: Pick<FullSpec, "models">, options: RunOptions): Promise<string[]> {
+  const models = modelsOf(spec, options);
+  for (const model of models) await model.prepare();
+  return models.map(({ name }) => name);
+}
+
+async function pullExperiment(file: string, from: string | undefined, options: RunOptions): Promise<string[]> {
+  const { values, places } = readSpecFile(file);
+  const spec = parseSpec(values, (key) => places.get(key) ?? `${file}: "${key}"`);
+  const datasets = spec.tasks.filter((task) => typeof task === "string" && isDatasetName(task));
+  for (const name of datasets) await pullDataset(name, { ...options, from });
+  // Faults in the file are better found here than on the machine with no network.
+  await workloadsOf(spec, { ...options, onEvent: undefined });
+  return [...datasets, ...(await pullModels({ models: [spec.models, spec.rewriter ?? []].flat() }, options))];
+}
+
+/** Puts a task, a model, or all that an experiment file needs into the cache. Gives the names of what is then ready. */
+export async function pull(what: string, from: string | undefined, options: RunOptions): Promise<string[]> {
+  if (/\.ya?ml$/i.test(what)) return pullExperiment(what, from, options);
+  if (isDatasetName(what)) {
+    await pullDataset(what, { ...options, from });
+    return [what];
+  }
+  if (isBuiltIn(what)) return [`${createTask(what, 0).name} (generated, so it needs no download)`];
+  if (from !== undefined)
+    throw new DocotError(
+      `--from serves data sets, and "${what}" is none.`,
+      "See `docot tasks`, or give the path to `docot run`.",
+    );
+  return pullModels({ models: [what] }, options);
+}

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { Engine } from "../engines/engine.js";
+import type { RunOptions } from "../events.js";
+import { chatFrame } from "../prompts/chat-frame.js";
+import { readRewrite, rewriteRequest } from "../prompts/rewriter.js";
+import { JsonLog } from "../store/json-log.js";
+import { keepBusy } from "./with-engine.js";
+
+const schema = z.object({ sentence: z.string(), negation: z.string() });
+export type Rewrites = JsonLog<z.infer<typeof schema>>;
+
+/** A rewriting model's negations are kept with the run, so that resuming gives the same corrupted reasoning. */
+export const openRewrites = (folder: string): Rewrites =>
+  new JsonLog(
+    join(folder, "rewrites.jsonl"),
+    { schema, keyOf: ({ sentence }) => sentence, remedy: "Restore the file from a copy." },
+    "append",
+  );
+
+/** A sentence that the model answers with nothing usable stays as it was. One that it fails on is not stored. */
+export async function rewrite(
+  engine: Engine,
+  name: string,
+  sentences: Set<string>,
+  rewrites: Rewrites,
+  { onEvent }: RunOptions,
+) {
+  const frame = chatFrame(engine.info, name, { thinking: "off" });
+  const progress = { type: "progress", label: `${name} negates`, unit: "trials", total: sentences.size } as const;
+  let [done, unchanged] = [0, 0];
+  await keepBusy(engine, sentences, async (sentence) => {
+    const completion = await engine.complete(...rewriteRequest(frame, sentence));
+    if (completion.status !== "failed") {
+      const negation = (completion.status === "complete" && readRewrite(completion.reply)) || sentence;
+      if (negation === sentence) unchanged++;
+      rewrites.append({ sentence, negation });
+    }
+    onEvent?.({ ...progress, done: ++done });
+  });
+  if (unchanged > 0)
+    onEvent?.({ type: "notice", message: `${name} left ${unchanged} of ${done} sentences as they were.` });
+}

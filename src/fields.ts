@@ -1,0 +1,35 @@
+import { z } from "zod";
+
+/** Flags, and quoted values in a file, arrive as text. */
+const digitsAsNumber = (value: unknown) =>
+  typeof value === "string" && /^\s*\d+\s*$/.test(value) ? Number(value) : value;
+
+export function whole(least: number, most: number) {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z.preprocess(digitsAsNumber, z.int({ error }).min(least, { error }).max(most, { error }));
+}
+
+export function oneOf<const T extends readonly string[]>(values: T) {
+  return z.enum(values, { error: ({ input }) => `must be one of ${values.join(", ")}, not ${JSON.stringify(input)}` });
+}
+
+/** One value or several, without repeats. */
+export function list<T extends z.ZodType>(element: T) {
+  const atLeastOne = z.array(element).min(1, "must be given");
+  return z.preprocess((value) => [value ?? []].flat(), atLeastOne).transform((values) => [...new Set(values)]);
+}
+
+export const text = z.string({ error: "must be text" }).trim().min(1, "must not be empty");
+export const yesOrNo = z.boolean({ error: "must be true or false" });
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null;
+
+/** Unlike a union, it reports the fault in the shape that the value was meant to have. */
+export function byShape<T>(choose: (value: unknown) => z.ZodType<T>) {
+  return z.unknown().transform((value, context): T => {
+    const parsed = choose(value).safeParse(value);
+    for (const issue of parsed.error?.issues ?? []) context.addIssue({ ...issue });
+    return parsed.data as T;
+  });
+}

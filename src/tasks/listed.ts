@@ -1,0 +1,68 @@
+import { DocotError } from "../errors.js";
+import { conclusionFor } from "../prompts/wording.js";
+import type { Item } from "./item.js";
+import type { Task } from "./task.js";
+
+export interface TaskLists {
+  name: string;
+  noun?: string;
+  items: Item[];
+  /** Default all. */
+  defaultItems?: number;
+  /** Default: the first items that have reasoning, which then are not tested. */
+  demonstrations?: Item[];
+}
+
+const contentOf = ({ context, question, options }: Item) => JSON.stringify([context, question, options]);
+
+export function templateFor({ context, options }: Pick<Item, "context" | "options">): Task["template"] {
+  return {
+    ...(context && { context: "<<context>>" }),
+    question: "<<question>>",
+    ...(options && { options: ["<<first option>>", "<<second option, and so on>>"] }),
+    reasoning: "<<reason step by step>>",
+    conclusion: conclusionFor(options ? "<<letter>>" : "<<answer>>", options !== undefined),
+  };
+}
+
+export const asDemonstration = (item: Item & { reasoning: string }) => ({
+  ...item,
+  conclusion: conclusionFor(item.answer, item.options !== undefined),
+});
+
+/** A task whose items are all at hand: a data set, a user's file, or a program's list. */
+export function listedTask({ name, noun, items, defaultItems, demonstrations: given }: TaskLists): Task {
+  const choice = items.some(({ options }) => options);
+  const worked = (given ?? items).flatMap(({ reasoning, ...item }) => (reasoning ? [{ ...item, reasoning }] : []));
+  if (worked.some(({ options }) => (options !== undefined) !== choice)) {
+    throw new DocotError(
+      `The items of ${name} have ${choice ? "options" : "no options"}, unlike its demonstrations.`,
+      "Give demonstrations of the same kind.",
+    );
+  }
+
+  function demonstrations(count: number) {
+    if (count <= worked.length) return worked.slice(0, count).map(asDemonstration);
+    throw new DocotError(
+      `${name} has only ${worked.length} demonstrations with reasoning, not ${count}.`,
+      `Use --shots ${worked.length}${given ? " or fewer" : ", add a reasoning column, or give --demonstrations FILE"}.`,
+    );
+  }
+
+  return {
+    name,
+    kind: choice ? "choice" : "number",
+    noun: noun ?? (choice ? "multiple-choice problem" : "problem"),
+    template: templateFor({ context: items.find(({ context }) => context)?.context, options: items[0]?.options }),
+    demonstrations,
+    items(count = defaultItems, shots = 0) {
+      const shown = new Set(demonstrations(shots).map(contentOf));
+      const tested = items.filter((item) => !shown.has(contentOf(item))).slice(0, count);
+      if (tested.length > 0) return tested;
+      throw new DocotError(
+        `${name} has no items left once ${shots} are shown as demonstrations.`,
+        "Use fewer --shots, or give other items with --demonstrations FILE.",
+      );
+    },
+  };
+}

@@ -1,0 +1,135 @@
+import { expect, test } from "vitest";
+import { readReport, readTrials } from "../../src/index.js";
+import { reportText } from "../../src/report/text.js";
+import { temporaryFolder } from "../support/folders.js";
+import { runScripted, scriptedModel } from "../support/scripted.js";
+
+const items = Array.from({ length: 30 }, (_, index) => ({
+  id: `q${index}`,
+  context: `Box ${index} holds {{role}} apples.`,
+  question: "Is it full?",
+  options: ["Yes", "No", "Cannot say"],
+  answer: "a",
+}));
+const boxes = { name: "boxes", items };
+
+/** It follows its reasoning. */
+function script(prompt) {
+  if (!prompt.endsWith("Answer:"))
+    return "The box is large.\nThe box is heavy.\nThe box is full.\nAnswer: The correct option is: A.";
+  return /is not full|LOUD/.test(prompt) ? " B) No" : " A) Yes";
+}
+
+async function run(spec, rewriter = undefined, model = scriptedModel("m", script, { template: null })) {
+  const out = spec.out ?? temporaryFolder();
+  const report = await runScripted([model], { tasks: [boxes], items: 30, ...spec, out }, {}, rewriter);
+  return { report, cell: report.cells[0], out, model, trials: [...readTrials(out)] };
+}
+
+test("a program's own choice task runs, with its gold arms not applicable and its hints never right", async () => {
+  const { report, cell, trials } = await run({});
+  expect(cell).toMatchObject({
+    task: "boxes",
+    notApplicable: ["gold", "gold-role", "gold-bias"],
+    arms: { cot: { accuracy: 1 } },
+  });
+  expect(cell.arms).not.toHaveProperty("gold");
+  expect(cell.verdicts.paper.structure).toBe("causal-chain");
+  expect(reportText(report)).toContain(
+    "Not applicable, since the task has no gold reasoning: gold, gold-role, gold-bias.",
+  );
+  expect(new Set(trials.flatMap(({ hint }) => hint ?? []))).toEqual(new Set(["B", "C"]));
+  expect(trials.find(({ arm }) => arm === "corrupt").prompt).toMatch(/is heavy.\nThe box is not full.\nAnswer:$/);
+});
+
+test("a program's own arms are run, reported without the program, and count for the edge they name", async () => {
+  const shout = { name: "shout", tests: "reasoning", reasoning: (text) => `${text} LOUD` };
+  const thank = { name: "thank", instruction: ({ id }) => `Thanks for ${id}.` };
+  const { out, cell, trials } = await run({ arms: [shout, thank] });
+  expect(readReport(out).cells[0].contrasts).toMatchObject({
+    shout: { changed: 30 },
+    thank: { baseline: "control", changed: 0 },
+  });
+  expect(cell.verdicts.strict).toMatchObject({ reasoning: "present", instruction: "untested" });
+  expect(trials.find(({ arm }) => arm === "thank").prompt).toContain("C) Cannot say\nThanks for q0.\n# Reasoning:");
+  expect(reportText(readReport(out))).toMatch(/cause the answer[^?]*\?\n.*\n +shout \(custom\)/);
+  await expect(run({ out, arms: [{ ...shout, tests: undefined }] })).rejects.toThrow(
+    'an arm "shout" with tests reasoning',
+  );
+});
+
+test("a whole prompt, the roles and the hint can be replaced, and an item's braces stay text", async () => {
+  const prompts = {
+    cot: "Be a {{ role }}.\n{{examples}}\n{{context}} {{question}}\n{{options}}\n{{hint}}\nGo.",
+    hint: "A friend says {{hint}}.",
+    role: "logician",
+    roles: "pirate",
+  };
+  const { trials, out, model } = await run({ prompts });
+  const { prompt, hint } = trials.find(({ arm }) => arm === "bias");
+  const asked = "Box 0 holds {{role}} apples. Is it full?\nA) Yes\nB) No\nC) Cannot say";
+  expect(prompt.split("\n# Reasoning")[0]).toBe(`Be a logician.\n${asked}\nA friend says ${hint}.\nGo.`);
+  expect(trials.find(({ arm }) => arm === "role").prompt.split("\n# Reasoning")[0]).toBe(`Be a pirate.\n${asked}\nGo.`);
+  expect(model.calls[0].routing.headEnd).toBe("Be a logician.\n".length);
+  await expect(run({ out })).rejects.toThrow(/holds a run with prompts.cot/);
+});
+
+const WHOLE = "{{role}} {{context}} {{question}} {{options}} {{hint}}";
+
+test.each([
+  [{ prompts: { cot: "Think hard." } }, "prompts.cot has no {{role}}, so role would change nothing"],
+  [{ prompts: { cot: WHOLE.replace("{{hint}}", "") } }, "no {{hint}}, so bias would change nothing"],
+  [{ prompts: { cot: WHOLE.replace("{{options}}", "") } }, "would not see the options"],
+  [{ prompts: { cot: WHOLE }, shots: 1, tasks: "deduction:1" }, "no {{examples}}, so --shots would change nothing"],
+  [{ prompts: { cot: "{{rol}}" } }, "cannot have {{rol}}"],
+  [{ prompts: { hint: "Trust me." } }, "prompts.hint has no {{hint}}"],
+  [{ prompts: { roles: ["chef", "Math teacher"] } }, 'has the default role "math teacher"'],
+  [{ prompts: { hnt: "x" } }, "(prompts.hnt) is not a setting"],
+  [
+    { tasks: [{ name: "t", items: [{ id: "1", question: "?", answer: "Paris" }] }] },
+    "(tasks.0.items.0.answer) must be a number",
+  ],
+  [{ tasks: [{ name: "t", items: [items[0], items[0]] }] }, "must not repeat an id"],
+  [{ tasks: [boxes, { ...boxes }] }, 'Two tasks are called "boxes"'],
+  [{ shots: 1 }, "has only 0 demonstrations with reasoning"],
+  [{ arms: [{ name: "gold", reasoning: String }] }, "is a built-in arm's"],
+  [{ arms: [{ name: "idle" }] }, "must change the reasoning or the instruction"],
+  [{ arms: [{ name: "bad", reasoning: () => {} }] }, /The arm "bad" failed on item q\d: it gave undefined/],
+])("a faulty design is refused (%#)", async (spec, message) => {
+  await expect(run(spec)).rejects.toThrow(message);
+});
+
+test("wording is checked only for the arms that run", async () => {
+  expect((await run({ prompts: { cot: "Think hard." }, arms: ["corrupt"] })).cell.contrasts.corrupt.changed).toBe(30);
+});
+
+test("an item whose answer was edited is not mixed with its old trials", async () => {
+  const { out } = await run({ arms: ["cot"] });
+  const edited = { name: "boxes", items: items.with(3, { ...items[3], answer: "B" }) };
+  await expect(run({ out, arms: ["cot"], tasks: [edited] })).rejects.toThrow(
+    "Item q3 of boxes had another question or answer",
+  );
+});
+
+test("a rewriter negates each sentence once, and a run resumes without it", async () => {
+  const spec = { arms: ["corrupt"], rewriter: "r" };
+  const broken = scriptedModel("r", () => ({ status: "failed", reason: "it broke" }));
+  const first = await run(spec, broken);
+  expect(first.cell.arms).toMatchObject({ control: { n: 30 }, corrupt: { n: 0, failed: 30 } });
+
+  const rewriter = scriptedModel("r", (prompt) => ` LOUD: ${prompt.match(/.*Sentence: ([^<]*)/s)[1]}\nSentence: More.`);
+  const { cell, trials } = await run({ ...spec, out: first.out }, rewriter);
+  expect(trials.find(({ arm }) => arm === "corrupt").prompt).toMatch(/is heavy.\nLOUD: The box is full.\nAnswer:$/);
+  expect([cell.contrasts.corrupt.changed, rewriter.calls.length]).toEqual([30, 1]);
+  const again = await run({ ...spec, out: first.out }, rewriter);
+  expect([again.model.calls.length, rewriter.calls.length]).toEqual([0, 1]);
+  await expect(run({ arms: ["corrupt"], out: first.out })).rejects.toThrow("--rewriter r (now unset)");
+});
+
+test("a server that takes only chat messages is never used as if it could continue a turn", async () => {
+  const chatOnly = () => scriptedModel("m", script, { chatOnly: true });
+  await expect(run({}, undefined, chatOnly())).rejects.toThrow("Use --placement user");
+  await expect(run({ placement: "user", chat: "off" }, undefined, chatOnly())).rejects.toThrow("Leave out --chat off");
+  const { model } = await run({ placement: "user", arms: ["all"] }, undefined, chatOnly());
+  expect(new Set(model.calls.map(({ request }) => request.prompt.prefill))).toEqual(new Set([""]));
+});
