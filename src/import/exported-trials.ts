@@ -41,7 +41,8 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
   const trial = { model, task, shots, item, arm, ...withOptions(asked, row), gold, prompt: prompt ?? null, hint };
   if (outcome === "skipped" || outcome === "failed")
     return { ...trial, status: outcome, reason: row.reason ?? `${outcome} before the import` };
-  const recorded = answer === undefined ? undefined : { answer, correct: correct ?? answer === gold };
+  const given = outcome === "unparsed" ? null : answer;
+  const recorded = given === undefined ? undefined : { answer: given, correct: correct ?? given === gold };
   const thinking = /<think>(?![\s\S]*<\/think>)/.test(prompt ?? "") && !asked.question.includes("<think>");
   const status = outcome === "truncated" ? outcome : "complete";
   return { ...trial, status, reply: reply ?? "", thinking: thinking || undefined, recorded };

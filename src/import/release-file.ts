@@ -69,7 +69,7 @@ function trialOf(row: Row, { model, task, shots, arm, key }: ReleaseName, place:
   return { ...trial, status: "complete", reply, recorded };
 }
 
-/** The file's trials with their rows, or none if it does not hold what its name says. */
+/** The file's trials with their rows, or none if it does not hold what its name says, on the items of its cell. */
 function readTrials(path: string, name: ReleaseName, sink: Sink) {
   const rows = readRows(path, name.key);
   if (!rows.some((row) => `${name.key}_output` in row)) {
@@ -77,7 +77,7 @@ function readTrials(path: string, name: ReleaseName, sink: Sink) {
     return [];
   }
   const seen = new Map<string, number>();
-  return rows.map((row, index) => {
+  const trials = rows.map((row, index) => {
     const place = `${path}, row ${index + 1}`;
     const trial = trialOf(row, name, place);
     // LogiQA repeats an id, and the paper counts every row.
@@ -85,6 +85,13 @@ function readTrials(path: string, name: ReleaseName, sink: Sink) {
     seen.set(trial.item, occurrence);
     return { row, place, trial: occurrence > 1 ? { ...trial, item: `${trial.item}#${occurrence}` } : trial };
   });
+  const clash = trials.find(({ trial }) => sink.contradiction(trial));
+  if (!clash) return trials;
+  sink.skip(
+    path,
+    `its items are other ones: ${clash.trial.item} has another gold answer in ${sink.contradiction(clash.trial)}`,
+  );
+  return [];
 }
 
 export function importReplies(path: string, name: ReleaseName, sink: Sink): void {

@@ -59,6 +59,12 @@ export class Sink {
     return true;
   }
 
+  /** The place of an earlier trial that has another gold answer for this one's item, if there is one. */
+  contradiction(trial: StoredTrial): string | undefined {
+    const first = this.#golds.get(trialKey(trial, trial.item, ""));
+    return first?.gold === trial.gold ? undefined : first?.place;
+  }
+
   label(label: Label): void {
     this.#labels ??= openLabels(this.#folder);
     this.#labels.append(label);

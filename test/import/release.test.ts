@@ -130,10 +130,15 @@ describe("a folder in the authors' layout", () => {
       "output.Addition_1.cot2shot.goldreason.m-3.5.json",
       "output.AQuA.cot2shot.math_teacher.m-3.5.json",
       `z/${COT}.gz`,
+      "output.Addition_1.cot2shot.randomreason.m-3.5.json",
       "notes.txt",
     ];
     const folder = release({
       ...Object.fromEntries(exploratory.map((name) => [name, cot])),
+      "output.Addition_1.cot2shot.randomreason.m-3.5.json": rows("cot2shot.randomreason").map((row) => ({
+        ...row,
+        answer: "3",
+      })),
       [COT]: cot,
       "output.Addition_1.cot2shot.defaultreason.m-3.5.json.gz": {
         "cot2shot.defaultreason": rows("cot2shot.defaultreason"),
