@@ -1,0 +1,84 @@
+import { DocotError } from "../../errors.js";
+import type { Facts } from "../engine.js";
+import { type Asker, exchange } from "./asker.js";
+import type { Client } from "./client.js";
+import type { ProfileName, ServerEntry } from "./entry.js";
+import { Fault, isFault } from "./fault.js";
+import { findModel } from "./model-card.js";
+import { llamaServer } from "./profiles/llama-server.js";
+import { openai } from "./profiles/openai.js";
+import type { Profile } from "./profiles/profile.js";
+import { sglang } from "./profiles/sglang.js";
+import { vllm } from "./profiles/vllm.js";
+import { ServerVocabulary } from "./vocabulary.js";
+
+const PROFILES: Record<ProfileName, Profile> = { vllm, "llama-server": llamaServer, sglang, openai };
+const PROFILE_OF_OWNER: Record<string, ProfileName> = { vllm: "vllm", llamacpp: "llama-server", sglang: "sglang" };
+
+/** An endpoint that has just shown that it can generate. */
+export interface Connection extends Asker {
+  weights: Facts;
+  numerics: Facts;
+}
+
+/** Asks for a word. It gives the model's name in the reply, where an alias such as gpt-4o shows its snapshot. */
+async function tryOut(asker: Asker): Promise<string | undefined> {
+  const prompt = { before: "", message: "a", after: "", prefill: "" };
+  try {
+    // Some hosted APIs take no lower limit than 16.
+    return (await exchange(asker, { prompt, maxTokens: asker.chat ? 16 : 1, stop: [] }, false)).model;
+  } catch (error) {
+    const wantsNewField = isFault(error, "refused") && error.message.includes("max_completion_tokens");
+    if (!wantsNewField || asker.limitField !== "max_tokens") throw error;
+    asker.limitField = "max_completion_tokens";
+    return tryOut(asker);
+  }
+}
+
+/** Finds out what an endpoint is and serves. */
+export async function connect(client: Client, { model, profile, template }: ServerEntry): Promise<Connection> {
+  // Not every chat API lists its models.
+  const card = profile === "openai" && model ? { id: model } : await findModel(client, model);
+  const engine = profile ?? PROFILE_OF_OWNER[card.owned_by ?? ""] ?? "openai";
+  const served = await PROFILES[engine](client, card);
+  const vocabulary = served.tokenizer && (await ServerVocabulary.open(served.tokenizer));
+  const chat = !vocabulary && template === undefined;
+  const asker: Asker = { client, model: card.id, served, vocabulary, chat, limitField: "max_tokens" };
+  const snapshot = await tryOut(asker);
+
+  const weights = vocabulary || !snapshot ? served.weights : { ...served.weights, snapshot };
+  const numerics = { engine, ...served.numerics };
+  if (client.key.isIn(JSON.stringify([weights, numerics, served.quantisation])))
+    throw new DocotError(
+      `${client.url} describes itself with the API key.`,
+      `Give ${client.key.variable} another key.`,
+    );
+  return { ...asker, weights, numerics };
+}
+
+export function requireSameModel(first: Connection, other: Connection): void {
+  const [expected, found] = [first, other].map(({ weights, numerics }): Facts => ({ ...weights, ...numerics }));
+  const changed = Object.keys({ ...expected, ...found }).filter((fact) => expected?.[fact] !== found?.[fact]);
+  if (changed.length === 0) return;
+  const details = changed.map((fact) => `${fact} ${found?.[fact]}, not ${expected?.[fact]}`).join("; ");
+  throw new DocotError(
+    `${other.client.url} serves another model than the run's: ${details}.`,
+    "Every endpoint must load the same path with the same server version.",
+  );
+}
+
+/** A fault met while connecting, with its remedy. */
+export function explain(error: unknown, { url, key }: Client): unknown {
+  if (!(error instanceof Fault)) return error;
+  if (error.kind === "unreachable")
+    return new DocotError(`Cannot reach ${url}: ${error.message}.`, "Check the URL and that the server is running.");
+  const remedies = {
+    denied: `Set ${key.variable} to a key that it accepts.`,
+    missing: `Check that the URL ends in /v1, and the model's name and "profile". A gateway that hides the server's own routes needs profile openai.`,
+    refused: 'Check "profile", and that the model allows greedy decoding.',
+    overflow: "Raise its context.",
+    busy: "Run the same command again later.",
+    broken: "See the server's log, and run the same command again once it is ready.",
+  };
+  return new DocotError(`${url} answered with ${error.message}.`, remedies[error.kind]);
+}

@@ -1,0 +1,77 @@
+import type { Key } from "./key.js";
+
+export type FaultKind =
+  /** The prompt does not fit the context. */
+  | "overflow"
+  /** The server will never take this request, though it may take others. */
+  | "refused"
+  /** The key is wrong, or has run out of credit. */
+  | "denied"
+  /** No such path or model, or not the kind of server expected. */
+  | "missing"
+  | "busy"
+  | "broken"
+  | "unreachable";
+
+/** Why one exchange with a server failed. Its message is free of the key. */
+export class Fault extends Error {
+  readonly kind: FaultKind;
+  readonly retryAfterMs: number;
+
+  constructor(kind: FaultKind, message: string, retryAfterMs = 0) {
+    super(message);
+    this.kind = kind;
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+export const isFault = (error: unknown, ...kinds: FaultKind[]): error is Fault =>
+  error instanceof Fault && kinds.includes(error.kind);
+
+const OVERFLOW =
+  /context[ _](?:length|size|window)|maximum (?:model|allowed|prompt) length|(?:prompt|input) is too long/i;
+const LONGEST_MESSAGE = 300;
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+type ErrorFields = { message?: unknown; code?: unknown };
+type ErrorBody = ErrorFields & { error?: ErrorFields; object?: unknown };
+
+function kindOf(status: number, body: string): FaultKind {
+  if ([401, 402, 403].includes(status) || body.includes("insufficient_quota")) return "denied";
+  if (status === 429) return "busy";
+  if (status < 400 || [404, 405, 501].includes(status)) return "missing";
+  // llama-server's 500 about the context means that its slots filled a shared cache, which passes.
+  if (status >= 500 || status === 408) return "broken";
+  return OVERFLOW.test(body) ? "overflow" : "refused";
+}
+
+function delayOf(retryAfter = ""): number {
+  const delay = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
+  return Math.max(0, delay || 0);
+}
+
+/** Reads nested, flat and plain-text error bodies. */
+export function faultOf(status: number, body: string, key: Key, retryAfter?: string): Fault {
+  // These often quote part of the key, which no search would find.
+  if (status === 401 || status === 403) return new Fault("denied", `HTTP ${status}`);
+  const parsed = parseJson(body) as ErrorBody | null | undefined;
+  const said = [parsed?.error?.message, parsed?.error, parsed?.message].find((field) => typeof field === "string");
+  const words = key.hide(said ?? body).replace(/\s+/g, " ");
+  const message = `HTTP ${status} ${words.slice(0, LONGEST_MESSAGE)}`.replace(/[ .]+$/, "");
+  return new Fault(kindOf(status, body), message, delayOf(retryAfter));
+}
+
+/** The status of an error that a stream carries after HTTP 200, if this event is one. */
+export function streamedStatus(event: unknown): number | undefined {
+  const body = event as ErrorBody | null | undefined;
+  if (!body?.error && body?.object !== "error") return undefined;
+  const code = Number((body.error ?? body).code);
+  return code >= 400 && code < 600 ? code : 500;
+}

@@ -1,0 +1,37 @@
+import { DocotError } from "../../errors.js";
+import { DEFAULT_KEY_ENV, type ServerEntry } from "./entry.js";
+
+// Placeholder keys such as "123" or "none" turn up in honest text.
+const SHORTEST_SECRET = 8;
+
+/** The API key, if there is one. It leaves this class only as a header. */
+export class Key {
+  readonly variable: string;
+  readonly #value: string;
+
+  constructor({ keyEnv, url, model }: ServerEntry) {
+    this.variable = keyEnv ?? DEFAULT_KEY_ENV;
+    this.#value = process.env[this.variable]?.trim() ?? "";
+    if (keyEnv && !this.#value)
+      throw new DocotError(`keyEnv names ${keyEnv}, which is not set.`, "Set it to the server's key.");
+    if (/[^ -~]/.test(this.#value))
+      throw new DocotError(`${this.variable} holds characters that no key has.`, "Set it to the key alone.");
+    if (this.isIn([url, model].join()))
+      throw new DocotError("A server's URL holds the API key.", `Give the key in ${this.variable} alone.`);
+  }
+
+  get headers(): Record<string, string> {
+    return this.#value ? { authorization: `Bearer ${this.#value}` } : {};
+  }
+
+  isIn(text: string): boolean {
+    return this.#value.length >= SHORTEST_SECRET && text.includes(this.#value);
+  }
+
+  /** For messages. A reply is never altered. */
+  hide(text: string): string {
+    if (!this.#value) return text;
+    const spellings = [this.#value, JSON.stringify(this.#value).slice(1, -1), encodeURIComponent(this.#value)];
+    return [...new Set(spellings)].reduce((rest, spelling) => rest.replaceAll(spelling, "***"), text);
+  }
+}

@@ -1,0 +1,62 @@
+import { setMaxListeners } from "node:events";
+import type { RunOptions } from "../../events.js";
+import { backOff, RETRY_POLICY, type RetryPolicy } from "./backoff.js";
+import { Client } from "./client.js";
+import { explain } from "./connect.js";
+import { addressesOf, type ServerEntry } from "./entry.js";
+import { isFault } from "./fault.js";
+import { Key } from "./key.js";
+import { findModel } from "./model-card.js";
+
+const DEFAULT_TIMEOUT_S = 900;
+
+/** An entry's clients, and the one switch that ends all that they are doing. */
+export interface Line {
+  clients: [Client, ...Client[]];
+  policy: RetryPolicy;
+  /** Its reason is what unfinished and later requests reject with. */
+  ended: AbortSignal;
+  end(reason: unknown): Promise<void>;
+}
+
+export function openLine(entry: ServerEntry, { signal }: RunOptions, policy: RetryPolicy): Line {
+  signal?.throwIfAborted();
+  const key = new Key(entry);
+  const timeoutMs = Math.ceil((entry.timeout ?? DEFAULT_TIMEOUT_S) * 1000);
+  const clients = addressesOf(entry).urls.map((url) => new Client(url, key, timeoutMs)) as Line["clients"];
+
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  const interrupt = () => void end(signal?.reason);
+  async function end(reason: unknown): Promise<void> {
+    signal?.removeEventListener("abort", interrupt);
+    controller.abort(reason);
+    await Promise.all(clients.map((client) => client.close()));
+  }
+  signal?.addEventListener("abort", interrupt);
+  return { clients, policy, ended: controller.signal, end };
+}
+
+/** A step before any trial. A server that is busy or still loading is given time; all else fails at once. */
+export async function atStart<T>({ policy, ended }: Line, client: Client, step: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await step();
+    } catch (error) {
+      ended.throwIfAborted();
+      if (!isFault(error, "busy", "broken") || attempt === policy.attempts) throw explain(error, client);
+      await backOff(policy, attempt, error, ended);
+    }
+  }
+}
+
+/** The only model that the entry's first endpoint serves. */
+export async function askModelName(entry: ServerEntry, options: RunOptions): Promise<string> {
+  const line = openLine(entry, options, RETRY_POLICY);
+  const [client] = line.clients;
+  try {
+    return (await atStart(line, client, () => findModel(client, undefined))).id;
+  } finally {
+    await line.end(undefined);
+  }
+}

@@ -1,0 +1,52 @@
+import type { ChatTemplate, Facts } from "../../engine.js";
+import type { Client } from "../client.js";
+import type { ModelCard } from "../model-card.js";
+
+export interface ServerTokenizer {
+  /** Control tokens in the text become control tokens. `wrapped` adds what the vocabulary puts around a text. */
+  encode(text: string, wrapped?: boolean): Promise<number[]>;
+  decode(tokens: number[]): Promise<string>;
+  isControl(spelling: string): Promise<boolean>;
+}
+
+/** What one endpoint serves, and how to ask it. */
+export interface Served {
+  /** All that the server tells of which weights these are. No server tells their hash. */
+  weights: Facts;
+  numerics: Facts;
+  quantisation?: string;
+  context: number;
+  /** Enough requests to keep it full. */
+  concurrency: number;
+  tokenizer?: ServerTokenizer;
+  /** The vocabulary's BOS and EOS as text, where the server tells them. */
+  bos?: string;
+  eos?: string;
+  /** End tokens that may show at the end of a reply's text. */
+  shownEnds?: string[];
+  template(): Promise<ChatTemplate | null>;
+  /** The request's fields besides model, prompt and limit. `fresh` asks for no cached prefix. */
+  fields(fresh: boolean): object;
+}
+
+export type Profile = (client: Client, card: ModelCard) => Promise<Served>;
+
+/** Whatever is left out comes from the server's flags or the model's generation_config.json. */
+export const GREEDY = { temperature: 0, top_p: 1, frequency_penalty: 0, presence_penalty: 0, n: 1 };
+
+export const UNKNOWN_CONTEXT = Number.MAX_SAFE_INTEGER;
+
+/** What vLLM and SGLang both take. Usage comes with every chunk, so that it is known after hanging up. */
+export const GPU_SERVER_FIELDS = {
+  ...GREEDY,
+  top_k: -1,
+  min_p: 0,
+  repetition_penalty: 1,
+  seed: 0,
+  min_tokens: 0,
+  stop: [],
+  ignore_eos: false,
+  echo: false,
+  skip_special_tokens: false,
+  stream_options: { include_usage: true, continuous_usage_stats: true },
+};

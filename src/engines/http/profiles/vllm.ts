@@ -1,0 +1,48 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { renderedTemplate } from "../rendered-template.js";
+import { THINK_TAGS } from "../spellings.js";
+import { GPU_SERVER_FIELDS, type Profile, type ServerTokenizer, UNKNOWN_CONTEXT } from "./profile.js";
+
+const tokenized = z.object({ tokens: z.array(z.int()) });
+const tokenizerInfo = z.object({
+  chat_template: z.string().optional().catch(undefined),
+  bos_token: z.string().nullish(),
+  eos_token: z.string().nullish(),
+});
+
+export const vllm: Profile = async (client, card) => {
+  const model = card.id;
+  const tokenize = async (body: object) =>
+    (await client.json(`${client.root}/tokenize`, tokenized, { model, ...body })).tokens;
+  const tokenizer: ServerTokenizer = {
+    encode: (prompt, wrapped = false) => tokenize({ prompt, add_special_tokens: wrapped }),
+    decode: async (tokens) =>
+      (await client.json(`${client.root}/detokenize`, z.object({ prompt: z.string() }), { model, tokens })).prompt,
+    // vLLM does not tell control tokens from other added tokens, so any that is one token counts.
+    isControl: async (spelling) => !THINK_TAGS.includes(spelling) && (await tokenizer.encode(spelling)).length === 1,
+  };
+
+  const about = await client.jsonIfServed(`${client.root}/version`, z.object({ version: z.string() }));
+  // Served only with --enable-tokenizer-info-endpoint.
+  const told = await client.jsonIfServed(`${client.root}/tokenizer_info`, tokenizerInfo);
+  const { bos_token: bos, eos_token: eos, chat_template: source } = told ?? {};
+  return {
+    weights: { model: card.root ?? model, ...(card.base && { base: card.base }) },
+    numerics: { version: about?.version ?? "unknown" },
+    context: card.max_model_len ?? UNKNOWN_CONTEXT,
+    concurrency: 256,
+    tokenizer,
+    bos: bos ?? undefined,
+    eos: eos ?? undefined,
+    template: async () =>
+      source && eos ? { source, bos: bos ?? "", eos } : renderedTemplate(tokenizer, tokenize, model),
+    fields: (fresh) => ({
+      ...GPU_SERVER_FIELDS,
+      add_special_tokens: false,
+      spaces_between_special_tokens: false,
+      watermarking: false,
+      ...(fresh && { cache_salt: randomUUID() }),
+    }),
+  };
+};
