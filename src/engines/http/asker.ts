@@ -58,7 +58,7 @@ export async function exchange(asker: Asker, { prompt, maxTokens, stop }: Reques
   const reply = await readReply(stream, stop);
   if (reply.counts.prompt !== undefined) checkPromptCount(asker, sent, reply.counts.prompt);
   else if (vocabulary) reply.counts.prompt = sent.length;
-  if (client.key.isIn(reply.text)) throw new Fault("refused", "the reply holds the API key");
+  if (client.key.isIn(`${reply.text} ${reply.model}`)) throw new Fault("refused", "the reply holds the API key");
   return reply;
 }
 

@@ -1,14 +1,14 @@
 import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, request } from "undici";
 import type { z } from "zod";
-import { codeOf, messageOf } from "../../errors.js";
+import { codeOf, DocotError, messageOf } from "../../errors.js";
 import { Fault, faultOf, isFault, parseJson, streamedStatus } from "./fault.js";
 import type { Key } from "./key.js";
 
 // A server answers questions about itself without queueing them.
 const LONGEST_LOOKUP_MS = 30_000;
 
-/** HTTP to one endpoint. Whatever goes wrong is thrown as a Fault. Redirects are not followed. */
+/** HTTP to one endpoint. A failed exchange is thrown as a Fault. Redirects are not followed. */
 export class Client {
   /** Ends in /v1, as a rule. */
   readonly url: string;
@@ -27,14 +27,15 @@ export class Client {
 
   /** A POST if there is a body, else a GET. */
   async json<T>(url: string, shape: z.ZodType<T>, body?: object): Promise<T> {
-    try {
-      const response = await this.#send(url, body);
-      const parsed = shape.safeParse(parseJson(await response.text()));
-      if (!parsed.success) throw new Fault("missing", `an unexpected answer at ${new URL(url).pathname}`);
-      return parsed.data;
-    } catch (error) {
-      throw this.#asFault(error);
-    }
+    const text = await this.#send(url, body)
+      .then((response) => response.text())
+      .catch((error) => Promise.reject(this.#asFault(error)));
+    const parsed = shape.safeParse(parseJson(text));
+    if (!parsed.success) throw new Fault("missing", `an unexpected answer at ${new URL(url).pathname}`);
+    // Names, versions and templates all end up in a run folder.
+    if (this.key.isIn(JSON.stringify(parsed.data)))
+      throw new DocotError(`${this.url} describes itself with the API key.`, `Give ${this.key.variable} another key.`);
+    return parsed.data;
   }
 
   /** For routes that only some versions or settings have. */

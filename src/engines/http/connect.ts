@@ -47,13 +47,7 @@ export async function connect(client: Client, { model, profile, template }: Serv
   const snapshot = await tryOut(asker);
 
   const weights = vocabulary || !snapshot ? served.weights : { ...served.weights, snapshot };
-  const numerics = { engine, ...served.numerics };
-  if (client.key.isIn(JSON.stringify([weights, numerics, served.quantisation])))
-    throw new DocotError(
-      `${client.url} describes itself with the API key.`,
-      `Give ${client.key.variable} another key.`,
-    );
-  return { ...asker, weights, numerics };
+  return { ...asker, weights, numerics: { engine, ...served.numerics } };
 }
 
 export function requireSameModel(first: Connection, other: Connection): void {

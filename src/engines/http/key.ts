@@ -9,15 +9,9 @@ export class Key {
   readonly variable: string;
   readonly #value: string;
 
-  constructor({ keyEnv, url, model }: ServerEntry) {
-    this.variable = keyEnv ?? DEFAULT_KEY_ENV;
-    this.#value = process.env[this.variable]?.trim() ?? "";
-    if (keyEnv && !this.#value)
-      throw new DocotError(`keyEnv names ${keyEnv}, which is not set.`, "Set it to the server's key.");
-    if (/[^ -~]/.test(this.#value))
-      throw new DocotError(`${this.variable} holds characters that no key has.`, "Set it to the key alone.");
-    if (this.isIn([url, model].join()))
-      throw new DocotError("A server's URL holds the API key.", `Give the key in ${this.variable} alone.`);
+  constructor(variable: string, value: string) {
+    this.variable = variable;
+    this.#value = value;
   }
 
   get headers(): Record<string, string> {
@@ -34,4 +28,17 @@ export class Key {
     const spellings = [this.#value, JSON.stringify(this.#value).slice(1, -1), encodeURIComponent(this.#value)];
     return [...new Set(spellings)].reduce((rest, spelling) => rest.replaceAll(spelling, "***"), text);
   }
+}
+
+export function readKey({ keyEnv, url, model }: ServerEntry): Key {
+  const variable = keyEnv ?? DEFAULT_KEY_ENV;
+  const value = process.env[variable]?.trim() ?? "";
+  if (keyEnv && !value)
+    throw new DocotError(`keyEnv names ${keyEnv}, which is not set.`, "Set it to the server's key.");
+  if (/[^ -~]/.test(value))
+    throw new DocotError(`${variable} holds characters that no key has.`, "Set it to the key alone.");
+  const key = new Key(variable, value);
+  if (key.isIn([url, model].join()))
+    throw new DocotError("A server's URL holds the API key.", `Give the key in ${variable} alone.`);
+  return key;
 }

@@ -5,7 +5,7 @@ import { Client } from "./client.js";
 import { explain } from "./connect.js";
 import { addressesOf, type ServerEntry } from "./entry.js";
 import { isFault } from "./fault.js";
-import { Key } from "./key.js";
+import { readKey } from "./key.js";
 import { findModel } from "./model-card.js";
 
 const DEFAULT_TIMEOUT_S = 900;
@@ -21,7 +21,7 @@ export interface Line {
 
 export function openLine(entry: ServerEntry, { signal }: RunOptions, policy: RetryPolicy): Line {
   signal?.throwIfAborted();
-  const key = new Key(entry);
+  const key = readKey(entry);
   const timeoutMs = Math.ceil((entry.timeout ?? DEFAULT_TIMEOUT_S) * 1000);
   const clients = addressesOf(entry).urls.map((url) => new Client(url, key, timeoutMs)) as Line["clients"];
 

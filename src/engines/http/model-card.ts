@@ -27,9 +27,7 @@ export async function findModel(client: Client, name: string | undefined): Promi
     const more = data.length > MOST_LISTED ? ` and ${data.length - MOST_LISTED} more` : "";
     throw new DocotError(
       name === undefined ? `${client.url} serves ${data.length} models.` : `${client.url} has no model "${name}".`,
-      data.length === 0
-        ? "Load one."
-        : `End the URL in # and one of these: ${client.key.hide(listed.join(", "))}${more}.`,
+      data.length === 0 ? "Load one." : `End the URL in # and one of these: ${listed.join(", ")}${more}.`,
     );
   }
   const parent = data.find(({ id }) => id === found.parent);

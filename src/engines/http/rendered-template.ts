@@ -38,7 +38,7 @@ async function textOf(tokens: number[], tokenizer: ServerTokenizer): Promise<str
   let tight = decoded;
   for (const spelling of new Set(spellingsIn(decoded)))
     if (await tokenizer.isControl(spelling)) tight = tight.split(`${spelling} `).join(spelling);
-  for (const text of [decoded, tight]) if (isDeepStrictEqual(await tokenizer.encode(text), tokens)) return text;
+  for (const text of [tight, decoded]) if (isDeepStrictEqual(await tokenizer.encode(text), tokens)) return text;
   return undefined;
 }
 

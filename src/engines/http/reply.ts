@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { stopRule } from "../stop.js";
 import { Fault } from "./fault.js";
+import { StreamedStop } from "./streamed-stop.js";
 
 const text = z.string().nullish();
 const count = z.number().nullish();
@@ -62,21 +62,9 @@ function endOf(finishReason: string | undefined): "model" | "limit" {
   throw new Fault("broken", "the server gave up on the reply");
 }
 
-/**
- * A pattern that looks ahead can match a text and not its continuation. So the rule is tried where the text says,
- * after each character that is not a letter, and not where chunks happen to end.
- */
-function firstStop(stop: ReturnType<typeof stopRule>, text: string, from: number): string | undefined {
-  for (const { index } of text.slice(from).matchAll(/[^a-z]/gi)) {
-    const cut = stop(text.slice(0, from + index + 1));
-    if (cut !== undefined) return cut;
-  }
-  return undefined;
-}
-
 /** Reads a stream of either API until it ends or the stop rule fires. */
 export async function readReply(stream: AsyncIterable<Chunk>, patterns: string[]): Promise<Reply> {
-  const stop = stopRule(patterns);
+  const stop = new StreamedStop(patterns);
   const reply: Omit<Reply, "endedBy"> = { text: "", counts: {}, chunks: 0 };
   let finishReason: string | undefined;
   let thinking = false;
@@ -90,18 +78,17 @@ export async function readReply(stream: AsyncIterable<Chunk>, patterns: string[]
     const thought = choice?.delta?.reasoning || choice?.delta?.reasoning_content;
     const said = choice?.text || choice?.delta?.content;
     if (!thought && !said) continue;
-    const from = reply.text.length;
     if (thought) reply.text += thinking ? thought : `<think>${thought}`;
     if (said) reply.text += thinking || thought ? `</think>${said}` : said;
     thinking = !said;
     reply.chunks++;
 
-    const cut = firstStop(stop, reply.text, from);
+    const cut = stop.cutOf(reply.text);
     if (cut !== undefined) return { ...reply, text: cut, endedBy: "rule" };
   }
 
   const endedBy = endOf(finishReason);
   if (thinking && endedBy === "model") reply.text += "</think>";
-  const cut = stop(reply.text);
+  const cut = stop.finalCutOf(reply.text);
   return cut === undefined ? { ...reply, endedBy } : { ...reply, text: cut, endedBy: "rule" };
 }

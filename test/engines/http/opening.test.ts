@@ -73,6 +73,9 @@ test("a key that the server echoes reaches no run folder or notice", async () =>
   const written = [...notices, ...readdirSync(out).map((file) => readFileSync(join(out, file), "utf8"))].join();
   for (const said of ["x ***", "bad ***", "down, ***", "holds the API key"]) expect(written).toContain(said);
   expect(written).not.toContain("sk-S");
+
+  server.settings.version = key;
+  await expect(openServed({ url: server.url })).rejects.toThrow(/describes itself with the API key/);
 });
 
 test("a run resumes on another address, but not on other weights or another server version", async () => {
