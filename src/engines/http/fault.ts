@@ -63,7 +63,7 @@ export function faultOf(status: number, body: string, key: Key, retryAfter?: str
   if (status === 401 || status === 403) return new Fault("denied", `HTTP ${status}`);
   const parsed = parseJson(body) as ErrorBody | null | undefined;
   const said = [parsed?.error?.message, parsed?.error, parsed?.message].find((field) => typeof field === "string");
-  const words = key.hide(said ?? body).replace(/\s+/g, " ");
+  const words = key.hide(said ?? body).replace(/[\s\p{Cc}]+/gu, " ");
   const message = `HTTP ${status} ${words.slice(0, LONGEST_MESSAGE)}`.replace(/[ .]+$/, "");
   return new Fault(kindOf(status, body), message, delayOf(retryAfter));
 }
