@@ -1,0 +1,116 @@
+import { messageOf } from "../../errors.js";
+import type { Completion } from "../engine.js";
+import type { ReplyJob, StepReport } from "../llama/batcher.js";
+import { stopRule } from "../stop.js";
+import { decode, greedy, type Lane, type Padding } from "./decode.js";
+import type { Forward } from "./key-values.js";
+import { Prefiller } from "./prefill.js";
+
+export interface BatcherConfig {
+  padding: Padding;
+  /** The most replies to decode together. */
+  sequences: number;
+  /** The most prompt and reply tokens in a sequence. */
+  room: number;
+  cacheTokens: number;
+  endIds: number[];
+}
+
+export type Job = ReplyJob & { id: number };
+
+interface Generation extends Lane {
+  job: Job;
+  reply: number[];
+  stop: (text: string) => string | undefined;
+}
+
+const emptyReport = (): StepReport => ({
+  finished: [],
+  usage: { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 },
+});
+
+/** Continuous batching: each step evaluates one prompt if there is a free row, and otherwise decodes all rows. */
+export class Batcher {
+  readonly #forward: Forward;
+  readonly #text: (reply: readonly number[]) => string;
+  readonly #config: BatcherConfig;
+  readonly #prefiller: Prefiller;
+  readonly #waiting: Job[] = [];
+  readonly #running = new Set<Generation>();
+  #report = emptyReport();
+
+  constructor(forward: Forward, text: (reply: readonly number[]) => string, config: BatcherConfig) {
+    this.#forward = forward;
+    this.#text = text;
+    this.#config = config;
+    this.#prefiller = new Prefiller(forward, config.cacheTokens);
+  }
+
+  get idle(): boolean {
+    return this.#waiting.length === 0 && this.#running.size === 0;
+  }
+
+  add(jobs: Job[]): void {
+    this.#waiting.push(...jobs);
+  }
+
+  /** The signal ends a long prompt's evaluation early. */
+  async step(signal?: AbortSignal): Promise<StepReport> {
+    this.#report = emptyReport();
+    const job = this.#running.size < this.#config.sequences ? this.#waiting.shift() : undefined;
+    await (job ? this.#admit(job, signal) : this.#decode());
+    return this.#report;
+  }
+
+  async #admit(job: Job, signal: AbortSignal | undefined): Promise<void> {
+    try {
+      const { state, logits, reused } = await this.#prefiller.prefill(job.tokens, job.reusable, signal);
+      this.#report.usage.reusedTokens += reused;
+      this.#report.usage.evaluatedTokens += job.tokens.length - reused;
+      const lane = { state, row: 0, length: job.tokens.length, token: 0 };
+      const generation = { ...lane, job, reply: [], stop: stopRule(job.stop) };
+      this.#running.add(generation);
+      this.#advance(generation, logits);
+    } catch (error) {
+      this.#report.finished.push({ id: job.id, result: { status: "failed", reason: messageOf(error) } });
+    }
+  }
+
+  async #decode(): Promise<void> {
+    const lanes = [...this.#running];
+    try {
+      const logits = await decode(this.#forward, this.#config.padding, lanes);
+      for (const [row, lane] of lanes.entries()) this.#advance(lane, logits[row] as Float32Array);
+    } catch (error) {
+      for (const lane of lanes) this.#finish(lane, { status: "failed", reason: messageOf(error) });
+    }
+  }
+
+  #advance(generation: Generation, logits: Float32Array): void {
+    this.#report.usage.generatedTokens++;
+    try {
+      generation.token = greedy(logits);
+      const result = this.#accept(generation);
+      if (result) this.#finish(generation, result);
+    } catch (error) {
+      this.#finish(generation, { status: "failed", reason: messageOf(error) });
+    }
+  }
+
+  #accept({ job, reply, stop, token }: Generation): Completion | undefined {
+    const ended = this.#config.endIds.includes(token);
+    if (!ended) reply.push(token);
+    const text = this.#text(reply);
+    const counts = { promptTokens: job.tokens.length, replyTokens: reply.length };
+    const whole = ended ? text : stop(text);
+    if (whole !== undefined) return { status: "complete", reply: whole, ...counts };
+    if (reply.length >= job.maxTokens) return { status: "truncated", reply: text, ...counts };
+    if (job.tokens.length + reply.length < this.#config.room) return undefined;
+    return { status: "skipped", reason: "the context filled up before the reply ended; raise --context" };
+  }
+
+  #finish(generation: Generation, result: Completion): void {
+    this.#running.delete(generation);
+    this.#report.finished.push({ id: generation.job.id, result });
+  }
+}

@@ -1,0 +1,81 @@
+import { DocotError } from "../../errors.js";
+import type { RunOptions } from "../../events.js";
+import { availableCores, availableMemory, describeHardware } from "../../machine.js";
+import type { Engine } from "../engine.js";
+import { completeRequest, type JobContext } from "../llama/jobs.js";
+import { nativeConfig } from "../llama/native-config.js";
+import { ANY_ROWS } from "../llama/passes.js";
+import { chooseSettings, type EngineOptions, memoryNeeded, type Resources } from "../llama/settings.js";
+import { type OnnxConfig, readOnnxConfig } from "./config.js";
+import { requireOnnxInstalled } from "./library.js";
+import { startPool } from "./pool.js";
+import { BLOCK } from "./prefill.js";
+import type { ResolvedOnnx } from "./resolve.js";
+import { Vocabulary } from "./vocabulary.js";
+
+// A pass holds the cache three times: as its input, as ONNX Runtime's output, and as JavaScript's copy of that.
+const CACHE_COPIES = 3;
+// Room for a cell's five heads and the items under way.
+const CACHED_CONTEXTS = 4;
+
+/** The settings, and how many tokens of prefixes each worker may keep in the memory that they leave. */
+function plan(model: ResolvedOnnx, { tokenBytes, trainedContext }: OnnxConfig, options: EngineOptions) {
+  const defaults = nativeConfig("cpu");
+  const resources: Resources = {
+    gpu: false,
+    cores: availableCores(),
+    memory: availableMemory(),
+    weightBytes: model.weightBytes,
+    tokenBytes: CACHE_COPIES * tokenBytes,
+    trainedContext: trainedContext ?? options.context ?? defaults.context,
+    decodeRows: ANY_ROWS,
+  };
+  const settings = chooseSettings(options, resources, defaults);
+  const spareBytes = (resources.memory - memoryNeeded(settings, resources)) / 2 / settings.workers;
+  const cacheTokens = options.plain ? 0 : Math.min(CACHED_CONTEXTS * settings.context, spareBytes / tokenBytes);
+  return { settings, cacheTokens, cores: resources.cores };
+}
+
+/** Runs on the CPU, whatever `options.gpu` says. Only its workers load ONNX Runtime. */
+export async function openOnnxEngine(
+  model: ResolvedOnnx,
+  options: EngineOptions,
+  { onEvent }: RunOptions = {},
+): Promise<Engine> {
+  requireOnnxInstalled();
+  const notify = (message: string) => onEvent?.({ type: "notice", message });
+  const config = readOnnxConfig(model.folder);
+  const vocabulary = new Vocabulary(model.folder);
+  const endIds = [...vocabulary.endIds, ...config.endIds];
+  if (endIds.length === 0)
+    throw new DocotError(`${model.source} names no end token.`, "Set eos_token_id in its generation_config.json.");
+
+  const { settings, cacheTokens, cores } = plan(model, config, options);
+  const { workers, threads, context } = settings;
+  if (workers * threads > cores)
+    notify(`${workers * threads} threads on ${cores} cores will be very slow. Lower --workers or --threads.`);
+
+  const batcher = { sequences: settings.sequences, room: context, cacheTokens, endIds };
+  const pool = await startPool({ model, threads, mayPad: config.mayPad, batcher }, workers);
+  const { dispatcher, padding, sequences, version } = pool;
+  if (sequences < settings.sequences)
+    notify(`Batching could change the replies of ${model.name}, so each worker decodes one sequence at a time.`);
+
+  const reuse = cacheTokens >= BLOCK;
+  const jobs: JobContext = { tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, reuse, room: context };
+  const { platform, cpu } = describeHardware();
+  return {
+    info: {
+      weightsSha256: model.sha256,
+      quantisation: model.dtype,
+      template: vocabulary.template,
+      numerics: { engine: "onnxruntime", version, backend: "cpu", device: `${platform} ${cpu}`, block: BLOCK, padding },
+      context,
+      settings: { backend: "cpu", ...settings, sequences, reuse },
+    },
+    usage: dispatcher.usage,
+    capacity: 2 * workers * sequences,
+    complete: (request, routing) => completeRequest(jobs, request, routing),
+    close: pool.close,
+  };
+}

@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { Tokenizer } from "@huggingface/tokenizers";
+import { DocotError, messageOf } from "../../errors.js";
+import { USE_REFERENCE_CONVERTER } from "../../models/convert/refusal.js";
+import { ownTokenizer } from "../../models/convert/tokenizer-check.js";
+import { readTokenizerFiles, type TokenizerFiles } from "../../models/convert/tokenizer-files.js";
+import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
+import { commonPrefix } from "../llama/scheduler.js";
+
+type Encode = (text: string) => number[];
+
+const THINK_TAGS = ["<think>", "</think>"];
+// llama.cpp stops at these whatever a model's files say, since those often name only one.
+const USUAL_END_TOKENS = ["<|endoftext|>", "<|end_of_text|>", "<|im_end|>", "<|eot_id|>", "<end_of_turn>"];
+
+// Fine-tuning scripts often add chat markers without calling them special.
+const isControl = ({ content, special }: { content: string; special: boolean }) =>
+  (special || /^<[|｜].*[|｜]>$/.test(content)) && !THINK_TAGS.includes(content);
+
+/** The converter's readers serve here too, but not their advice. */
+function reading<T>(folder: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    const problem = messageOf(error).replace(USE_REFERENCE_CONVERTER, "").trim();
+    throw new DocotError(`The tokenizer of ${folder} is unusable. ${problem}`, "Use an export with a BPE tokenizer.");
+  }
+}
+
+/** Turns prompts into tokens, as the llama.cpp engine does. */
+export class Vocabulary {
+  readonly #files: TokenizerFiles;
+  readonly #encode: Encode;
+  /** What the tokenizer puts around any text: a BOS or nothing, and rarely an EOS. */
+  readonly #opening: number[];
+  readonly #closingLength: number;
+  readonly #controlPattern: RegExp;
+  readonly #mark = `\0${randomUUID()}`;
+  #encodeMarked?: Encode;
+
+  constructor(folder: string) {
+    this.#files = reading(folder, () => readTokenizerFiles(folder));
+    this.#encode = reading(folder, () => ownTokenizer(this.#files));
+    const around = this.#encode("");
+    this.#opening = around.slice(0, commonPrefix(around, this.#encode("a")));
+    this.#closingLength = around.length - this.#opening.length;
+
+    const controls = this.#files.tokenizer.added_tokens.filter(isControl).map(({ content }) => content);
+    const longestFirst = controls.sort((a, b) => b.length - a.length);
+    const escaped = longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    this.#controlPattern = new RegExp(escaped.join("|") || "(?!)", "g");
+  }
+
+  get template(): ChatTemplate | null {
+    const { chatTemplate: source, settings } = this.#files;
+    return source ? { source, bos: settings.bos_token ?? "", eos: settings.eos_token ?? "" } : null;
+  }
+
+  get endIds(): number[] {
+    const { tokenizer, settings, generationEndIds } = this.#files;
+    const named = [settings.eos_token, ...USUAL_END_TOKENS];
+    const added = tokenizer.added_tokens.filter(({ content }) => named.includes(content));
+    return [...generationEndIds, ...added.map(({ id }) => id)];
+  }
+
+  /** The whole prompt's tokens. A BOS is added if the tokenizer asks for one and the template gave none. */
+  tokenize(prompt: Prompt): number[] {
+    const spellsControlToken = [prompt.message, prompt.prefill].some((text) => text.search(this.#controlPattern) >= 0);
+    const tokens = spellsControlToken ? this.#tokenizeMarked(prompt) : this.#tokenizeBare(promptText(prompt));
+    return [...this.#opening, ...tokens.slice(commonPrefix(this.#opening, tokens))];
+  }
+
+  #tokenizeBare(text: string): number[] {
+    const tokens = this.#encode(text);
+    return tokens.slice(this.#opening.length, tokens.length - this.#closingLength);
+  }
+
+  /** Renames the control tokens in the tokenizer and the template alike, so that their usual spelling is mere text. */
+  #tokenizeMarked({ before, message, after, prefill }: Prompt): number[] {
+    const { tokenizer } = this.#files;
+    const added_tokens = tokenizer.added_tokens.map((token) =>
+      isControl(token) ? { ...token, content: this.#mark + token.content } : token,
+    );
+    this.#encodeMarked ??= ownTokenizer({
+      ...this.#files,
+      tokenizer: { ...tokenizer, added_tokens, post_processor: null },
+    });
+    const marked = (text: string) => text.replace(this.#controlPattern, (control) => this.#mark + control);
+    return this.#encodeMarked(marked(before) + message + marked(after) + prefill);
+  }
+}
+
+/** Turns a reply's tokens into exactly what the model wrote. */
+export function replyReader(folder: string): (reply: readonly number[]) => string {
+  const { tokenizer, settings } = readTokenizerFiles(folder);
+  const own = new Tokenizer(tokenizer, settings);
+  const decode = (tokens: number[]) => own.decode(tokens, { clean_up_tokenization_spaces: false });
+  // SentencePiece drops the first token's space, so the reply is decoded after another token.
+  const lead = own.encode("a", { add_special_tokens: false }).ids;
+  const leadLength = decode(lead).length;
+  return (reply) => decode([...lead, ...reply]).slice(leadLength);
+}
