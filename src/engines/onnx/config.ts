@@ -13,6 +13,7 @@ const schema = z.object({
   hidden_size: size,
   n_embd: size,
   num_attention_heads: size,
+  n_head: size,
   num_key_value_heads: size,
   head_dim: size,
   max_position_embeddings: size,
@@ -31,6 +32,7 @@ const LENGTH_DEPENDENT_ROPE = ["dynamic", "longrope", "su"];
 
 export interface OnnxConfig {
   trainedContext: number | undefined;
+  headSize: number;
   /** Cache bytes for one token, or 0 if the file does not tell. */
   tokenBytes: number;
   /** False where padding would change only long prompts, which a short trial at start-up cannot show. */
@@ -43,7 +45,7 @@ export function readOnnxConfig(folder: string): OnnxConfig {
   const trainedContext = config.max_position_embeddings ?? config.n_positions ?? undefined;
 
   const layers = config.num_hidden_layers ?? config.n_layer ?? 0;
-  const heads = config.num_attention_heads ?? 1;
+  const heads = config.num_attention_heads ?? config.n_head ?? 1;
   const headSize = config.head_dim ?? (config.hidden_size ?? config.n_embd ?? 0) / heads;
   const tokenBytes = 2 * layers * (config.num_key_value_heads ?? heads) * headSize * FLOAT_BYTES;
 
@@ -54,5 +56,5 @@ export function readOnnxConfig(folder: string): OnnxConfig {
     window >= (trainedContext ?? Infinity) &&
     !LENGTH_DEPENDENT_ROPE.includes(scaling?.rope_type ?? scaling?.type ?? "");
 
-  return { trainedContext, tokenBytes, mayPad, endIds: [config.eos_token_id ?? []].flat() };
+  return { trainedContext, headSize, tokenBytes, mayPad, endIds: [config.eos_token_id ?? []].flat() };
 }

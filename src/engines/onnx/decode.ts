@@ -7,8 +7,12 @@ import { type Forward, KeyValues } from "./key-values.js";
  */
 export type Padding = "end" | "next" | "none";
 
-// Rows of such lengths put every real position in the same vector lane, so that sums round alike in any batch.
-const ROW_MULTIPLE = 32;
+// Kernels add up neighbouring positions in groups. A row is whole groups of this size, and its last is kept for the new
+// token, so a position has the same neighbours in any batch and sums round alike.
+const GROUP = 32;
+
+/** The longest sequence whose padded row has no more than `positions`. */
+export const roomWithin = (positions: number) => (Math.floor(positions / GROUP) - 1) * GROUP;
 
 /** A sequence being decoded: where its cache lies, and the token that follows it. */
 export interface Lane {
@@ -31,8 +35,8 @@ function packed(lanes: readonly Lane[], positions: number): KeyValues {
 
 /** Adds each lane's token to its cache in one pass, and gives each lane's logits. */
 export async function decode(forward: Forward, padding: Padding, lanes: readonly Lane[]): Promise<Float32Array[]> {
-  const needed = Math.max(...lanes.map(({ length }) => length)) + 1;
-  const total = padding === "none" ? needed : Math.ceil(needed / ROW_MULTIPLE) * ROW_MULTIPLE;
+  const longest = Math.max(...lanes.map(({ length }) => length));
+  const total = padding === "none" ? longest + 1 : (Math.ceil(longest / GROUP) + 1) * GROUP;
   const newEntry = ({ length }: Lane) => (padding === "next" ? length : total - 1);
 
   const past = packed(lanes, total - 1);
@@ -43,8 +47,8 @@ export async function decode(forward: Forward, padding: Padding, lanes: readonly
     past,
   });
 
-  // While the rows have room, writing only the new entries into them spares packing all of them again.
-  const state = needed < total ? past : present;
+  // Padded rows have room, and writing only the new entries into them spares packing all of them again.
+  const state = padding === "none" ? present : past;
   for (const [row, lane] of lanes.entries()) {
     present.copy({ row, position: newEntry(lane) }, 1, state, { row, position: lane.length });
     Object.assign(lane, { state, row, length: lane.length + 1 });

@@ -7,6 +7,7 @@ import { nativeConfig } from "../llama/native-config.js";
 import { ANY_ROWS } from "../llama/passes.js";
 import { chooseSettings, type EngineOptions, memoryNeeded, type Resources } from "../llama/settings.js";
 import { type OnnxConfig, readOnnxConfig } from "./config.js";
+import { roomWithin } from "./decode.js";
 import { requireOnnxInstalled } from "./library.js";
 import { startPool } from "./pool.js";
 import { BLOCK } from "./prefill.js";
@@ -55,14 +56,16 @@ export async function openOnnxEngine(
   if (workers * threads > cores)
     notify(`${workers * threads} threads on ${cores} cores will be very slow. Lower --workers or --threads.`);
 
-  const batcher = { sequences: settings.sequences, room: context, cacheTokens, endIds };
-  const pool = await startPool({ model, threads, mayPad: config.mayPad, batcher }, workers);
+  // Some graphs refuse a row longer than the model was trained on, even if the excess is padding.
+  const room = Math.min(context, roomWithin(config.trainedContext ?? Infinity));
+  const batcher = { sequences: settings.sequences, room, cacheTokens, endIds };
+  const pool = await startPool({ model, threads, headSize: config.headSize, mayPad: config.mayPad, batcher }, workers);
   const { dispatcher, padding, sequences, version } = pool;
   if (sequences < settings.sequences)
     notify(`Batching could change the replies of ${model.name}, so each worker decodes one sequence at a time.`);
 
   const reuse = cacheTokens >= BLOCK;
-  const jobs: JobContext = { tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, reuse, room: context };
+  const jobs: JobContext = { tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, reuse, room };
   const { platform, cpu } = describeHardware();
   return {
     info: {

@@ -1,3 +1,5 @@
+import { readFileSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
 import { DocotError } from "../../errors.js";
 import { DTYPE_SUFFIXES, type OnnxReference } from "./reference.js";
 
@@ -45,4 +47,23 @@ export function chooseExportFiles(paths: string[], { dtype, source }: OnnxRefere
     weights: [graph, ...data.sort()],
     settings: [...REQUIRED, ...OPTIONAL].filter((name) => paths.includes(name)),
   };
+}
+
+// A graph with external data is small; a large one holds its own weights.
+const LARGEST_BARE_GRAPH = 2 ** 26;
+// In the graph's protobuf, a tensor's file follows this key and one byte of length.
+const LOCATION_KEY = "\n\x08location\x12";
+
+/** Refuses a graph whose data has another name, since the weights' hash would then miss it. */
+export function checkExternalData(folder: string, { subfolder, weights }: ExportFiles): void {
+  const graph = join(folder, weights[0] as string);
+  if (statSync(graph).size > LARGEST_BARE_GRAPH) return;
+  const [, ...entries] = readFileSync(graph, "latin1").split(LOCATION_KEY);
+  const names = entries.map((entry) => entry.slice(1, 1 + entry.charCodeAt(0)));
+  const stray = names.find((name) => !weights.includes(posix.join(subfolder, name)));
+  if (stray === undefined) return;
+  throw new DocotError(
+    `${graph} keeps weights in ${stray}, which is missing or not named after the graph.`,
+    `Save the model with its external data in ${posix.basename(weights[0] as string)}_data.`,
+  );
 }

@@ -15,10 +15,12 @@ interface Input {
 }
 
 const CACHE_INPUT = /^past_key_values\.\d+\.(key|value)$/;
-const OTHER_INPUTS = ["input_ids", "attention_mask", "position_ids", "num_logits_to_keep", "use_cache_branch"];
+const OTHER_INPUTS = ["input_ids", "attention_mask", "position_ids", "num_logits_to_keep"];
 
 const integers = (rows: number[][]) =>
   new Tensor("int64", BigInt64Array.from(rows.flat(), BigInt), [rows.length, rows[0]?.length ?? 0]);
+
+const numbersOf = ({ type }: Input) => (type === "float16" ? Uint16Array : Float32Array);
 
 /** The graph's cache inputs. Any other state, such as a hybrid model's, cannot be cut by position. */
 function cacheInputs(inputs: Input[]): Input[] {
@@ -29,27 +31,30 @@ function cacheInputs(inputs: Input[]): Input[] {
   return cache;
 }
 
+/** Some graphs leave the size of a head open, yet insist on the right one. */
+function shapeOf(input: Input, headSize: number): Shape {
+  const [, heads, , size] = input.shape;
+  if (typeof heads !== "number") throw new Error(`its input ${input.name} has no fixed number of heads`);
+  return { heads, width: (typeof size === "number" ? size : headSize) * numbersOf(input).BYTES_PER_ELEMENT };
+}
+
 function toTensors(past: KeyValues, inputs: Input[]): Record<string, Tensor> {
-  const entries = inputs.map(({ name, type }, index) => {
+  const entries = inputs.map((input, index) => {
     const { heads, width } = past.shapes[index] as Shape;
     const { buffer, byteOffset, byteLength } = past.tensors[index] as Uint8Array;
-    const Numbers = type === "float16" ? Uint16Array : Float32Array;
+    const Numbers = numbersOf(input);
     const data = new Numbers(buffer as ArrayBuffer, byteOffset, byteLength / Numbers.BYTES_PER_ELEMENT);
     const dims = [past.rows, heads, past.positions, width / Numbers.BYTES_PER_ELEMENT];
-    return [name, new Tensor(type as Tensor["type"], data, dims)];
+    return [input.name, new Tensor(input.type as Tensor["type"], data, dims)];
   });
   return Object.fromEntries(entries);
 }
 
-function fromTensors(tensors: Tensor[], rows: number, positions: number): KeyValues {
-  if (tensors.some(({ dims }) => dims[0] !== rows || dims[2] !== positions))
-    throw new Error("the export's cache does not hold one entry for each position");
+function fromTensors(tensors: Tensor[], shapes: Shape[], rows: number, positions: number): KeyValues {
   const arrays = tensors.map(({ data }) => data as Float32Array | Uint16Array);
   const bytes = arrays.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength));
-  const shapes = tensors.map(({ dims: [, heads = 1] }, index) => ({
-    heads,
-    width: (bytes[index] as Uint8Array).length / (rows * heads * positions),
-  }));
+  if (shapes.some(({ heads, width }, index) => bytes[index]?.length !== rows * heads * positions * width))
+    throw new Error("its cache does not hold one entry for each position");
   return new KeyValues(shapes, rows, positions, bytes);
 }
 
@@ -60,7 +65,11 @@ function lastLogits(logits: Tensor): Float32Array[] {
 }
 
 /** Loads an export from disk. Only its forward pass is used, so nothing in generation_config.json can sample. */
-export async function loadModel({ folder, subfolder, dtype }: ResolvedOnnx, threads: number): Promise<Model> {
+export async function loadModel(
+  { folder, subfolder, dtype }: ResolvedOnnx,
+  headSize: number,
+  threads: number,
+): Promise<Model> {
   env.allowRemoteModels = false;
   env.useFSCache = false;
   env.useWasmCache = false;
@@ -76,6 +85,7 @@ export async function loadModel({ folder, subfolder, dtype }: ResolvedOnnx, thre
     session_options: { intraOpNumThreads: threads, interOpNumThreads: 1 },
   });
   const inputs = cacheInputs(model.sessions.model.inputMetadata);
+  const shapes = inputs.map((input) => shapeOf(input, headSize));
 
   const forward: Forward = async ({ tokens, positions, mask, past }) => {
     const outputs = await model.forward({
@@ -83,10 +93,13 @@ export async function loadModel({ folder, subfolder, dtype }: ResolvedOnnx, thre
       position_ids: integers(positions),
       attention_mask: integers(mask),
       num_logits_to_keep: new Tensor("int64", [1n], []),
-      past_key_values: past && toTensors(past, inputs),
+      past_key_values: toTensors(past ?? new KeyValues(shapes, tokens.length, 0), inputs),
     });
     const present = inputs.map(({ name }) => outputs[name.replace("past_key_values", "present")]);
-    return { logits: lastLogits(outputs.logits), present: fromTensors(present, mask.length, mask[0]?.length ?? 0) };
+    return {
+      logits: lastLogits(outputs.logits),
+      present: fromTensors(present, shapes, mask.length, mask[0]?.length ?? 0),
+    };
   };
   const { versions } = env.backends.onnx;
   return { forward, version: `${versions?.node} (transformers.js ${env.version})`, dispose: () => model.dispose() };

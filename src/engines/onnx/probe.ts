@@ -2,10 +2,11 @@ import { decode, type Lane, type Padding } from "./decode.js";
 import { type Forward, KeyValues } from "./key-values.js";
 import { Prefiller } from "./prefill.js";
 
-const PROMPT = Array.from({ length: 21 }, (_, index) => 40 + 7 * index);
+// With its reply it fills a group of positions, which is where the padding is least.
+const PROMPT = Array.from({ length: 31 }, (_, index) => 40 + 7 * index);
 // The second token shows whether the first one's entry was taken from the right place.
 const REPLY = [97, 58];
-const LONG_ROW_REPEATS = 14;
+const LONG_ROW_REPEATS = 9;
 const SHORT_ROWS = 4;
 // Padding reorders sums, which moves a logit by some 1e-5. A graph that misreads the padding moves it by whole units.
 const ROUNDING = 0.01;

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import type { RunOptions } from "../../events.js";
 import { fileSha256 } from "../../models/file-hash.js";
 import { download, hubSnapshot, hubSubfolder, type Snapshot } from "../../models/hub.js";
-import { chooseExportFiles, type ExportFiles, SUBFOLDER } from "./files.js";
+import { checkExternalData, chooseExportFiles, type ExportFiles, SUBFOLDER } from "./files.js";
 import { type OnnxReference, parseOnnxReference } from "./reference.js";
 
 /** An export whose files are all on disk. */
@@ -60,9 +60,11 @@ export async function onnxSize(reference: OnnxReference, options: RunOptions = {
 /** Downloads whatever the export lacks on disk, without loading it. `text` is what follows "onnx:". */
 export async function resolveOnnx(text: string, options: RunOptions = {}): Promise<ResolvedOnnx> {
   const reference = parseOnnxReference(text);
-  const { folder, subfolder, weights, settings, weightBytes, snapshot } = await list(reference, options);
+  const listing = await list(reference, options);
+  const { folder, subfolder, weights, settings, weightBytes, snapshot } = listing;
   const paths = [...weights, ...settings];
   if (snapshot) await download(snapshot, paths, options);
+  checkExternalData(folder, listing);
 
   const hash = createHash("sha256");
   for (const path of paths) hash.update(await fileSha256(join(folder, path), options));

@@ -11,6 +11,7 @@ import { replyReader } from "./vocabulary.js";
 export interface WorkerConfig {
   model: ResolvedOnnx;
   threads: number;
+  headSize: number;
   mayPad: boolean;
   /** The first worker finds it, and the others are told. */
   padding?: Padding;
@@ -38,7 +39,7 @@ async function runBatcher(batcher: Batcher, port: MessagePort): Promise<void> {
 
 /** A worker's one task: load the model, and serve until told to stop. */
 export default async function serve({ config, port }: { config: WorkerConfig; port: MessagePort }): Promise<void> {
-  const { forward, version, dispose } = await loadModel(config.model, config.threads);
+  const { forward, version, dispose } = await loadModel(config.model, config.headSize, config.threads);
   try {
     const padding = config.padding ?? (await choosePadding(forward, config.mayPad));
     const sequences = padding === "none" ? 1 : config.batcher.sequences;

@@ -77,11 +77,14 @@ test("a repository is sized without a download, fetched for one weight type, and
 
 test("the hash covers external data and the tokenizer", async () => {
   useEmptyCache();
-  const top = { ...SETTINGS, "model.onnx": "graph", "model.onnx.data": "weights" };
+  const top = { ...SETTINGS, "model.onnx": "\n\x08location\x12\x0fmodel.onnx.data...", "model.onnx.data": "weights" };
   const changes = [{}, { "model.onnx.data": "other" }, { "tokenizer.json": "other" }];
   const resolved = await Promise.all(changes.map((change) => resolveOnnx(folderWith({ ...top, ...change }))));
   expect(new Set(resolved.map(({ sha256 }) => sha256)).size).toBe(3);
-  expect(resolved[0]).toMatchObject({ subfolder: "", weightBytes: 12 });
+  expect(resolved[0]).toMatchObject({ subfolder: "", weightBytes: 37 });
+
+  const renamed = { ...SETTINGS, "model.onnx": "\n\x08location\x12\x05w.bin...", "w.bin": "weights" };
+  await expect(resolveOnnx(folderWith(renamed))).rejects.toThrow("keeps weights in w.bin, which");
 });
 
 test("an export that lacks something says what, and what it has instead", async () => {

@@ -1,10 +1,11 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { withVocabulary } from "../../../src/engines/llama/vocabulary.js";
 import { readOnnxConfig } from "../../../src/engines/onnx/config.js";
 import { replyReader, Vocabulary } from "../../../src/engines/onnx/vocabulary.js";
 import { convertCheckpoint } from "../../../src/models/convert/convert.js";
 import { TOKEN, writeCheckpoint } from "../../support/checkpoint.js";
+import { temporaryFile } from "../../support/files.js";
 import { temporaryFolder } from "../../support/folders.js";
 
 function checkpoint(edit) {
@@ -76,5 +77,6 @@ test.each([
   [{ rope_scaling: { type: "longrope" } }, false],
   [{ rope_scaling: { rope_type: "llama3" } }, true],
 ])("a model with %j may be padded: %s", (settings, mayPad) => {
-  expect(readOnnxConfig(checkpoint(({ config }) => Object.assign(config, settings))).mayPad).toBe(mayPad);
+  const file = temporaryFile("config.json", JSON.stringify({ max_position_embeddings: 2048, ...settings }));
+  expect(readOnnxConfig(dirname(file)).mayPad).toBe(mayPad);
 });
