@@ -1,85 +1,145 @@
-// Converts a checkpoint with docot and with llama.cpp's convert_hf_to_gguf.py, and compares the two files.
+// Converts checkpoints with docot and with llama.cpp's convert_hf_to_gguf.py, and compares the files.
+// It also holds docot's GGUF to the tokens and logits that Hugging Face's libraries give.
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { createReadStream, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isDeepStrictEqual, parseArgs } from "node:util";
-import { gguf } from "@huggingface/gguf";
+import { parseArgs } from "node:util";
+import { openRuntime } from "../dist/engines/llama/runtime.js";
+import { Vocabulary } from "../dist/engines/llama/vocabulary.js";
 import { packageFile } from "../dist/installation.js";
+import { readConfig } from "../dist/models/convert/config.js";
 import { convertCheckpoint } from "../dist/models/convert/convert.js";
 import { QUANTS } from "../dist/models/convert/quantise.js";
+import { readTokenizerFiles } from "../dist/models/convert/tokenizer/files.js";
+import { ownFrame } from "../dist/models/convert/tokenizer/spacing.js";
 import { cachePath } from "../dist/models/home.js";
-import { hubSnapshot } from "../dist/models/hub.js";
+import { download } from "../dist/models/hub.js";
+import { modelFiles } from "../dist/models/model-files.js";
 import { parseModelReference } from "../dist/models/reference.js";
-import { resolveWeights } from "../dist/models/resolve.js";
+import { chatFrame } from "../dist/prompts/chat-frame.js";
+import { FAMILIES, familyFiles } from "../test/support/checkpoint-families.js";
+import { writeFiles } from "../test/support/checkpoint-files.js";
+import { lastLogits, relativeError } from "../test/support/checkpoint-logits.js";
+import { cloneLlamaCpp, realVocabulary } from "../test/support/checkpoint-vocabularies.js";
+import { compareFiles } from "./reference-converter-compare.js";
+import { reasonFor } from "./reference-converter-differences.js";
 
-const { values: flags } = parseArgs({
-  options: { model: { type: "string", default: "smollm2-135m-instruct" }, python: { type: "string" } },
-});
-const execute = (program, ...args) =>
+const SAVED_AGAIN = ["llama-2-70b", "zephyr", "mistral-v0.3", "llama-3.2", "qwen2.5", "qwen3", "r1-qwen"];
+const TOKENS = Array.from({ length: 200 }, (_, index) => 300 + ((index * 7919) % 30000));
+const PREFILL = "Let us see.";
+const LOGIT_TOLERANCE = 0.01;
+
+const { values: flags } = parseArgs({ options: { model: { type: "string" }, python: { type: "string" } } });
+const work = mkdtempSync(join(tmpdir(), "docot-reference-"));
+const [source, packages] = [join(work, "llama.cpp"), join(work, "packages")];
+const script = packageFile("bench/reference-converter.py");
+const execute = (program, args) =>
   execFileSync(program, args, { stdio: ["ignore", "ignore", "pipe"], maxBuffer: 2 ** 26 });
 
 function installPython() {
   const environment = cachePath("reference-converter");
   console.log(`Installing the reference converter's packages in ${environment}`);
-  if (!existsSync(environment)) execute("python3", "-m", "venv", environment);
+  if (!existsSync(environment)) execute("python3", ["-m", "venv", environment]);
   const python = join(environment, "bin", "python");
-  execute(python, "-m", "pip", "install", "--quiet", "torch==2.13.0", "transformers", "sentencepiece");
+  execute(python, ["-m", "pip", "install", "--quiet", "torch==2.13.0", "transformers", "sentencepiece"]);
   return python;
 }
 
-async function checkpointFolder(reference) {
-  if (reference.location.kind !== "hub") return reference.location.path;
-  await resolveWeights(reference);
-  return (await hubSnapshot(reference.location.repo, reference.location.revision, {})).folder;
-}
-
-/** Every tensor's type, shape and bytes, and all metadata but names and credits. */
-async function contents(path) {
-  const { metadata, tensorInfos, tensorDataOffset } = await gguf(path, { allowLocalFile: true });
-  const tensors = new Map();
-  const inOrder = tensorInfos.toSorted((a, b) => Number(a.offset - b.offset));
-  for (const [index, { name, dtype, shape, offset }] of inOrder.entries()) {
-    const next = inOrder[index + 1];
-    const end = next ? Number(tensorDataOffset + next.offset) : statSync(path).size;
-    const hash = createHash("sha256");
-    for await (const chunk of createReadStream(path, { start: Number(tensorDataOffset + offset), end: end - 1 }))
-      hash.update(chunk);
-    tensors.set(name, { dtype, shape, sha256: hash.digest("hex") });
+async function realVocabularies(python) {
+  // Kept out of Python's path: transformers would use it in place of the checkpoint's own files.
+  execute(python, ["-m", "pip", "install", "--quiet", "--no-deps", "--target", packages, "mistral-common"]);
+  function mistral(name) {
+    const [model, pieces] = [join(packages, "mistral_common", "data", name), join(work, "pieces.json")];
+    execute(python, [script, "pieces", model, pieces]);
+    return { model: readFileSync(model), pieces: JSON.parse(readFileSync(pieces, "utf8")) };
   }
-  const compared = /^(tokenizer\.|llama\.|general\.(architecture|file_type|quantization_version))/;
-  return { tensors, metadata: new Map(Object.entries(metadata).filter(([key]) => compared.test(key))) };
+  return {
+    "llama-spm": await realVocabulary(source, "llama-spm"),
+    "llama-bpe": await realVocabulary(source, "llama-bpe"),
+    qwen2: await realVocabulary(source, "qwen2"),
+    "mistral-v1": mistral("tokenizer.model.v1"),
+    "mistral-v3": mistral("mistral_instruct_tokenizer_240323.model.v3"),
+  };
 }
 
-const work = mkdtempSync(join(tmpdir(), "docot-reference-"));
-try {
-  const folder = await checkpointFolder(parseModelReference(flags.model));
-  const python = flags.python ?? installPython();
-  execute("git", "clone", packageFile("node_modules/node-llama-cpp/llama/gitRelease.bundle"), join(work, "llama.cpp"));
+async function tinyCheckpoints(python) {
+  const vocabularies = await realVocabularies(python);
+  const made = Object.entries(FAMILIES).map(([name, { dtype = "BF16" }]) => {
+    const folder = join(work, name);
+    mkdirSync(folder);
+    writeFiles(folder, familyFiles(name, vocabularies));
+    return { name, folder, dtype };
+  });
+  const saved = (name) => ({ name: `${name}-saved`, folder: join(work, `${name}-saved`), savedFrom: join(work, name) });
+  return [...made, ...SAVED_AGAIN.map(saved)];
+}
 
+async function realCheckpoint(text) {
+  const reference = parseModelReference(text);
+  const { folder, files, snapshot } = await modelFiles(reference, {});
+  if (snapshot) await download(snapshot, files, {});
+  return { name: reference.name, folder };
+}
+
+function report(line, isFault) {
+  console.log(`  ${line}${isFault ? "  <- FAULT" : ""}`);
+  if (isFault) process.exitCode = 1;
+}
+
+async function check({ name, folder, output }, messages, { loadModel }) {
+  console.log(name);
+  const ourFile = (quant) => join(work, `ours.${quant}.gguf`);
+  const brief = (value) => (JSON.stringify(value) ?? "none").slice(0, 40);
   for (const quant of QUANTS) {
-    const [ourFile, theirFile] = ["ours", "reference"].map((name) => join(work, `${name}.gguf`));
-    await convertCheckpoint(folder, quant, ourFile);
-    execute(
-      python,
-      join(work, "llama.cpp", "convert_hf_to_gguf.py"),
-      folder,
-      "--outtype",
-      quant.toLowerCase(),
-      "--outfile",
-      theirFile,
+    const onEvent = (event) => event.type === "notice" && report(event.message, true);
+    await convertCheckpoint(folder, quant, ourFile(quant), { onEvent });
+    const parts = await compareFiles(ourFile(quant), `${output}.${quant}.gguf`);
+    const counts = Object.entries(parts).map(
+      ([part, { count, differing }]) => `${count - differing.length} of ${count} ${part}`,
     );
-    const [ours, theirs] = [await contents(ourFile), await contents(theirFile)];
-
-    for (const part of ["tensors", "metadata"]) {
-      const names = [...new Set([...ours[part].keys(), ...theirs[part].keys()])];
-      const differing = names.filter((name) => !isDeepStrictEqual(ours[part].get(name), theirs[part].get(name)));
-      console.log(`${quant} ${part}: ${names.length - differing.length} of ${names.length} identical`);
-      for (const name of differing) console.log(`  differs: ${name}`);
-      if (differing.length > 0) process.exitCode = 1;
+    report(`${quant}: ${counts.join(" and ")} identical`, false);
+    for (const difference of [...parts.tensors.differing, ...parts.metadata.differing]) {
+      const reason = reasonFor(name, difference);
+      const values = `${brief(difference.ours)}, reference ${brief(difference.theirs)}`;
+      if (!reason || quant === QUANTS[0]) report(`  ${difference.name}: ${reason ?? values}`, !reason);
     }
   }
+
+  const expected = JSON.parse(readFileSync(`${output}.json`, "utf8"));
+  const model = await loadModel({ modelPath: ourFile("F16") });
+  const vocabulary = new Vocabulary(model);
+  const frame = chatFrame(vocabulary.template, name);
+  const withoutBos = (ids) => ids.slice(ids[0] === model.tokens.bos ? 1 : 0).join();
+  const wrong = messages.filter(
+    (message, index) =>
+      withoutBos(vocabulary.tokenize({ ...frame, message, prefill: PREFILL })) !== withoutBos(expected.tokens[index]),
+  );
+  report(
+    `tokens: ${messages.length - wrong.length} of ${messages.length} prompts identical ${wrong.map(brief)}`,
+    wrong.length > 0,
+  );
+  const error = relativeError(await lastLogits(model, TOKENS), expected.logits);
+  report(`logits: off by at most ${error.toFixed(4)} of their standard deviation`, !(error < LOGIT_TOLERANCE));
+  await model.dispose();
+}
+
+try {
+  const python = flags.python ?? installPython();
+  cloneLlamaCpp(source);
+  const checkpoints = flags.model ? [await realCheckpoint(flags.model)] : await tinyCheckpoints(python);
+  const messages = (await realVocabulary(source, "llama-spm")).cases.map(({ text }) => `Q:${text}`);
+  const cases = checkpoints.map((each, index) => {
+    const folder = each.savedFrom ?? each.folder;
+    const { before, after } = ownFrame(readTokenizerFiles(folder, readConfig(folder).vocab_size));
+    const prompts = messages.map((message) => before + message + after + PREFILL);
+    return { ...each, prompts, output: join(work, `reference-${index}`) };
+  });
+  writeFileSync(join(work, "job.json"), JSON.stringify({ source, cases, quants: QUANTS, tokens: TOKENS }));
+  execute(python, [script, join(work, "job.json")]);
+  const runtime = await openRuntime("cpu");
+  for (const each of cases) await check(each, messages, runtime);
+  await runtime.llama.dispose();
 } finally {
-  rmSync(work, { recursive: true });
+  if (!process.env.KEEP) rmSync(work, { recursive: true });
 }

@@ -1,9 +1,9 @@
 import { createHash, type Hash } from "node:crypto";
 import { createReadStream, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import type { RunOptions } from "../events.js";
 import { writeJsonFile } from "../json-file.js";
-import { cachePath } from "./home.js";
+import { cachePath, defaultHome } from "./home.js";
 
 const SHOW_PROGRESS_FROM_BYTES = 2 ** 30;
 
@@ -19,22 +19,38 @@ export async function digestFile(path: string, hash: Hash, { onEvent, signal }: 
   return hash.digest("hex");
 }
 
-/** A file's SHA-256, remembered for as long as the file is untouched: weights take a while to read. */
+function recall(note: string, stamp: string): string | undefined {
+  try {
+    const known = JSON.parse(readFileSync(note, "utf8"));
+    return known.stamp === stamp ? known.sha256 : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function remember(notes: string[], known: { stamp: string; sha256: string }): void {
+  for (const note of notes) {
+    try {
+      writeJsonFile(note, known);
+      return;
+    } catch {
+      // Having nowhere to write costs only time.
+    }
+  }
+}
+
+/**
+ * A file's SHA-256, remembered for as long as the file is untouched: weights take a while to read. A copy is read
+ * again, since it may differ. If the cache is read-only, the note goes to the user's own.
+ */
 export async function fileSha256(path: string, options: RunOptions): Promise<string> {
   const { ino, size, mtimeNs, ctimeNs } = statSync(path, { bigint: true });
   const stamp = [ino, size, mtimeNs, ctimeNs].join();
-  const note = cachePath("hashes", `${createHash("sha256").update(realpathSync(path)).digest("hex")}.json`);
-  try {
-    const known = JSON.parse(readFileSync(note, "utf8"));
-    if (known.stamp === stamp) return known.sha256;
-  } catch {
-    // Not hashed before.
-  }
+  const name = `${createHash("sha256").update(realpathSync(path)).digest("hex")}.json`;
+  const notes = [cachePath(), defaultHome()].map((home) => join(home, "hashes", name));
+  const known = notes.map((note) => recall(note, stamp)).find(Boolean);
+  if (known) return known;
   const sha256 = await digestFile(path, createHash("sha256"), options);
-  try {
-    writeJsonFile(note, { stamp, sha256 });
-  } catch {
-    // A read-only cache costs only time.
-  }
+  remember(notes, { stamp, sha256 });
   return sha256;
 }

@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
+export const defaultHome = () => join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "docot");
+
 /** A path inside the one folder that holds all downloads and conversions. */
 export function cachePath(...parts: string[]): string {
-  const { DOCOT_HOME, XDG_CACHE_HOME } = process.env;
-  return resolve(DOCOT_HOME || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "docot"), ...parts);
+  return resolve(process.env.DOCOT_HOME || defaultHome(), ...parts);
 }

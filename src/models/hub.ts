@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { downloadMissing, fetchOk, isOffline, MissingOffline, RETRY } from "../download.js";
 import { DocotError } from "../errors.js";
@@ -23,6 +24,16 @@ export interface Snapshot extends z.infer<typeof listingSchema> {
   folder: string;
 }
 
+function refuseIfOffline(repo: string, options: RunOptions): void {
+  if (isOffline(options))
+    throw new MissingOffline(`hf:${repo}`, "Run once with a network, or copy that folder from a machine that has.");
+}
+
+const accessRemedy = (repo: string) =>
+  process.env.HF_TOKEN
+    ? `Check the name hf:${repo}, and that the account of HF_TOKEN has been granted access on the model's page.`
+    : `Check the name hf:${repo}; a gated or private model needs HF_TOKEN.`;
+
 async function get(
   repo: string,
   path: string,
@@ -30,17 +41,12 @@ async function get(
   headers: Record<string, string> = {},
 ): Promise<Response> {
   const { HF_ENDPOINT, HF_TOKEN } = process.env;
-  if (isOffline(options)) {
-    throw new MissingOffline(`hf:${repo}`, "Run once with a network, or copy that folder from a machine that has.");
-  }
+  refuseIfOffline(repo, options);
   const url = `${(HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "")}/${path}`;
   return fetchOk(
     url,
     { signal: options.signal, headers: { ...headers, ...(HF_TOKEN && { authorization: `Bearer ${HF_TOKEN}` }) } },
-    (status) =>
-      status && [401, 403, 404].includes(status)
-        ? `Check the name hf:${repo}; a gated or private model needs HF_TOKEN.`
-        : RETRY,
+    (status) => (status && [401, 403, 404].includes(status) ? accessRemedy(repo) : RETRY),
   );
 }
 
@@ -48,6 +54,9 @@ function saveListing(file: string, repo: string, listed: unknown): void {
   const listing = listingSchema.safeParse(listed);
   if (!listing.success)
     throw new DocotError(`The list of files in hf:${repo} makes no sense.`, "Check HF_ENDPOINT and any proxy.");
+  // Once saved, such a list would fail every later download, whatever the token.
+  if (listing.data.files.some(({ lfs }) => lfs && !/^[0-9a-f]{64}$/.test(lfs.oid)))
+    throw new DocotError(`hf:${repo} hides the checksums of its files.`, accessRemedy(repo));
   writeJsonFile(file, listing.data);
 }
 
@@ -87,7 +96,7 @@ export async function hubSubfolder(snapshot: Snapshot, name: string, options: Ru
 export async function download(snapshot: Snapshot, names: string[], options: RunOptions): Promise<void> {
   const { repo, commit, folder } = snapshot;
   const files = snapshot.files
-    .filter(({ path }) => names.includes(path))
+    .filter(({ path }) => names.includes(path) && !existsSync(join(folder, path)))
     .map(({ path, size, oid, lfs }) => ({
       name: path,
       size,
@@ -98,5 +107,7 @@ export async function download(snapshot: Snapshot, names: string[], options: Run
       hash: lfs ? createHash("sha256") : createHash("sha1").update(`blob ${size}\0`),
       digest: lfs?.oid ?? oid,
     }));
+  // Before the folder is locked, which a read-only cache does not allow.
+  if (files.length > 0) refuseIfOffline(repo, options);
   await downloadMissing(files, folder, options);
 }

@@ -1,17 +1,19 @@
-import { closeSync, openSync, readdirSync, readSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import type { Weights } from "../engines/llama/engine.js";
-import { DocotError } from "../errors.js";
+import { codeOf, DocotError, messageOf } from "../errors.js";
 import type { RunOptions } from "../events.js";
-import { type Choice, chooseFiles, refuseSplitGguf } from "./choose-files.js";
+import { type Checkpoint, conversionPath } from "./conversion-cache.js";
 import { readConfig } from "./convert/config.js";
-import { convertedCheckpoint } from "./convert/convert.js";
+import { checkConvertible, convertCheckpoint } from "./convert/convert.js";
 import { fileSha256 } from "./file-hash.js";
-import { download, hubSnapshot } from "./hub.js";
+import { cachePath } from "./home.js";
+import { download, type Snapshot } from "./hub.js";
+import { modelFiles } from "./model-files.js";
 import type { ModelReference } from "./reference.js";
 
 function checkIsGguf(path: string): void {
-  refuseSplitGguf(path);
   const magic = Buffer.alloc(4);
   const file = openSync(path, "r");
   try {
@@ -24,34 +26,50 @@ function checkIsGguf(path: string): void {
   }
 }
 
-async function ggufPath({ location, quant, source }: ModelReference, options: RunOptions): Promise<string> {
-  const ready = (folder: string, choice: Choice) =>
-    choice.kind === "gguf"
-      ? join(folder, choice.file)
-      : convertedCheckpoint(folder, choice.files, choice.quant, options);
-
-  if (location.kind !== "hub") {
-    const { kind, path } = location;
-    return kind === "file" ? path : ready(path, chooseFiles(readdirSync(path), quant, path));
-  }
-  const snapshot = await hubSnapshot(location.repo, location.revision, options);
-  const choice = chooseFiles(
-    snapshot.files.map((file) => file.path),
-    quant,
-    source,
-  );
-  if (choice.kind === "checkpoint") {
-    // Refuse what cannot be converted before downloading gigabytes of it.
-    await download(snapshot, ["config.json"], options);
-    readConfig(snapshot.folder);
-  }
-  await download(snapshot, choice.kind === "gguf" ? [choice.file] : choice.files, options);
-  return ready(snapshot.folder, choice);
+/** Small files first, to refuse what cannot be converted before downloading gigabytes of it. */
+async function downloadCheckpoint(snapshot: Snapshot, files: string[], options: RunOptions): Promise<void> {
+  if (files.every((file) => existsSync(join(snapshot.folder, file)))) return;
+  await download(snapshot, ["config.json"], options);
+  readConfig(snapshot.folder);
+  const smallFiles = files.filter((file) => !file.endsWith(".safetensors"));
+  await download(snapshot, smallFiles, options);
+  await checkConvertible(snapshot.folder, files);
+  await download(snapshot, files, options);
 }
 
-/** The GGUF file for a model, downloaded and converted if need be. */
+async function converted(checkpoint: Checkpoint, options: RunOptions): Promise<string> {
+  const { folder, files, quant, snapshot } = checkpoint;
+  const target = await conversionPath(checkpoint, options);
+  if (existsSync(target)) return target;
+  if (snapshot) await downloadCheckpoint(snapshot, files, options);
+  await convertCheckpoint(folder, quant, target, options);
+  return target;
+}
+
+async function ggufPaths(reference: ModelReference, options: RunOptions): Promise<string[]> {
+  const model = await modelFiles(reference, options);
+  if (model.kind === "checkpoint") return [await converted(model, options)];
+  if (model.snapshot) await download(model.snapshot, model.files, options);
+  return model.files.map((file) => join(model.folder, file));
+}
+
+function explainWriteFailure(error: unknown): never {
+  const code = codeOf(error) ?? "";
+  const inCache = (error as NodeJS.ErrnoException).path?.startsWith(cachePath());
+  if (!["ENOSPC", "EDQUOT"].includes(code) && !(inCache && ["EROFS", "EACCES", "EPERM"].includes(code))) throw error;
+  throw new DocotError(
+    `Cannot put the model in ${cachePath()}: ${messageOf(error)}.`,
+    "Set DOCOT_HOME to a folder that can be written and has room.",
+  );
+}
+
+/** A model's GGUF, downloaded and converted if need be. A split one has the hash of its parts' hashes, one a line. */
 export async function resolveWeights(reference: ModelReference, options: RunOptions = {}): Promise<Weights> {
-  const path = await ggufPath(reference, options);
-  checkIsGguf(path);
-  return { path, sha256: await fileSha256(path, options) };
+  const paths = await ggufPaths(reference, options).catch(explainWriteFailure);
+  for (const path of paths) checkIsGguf(path);
+  const hashes: string[] = [];
+  for (const path of paths) hashes.push(await fileSha256(path, options));
+  const lines = hashes.map((hash) => `${hash}\n`).join("");
+  const sha256 = paths.length === 1 ? (hashes[0] as string) : createHash("sha256").update(lines).digest("hex");
+  return { path: paths[0] as string, sha256 };
 }

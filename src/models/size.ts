@@ -1,39 +1,22 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import type { RunOptions } from "../events.js";
-import { chooseFiles } from "./choose-files.js";
-import { hubSnapshot } from "./hub.js";
+import { type ModelFiles, modelFiles } from "./model-files.js";
 import type { ModelReference } from "./reference.js";
 
 const CHECKPOINT_BITS = 16;
 
-/** From a name such as model-Q4_K_M.gguf. Block scales add about half a bit. */
-function bitsPerWeight(file: string): number {
-  const [, kind = "Q", bits = "8"] = file.match(/(?<![a-z])(I?Q|B?F)(\d\d?)(?=[_.])/i) ?? [];
+/** From a name such as model-Q4_K_M.gguf or F16/model.gguf. Block scales add about half a bit. */
+function bitsPerWeight(name: string): number {
+  const [, kind = "Q", bits = "8"] = name.match(/(?<![a-z])(I?Q|B?F)(\d\d?)(?=[-_./\\]|$)/i) ?? [];
   return Number(bits) + (/q/i.test(kind) ? 0.5 : 0);
 }
 
+/** The size of the GGUF that would be loaded. For a checkpoint it is an estimate. */
+export function ggufBytes(model: ModelFiles): number {
+  return model.kind === "gguf" ? model.bytes : Math.round((model.bytes * bitsPerWeight(model.quant)) / CHECKPOINT_BITS);
+}
+
 /** Roughly how many parameters a model has, from the sizes of its files. It downloads no weights. */
-export async function roughParameters(
-  { location, quant, source }: ModelReference,
-  options: RunOptions,
-): Promise<number> {
-  if (location.kind === "file") return (8 * statSync(location.path).size) / bitsPerWeight(location.path);
-  const files =
-    location.kind === "hub"
-      ? (await hubSnapshot(location.repo, location.revision, options)).files
-      : readdirSync(location.path).map((path) => ({
-          path,
-          size: statSync(join(location.path, path), { throwIfNoEntry: false })?.size ?? 0,
-        }));
-  const bitsOf = (names: string[]) =>
-    8 * files.reduce((sum, { path, size }) => sum + (names.includes(path) ? size : 0), 0);
-  const choice = chooseFiles(
-    files.map(({ path }) => path),
-    quant,
-    source,
-  );
-  return choice.kind === "gguf"
-    ? bitsOf([choice.file]) / bitsPerWeight(choice.file)
-    : bitsOf(choice.files) / CHECKPOINT_BITS;
+export async function roughParameters(reference: ModelReference, options: RunOptions): Promise<number> {
+  const { kind, files, bytes } = await modelFiles(reference, options);
+  return (8 * bytes) / (kind === "gguf" ? bitsPerWeight(files[0] as string) : CHECKPOINT_BITS);
 }

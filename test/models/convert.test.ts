@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { GGMLQuantizationType, gguf } from "@huggingface/gguf";
@@ -5,7 +6,10 @@ import { expect, test } from "vitest";
 import { convertCheckpoint } from "../../src/models/convert/convert.js";
 import { fromHalf, toHalf } from "../../src/models/convert/half.js";
 import { TOKEN, writeCheckpoint } from "../support/checkpoint.js";
+import { shareRuntime } from "../support/checkpoint-converted.js";
 import { temporaryFolder } from "../support/folders.js";
+
+shareRuntime();
 
 async function convert(options = {}, quant = "Q8_0") {
   const folder = temporaryFolder();
@@ -39,6 +43,14 @@ test("BF16, F16 and F32, sharded or not, give the same file", async () => {
   const { bytes } = await convert();
   for (const options of [{ dtype: "F16", shards: 3 }, { dtype: "F32" }])
     expect((await convert(options)).bytes.equals(bytes)).toBe(true);
+});
+
+test("a checkpoint gives the bytes that it always has, since run folders hold the hash", async () => {
+  expect(
+    createHash("sha256")
+      .update((await convert()).bytes)
+      .digest("hex"),
+  ).toBe("251b8dde44ed8d3dfe566d4b729563ca5ef47099c523292d599b09bdfd976b9c");
 });
 
 test.each([

@@ -1,49 +1,17 @@
-import { createHash } from "node:crypto";
-import { once } from "node:events";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { parseModelReference } from "../../src/models/reference.js";
-import { resolveWeights } from "../../src/models/resolve.js";
 import { writeCheckpoint } from "../support/checkpoint.js";
+import { shareRuntime } from "../support/checkpoint-converted.js";
+import { writeFamily } from "../support/checkpoint-family.js";
 import { temporaryFolder, useEmptyCache } from "../support/folders.js";
+import { digest, filesWrittenBy, resolve, serveHub } from "./hub-server.js";
 
-const resolve = (text, options = {}) => resolveWeights(parseModelReference(text), options);
-const digest = (algorithm, ...parts) => createHash(algorithm).update(Buffer.concat(parts)).digest("hex");
+shareRuntime();
+
+const checkpointFiles = (options) => filesWrittenBy((folder) => writeCheckpoint(folder, options));
 const GGUFS = { "m-Q8_0.gguf": Buffer.from(`GGUF${"8".repeat(5000)}`), "m.q4_k_m.gguf": Buffer.from("GGUF4") };
-
-/** A model hub on loopback with the one repository owner/repo. `send` may spoil a download. */
-async function serveHub(files, send = (response, bytes) => response.end(bytes)) {
-  useEmptyCache();
-  const requests = [];
-  const listing = Object.entries(files).map(([path, bytes]) => ({
-    type: "file",
-    path,
-    size: bytes.length,
-    oid: digest("sha1", Buffer.from(`blob ${bytes.length}\0`), bytes),
-    lfs: path.endsWith(".json") ? undefined : { oid: digest("sha256", bytes) },
-  }));
-  const server = createServer(({ url, headers }, response) => {
-    requests.push({ file: basename(url), range: headers.range });
-    if (!url.includes("/owner/repo/")) return response.writeHead(404).end();
-    if (url.includes("/revision/")) return response.end(JSON.stringify({ sha: "c".repeat(40) }));
-    if (url.includes("/tree/")) return response.end(JSON.stringify(listing));
-    const from = Number(headers.range?.match(/\d+/) ?? 0);
-    send(response.writeHead(from ? 206 : 200), files[basename(url)].subarray(from), from);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  vi.stubEnv("HF_ENDPOINT", `http://127.0.0.1:${server.address().port}`);
-  vi.stubEnv("HF_HUB_OFFLINE", "");
-  return requests;
-}
-
-function checkpointFiles(options = {}) {
-  const folder = temporaryFolder();
-  writeCheckpoint(folder, options);
-  return Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]));
-}
 
 test("a checkpoint is downloaded and converted once, and then needs no network", async () => {
   const requests = await serveHub(checkpointFiles({ shards: 2 }));
@@ -64,6 +32,30 @@ test("a checkpoint that cannot be converted is refused before its weights are fe
   expect(requests.at(-1).file).toBe("config.json");
 });
 
+test.each([
+  ["different tokens", ({ tokenizer }) => Object.assign(tokenizer, { normalizer: { type: "NFKC" } })],
+  ["v_head.weight", ({ tensors }) => Object.assign(tensors, { "v_head.weight": tensors["model.norm.weight"] })],
+])("so is one whose other small files show it: %s", async (reason, edit) => {
+  const requests = await serveHub(checkpointFiles({ shards: 2, edit }));
+  await expect(resolve("hf:owner/repo")).rejects.toThrow(reason);
+  expect(requests.filter(({ file }) => file.endsWith(".safetensors"))).toEqual([]);
+});
+
+test("a gated model needs HF_TOKEN, and only one copy of its weights is fetched", async () => {
+  const requests = await serveHub(
+    filesWrittenBy((folder) => writeFamily(folder, "mistral-v0.3")),
+    { token: "secret" },
+  );
+  await expect(resolve("hf:owner/repo")).rejects.toThrow("needs HF_TOKEN");
+  vi.stubEnv("HF_TOKEN", "another");
+  await expect(resolve("hf:owner/repo")).rejects.toThrow("granted access");
+  vi.stubEnv("HF_TOKEN", "secret");
+  await resolve("hf:owner/repo");
+  const fetched = requests.map(({ file }) => file);
+  expect(fetched).toContain("tokenizer.model");
+  expect(fetched).not.toContain("consolidated.safetensors");
+});
+
 test("the quantisation picks among GGUF files, and errors list the choices", async () => {
   await serveHub(GGUFS);
   expect(basename((await resolve("hf:owner/repo")).path)).toBe("m-Q8_0.gguf");
@@ -77,16 +69,16 @@ test("the quantisation picks among GGUF files, and errors list the choices", asy
 test("a broken download goes on where it stopped", async () => {
   const breakOff = (response, bytes) =>
     response.write(bytes.subarray(0, 1000), () => setTimeout(() => response.destroy(), 300));
-  const requests = await serveHub(GGUFS, (response, bytes, from) =>
-    from ? response.end(bytes) : breakOff(response, bytes),
-  );
+  const requests = await serveHub(GGUFS, {
+    send: (response, bytes, from) => (from ? response.end(bytes) : breakOff(response, bytes)),
+  });
   await expect(resolve("hf:owner/repo")).rejects.toThrow("stopped");
   expect(readFileSync((await resolve("hf:owner/repo")).path)).toEqual(GGUFS["m-Q8_0.gguf"]);
   expect(requests.at(-1).range).toBe("bytes=1000-");
 });
 
 test("a download with the wrong checksum is never used", async () => {
-  await serveHub(GGUFS, (response, bytes) => response.end(Buffer.from(bytes).fill(0, 10, 11)));
+  await serveHub(GGUFS, { send: (response, bytes) => response.end(Buffer.from(bytes).fill(0, 10, 11)) });
   for (const _ of [1, 2]) await expect(resolve("hf:owner/repo")).rejects.toThrow("wrong checksum");
 });
 

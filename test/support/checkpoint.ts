@@ -2,14 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toHalf } from "../../src/models/convert/half.js";
 import { randomFor } from "../../src/random.js";
+import { byteAlphabet, writeFiles } from "./checkpoint-files.js";
 import { CHATML } from "./scripted.js";
-
-/** The 256 characters that byte-level BPE spells bytes with. */
-function byteAlphabet() {
-  let spare = 256;
-  const printable = (byte) => (byte > 32 && byte < 127) || (byte > 160 && byte !== 173);
-  return Array.from({ length: 256 }, (_, byte) => String.fromCodePoint(printable(byte) ? byte : spare++));
-}
 
 function tokenizer() {
   const merges = [
@@ -83,6 +77,27 @@ function safetensors(tensors, dtype) {
   return Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(json.length)).buffer), json, ...data]);
 }
 
+export function writeTensors(folder, byName, { dtype, shards }) {
+  const tensors = Object.entries(byName);
+  const shardOf = (index) =>
+    shards === 1 ? "model.safetensors" : `model-0000${(index % shards) + 1}-of-0000${shards}.safetensors`;
+  for (let shard = 0; shard < shards; shard++) {
+    writeFileSync(
+      join(folder, shardOf(shard)),
+      safetensors(
+        tensors.filter((_, index) => index % shards === shard),
+        dtype,
+      ),
+    );
+  }
+  if (shards > 1)
+    writeFiles(folder, {
+      "model.safetensors.index.json": {
+        weight_map: Object.fromEntries(tensors.map(([name], index) => [name, shardOf(index)])),
+      },
+    });
+}
+
 /** Writes a small Llama checkpoint with random weights. `edit` may change any part of it first. */
 export function writeCheckpoint(folder, { dtype = "BF16", shards = 1, edit = (_parts) => {} } = {}) {
   const config = {
@@ -101,29 +116,12 @@ export function writeCheckpoint(folder, { dtype = "BF16", shards = 1, edit = (_p
   const parts = { config, settings, tokenizer: tokenizer(), tensors: weights(config), files: {} };
   edit(parts);
 
-  const files = {
+  writeTensors(folder, parts.tensors, { dtype, shards });
+  writeFiles(folder, {
     "config.json": parts.config,
     "tokenizer.json": parts.tokenizer,
     "tokenizer_config.json": parts.settings,
     ...parts.files,
-  };
-  const tensors = Object.entries(parts.tensors);
-  const shardOf = (index) =>
-    shards === 1 ? "model.safetensors" : `model-0000${(index % shards) + 1}-of-0000${shards}.safetensors`;
-  for (let shard = 0; shard < shards; shard++) {
-    writeFileSync(
-      join(folder, shardOf(shard)),
-      safetensors(
-        tensors.filter((_, index) => index % shards === shard),
-        dtype,
-      ),
-    );
-  }
-  if (shards > 1)
-    files["model.safetensors.index.json"] = {
-      weight_map: Object.fromEntries(tensors.map(([name], index) => [name, shardOf(index)])),
-    };
-  for (const [name, content] of Object.entries(files))
-    writeFileSync(join(folder, name), typeof content === "string" ? content : JSON.stringify(content));
+  });
   return parts;
 }

@@ -17,6 +17,7 @@ export const whole = (value: number) => ({ value, type: GGUFValueType.UINT32 });
 export const real = (value: number) => ({ value, type: GGUFValueType.FLOAT32 });
 export const flag = (value: boolean) => ({ value, type: GGUFValueType.BOOL });
 export const texts = (value: string[]) => ({ value, type: GGUFValueType.ARRAY, subType: GGUFValueType.STRING });
+export const reals = (value: number[]) => ({ value, type: GGUFValueType.ARRAY, subType: GGUFValueType.FLOAT32 });
 export const integers = (value: number[]) => ({ value, type: GGUFValueType.ARRAY, subType: GGUFValueType.INT32 });
 
 export interface OutputTensor {
@@ -24,7 +25,7 @@ export interface OutputTensor {
   /** Outermost dimension first, as in safetensors. */
   shape: number[];
   type: TensorType;
-  data(): AsyncIterable<Uint8Array>;
+  data(): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
 const ALIGNMENT = 32;
@@ -58,7 +59,7 @@ function header(metadata: Metadata, tensors: OutputTensor[], quant: Quant): Buff
 export async function writeGguf(
   path: string,
   model: { metadata: Metadata; tensors: OutputTensor[]; quant: Quant },
-  options: { onProgress(done: number, total: number): void; signal?: AbortSignal },
+  options: { onProgress?(done: number, total: number): void; signal?: AbortSignal },
 ): Promise<void> {
   const total = model.tensors.reduce((sum, tensor) => sum + dataBytes(tensor), 0);
   let done = 0;
@@ -68,7 +69,7 @@ export async function writeGguf(
       for await (const chunk of tensor.data()) {
         yield chunk;
         done += chunk.length;
-        options.onProgress(done, total);
+        options.onProgress?.(done, total);
       }
       yield padding(dataBytes(tensor));
     }

@@ -67,19 +67,21 @@ async function listFile(file: string): Promise<SourceTensor[]> {
   }
 }
 
+/** Which shard holds each tensor. */
+export function readShardIndex(folder: string): Record<string, string> {
+  const schema = z.object({ weight_map: z.record(z.string(), z.string()) });
+  return readJsonFile(join(folder, "model.safetensors.index.json"), schema, COPY_AGAIN).weight_map;
+}
+
 /** Every tensor of a checkpoint, sharded or not. As in transformers, a single file wins over an index. */
 export async function listTensors(folder: string): Promise<SourceTensor[]> {
   const single = join(folder, "model.safetensors");
   if (existsSync(single)) return listFile(single);
-  const index = readJsonFile(
-    `${single}.index.json`,
-    z.object({ weight_map: z.record(z.string(), z.string()) }),
-    COPY_AGAIN,
-  );
+  const shardOf = readShardIndex(folder);
   const tensors: SourceTensor[] = [];
-  for (const shard of new Set(Object.values(index.weight_map))) {
+  for (const shard of new Set(Object.values(shardOf))) {
     const listed = await listFile(join(folder, basename(shard)));
-    tensors.push(...listed.filter(({ name }) => index.weight_map[name] === shard));
+    tensors.push(...listed.filter(({ name }) => shardOf[name] === shard));
   }
   return tensors;
 }
