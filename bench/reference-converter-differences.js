@@ -1,4 +1,60 @@
-const DIFFERENCES = [];
+// Where docot means to write other metadata than llama.cpp's converter. Any other difference is a fault.
+import { isDeepStrictEqual } from "node:util";
+
+const ANY = /./;
+const [NORMAL, CONTROL] = [1, 3];
+
+const DIFFERENCES = [
+  {
+    key: /\.context_length$/,
+    checkpoints: /^(mistral-v0.1|mistral-model-only|zephyr)/,
+    holds: (ours) => ours === 4096,
+    reason: "docot ends the context where the window would slide",
+  },
+  {
+    key: /\.(eot|eom|padding)_token_id$/,
+    checkpoints: ANY,
+    holds: (_, theirs) => theirs === undefined,
+    reason: "only docot records this token",
+  },
+  {
+    key: /\.prepend_scheme$/,
+    checkpoints: ANY,
+    holds: (ours) => ours === undefined,
+    reason: "llama.cpp ignores it for SentencePiece",
+  },
+  {
+    key: /\.(add_space_prefix|chat_template)$/,
+    checkpoints: /^(zephyr-not-legacy|mistral-v0.3|llama-2-70b-saved)/,
+    holds: (ours, theirs) => ours === false || ours === `{{ ' ' }}${theirs}`,
+    reason: "the tokenizer adds no space after a control token",
+  },
+  {
+    key: /\.scores$/,
+    checkpoints: /-(json-only|saved)$/,
+    holds: (_, theirs) => new Set(theirs).size === 1,
+    reason: "with no tokenizer.model, the reference loses the order of merges",
+  },
+  {
+    key: /\.(tokens|token_type)$/,
+    checkpoints: /^llama-2-(json-only|70b-saved)$/,
+    holds: (ours, theirs) => isDeepStrictEqual(ours, theirs.slice(0, -1)),
+    reason: "the reference keeps a padding token that has no embedding",
+  },
+  {
+    key: /\.token_type$/,
+    checkpoints: /^mistral-v0.3-saved$/,
+    holds: (ours, theirs) =>
+      ours.every((type, id) => type === theirs[id] || (type === CONTROL && theirs[id] === NORMAL)),
+    reason: "with no tokenizer.model, the reference takes [INST] for plain text",
+  },
+  {
+    key: /\.(add_bos_token|pre)$/,
+    checkpoints: /^r1-(qwen|llama)$/,
+    holds: (ours) => ours === true || ours === "llama-bpe",
+    reason: "transformers 5, which the reference asks, drops the BOS that tokenizer_config.json wants",
+  },
+];
 
 /** Why docot writes another value than the reference converter, if it means to. */
 export function reasonFor(checkpoint, { name, ours, theirs }) {

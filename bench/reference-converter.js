@@ -141,5 +141,5 @@ try {
   for (const each of cases) await check(each, messages, runtime);
   await runtime.llama.dispose();
 } finally {
-  if (!process.env.KEEP) rmSync(work, { recursive: true });
+  rmSync(work, { recursive: true });
 }

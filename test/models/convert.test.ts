@@ -97,7 +97,7 @@ const LLAMA_3_SPLIT = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?
 test.each([
   ["gpt-2", (byteLevel) => [byteLevel]],
   [
-    "llama-bpe",
+    "smaug-bpe",
     (byteLevel) => [
       { type: "Split", pattern: { Regex: LLAMA_3_SPLIT }, behavior: "Isolated", invert: false },
       { ...byteLevel, use_regex: false },

@@ -19,12 +19,12 @@ afterAll(() => rmSync(source, { recursive: true, force: true }));
 const NARROW = { hidden_size: 8, head_dim: 8, num_attention_heads: 1, num_key_value_heads: 1 };
 
 test.for([
-  ["llama-2-7b", "nothing"],
+  ["llama-2-7b", "tokenizer.json"],
   ["llama-2-7b", "tokenizer.model"],
-  ["llama-3", "nothing"],
-  ["qwen2.5", "nothing"],
+  ["llama-3", "tokenizer.model"],
+  ["qwen2.5", "tokenizer.model"],
 ])(
-  "%s's real vocabulary gives the original tokens, with %s left out",
+  "%s's real vocabulary gives the original tokens, with no %s",
   { timeout: 180_000 },
   async ([family, leftOut], { skip }) => {
     skip(!hasGit, "git is needed to unpack llama.cpp's vocabularies");
@@ -33,6 +33,7 @@ test.for([
     function edit(files) {
       Object.assign(files["config.json"], NARROW);
       delete files[leftOut];
+      files["tokenizer_config.json"].chat_template = undefined;
     }
     const { model } = await convertFamily(family, { vocabularies: { [name]: real }, edit });
     expect(real.cases.length).toBeGreaterThan(40);

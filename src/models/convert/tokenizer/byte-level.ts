@@ -1,25 +1,32 @@
 import { flag, integers, text, texts } from "../gguf-writer.js";
 import { cannotConvert } from "../refusal.js";
 import type { TokenizerFiles } from "./files.js";
-import { stepsOf, type TokenizerJson } from "./schemas.js";
+import { type Step, stepsOf, type TokenizerJson } from "./schemas.js";
 import { addedToken, type Token, TokenType, tokenTable } from "./token-table.js";
 
 const splitPattern = (digits: string) =>
   String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|${digits}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
 const SPLIT_NAMES = new Map([
-  [splitPattern(String.raw`\p{N}{1,3}`), "llama-bpe"],
+  [splitPattern(String.raw`\p{N}{1,3}`), "smaug-bpe"],
   [splitPattern(String.raw`\p{N}`), "qwen2"],
 ]);
+
+function splittingName(steps: Step[]): string | undefined {
+  const types = steps.map((step) => step.type).join();
+  if (types === "ByteLevel") return "gpt-2";
+  if (types === "Digits,ByteLevel" && steps[0]?.individual_digits) return "smollm";
+  return types === "Split,ByteLevel" ? SPLIT_NAMES.get(steps[0]?.pattern?.Regex ?? "") : undefined;
+}
 
 /** llama.cpp has its ways of splitting text built in, by name. The tokenizer check then proves the choice. */
 function preTokenizerName({ folder, tokenizer }: TokenizerFiles): string {
   const steps = stepsOf(tokenizer.pre_tokenizer);
+  const name = splittingName(steps);
+  if (name && !tokenizer.model.ignore_merges) return name;
+  // Only Llama 3's takes a word that is in the vocabulary whole, without merging. Few words show the difference.
+  if (name === "smaug-bpe") return "llama-bpe";
   const types = steps.map((step) => step.type).join(" + ") || "none";
-  if (types === "ByteLevel") return "gpt-2";
-  if (types === "Digits + ByteLevel" && steps[0]?.individual_digits) return "smollm";
-  const name = types === "Split + ByteLevel" && SPLIT_NAMES.get(steps[0]?.pattern?.Regex ?? "");
-  if (!name) throw cannotConvert(folder, `docot does not know how this tokenizer splits text (${types})`);
-  return name;
+  throw cannotConvert(folder, `docot does not know how this tokenizer splits text (${types})`);
 }
 
 export const composesAccents = ({ normalizer }: TokenizerJson) =>

@@ -65,9 +65,9 @@ export function readTokenizerFiles(folder: string, vocabularySize: number) {
 
   const declared = declaredTokens(folder, settings);
   // With only tokenizer.model, a declared token may rename one of its pieces.
-  const own = json
-    ? base.added_tokens
-    : base.added_tokens.filter(({ id }) => declared.every((token) => token.id !== id));
+  const isRenamed = ({ id, content }: AddedToken) =>
+    declared.some((token) => token.id === id && token.content !== content);
+  const own = base.added_tokens.filter((token) => json || !isRenamed(token));
   // A padding token is often added without a row in the embedding. No prompt holds it.
   const isStrayPadding = ({ id, content }: AddedToken) => id >= vocabularySize && /^\W+pad\W+$/i.test(content);
   const added_tokens = allAddedTokens(folder, own, declared).filter((token) => !isStrayPadding(token));

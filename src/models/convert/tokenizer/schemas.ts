@@ -41,7 +41,6 @@ export interface Step {
   pattern?: { Regex?: string };
   individual_digits?: boolean;
   prepend_scheme?: string;
-  add_prefix_space?: boolean;
   split?: boolean;
 }
 

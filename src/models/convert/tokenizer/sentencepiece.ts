@@ -1,7 +1,7 @@
 import { integers, reals, text, texts } from "../gguf-writer.js";
 import { cannotConvert } from "../refusal.js";
 import type { TokenizerFiles } from "./files.js";
-import type { TokenizerJson } from "./schemas.js";
+import type { AddedToken, TokenizerJson } from "./schemas.js";
 import { spacing } from "./spacing.js";
 import { ADDED_SCORE, addedToken, type Token, TokenType, tokenTable } from "./token-table.js";
 
@@ -18,12 +18,18 @@ function piecesOfMerges({ vocab, merges }: TokenizerJson["model"]): [number, Tok
   });
 }
 
+/** Whether a piece is split off before merging is for the list of added tokens to say. */
+const piecesOfModel = (pieces: Token[]) =>
+  pieces.map((piece, id): [number, Token] => [
+    id,
+    piece.type === TokenType.userDefined ? { ...piece, type: TokenType.normal } : piece,
+  ]);
+
 function addedEntries({ tokenizer, pieces, declaredIds }: TokenizerFiles): [number, Token][] {
+  const isControlPiece = ({ id, content }: AddedToken) =>
+    pieces?.[id]?.text === content && [TokenType.control, TokenType.unknown].includes(pieces[id].type);
   return tokenizer.added_tokens
-    .filter(({ id, content }) => {
-      const piece = pieces?.[id];
-      return declaredIds.has(id) || piece?.text !== content || piece.type === TokenType.normal;
-    })
+    .filter((added) => declaredIds.has(added.id) || !isControlPiece(added))
     .map((added) => {
       const token = addedToken(added);
       // llama.cpp looks for these in the text before it spells spaces as "▁".
@@ -32,7 +38,7 @@ function addedEntries({ tokenizer, pieces, declaredIds }: TokenizerFiles): [numb
 }
 
 export function sentencePieceVocabulary(files: TokenizerFiles, size: number) {
-  const pieces = files.pieces ? [...files.pieces.entries()] : piecesOfMerges(files.tokenizer.model);
+  const pieces = files.pieces ? piecesOfModel(files.pieces) : piecesOfMerges(files.tokenizer.model);
   const table = tokenTable(files.folder, [...pieces, ...addedEntries(files)], size);
   if (table.filter(({ type }) => type === TokenType.byte).length !== 256)
     throw cannotConvert(files.folder, "its tokenizer does not have a token for every byte");
