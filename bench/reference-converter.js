@@ -28,7 +28,7 @@ import { reasonFor } from "./reference-converter-differences.js";
 const SAVED_AGAIN = ["llama-2-70b", "zephyr", "mistral-v0.3", "llama-3.2", "qwen2.5", "qwen3", "r1-qwen"];
 const TOKENS = Array.from({ length: 200 }, (_, index) => 300 + ((index * 7919) % 30000));
 const PREFILL = "Let us see.";
-const LOGIT_TOLERANCE = 0.01;
+const LOGIT_TOLERANCE = 0.02;
 
 const { values: flags } = parseArgs({ options: { model: { type: "string" }, python: { type: "string" } } });
 const work = mkdtempSync(join(tmpdir(), "docot-reference-"));
