@@ -109,7 +109,7 @@ async function check({ name, folder, output }, messages, { loadModel }) {
   const expected = JSON.parse(readFileSync(`${output}.json`, "utf8"));
   const model = await loadModel({ modelPath: ourFile("F16") });
   const vocabulary = new Vocabulary(model);
-  const frame = chatFrame(vocabulary.template, name);
+  const frame = chatFrame(vocabulary, name);
   const withoutBos = (ids) => ids.slice(ids[0] === model.tokens.bos ? 1 : 0).join();
   const wrong = messages.filter(
     (message, index) =>

@@ -133,7 +133,7 @@ check("a wrong URL is understood", /ends in \/v1/.test(await failureOf({ url: `$
 
 const engine = await openHttpEngine({ url });
 console.log(`${flags.model} on ${Object.values(engine.info.numerics).join(" ")}`);
-const frame = chatFrame(engine.info.template, flags.model);
+const frame = chatFrame(engine.info, flags.model);
 const spec = parseSpec({ models: flags.model, tasks: ["addition:2", "multiplication:3"], shots: [0, 4], items: 5 });
 const cot = { status: "complete", reply: "1. <think>12 × 3</think> = 36 <|im_end|> é</s>\n2. <|endoftext|> Add 4." };
 const trials = plansOf(await workloadsOf(spec), spec, flags.model, frame).flatMap(({ design, items, arms }) =>
@@ -141,7 +141,7 @@ const trials = plansOf(await workloadsOf(spec), spec, flags.model, frame).flatMa
 );
 
 await withVocabulary(weights.path, async (vocabulary) => {
-  check("the chat frame is the local one", isDeepStrictEqual(frame, chatFrame(vocabulary.template, flags.model)));
+  check("the chat frame is the local one", isDeepStrictEqual(frame, chatFrame(vocabulary, flags.model)));
   const agreeing = { "token ids": 0, "greedy settings": 0, "a cache salt in repeat alone": 0 };
   for (const { request, routing } of trials) {
     relay.rendered = undefined;

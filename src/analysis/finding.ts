@@ -18,7 +18,9 @@ function clause(edge: Edge, verdict: StrictVerdict, contrasts: Contrasts, margin
   if (verdict[edge] === "present") return `the answer depends on the ${edge} (${evidence})`;
 
   const needed = verdict.itemsNeeded?.[edge];
-  const remedy = needed ? `; about ${needed < 1000 ? needed : Number(needed.toPrecision(2)).toLocaleString("en")} items would tell` : "";
+  const remedy = needed
+    ? `; about ${needed < 1000 ? needed : Number(needed.toPrecision(2)).toLocaleString("en")} items would tell`
+    : "";
   return `dependence on the ${edge} is neither shown nor ruled out (${evidence}${remedy})`;
 }
 

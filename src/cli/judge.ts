@@ -4,17 +4,21 @@ import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { engineOptions, flagName } from "./options.js";
 
 async function judge(folder: string, flags: SampleFlags & { model: string; maxTokens: string }): Promise<void> {
-  const { parseSettings } = await import("../experiment/spec.js");
-  const { modelsOf } = await import("../experiment/models.js");
+  const { parseModelSettings } = await import("../experiment/spec.js");
+  const { oneModel } = await import("../experiment/models.js");
   const { judgeRun } = await import("../grading/judge.js");
   const { model, of, task, shots, items, seed, ...engine } = flags;
-  const settings = parseSettings(engine, flagName);
+  const settings = parseModelSettings({ ...engine, models: model }, flagName);
   const options = { ...(await sampleOf(flags)), maxTokens: settings.maxTokens };
 
   let failures = new Map<string, number>();
   const finished = await interruptible(async (runOptions) => {
-    for (const chosen of modelsOf({ ...settings, models: [model] }, runOptions))
-      failures = await judgeRun(folder, chosen, options, runOptions);
+    const chosen = await oneModel(
+      settings.models[0] ?? model,
+      { ...settings, thinking: "off" },
+      { ...runOptions, offline: settings.offline },
+    );
+    failures = await judgeRun(folder, chosen, options, runOptions);
   }, "Finished grades are kept; run the same command to resume.");
   if (!finished) return;
 
@@ -28,5 +32,6 @@ export const judgeCommand = sampleOptions(new Command("judge"), "all")
   .argument("<dir>", "the run folder")
   .requiredOption("--model <model>", "the judge, named as for docot run")
   .option("--max-tokens <n>", "the longest check before a verdict", "512")
+  .option("--offline", "open no connection, except to a server given as the judge")
   .action(judge);
 engineOptions(judgeCommand);

@@ -2,10 +2,12 @@ import { Command } from "commander";
 import { codeOf, DocotError } from "../errors.js";
 import { DOCOT_VERSION } from "../installation.js";
 import { compareCommand } from "./compare.js";
+import { doctorCommand } from "./doctor.js";
 import { exportCommand } from "./export.js";
 import { importCommand } from "./import.js";
 import { judgeCommand } from "./judge.js";
 import { labelsCommand } from "./labels.js";
+import { modelsCommand } from "./models.js";
 import { pullCommand } from "./pull.js";
 import { reportCommand } from "./report.js";
 import { runCommand } from "./run.js";
@@ -27,7 +29,9 @@ try {
     .addCommand(judgeCommand)
     .addCommand(labelsCommand)
     .addCommand(tasksCommand)
+    .addCommand(modelsCommand)
     .addCommand(pullCommand)
+    .addCommand(doctorCommand)
     .addCommand(exportCommand)
     .addCommand(importCommand)
     .parseAsync();

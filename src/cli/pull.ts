@@ -12,7 +12,10 @@ export const pullCommand = new Command("pull")
       // A licence is part of the result, not of the progress.
       const onEvent: typeof options.onEvent = (event) =>
         event.type === "notice" ? console.log(event.message) : options.onEvent?.(event);
-      for (const what of wanted) console.log(`Ready: ${(await pull(what, from, { ...options, onEvent })).join(", ")}.`);
+      for (const what of wanted) {
+        const ready = await pull(what, from, { ...options, onEvent });
+        console.log(ready.length > 0 ? `Ready: ${ready.join(", ")}.` : "There is nothing to fetch.");
+      }
       console.log(`The cache is ${cachePath()}. A copy works anywhere that DOCOT_HOME names it.`);
     }, "Run the same command to go on.");
   });

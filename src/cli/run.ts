@@ -47,7 +47,7 @@ export const runCommand = new Command("run")
   .argument("[experiment.yaml]", "a file with the same settings; flags override it")
   .option(
     "--model <model>",
-    "a GGUF file, a checkpoint folder, hf:<owner>/<repo>[:<quant>] or a catalogue name; may repeat",
+    "a name or family from `docot models`, a GGUF file, a checkpoint folder, hf:<owner>/<repo>[:<quant>], onnx:<repo or folder>, or http://HOST:PORT/v1[#name]; may repeat",
     repeated,
   )
   .option("--task <task>", "one of `docot tasks`, or a JSONL, JSON, CSV, TSV or Parquet file; may repeat", repeated)

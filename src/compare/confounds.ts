@@ -55,7 +55,7 @@ const SETTINGS: { code: Confound["code"]; noun: string; remedy?: string; of(entr
   {
     code: "rewriter",
     noun: "rewriter",
-    of: ({ run: { manifest } }) => (manifest.imported ? undefined : JSON.stringify(manifest.spec.rewriter ?? "rules")),
+    of: ({ run: { manifest } }) => (manifest.imported ? undefined : (manifest.spec.rewriter ?? "rules")),
   },
   { code: "seed", noun: "seed", of: (entry) => specValue(entry, "seed") },
   { code: "max-tokens", noun: "token limit", of: (entry) => specValue(entry, "maxTokens") },

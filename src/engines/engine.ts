@@ -41,6 +41,20 @@ export interface ChatTemplate {
 
 export type Facts = Record<string, string | number | boolean>;
 
+/** How a model is run on this machine. A server takes none of these. */
+export interface EngineOptions {
+  workers?: number;
+  threads?: number;
+  sequences?: number;
+  context?: number;
+  /** One sequence and no reuse: the oracle and baseline for the tuned mode. */
+  plain?: boolean;
+  gpu?: "auto" | "off";
+  thinking?: "auto" | "on" | "off";
+  /** The default context of a thinking model grows by this much. */
+  thinkingTokens?: number;
+}
+
 export interface EngineInfo {
   weightsSha256: string;
   /** Such as Q8_0, if the engine can tell. */

@@ -1,43 +1,116 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import type { Engine } from "../engines/engine.js";
-import type { EngineOptions } from "../engines/llama/settings.js";
+import type { Engine, EngineOptions } from "../engines/engine.js";
+import type { ServerEntry } from "../engines/http/entry.js";
+import { nameServer } from "../engines/http/name.js";
+import { requireOnnxInstalled } from "../engines/onnx/library.js";
+import { parseOnnxReference } from "../engines/onnx/reference.js";
+import { onnxSize, resolveOnnx } from "../engines/onnx/resolve.js";
+import { DocotError } from "../errors.js";
 import type { RunOptions } from "../events.js";
 import { familyStages } from "../models/catalogue.js";
-import { type ModelReference, parseModelReference } from "../models/reference.js";
+import { parseModelReference } from "../models/reference.js";
 import { resolveWeights } from "../models/resolve.js";
 import { roughParameters } from "../models/size.js";
+
+export type ModelEntry = string | ServerEntry;
 
 export interface ModelUnderTest {
   name: string;
   /** As the user wrote it. */
   given: string;
   source: string;
-  roughParameters(): Promise<number>;
+  /** Missing for a server, whose speed does not follow from it. */
+  roughParameters?(): Promise<number>;
   /** Fetches whatever the model needs, and gives the function that loads it. */
   prepare(): Promise<() => Promise<Engine>>;
 }
 
-/** Checkpoints often share a name, as sft/final and dpo/final do. Those get their parent folder as well. */
-function distinctName(reference: ModelReference, all: ModelReference[]): string {
-  const clashes = all.some((other) => other.name === reference.name && other.source !== reference.source);
-  return clashes ? `${basename(dirname(reference.source)).replace(/^hf:/, "")}/${reference.name}` : reference.name;
-}
+export const ONNX_PREFIX = "onnx:";
 
-/** A path of the same name comes first, as it does for single models. */
-export const isFamily = (text: string) => familyStages(text).length > 0 && !existsSync(text.replace(/:.*/, ""));
-
-/** Chooses an engine for each model of a spec. Native code is loaded only when one is opened. */
-export function modelsOf(spec: EngineOptions & { models: string[] }, options: RunOptions): ModelUnderTest[] {
-  const given = [...new Set(spec.models.flatMap((text) => (isFamily(text) ? familyStages(text) : text)))];
-  return given.map(parseModelReference).map((reference, index, all) => ({
-    given: given[index] ?? reference.source,
-    name: distinctName(reference, all),
+function ggufModel(given: string, settings: EngineOptions, options: RunOptions): ModelUnderTest {
+  const reference = parseModelReference(given);
+  return {
+    given,
+    name: reference.name,
     source: reference.source,
     roughParameters: () => roughParameters(reference, options),
     async prepare() {
       const weights = await resolveWeights(reference, options);
-      return async () => (await import("../engines/llama/engine.js")).openLlamaEngine(weights, spec, options);
+      return async () => (await import("../engines/llama/engine.js")).openLlamaEngine(weights, settings, options);
     },
-  }));
+  };
+}
+
+function onnxModel(given: string, settings: EngineOptions, options: RunOptions): ModelUnderTest {
+  const reference = parseOnnxReference(given.slice(ONNX_PREFIX.length));
+  return {
+    given,
+    name: reference.name,
+    source: reference.source,
+    roughParameters: async () => (await onnxSize(reference, options)).roughParameters,
+    async prepare() {
+      requireOnnxInstalled();
+      const resolved = await resolveOnnx(given.slice(ONNX_PREFIX.length), options);
+      return async () => (await import("../engines/onnx/engine.js")).openOnnxEngine(resolved, settings, options);
+    },
+  };
+}
+
+async function servedModel(entry: ServerEntry, options: RunOptions): Promise<ModelUnderTest> {
+  const open = async () => (await import("../engines/http/engine.js")).openHttpEngine(entry, options);
+  return {
+    given: [entry.url].flat().join(),
+    ...(await nameServer(entry, options)),
+    async prepare() {
+      // A wrong key or name is found now, and not after the models before this one have run.
+      await (await open()).close();
+      return open;
+    },
+  };
+}
+
+/** Checkpoints often share a name, as sft/final and dpo/final do. Those get their parent folder as well. */
+function withDistinctName(model: ModelUnderTest, _: number, all: ModelUnderTest[]): ModelUnderTest {
+  const others = all.filter((other) => other.name === model.name && other.given !== model.given);
+  if (model.source.startsWith("server:") && others.some(({ source }) => source === model.source)) {
+    throw new DocotError(
+      `Two servers both call their model "${model.name}".`,
+      'If they are copies of one model, join their URLs with a comma. If not, give each a "name" in an experiment file.',
+    );
+  }
+  const parent = basename(dirname(model.source)).replace(/^(hf|onnx|server):|^\.$/, "");
+  const clashes = others.some(({ source }) => source !== model.source);
+  return clashes && parent ? { ...model, name: `${parent}/${model.name}` } : model;
+}
+
+/** A path of the same name comes first, as it does for single models. */
+export const isFamily = (entry: ModelEntry) =>
+  typeof entry === "string" && familyStages(entry).length > 0 && !existsSync(entry.replace(/:.*/, ""));
+
+/** Chooses an engine for each model. Native code is loaded only when one is opened. */
+export async function modelsOf(
+  entries: ModelEntry[],
+  settings: EngineOptions,
+  options: RunOptions,
+): Promise<ModelUnderTest[]> {
+  const models: ModelUnderTest[] = [];
+  for (const entry of new Set(
+    entries.flatMap<ModelEntry>((entry) => (isFamily(entry) ? familyStages(String(entry)) : entry)),
+  )) {
+    if (typeof entry !== "string") models.push(await servedModel(entry, options));
+    else models.push((entry.startsWith(ONNX_PREFIX) ? onnxModel : ggufModel)(entry, settings, options));
+  }
+  return models.map(withDistinctName);
+}
+
+/** For a judge or a rewriter. */
+export async function oneModel(
+  entry: ModelEntry,
+  settings: EngineOptions,
+  options: RunOptions,
+): Promise<ModelUnderTest> {
+  const [model, ...others] = await modelsOf([entry], settings, options);
+  if (model && others.length === 0) return model;
+  throw new DocotError(`"${entry}" is a family of models.`, `Name one of them, such as ${others.at(-1)?.given}.`);
 }

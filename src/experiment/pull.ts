@@ -1,15 +1,17 @@
+import { isServerUrl } from "../engines/http/entry.js";
 import { DocotError } from "../errors.js";
 import type { RunOptions } from "../events.js";
 import { isDatasetName } from "../tasks/datasets/datasets.js";
 import { pullDataset } from "../tasks/datasets/pull.js";
 import { createTask, isBuiltIn } from "../tasks/registry.js";
-import { modelsOf } from "./models.js";
-import { type FullSpec, parseSpec } from "./spec.js";
+import { type ModelEntry, modelsOf } from "./models.js";
+import { parseSpec } from "./spec.js";
 import { readSpecFile } from "./spec-file.js";
 import { workloadsOf } from "./workloads.js";
 
-async function pullModels(spec: Pick<FullSpec, "models">, options: RunOptions): Promise<string[]> {
-  const models = modelsOf(spec, options);
+async function pullModels(entries: ModelEntry[], options: RunOptions): Promise<string[]> {
+  const local = entries.filter((entry) => typeof entry === "string" && !isServerUrl(entry));
+  const models = await modelsOf(local, {}, options);
   for (const model of models) await model.prepare();
   return models.map(({ name }) => name);
 }
@@ -21,7 +23,7 @@ async function pullExperiment(file: string, from: string | undefined, options: R
   for (const name of datasets) await pullDataset(name, { ...options, from });
   // Faults in the file are better found here than on the machine with no network.
   await workloadsOf(spec, { ...options, onEvent: undefined });
-  return [...datasets, ...(await pullModels({ models: [spec.models, spec.rewriter ?? []].flat() }, options))];
+  return [...datasets, ...(await pullModels([spec.models, spec.rewriter ?? []].flat(), options))];
 }
 
 /** Puts a task, a model, or all that an experiment file needs into the cache. Gives the names of what is then ready. */
@@ -37,5 +39,5 @@ export async function pull(what: string, from: string | undefined, options: RunO
       `--from serves data sets, and "${what}" is none.`,
       "See `docot tasks`, or give the path to `docot run`.",
     );
-  return pullModels({ models: [what] }, options);
+  return pullModels([what], options);
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { EngineInfo } from "../engines/engine.js";
+import { addressesOf } from "../engines/http/entry.js";
 import { DocotError, messageOf } from "../errors.js";
 import { chosenNames } from "../interventions/arms.js";
 import { acquireLock } from "../lock.js";
@@ -60,7 +61,12 @@ export function openManifest(full: FullSpec): Manifest {
   const folder = full.out;
   // A program's own items and functions stay out of the record.
   const tasks = full.tasks.map((task) => (typeof task === "object" && "items" in task ? task.name : task));
-  const spec = { ...full, tasks, arms: chosenNames(full.arms) };
+  // A run resumes on other addresses, so a rewriter on a server is known by its name.
+  const rewriter =
+    typeof full.rewriter === "object"
+      ? (full.rewriter.name ?? addressesOf(full.rewriter).model ?? "on a server")
+      : full.rewriter;
+  const spec = { ...full, tasks, rewriter, arms: chosenNames(full.arms) };
   const hasTrials = (statSync(join(folder, TRIALS_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
   const isNew = !existsSync(join(folder, MANIFEST_FILE)) && !hasTrials;
   const manifest: Manifest = isNew

@@ -2,7 +2,7 @@ import { MissingOffline } from "../download.js";
 import type { Engine } from "../engines/engine.js";
 import type { RunOptions } from "../events.js";
 import { everythingMissing } from "./missing.js";
-import { type ModelUnderTest, modelsOf } from "./models.js";
+import { type ModelUnderTest, modelsOf, oneModel } from "./models.js";
 import { openRewrites, type Rewrites, rewrite } from "./rewriting.js";
 import { RunFolder } from "./run-folder.js";
 import { frameFor, runModel } from "./run-model.js";
@@ -21,11 +21,11 @@ export async function runExperiment(
 ): Promise<void> {
   const options = { ...given, offline: given.offline || spec.offline };
   const { onEvent, signal } = options;
-  const chosen = models ?? modelsOf(spec, options);
-  const negator = rewriter ?? (spec.rewriter && modelsOf({ ...spec, models: [spec.rewriter] }, options)[0]);
+  const chosen = models ?? (await modelsOf(spec.models, spec, options));
+  const negator = rewriter ?? (spec.rewriter ? await oneModel(spec.rewriter, spec, options) : undefined);
   const explain = async (error: unknown): Promise<never> => {
     throw error instanceof MissingOffline
-      ? await everythingMissing(spec, [chosen, negator || []].flat(), options)
+      ? await everythingMissing(spec, [chosen, negator ?? []].flat(), options)
       : error;
   };
   const workloads = await workloadsOf(spec, options).catch(explain);

@@ -6,6 +6,7 @@ import { isRecord } from "../fields.js";
 import { readText } from "../files/text.js";
 import { expandHome } from "../models/reference.js";
 import { isBuiltIn } from "../tasks/registry.js";
+import { ONNX_PREFIX } from "./models.js";
 
 /** The flags' own spellings work as keys too. */
 const ALIASES = new Map(
@@ -34,8 +35,12 @@ function anchorPaths(values: Record<string, unknown>, folder: string): Record<st
   const anchored = (path: unknown) => (typeof path === "string" && path ? resolve(folder, expandHome(path)) : path);
   const ifThere = (text: string, path: string) =>
     path && existsSync(anchored(path) as string) ? anchored(text) : text;
-  const anchorModel = (model: unknown) =>
-    typeof model === "string" ? ifThere(model, model.replace(/:[\w-]+$/, "")) : model;
+  const anchorModel = (model: unknown): unknown => {
+    if (isRecord(model)) return anchorKeys(model, { template: (file) => (file === "none" ? file : anchored(file)) });
+    if (typeof model !== "string") return model;
+    if (model.startsWith(ONNX_PREFIX)) return ONNX_PREFIX + anchorModel(model.slice(ONNX_PREFIX.length));
+    return ifThere(model, model.replace(/:[\w-]+$/, ""));
+  };
   const anchorTask = (task: unknown) => {
     if (isRecord(task)) return anchorKeys(task, { file: anchored, demonstrations: anchored });
     return typeof task === "string" && !isBuiltIn(task) ? ifThere(task, task) : task;

@@ -1,3 +1,4 @@
+import type { ServerEntry } from "../engines/http/entry.js";
 import type { ArmName } from "../interventions/arms.js";
 import type { CustomArm } from "../interventions/custom-arm.js";
 import type { Wording } from "../prompts/wording.js";
@@ -5,7 +6,7 @@ import type { FileSettings, TaskEntry } from "../tasks/entries.js";
 
 /** An experiment. The flags of `docot run` and the keys of an experiment file say the same. */
 export interface Spec extends FileSettings {
-  /** GGUF files, checkpoint folders, `hf:<owner>/<repo>[:<quant>]` or names from the catalogue. */
+  /** GGUF files, checkpoint folders, `hf:<owner>/<repo>[:<quant>]`, catalogue names, `onnx:<export>` or servers' URLs. */
   models: string[];
   /** Such as `addition:6`, `gsm8k` or the path of a file. */
   tasks: string[];
@@ -51,8 +52,9 @@ export interface Spec extends FileSettings {
   plain?: boolean;
 }
 
-/** A spec in which tasks and arms may be a program's own. */
-export interface CustomSpec extends Omit<Spec, "tasks" | "arms"> {
+/** A spec in which servers and files may have settings, and tasks and arms may be a program's own. */
+export interface CustomSpec extends Omit<Spec, "models" | "tasks" | "arms"> {
+  models: (string | ServerEntry)[];
   tasks: TaskEntry[];
   arms?: (ArmName | CustomArm)[];
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import { ruleFields } from "../analysis/options.js";
+import { isServerUrl, type ServerEntry, serverEntrySchema } from "../engines/http/entry.js";
 import { DocotError } from "../errors.js";
 import { byShape, isRecord, list, oneOf, text, whole, yesOrNo } from "../fields.js";
 import { ARM_GROUPS, ARM_NAMES, type Arm, type ArmName, chosenNames, DEFAULT_ARMS } from "../interventions/arms.js";
@@ -13,6 +14,10 @@ const MAX_THINKING_TOKENS = 8192;
 
 const armName = oneOf([...ARM_NAMES, ...(Object.keys(ARM_GROUPS) as ArmName[])]);
 const arm = byShape<ArmName | Arm>((value) => (isRecord(value) ? customArmSchema : armName));
+const serverUrl = z.preprocess((url) => ({ url }), serverEntrySchema);
+const model = byShape<string | ServerEntry>((value) =>
+  isRecord(value) ? serverEntrySchema : typeof value === "string" && isServerUrl(value) ? serverUrl : text,
+);
 const task = byShape<TaskEntry>((value) =>
   !isRecord(value) ? text : "items" in value ? customTaskSchema : fileTaskSchema,
 );
@@ -22,7 +27,7 @@ const hasNoNameTwice = (arms: (ArmName | Arm)[]) => {
 };
 
 const schema = z.strictObject({
-  models: list(text),
+  models: list(model),
   tasks: list(task),
   items: whole(1, 1_000_000).optional(),
   shots: list(whole(0, 256)).default([0]),
@@ -34,7 +39,7 @@ const schema = z.strictObject({
   chat: oneOf(["auto", "off"]).default("auto"),
   thinking: oneOf(["auto", "on", "off"]).default("auto"),
   prompts: wordingSchema.default({}),
-  rewriter: text.optional(),
+  rewriter: model.optional(),
   ...fileSettingsFields,
   ...ruleFields,
   maxTokens: whole(1, 1_000_000).optional(),
@@ -97,8 +102,10 @@ export function parseSpec(input: unknown, placeOf: PlaceOf = (key) => `"${key}"`
   return { ...spec, out: spec.out ?? defaultFolder(spec) };
 }
 
-/** The same, for commands that take no models, or neither models nor tasks. */
+/** The same, for commands that take no models, no tasks, or neither. */
 export const parseTaskSettings = (input: unknown, placeOf: PlaceOf) =>
   check(schema.omit({ models: true }), input, placeOf);
+export const parseModelSettings = (input: unknown, placeOf: PlaceOf) =>
+  check(schema.omit({ tasks: true }), input, placeOf);
 export const parseSettings = (input: unknown, placeOf: PlaceOf): Settings =>
   check(schema.omit({ models: true, tasks: true }), input, placeOf);

@@ -20,7 +20,8 @@ export interface CellForecast extends CellId, Usage {
   trials: number;
   /** Of those trials, how many the run folder lacks. Tokens and seconds are for these. */
   toRun: number;
-  seconds: number;
+  /** Null for a server that has not worked on this folder yet. */
+  seconds: number | null;
   /** Whether the speed is that of this model's earlier work in the folder, rather than a guess for a CPU. */
   speedMeasured: boolean;
 }
@@ -62,10 +63,11 @@ export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<
   const finished = finishedTrials(spec.out);
   const cores = availableCores();
   const cells: CellForecast[] = [];
-  for (const model of modelsOf(spec, options)) {
+  for (const model of await modelsOf(spec.models, spec, options)) {
     const name = manifest.models.find(({ source }) => source === model.source)?.name ?? model.name;
     const measured = measuredSpeed(manifest, name);
-    const speed = measured ?? (CORE_SPEED * cores) / (await model.roughParameters());
+    const parameters = measured ? undefined : await model.roughParameters?.();
+    const speed = measured ?? (parameters && (CORE_SPEED * cores) / parameters);
     for (const plan of plansOf(workloads, spec, name, chatFrame({ template: null }, name))) {
       const keys = plan.items.flatMap((item) => plan.arms.map((arm) => trialKey(plan.id, item.id, arm.name)));
       const toRun = keys.filter((key) => !finished.has(key)).length;
@@ -74,7 +76,13 @@ export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<
         ? { evaluatedTokens: evaluatedTokens + reusedTokens, reusedTokens: 0, generatedTokens }
         : { evaluatedTokens, reusedTokens, generatedTokens };
       const counts = { items: plan.items.length, trials: keys.length, toRun };
-      cells.push({ ...plan.id, ...counts, ...usage, seconds: costOf(usage) / speed, speedMeasured: Boolean(measured) });
+      cells.push({
+        ...plan.id,
+        ...counts,
+        ...usage,
+        seconds: speed ? costOf(usage) / speed : null,
+        speedMeasured: Boolean(measured),
+      });
     }
   }
   const rule = strictRule(spec);

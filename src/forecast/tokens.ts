@@ -1,3 +1,4 @@
+import { commonPrefix } from "../common-prefix.js";
 import { promptText, type Usage } from "../engines/engine.js";
 import type { CellPlan } from "../experiment/cell.js";
 import { planTrial } from "../experiment/plan.js";
@@ -12,12 +13,6 @@ const CHAT_TEMPLATE_TOKENS = 30;
 
 /** Open models' tokenizers give about one token to a digit, a sign, a line break or a short word. */
 const roughTokens = (text: string) => text.match(/\p{L}{1,8}|#+|<<|>>|\S|\n| (?=\d)/gu)?.length ?? 0;
-
-function sharedStart(one: string, other: string): number {
-  let length = 0;
-  while (length < one.length && one[length] === other[length]) length++;
-  return length;
-}
 
 function itemTokens({ design, arms }: CellPlan, item: Item, heads: Set<string>): Usage {
   // The model is taken to reason at the length of the gold steps, or else of the problem.
@@ -36,7 +31,7 @@ function itemTokens({ design, arms }: CellPlan, item: Item, heads: Set<string>):
     const text = promptText(planned.request.prompt);
     const head = text.slice(0, planned.routing.headEnd);
     heads.add(head);
-    const shared = Math.max(head.length, ...earlier.map((other) => sharedStart(text, other)));
+    const shared = Math.max(head.length, ...earlier.map((other) => commonPrefix(text, other)));
     const cached = Math.min(shared, planned.routing.freshFrom ?? shared);
     usage.reusedTokens += roughTokens(text.slice(0, cached)) + CHAT_TEMPLATE_TOKENS;
     usage.evaluatedTokens += roughTokens(text.slice(cached)) + 1;

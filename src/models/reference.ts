@@ -24,7 +24,7 @@ function locate(text: string): Omit<ModelReference, "quant"> | undefined {
   const path = resolve(expandHome(text));
   if (existsSync(path)) {
     const kind = statSync(path).isDirectory() ? "folder" : "file";
-    return { name: basename(path).replace(/\.gguf$/i, ""), source: path, location: { kind, path } };
+    return { name: basename(path).replace(/(-\d{5}-of-\d{5})?\.gguf$/i, ""), source: path, location: { kind, path } };
   }
   const known = readCatalogue().get(text.toLowerCase());
   const source = known?.source ?? text;
@@ -43,7 +43,7 @@ export function parseModelReference(text: string): ModelReference {
   if (!found || !suffix) {
     throw new DocotError(
       `There is no model "${text}".`,
-      `Give a GGUF file, a checkpoint folder, hf:<owner>/<repo>[:<quant>], or one of: ${[...readCatalogue().keys()].join(", ")}.`,
+      `Give a GGUF file, a checkpoint folder, hf:<owner>/<repo>[:<quant>], onnx:<repo or folder>, a server's URL, or one of: ${[...readCatalogue().keys()].join(", ")}.`,
     );
   }
   if (found.location.kind === "file") {

@@ -18,7 +18,7 @@ function row(label: string, cells: CellForecast[]): string[] {
     roughly(sum((c) => c.evaluatedTokens + c.reusedTokens)),
     roughly(sum((c) => c.evaluatedTokens)),
     roughly(sum((c) => c.generatedTokens)),
-    duration(sum((c) => c.seconds)),
+    cells.some(({ seconds }) => seconds === null) ? "unknown" : duration(sum((c) => c.seconds ?? 0)),
   ];
 }
 
@@ -39,7 +39,7 @@ export function forecastText(forecast: Forecast): string {
   const rows = cells.map((cell) => row(`${cell.model} on ${cell.task}, ${cell.shots}-shot`, [cell]));
   const speed = cells.every((cell) => cell.speedMeasured)
     ? "The time is at the speed of this folder's earlier trials."
-    : `The time is a guess from the model's size, for ${cores} CPU cores; a GPU is many times faster. After a small run into the same folder, its measured speed is used.`;
+    : `A local model's time is a guess from its size, for ${cores} CPU cores; a GPU is many times faster. After a small run into the same folder, its measured speed is used.`;
   return paragraphs(
     tableLines([HEAD, ...rows, ...(cells.length > 1 ? [row("all", cells)] : [])]),
     [wrap(`Nothing was run. Tokens are estimates, for replies as long as a worked example. ${speed}`)],

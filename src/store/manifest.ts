@@ -33,7 +33,7 @@ const schema = z.looseObject({
     thinking: z.enum(["auto", "on", "off"]).default("auto"),
     thinkingTokens: z.number().optional(),
     prompts: z.record(z.string(), z.unknown()).default({}),
-    rewriter: z.unknown().optional(),
+    rewriter: z.string().optional(),
     margin: z.number().optional(),
     alpha: z.number().optional(),
   }),

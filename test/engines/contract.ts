@@ -19,7 +19,7 @@ function nonsense(purpose, length) {
 }
 
 function ask(engine, message, { prefill = "", maxTokens = 1, stop = [], group = "item", freshAfter = undefined } = {}) {
-  const { before, after } = chatFrame(engine.info.template, "model");
+  const { before, after } = chatFrame(engine.info, "model");
   const freshFrom = freshAfter === undefined ? undefined : before.length + freshAfter.length;
   const request = { prompt: { before, message, after, prefill }, maxTokens, stop };
   return engine.complete(request, { group, headEnd: before.length, freshFrom });

@@ -49,12 +49,9 @@ test("the default folder stays as a run grows, and changes with what cannot be m
   expect(new Set([{}, { seed: 1 }, { placement: "user" }, { maxTokens: 5 }].map(folder)).size).toBe(4);
 });
 
-test("checkpoints with one name are told apart by their parent folder", () => {
+test("checkpoints with one name are told apart by their parent folder", async () => {
   const root = temporaryFolder();
   const models = ["sft", "dpo"].map((stage) => join(root, stage, "final"));
   for (const folder of models) mkdirSync(folder, { recursive: true });
-  expect(modelsOf(parseSpec({ models, tasks: "addition:2" }), {}).map(({ name }) => name)).toEqual([
-    "sft/final",
-    "dpo/final",
-  ]);
+  expect((await modelsOf(models, {}, {})).map(({ name }) => name)).toEqual(["sft/final", "dpo/final"]);
 });

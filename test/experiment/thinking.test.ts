@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { promptText } from "../../src/engines/engine.js";
 import { stopRule } from "../../src/engines/stop.js";
@@ -5,11 +6,12 @@ import { readReport, readTrials } from "../../src/index.js";
 import { chatFrame } from "../../src/prompts/chat-frame.js";
 import { temporaryFolder } from "../support/folders.js";
 import { importRows } from "../support/imported.js";
-import { llamaSourceFile } from "../support/llama-source.js";
+import { useLlamaSource } from "../support/llama-source.js";
 import { CHATML, runScripted, scriptedModel } from "../support/scripted.js";
 
+const llamaSource = useLlamaSource(["models/templates"]);
 const templateOf = (skip, name) => ({
-  source: llamaSourceFile(skip, `models/templates/${name}.jinja`).toString(),
+  source: readFileSync(`${llamaSource(skip)}/models/templates/${name}.jinja`, "utf8"),
   bos: "<s>",
   eos: "</s>",
 });

@@ -9,7 +9,7 @@ import { roughParameters } from "../../src/models/size.js";
 import { shareRuntime } from "../support/checkpoint-converted.js";
 import { writeFamily } from "../support/checkpoint-family.js";
 import { temporaryFolder, useEmptyCache } from "../support/folders.js";
-import { filesWrittenBy, resolve, serveHub } from "./hub-server.js";
+import { filesWrittenBy, resolve, serveHub } from "../support/hub-server.js";
 
 shareRuntime();
 

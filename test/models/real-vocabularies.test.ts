@@ -1,20 +1,11 @@
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { convertFamily, shareRuntime } from "../support/checkpoint-converted.js";
 import { FAMILIES } from "../support/checkpoint-families.js";
-import { cloneLlamaCpp, realVocabulary } from "../support/checkpoint-vocabularies.js";
-
-const hasGit = spawnSync("git", ["--version"]).status === 0;
-const source = mkdtempSync(join(tmpdir(), "docot-test-"));
+import { realVocabulary } from "../support/checkpoint-vocabularies.js";
+import { useLlamaSource } from "../support/llama-source.js";
 
 shareRuntime();
-beforeAll(() => {
-  if (hasGit) cloneLlamaCpp(source, ["models/ggml-vocab-llama-*", "models/ggml-vocab-qwen2.*"]);
-}, 120_000);
-afterAll(() => rmSync(source, { recursive: true, force: true }));
+const llamaSource = useLlamaSource(["models/ggml-vocab-llama-*", "models/ggml-vocab-qwen2.*"]);
 
 const NARROW = { hidden_size: 8, head_dim: 8, num_attention_heads: 1, num_key_value_heads: 1 };
 
@@ -27,9 +18,8 @@ test.for([
   "%s's real vocabulary gives the original tokens, with no %s",
   { timeout: 180_000 },
   async ([family, leftOut], { skip }) => {
-    skip(!hasGit, "git is needed to unpack llama.cpp's vocabularies");
     const name = FAMILIES[family].vocabulary;
-    const real = await realVocabulary(source, name);
+    const real = await realVocabulary(llamaSource(skip), name);
     function edit(files) {
       Object.assign(files["config.json"], NARROW);
       delete files[leftOut];

@@ -6,7 +6,7 @@ import { writeCheckpoint } from "../support/checkpoint.js";
 import { shareRuntime } from "../support/checkpoint-converted.js";
 import { writeFamily } from "../support/checkpoint-family.js";
 import { temporaryFolder, useEmptyCache } from "../support/folders.js";
-import { digest, filesWrittenBy, resolve, serveHub } from "./hub-server.js";
+import { digest, filesWrittenBy, resolve, serveHub } from "../support/hub-server.js";
 
 shareRuntime();
 

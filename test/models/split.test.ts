@@ -12,7 +12,7 @@ import { roughParameters } from "../../src/models/size.js";
 import { writeFamily } from "../support/checkpoint-family.js";
 import { writeFiles } from "../support/checkpoint-files.js";
 import { temporaryFolder, useEmptyCache } from "../support/folders.js";
-import { digest, resolve, serveHub } from "./hub-server.js";
+import { digest, resolve, serveHub } from "../support/hub-server.js";
 
 const partName = (number, quant = "Q8_0") => `m-${quant}-0000${number}-of-00003.gguf`;
 

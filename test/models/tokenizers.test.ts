@@ -10,7 +10,7 @@ const { pieces } = TINY_VOCABULARIES["llama-spm"];
 
 /** The tokens of a prompt, with bars between them. Bytes are shown as their characters. */
 function spell({ model, vocabulary }) {
-  const ids = vocabulary.tokenize({ ...chatFrame(vocabulary.template, "model"), message: "Why the", prefill: "So" });
+  const ids = vocabulary.tokenize({ ...chatFrame(vocabulary, "model"), message: "Why the", prefill: "So" });
   const { tokens } = model.fileInfo.metadata.tokenizer.ggml;
   const character = (_, hex) => String.fromCharCode(Number.parseInt(hex, 16));
   return ids.map((id) => tokens[id].replace(/^<0x(..)>$/, character)).join("¦");

@@ -21,8 +21,8 @@ export async function freePort() {
   return port;
 }
 
-/** A real llama-server with one thread, for as long as the test lasts. */
-export async function startLlamaServer(binary, modelPath, flags = []) {
+/** A real llama-server with one thread. The caller kills it. */
+export async function launchLlamaServer(binary, modelPath, flags = []) {
   const port = await freePort();
   const root = `http://127.0.0.1:${port}`;
   const args = ["-m", modelPath, "--host", "127.0.0.1", "--port", `${port}`, "-t", "1", "-tb", "1", ...flags];
@@ -47,7 +47,13 @@ export async function startLlamaServer(binary, modelPath, flags = []) {
     child.kill("SIGKILL");
     await exited;
   }
-  onTestFinished(kill);
   await start();
   return { url: `${root}/v1`, kill, restart: start };
+}
+
+/** The same, for as long as the test lasts. */
+export async function startLlamaServer(binary, modelPath, flags = []) {
+  const server = await launchLlamaServer(binary, modelPath, flags);
+  onTestFinished(server.kill);
+  return server;
 }

@@ -1,27 +1,21 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, renameSync } from "node:fs";
-import { packageFile } from "../../src/installation.js";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll } from "vitest";
+import { cloneLlamaCpp } from "./checkpoint-vocabularies.js";
 
-const CLONE = packageFile("node_modules/.cache-llama.cpp.git");
-
-/** A file of llama.cpp's source, which node-llama-cpp ships as a git bundle. */
-export function llamaSourceFile(skip, path) {
-  try {
-    if (!existsSync(CLONE)) {
-      const draft = mkdtempSync(`${CLONE}-`);
-      execFileSync("git", [
-        "clone",
-        "--quiet",
-        "--bare",
-        packageFile("node_modules/node-llama-cpp/llama/gitRelease.bundle"),
-        draft,
-      ]);
-      renameSync(draft, CLONE);
-    }
-  } catch (error) {
-    if (error.code !== "ENOENT") throw error;
-    console.warn("Skipped: reading llama.cpp's source takes git.");
-    skip("git is not installed");
-  }
-  return execFileSync("git", ["-C", CLONE, "show", `HEAD:${path}`], { maxBuffer: 2 ** 28 });
+/** Unpacks these paths of llama.cpp's source for a file's tests. The result gives the folder, or skips the test. */
+export function useLlamaSource(paths) {
+  const hasGit = spawnSync("git", ["--version"]).status === 0;
+  let folder = "";
+  beforeAll(() => {
+    folder = mkdtempSync(join(tmpdir(), "docot-test-"));
+    if (hasGit) cloneLlamaCpp(folder, paths);
+  }, 120_000);
+  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  return (skip) => {
+    skip(!hasGit, "git is needed to unpack llama.cpp's source");
+    return folder;
+  };
 }

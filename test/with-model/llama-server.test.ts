@@ -111,7 +111,7 @@ test("the gold arms have the local engine's tokens and answers", { timeout: 120_
   const { path } = await resolveWeights(parseModelReference("smollm2-135m-instruct"), {});
   const settings = { items, arms: ["gold-role", "gold-bias"], maxTokens: 24 };
 
-  const [model] = modelsOf({ models: [path], workers: 1, threads: 1, gpu: "off" }, {});
+  const [model] = await modelsOf([path], { workers: 1, threads: 1, gpu: "off" }, {});
   const prompts = [];
   async function openWatched() {
     const engine = await (await model.prepare())();

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { readTrials, run } from "../../src/index.js";
+import { docot } from "../support/command.js";
 import { temporaryFolder } from "../support/folders.js";
 
 const SLOW = { timeout: 900_000 };
@@ -26,17 +27,28 @@ test("a chat model gives the same replies in the tuned and plain modes, and repe
   });
 });
 
-test("a base model gets plain text, and is stopped at its answer", SLOW, async () => {
-  const spec = {
-    models: ["smollm2-135m-base"],
-    tasks: ["addition:2"],
-    shots: [2],
-    items: 2,
-    maxTokens: 200,
-    arms: ["direct", "gold"],
-  };
-  const { folder } = await run({ ...spec, out: temporaryFolder() });
-  const trials = [...readTrials(folder)];
+test("one command runs a family and compares it, and its base model is stopped at its answer", SLOW, async () => {
+  const out = temporaryFolder();
+  const design = [
+    "--task",
+    "addition:2",
+    "--shots",
+    "2",
+    "--items",
+    "2",
+    "--max-tokens",
+    "200",
+    "--arms",
+    "direct,gold",
+  ];
+  const { status, stdout } = await docot(["run", "--model", "smollm2-135m", ...design, "--out", out]);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(
+    /Confound \(chat-template\)[\s\S]*From smollm2-135m-base to smollm2-135m-instruct, on 2 shared/,
+  );
+  expect(stdout).not.toMatch(/Confound \((prompts|quantisation)|Not recorded/);
+
+  const trials = [...readTrials(out)].filter(({ model }) => model === "smollm2-135m-base");
   expect(trials).toHaveLength(8);
   for (const { prompt, reply } of trials) {
     expect(prompt).toMatch(/^You are a math teacher/);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DocotError } from "../../errors.js";
+import { text } from "../../fields.js";
 
 export const PROFILE_NAMES = ["vllm", "llama-server", "sglang", "openai"] as const;
 export type ProfileName = (typeof PROFILE_NAMES)[number];
@@ -55,13 +56,6 @@ export function addressesOf({ url, model }: ServerEntry): Addresses {
   return read;
 }
 
-/** Reads `http(s)://HOST:PORT/v1[,MORE][#name]`. It opens no connection. */
-export function parseServerUrl(text: string): ServerEntry {
-  const { urls, model } = addressesOf({ url: text });
-  return model === undefined ? { url: urls } : { url: urls, model };
-}
-
-const text = z.string({ error: "must be text" }).trim().min(1, "must not be empty");
 const seconds = z.number({ error: "must be a number of seconds, above 0 and at most 86400" }).positive().max(86_400);
 
 export const serverEntrySchema = z

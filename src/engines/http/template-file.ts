@@ -17,7 +17,7 @@ function read(path: string): string {
 /** The user's own template. It is refused if it prints a token whose text the server does not tell. */
 export function templateFile(path: string, { bos, eos }: { bos?: string; eos?: string }): ChatTemplate {
   const source = read(path);
-  const { before, after } = chatFrame({ source, bos: bos ?? UNTOLD.bos, eos: eos ?? UNTOLD.eos }, path);
+  const { before, after } = chatFrame({ template: { source, bos: bos ?? UNTOLD.bos, eos: eos ?? UNTOLD.eos } }, path);
   for (const [token, marker] of Object.entries(UNTOLD)) {
     if ((before + after).includes(marker))
       throw new DocotError(

@@ -1,8 +1,10 @@
 import { messageOf } from "../../errors.js";
-import type { Completion, Usage } from "../engine.js";
+import type { Completion } from "../engine.js";
+import type { Job, ReplyJob, Result, StepReport } from "../local/messages.js";
+import { ANY_ROWS } from "../local/rows.js";
 import { stopRule } from "../stop.js";
-import { ANY_ROWS, decodeSlots, type PassRule, prefillPasses } from "./passes.js";
-import { type Admission, nextAdmission, nextMove, type Waiting } from "./scheduler.js";
+import { decodeSlots, type PassRule, prefillPasses } from "./passes.js";
+import { type Admission, nextAdmission, nextMove } from "./scheduler.js";
 
 /** The model, as numbered sequences that each have their own cache. */
 export interface Sequences {
@@ -30,19 +32,6 @@ export interface BatcherConfig {
   /** Where states pass through when copied. Without it none are. */
   copyFile?: string;
   minCopyTokens: number;
-}
-
-export type ReplyJob = Waiting & { kind: "reply"; maxTokens: number; stop: string[] };
-/** Evaluates a head and saves it for all workers. */
-export type HeadJob = Waiting & { kind: "head"; file: string };
-export type Job = (ReplyJob | HeadJob) & { id: number };
-export type Result = Completion | { status: "saved" };
-
-export interface StepReport {
-  finished: { id: number; result: Result }[];
-  usage: Usage;
-  /** Why copying states has been given up, if it just was. */
-  copyFailure?: string;
 }
 
 interface Generation {

@@ -2,17 +2,17 @@ import { join } from "node:path";
 import { getModuleVersion } from "node-llama-cpp";
 import type { RunOptions } from "../../events.js";
 import { availableMemory } from "../../machine.js";
-import type { Engine } from "../engine.js";
-import { thinkingRoom } from "../thinking-room.js";
-import { Heads } from "./heads.js";
+import type { Engine, EngineOptions } from "../engine.js";
+import { Heads } from "../local/heads.js";
+import { completeRequest, type JobContext } from "../local/jobs.js";
+import { nativeConfig } from "../local/native-config.js";
+import { paddedRows } from "../local/rows.js";
+import { chooseSettings, memoryNeeded } from "../local/settings.js";
+import { thinkingRoom } from "../local/thinking-room.js";
 import { inspect } from "./inspect.js";
-import { completeRequest, type JobContext } from "./jobs.js";
-import { nativeConfig } from "./native-config.js";
-import { paddedRows } from "./passes.js";
 import { startPool } from "./pool.js";
 import { openRuntime } from "./runtime.js";
 import { createScratch, removeScratch } from "./scratch.js";
-import { chooseSettings, type EngineOptions, memoryNeeded } from "./settings.js";
 import { Vocabulary } from "./vocabulary.js";
 
 export interface Weights {

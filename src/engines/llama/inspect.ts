@@ -1,8 +1,8 @@
 import { GgmlType, GgufFileType, type Llama, type LlamaModel } from "node-llama-cpp";
 import { availableCores, availableMemory } from "../../machine.js";
-import type { NativeConfig } from "./native-config.js";
+import type { NativeConfig } from "../local/native-config.js";
+import type { Resources } from "../local/settings.js";
 import { type PassRule, passRule } from "./passes.js";
-import type { Resources } from "./settings.js";
 
 export interface Inspection {
   resources: Resources;

@@ -1,19 +1,15 @@
+import { ANY_ROWS, paddedRows, type Rows } from "../local/rows.js";
+
 /**
  * llama.cpp picks its CPU kernels by the number of rows (tokens) in a forward pass, and two kernels round differently.
  * A reply depends on its prompt alone only if all prompt tokens meet one set of kernels and all reply tokens another,
  * so passes are padded to sizes that pick the same ones.
  */
-export interface Rows {
-  min: number;
-  multiple: number;
-}
-
 export interface PassRule {
   prefill: Rows;
   decode: Rows;
 }
 
-export const ANY_ROWS: Rows = { min: 1, multiple: 1 };
 const TWO_OR_MORE: Rows = { min: 2, multiple: 1 };
 // Repacked weights take rows in fours with another kernel for the rest, and tiled kernels start at eight rows.
 const FOURS_FROM_EIGHT: Rows = { min: 8, multiple: 4 };
@@ -26,10 +22,6 @@ export function passRule(target: { gpu: boolean; arch: string; cpuFeatures: stri
   if (only("Q8_0")) return { prefill: TWO_OR_MORE, decode: ANY_ROWS };
   if (only("Q8_0", "F16", "BF16", "F32")) return { prefill: TWO_OR_MORE, decode: TWO_OR_MORE };
   return { prefill: FOURS_FROM_EIGHT, decode: FOURS_FROM_EIGHT };
-}
-
-export function paddedRows(rows: number, { min, multiple }: Rows): number {
-  return Math.max(min, Math.ceil(rows / multiple) * multiple);
 }
 
 /** Splits tokens into prefill passes. The last is padded at its end, where no real token can attend to the padding. */

@@ -1,19 +1,12 @@
 /** Decides what runs where, from token arrays alone. */
 
-type Tokens = readonly number[];
+import { commonPrefix } from "../../common-prefix.js";
+import type { Tokens, Waiting } from "../local/messages.js";
 
 export interface SlotView {
   /** The tokens at the start of the slot that were prefilled. Decoded positions are never reused. */
   prefilled: Tokens;
   busy: boolean;
-}
-
-export interface Waiting {
-  tokens: Tokens;
-  /** How many of the tokens may come from a cache. */
-  reusable: number;
-  /** A state file that holds the start of many prompts. */
-  head?: { file: string; tokens: Tokens };
 }
 
 export interface Admission<Job> {
@@ -22,12 +15,6 @@ export interface Admission<Job> {
   /** Where the reused tokens come from, if not from the slot itself. */
   copy?: { slot: number } | { file: string };
   reused: number;
-}
-
-export function commonPrefix(a: Tokens, b: Tokens): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
 }
 
 const shared = (job: Waiting, cached: Tokens) => Math.min(job.reusable, commonPrefix(job.tokens, cached));

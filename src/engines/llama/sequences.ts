@@ -7,8 +7,8 @@ import type {
   LlamaModel,
   Token,
 } from "node-llama-cpp";
+import type { NativeConfig } from "../local/native-config.js";
 import type { Sequences } from "./batcher.js";
-import type { NativeConfig } from "./native-config.js";
 
 export interface ContextConfig extends Pick<NativeConfig, "flashAttention" | "cacheType" | "batchSize" | "context"> {
   slots: number;

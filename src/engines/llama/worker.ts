@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import type { LlamaModelOptions } from "node-llama-cpp";
-import { Batcher, type BatcherConfig, type Job, type StepReport } from "./batcher.js";
+import type { StepReport, ToWorker } from "../local/messages.js";
+import { Batcher, type BatcherConfig } from "./batcher.js";
 import { type Backend, openRuntime } from "./runtime.js";
 import { type ContextConfig, createSequences } from "./sequences.js";
 
@@ -13,7 +14,6 @@ export interface WorkerConfig {
 }
 
 /** `refill` is the pool's answer to a step that finished a job. */
-export type ToWorker = { type: "jobs"; jobs: Job[]; refill: boolean } | { type: "stop" };
 export type FromWorker = { type: "ready"; gpuLayers: number } | ({ type: "step" } & StepReport);
 
 async function runBatcher(batcher: Batcher, port: MessagePort): Promise<void> {

@@ -1,6 +1,6 @@
 import { messageOf } from "../../errors.js";
 import type { Completion } from "../engine.js";
-import type { ReplyJob, StepReport } from "../llama/batcher.js";
+import type { ReplyJob, StepReport } from "../local/messages.js";
 import { stopRule } from "../stop.js";
 import { decode, greedy, type Lane, type Padding } from "./decode.js";
 import type { Forward } from "./key-values.js";

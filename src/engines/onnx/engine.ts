@@ -1,11 +1,12 @@
 import { DocotError } from "../../errors.js";
 import type { RunOptions } from "../../events.js";
 import { availableCores, availableMemory, describeHardware } from "../../machine.js";
-import type { Engine } from "../engine.js";
-import { completeRequest, type JobContext } from "../llama/jobs.js";
-import { nativeConfig } from "../llama/native-config.js";
-import { ANY_ROWS } from "../llama/passes.js";
-import { chooseSettings, type EngineOptions, memoryNeeded, type Resources } from "../llama/settings.js";
+import type { Engine, EngineOptions } from "../engine.js";
+import { completeRequest, type JobContext } from "../local/jobs.js";
+import { nativeConfig } from "../local/native-config.js";
+import { ANY_ROWS } from "../local/rows.js";
+import { chooseSettings, memoryNeeded, type Resources } from "../local/settings.js";
+import { thinkingRoom } from "../local/thinking-room.js";
 import { type OnnxConfig, readOnnxConfig } from "./config.js";
 import { roomWithin } from "./decode.js";
 import { requireOnnxInstalled } from "./library.js";
@@ -20,8 +21,14 @@ const CACHE_COPIES = 3;
 const CACHED_CONTEXTS = 4;
 
 /** The settings, and how many tokens of prefixes each worker may keep in the memory that they leave. */
-function plan(model: ResolvedOnnx, { tokenBytes, trainedContext }: OnnxConfig, options: EngineOptions) {
-  const defaults = nativeConfig("cpu");
+function plan(
+  model: ResolvedOnnx,
+  { tokenBytes, trainedContext }: OnnxConfig,
+  options: EngineOptions,
+  extraContext: number,
+) {
+  const usual = nativeConfig("cpu");
+  const defaults = { ...usual, context: usual.context + extraContext };
   const resources: Resources = {
     gpu: false,
     cores: availableCores(),
@@ -51,7 +58,7 @@ export async function openOnnxEngine(
   if (endIds.length === 0)
     throw new DocotError(`${model.source} names no end token.`, "Set eos_token_id in its generation_config.json.");
 
-  const { settings, cacheTokens, cores } = plan(model, config, options);
+  const { settings, cacheTokens, cores } = plan(model, config, options, thinkingRoom(vocabulary.template, options));
   const { workers, threads, context } = settings;
   if (workers * threads > cores)
     notify(`${workers * threads} threads on ${cores} cores will be very slow. Lower --workers or --threads.`);

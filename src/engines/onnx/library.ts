@@ -6,17 +6,22 @@ import { packageFile } from "../../installation.js";
 const LIBRARY = "@huggingface/transformers";
 
 /**
- * Refuses an installation without ONNX Runtime, and loads none of it. The library is an optional dependency because
- * ONNX Runtime's install script fetches CUDA files from outside npm: where that fails, npm goes on without both.
+ * It loads nothing. The library is an optional dependency because ONNX Runtime's install script fetches CUDA files from
+ * outside npm: where that fails, npm goes on without both.
  */
-export function requireOnnxInstalled(): void {
+export function isOnnxInstalled(): boolean {
   try {
-    createRequire(createRequire(import.meta.url).resolve(LIBRARY)).resolve("onnxruntime-node");
+    return Boolean(createRequire(createRequire(import.meta.url).resolve(LIBRARY)).resolve("onnxruntime-node"));
   } catch {
-    const version = JSON.parse(readFileSync(packageFile("package.json"), "utf8")).optionalDependencies[LIBRARY];
-    throw new DocotError(
-      `ONNX models need ${LIBRARY}, which is not installed.`,
-      `Run this where you installed docot, with --global if you used that: npm install --ignore-scripts ${LIBRARY}@${version}`,
-    );
+    return false;
   }
+}
+
+export function requireOnnxInstalled(): void {
+  if (isOnnxInstalled()) return;
+  const version = JSON.parse(readFileSync(packageFile("package.json"), "utf8")).optionalDependencies[LIBRARY];
+  throw new DocotError(
+    `ONNX models need ${LIBRARY}, which is not installed.`,
+    `Run this where you installed docot, with --global if you used that: npm install --ignore-scripts ${LIBRARY}@${version}`,
+  );
 }

@@ -1,15 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { Tokenizer } from "@huggingface/tokenizers";
+import { THINK_END, THINK_START } from "../../answers/thinking.js";
 import { DocotError, messageOf } from "../../errors.js";
 import { USE_REFERENCE_CONVERTER } from "../../models/convert/refusal.js";
-import { ownTokenizer } from "../../models/convert/tokenizer-check.js";
-import { readTokenizerFiles, type TokenizerFiles } from "../../models/convert/tokenizer-files.js";
+import { readTokenizerFiles, type TokenizerFiles } from "../../models/convert/tokenizer/files.js";
+import { type OwnTokenizer, ownTokenizer } from "../../models/convert/tokenizer/own-tokenizer.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
-import { commonPrefix } from "../llama/scheduler.js";
 
-type Encode = (text: string) => number[];
-
-const THINK_TAGS = ["<think>", "</think>"];
+const THINK_TAGS = [THINK_START, THINK_END];
 // llama.cpp stops at these whatever a model's files say, since those often name only one.
 const USUAL_END_TOKENS = ["<|endoftext|>", "<|end_of_text|>", "<|im_end|>", "<|eot_id|>", "<end_of_turn>"];
 
@@ -30,20 +28,14 @@ function reading<T>(folder: string, read: () => T): T {
 /** Turns prompts into tokens, as the llama.cpp engine does. */
 export class Vocabulary {
   readonly #files: TokenizerFiles;
-  readonly #encode: Encode;
-  /** What the tokenizer puts around any text: a BOS or nothing, and rarely an EOS. */
-  readonly #opening: number[];
-  readonly #closingLength: number;
+  readonly #own: OwnTokenizer;
   readonly #controlPattern: RegExp;
   readonly #mark = `\0${randomUUID()}`;
-  #encodeMarked?: Encode;
+  #marked?: OwnTokenizer;
 
   constructor(folder: string) {
     this.#files = reading(folder, () => readTokenizerFiles(folder));
-    this.#encode = reading(folder, () => ownTokenizer(this.#files));
-    const around = this.#encode("");
-    this.#opening = around.slice(0, commonPrefix(around, this.#encode("a")));
-    this.#closingLength = around.length - this.#opening.length;
+    this.#own = reading(folder, () => ownTokenizer(this.#files));
 
     const controls = this.#files.tokenizer.added_tokens.filter(isControl).map(({ content }) => content);
     const longestFirst = controls.sort((a, b) => b.length - a.length);
@@ -66,13 +58,9 @@ export class Vocabulary {
   /** The whole prompt's tokens. A BOS is added if the tokenizer asks for one and the template gave none. */
   tokenize(prompt: Prompt): number[] {
     const spellsControlToken = [prompt.message, prompt.prefill].some((text) => text.search(this.#controlPattern) >= 0);
-    const tokens = spellsControlToken ? this.#tokenizeMarked(prompt) : this.#tokenizeBare(promptText(prompt));
-    return [...this.#opening, ...tokens.slice(commonPrefix(this.#opening, tokens))];
-  }
-
-  #tokenizeBare(text: string): number[] {
-    const tokens = this.#encode(text);
-    return tokens.slice(this.#opening.length, tokens.length - this.#closingLength);
+    const tokens = spellsControlToken ? this.#tokenizeMarked(prompt) : this.#own.encode(promptText(prompt));
+    const { bos } = this.#own;
+    return bos === undefined || tokens[0] === bos ? tokens : [bos, ...tokens];
   }
 
   /** Renames the control tokens in the tokenizer and the template alike, so that their usual spelling is mere text. */
@@ -81,12 +69,12 @@ export class Vocabulary {
     const added_tokens = tokenizer.added_tokens.map((token) =>
       isControl(token) ? { ...token, content: this.#mark + token.content } : token,
     );
-    this.#encodeMarked ??= ownTokenizer({
+    this.#marked ??= ownTokenizer({
       ...this.#files,
       tokenizer: { ...tokenizer, added_tokens, post_processor: null },
     });
     const marked = (text: string) => text.replace(this.#controlPattern, (control) => this.#mark + control);
-    return this.#encodeMarked(marked(before) + message + marked(after) + prefill);
+    return this.#marked.encode(marked(before) + message + marked(after) + prefill);
   }
 }
 

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
-import type { ToWorker } from "../llama/worker.js";
+import type { ToWorker } from "../local/messages.js";
 import { Batcher, type BatcherConfig, type Job } from "./batcher.js";
 import type { Padding } from "./decode.js";
 import { loadModel } from "./model.js";

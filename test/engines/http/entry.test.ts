@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { parseServerUrl, serverEntrySchema } from "../../../src/engines/http/entry.js";
+import { addressesOf, serverEntrySchema } from "../../../src/engines/http/entry.js";
 import { nameServer } from "../../../src/engines/http/name.js";
 import { startFakeServer } from "../../support/fake-server.js";
 
@@ -12,7 +12,7 @@ test.each([
   ["http://a/v1, http://[::1]:1/v1,http://a/v1/#m", { url: ["http://a/v1", "http://[::1]:1/v1"], model: "m" }],
   ["http://a/v1#m,http://b/v1#m", { url: ["http://a/v1", "http://b/v1"], model: "m" }],
 ])("%s is read", (text, entry) => {
-  expect(parseServerUrl(text)).toEqual(entry);
+  expect(addressesOf({ url: text })).toEqual({ urls: entry.url, model: entry.model });
   expect(serverEntrySchema.parse(entry)).toEqual(entry);
 });
 
@@ -26,7 +26,7 @@ test.each([
   "ftp://a/SECRET",
   "http://a/v1#SECRET,http://b/v1#other",
 ])("%s is refused without being echoed", (url) => {
-  expect(() => parseServerUrl(url)).toThrow(/^A server's URL must (?!.*SEC)/);
+  expect(() => addressesOf({ url })).toThrow(/^A server's URL must (?!.*SEC)/);
   const { error } = serverEntrySchema.safeParse({ url });
   expect(error.issues).toMatchObject([{ path: ["url"] }]);
   expect(error.message).not.toContain("SEC");

@@ -8,7 +8,8 @@ import { CHATML } from "../../support/scripted.js";
 import { askServed, openServed } from "../../support/served.js";
 
 const MESSAGE = "{{ messages[0].content }}";
-const localFrame = (source) => chatFrame({ source, bos: "<s>", eos: "</s>" }, "local");
+const frameOf = (template) => chatFrame({ template }, "m");
+const localFrame = (source) => frameOf({ source, bos: "<s>", eos: "</s>" });
 
 async function templateOf(settings, entry = {}) {
   const { url } = await startFakeServer(settings);
@@ -23,7 +24,7 @@ describe.each(["vllm", "llama-server", "sglang"])("%s", (profile) => {
     ["one with Jinja's marks", `{{ '{% "a" \\\\n }}' }}\n  ${MESSAGE}\n\n`, false],
     ["one with the date", `{{ strftime_now("%d %b %Y, %Y-%m-%d, %B %d, %Y") }}${MESSAGE}`, false],
   ])("%s template gives the local frame", async (_, template, sentencePiece) => {
-    expect(chatFrame(await templateOf({ profile, template, sentencePiece }), "m")).toEqual(localFrame(template));
+    expect(frameOf(await templateOf({ profile, template, sentencePiece }))).toEqual(localFrame(template));
   });
 
   test("a thinking model keeps all its renderings", async () => {
@@ -41,7 +42,7 @@ describe.each(["vllm", "llama-server", "sglang"])("%s", (profile) => {
     expect(await templateOf({ profile, template: null })).toBeNull();
     expect(await templateOf({ profile }, { template: "none" })).toBeNull();
     const template = temporaryFile("t.jinja", `{{ bos_token }}Q: ${MESSAGE} A:`);
-    const frame = chatFrame(await templateOf({ profile, template: null, sentencePiece: true }, { template }), "m");
+    const frame = frameOf(await templateOf({ profile, template: null, sentencePiece: true }, { template }));
     expect(frame).toEqual({ chat: true, before: "<s>Q: ", after: " A:" });
   });
 
@@ -84,13 +85,13 @@ test("a template file that is missing, or prints a token that the server does no
   const source = `${MESSAGE}{{ eos_token }}`;
   await expect(templateOf({}, { template: temporaryFile("t", source) })).rejects.toThrow(/set eos_token/);
   const template = temporaryFile("t", `{% set eos_token = "</s>" %}${source}`);
-  expect(chatFrame(await templateOf({}, { template }), "m").after).toBe("</s>");
+  expect(frameOf(await templateOf({}, { template })).after).toBe("</s>");
 });
 
 test("a chat API gets the message alone, and never a prefill", async () => {
   const { url, requests } = await startFakeServer({ profile: "openai", script: () => "" });
   const engine = await openServed({ url });
-  expect(chatFrame(engine.info.template, "m")).toEqual({ chat: true, before: "", after: "" });
+  expect(chatFrame(engine.info, "m")).toEqual({ chat: true, canContinue: false, before: "", after: "" });
   await expect(askServed(engine, { prefill: "So" })).rejects.toThrow(/--placement user/);
   await askServed(engine);
   expect(requests.map(({ body }) => body.messages)).toEqual([[{ role: "user", content: "hello" }]]);

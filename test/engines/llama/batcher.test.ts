@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { prefixTreeSize } from "../../../bench/prefix-tree.js";
 import { Batcher } from "../../../src/engines/llama/batcher.js";
-import { paddedRows, passRule } from "../../../src/engines/llama/passes.js";
+import { passRule } from "../../../src/engines/llama/passes.js";
+import { paddedRows } from "../../../src/engines/local/rows.js";
 
 const END = 0;
 const RULES = ["Q8_0", "F16", "Q4_K"].map((type) =>

@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openOnnxEngine } from "../../../src/engines/onnx/engine.js";
-import { parseOnnxReference } from "../../../src/engines/onnx/reference.js";
-import { onnxSize, resolveOnnx } from "../../../src/engines/onnx/resolve.js";
+import { resolveOnnx } from "../../../src/engines/onnx/resolve.js";
+import { modelsOf } from "../../../src/experiment/models.js";
 import { runExperiment } from "../../../src/experiment/run.js";
 import { parseSpec } from "../../../src/experiment/spec.js";
 import { readReport, readTrials } from "../../../src/index.js";
@@ -21,20 +21,10 @@ engineContract(
 async function experiment(folder, settings) {
   const design = { tasks: ["addition:2"], items: 1, arms: ["repeat", "bias"], maxTokens: 10 };
   const spec = parseSpec({ models: [`onnx:${folder}`], ...design, threads: 1, ...settings, out: temporaryFolder() });
-  const reference = parseOnnxReference(folder);
-  const model = {
-    ...reference,
-    roughParameters: async () => (await onnxSize(reference)).roughParameters,
-    async prepare() {
-      const resolved = await resolveOnnx(folder);
-      return async () => {
-        model.engine = await openOnnxEngine(resolved, spec);
-        return model.engine;
-      };
-    },
-  };
-  await runExperiment(spec, {}, [model]);
-  return { trials: [...readTrials(spec.out)], report: readReport(spec.out), engine: model.engine };
+  const [model] = await modelsOf(spec.models, spec, {});
+  const engine = await (await model.prepare())();
+  await runExperiment(spec, {}, [{ ...model, prepare: async () => async () => engine }]);
+  return { trials: [...readTrials(spec.out)], report: readReport(spec.out), engine };
 }
 
 test("an experiment gets the same replies batched and reused as in plain mode", { timeout: 300_000 }, async ({

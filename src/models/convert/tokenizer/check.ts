@@ -41,7 +41,7 @@ function checkSentencePiece({ tokenizer }: TokenizerFiles, { gguf, own, refuse }
 function checkPrompt(files: TokenizerFiles, { table }: ConvertedVocabulary, vocabulary: Vocabulary, pair: Pair) {
   const prompt = ({ before, after }: { before: string; after: string }) => `${before}Why?${after}So`;
   const ownPrompt = prompt(ownFrame(files));
-  const [ours, theirs] = [pair.gguf(prompt(chatFrame(vocabulary.template, files.folder))), pair.own(ownPrompt)];
+  const [ours, theirs] = [pair.gguf(prompt(chatFrame(vocabulary, files.folder))), pair.own(ownPrompt)];
   if (ours.join() === theirs.join()) return undefined;
 
   const addedIds = new Set(files.tokenizer.added_tokens.map(({ id }) => id));

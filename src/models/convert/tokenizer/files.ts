@@ -45,7 +45,7 @@ function allAddedTokens(folder: string, own: AddedToken[], declared: AddedToken[
 }
 
 /** A checkpoint's tokenizer, gathered from the several files that transformers spreads it over. */
-export function readTokenizerFiles(folder: string, vocabularySize: number) {
+export function readTokenizerFiles(folder: string, vocabularySize = Number.POSITIVE_INFINITY) {
   const settings = {
     ...optional(folder, "special_tokens_map.json", settingsSchema),
     ...optional(folder, "tokenizer_config.json", settingsSchema),

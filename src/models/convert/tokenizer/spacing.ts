@@ -16,10 +16,8 @@ function prependScheme({ folder, tokenizer }: TokenizerFiles): string {
 /** What the checkpoint's own template puts around a message. */
 export function ownFrame({ folder, chatTemplate, settings }: TokenizerFiles) {
   const { bos_token, eos_token } = settings;
-  return chatFrame(
-    chatTemplate ? { source: chatTemplate, bos: bos_token ?? "<s>", eos: eos_token ?? "</s>" } : null,
-    folder,
-  );
+  const template = chatTemplate ? { source: chatTemplate, bos: bos_token ?? "<s>", eos: eos_token ?? "</s>" } : null;
+  return chatFrame({ template }, folder);
 }
 
 /**

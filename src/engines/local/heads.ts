@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Dispatcher } from "./dispatcher.js";
-import type { Waiting } from "./scheduler.js";
+import type { Waiting } from "./messages.js";
 
 // One model, task and number of shots has five: four roles, and the one that asks for no reasoning.
 const MOST_HEADS = 8;

@@ -1,6 +1,5 @@
 import type { Usage } from "../engine.js";
-import type { HeadJob, Job, ReplyJob, Result, StepReport } from "./batcher.js";
-import type { ToWorker } from "./worker.js";
+import type { HeadJob, Job, ReplyJob, Result, StepReport, ToWorker } from "./messages.js";
 
 interface Worker {
   sequences: number;

@@ -1,7 +1,7 @@
+import { commonPrefix } from "../../common-prefix.js";
 import { type Completion, type Prompt, promptText, type Request, type Routing } from "../engine.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { Heads } from "./heads.js";
-import { commonPrefix } from "./scheduler.js";
 
 export interface JobContext {
   tokenize(prompt: Prompt): number[];

@@ -1,19 +1,7 @@
 import { DocotError } from "../../errors.js";
+import type { EngineOptions } from "../engine.js";
 import type { NativeConfig } from "./native-config.js";
-import { paddedRows, type Rows } from "./passes.js";
-
-export interface EngineOptions {
-  workers?: number;
-  threads?: number;
-  sequences?: number;
-  context?: number;
-  /** One sequence and no reuse: the oracle and baseline for the tuned mode. */
-  plain?: boolean;
-  gpu?: "auto" | "off";
-  thinking?: "auto" | "on" | "off";
-  /** The default context of a thinking model grows by this much. */
-  thinkingTokens?: number;
-}
+import { paddedRows, type Rows } from "./rows.js";
 
 export interface Resources {
   gpu: boolean;

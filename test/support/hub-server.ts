@@ -6,7 +6,7 @@ import { basename, join, posix } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { parseModelReference } from "../../src/models/reference.js";
 import { resolveWeights } from "../../src/models/resolve.js";
-import { temporaryFolder, useEmptyCache } from "../support/folders.js";
+import { temporaryFolder, useEmptyCache } from "./folders.js";
 
 const COMMIT = "c".repeat(40);
 

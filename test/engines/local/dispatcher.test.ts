@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Dispatcher } from "../../../src/engines/llama/dispatcher.js";
+import { Dispatcher } from "../../../src/engines/local/dispatcher.js";
 
 const usage = { evaluatedTokens: 1, reusedTokens: 0, generatedTokens: 0 };
 

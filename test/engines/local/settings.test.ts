@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { nativeConfig } from "../../../src/engines/llama/native-config.js";
-import { ANY_ROWS } from "../../../src/engines/llama/passes.js";
-import { chooseSettings } from "../../../src/engines/llama/settings.js";
+import { nativeConfig } from "../../../src/engines/local/native-config.js";
+import { ANY_ROWS } from "../../../src/engines/local/rows.js";
+import { chooseSettings } from "../../../src/engines/local/settings.js";
 import { cpuQuota } from "../../../src/machine.js";
 
 const GIB = 2 ** 30;

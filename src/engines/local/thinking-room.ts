@@ -1,5 +1,4 @@
-import type { ChatTemplate } from "./engine.js";
-import type { EngineOptions } from "./llama/settings.js";
+import type { ChatTemplate, EngineOptions } from "../engine.js";
 
 /** The tokens to add to the default context of a model that may think. */
 export function thinkingRoom(template: ChatTemplate | null, { thinking, thinkingTokens = 0 }: EngineOptions): number {

@@ -1,0 +1,11 @@
+import { Command } from "commander";
+import { formatOption, printJson } from "./options.js";
+
+export const doctorCommand = new Command("doctor")
+  .description("show the backend, GPU, cores, memory and cache that a run would find")
+  .addOption(formatOption("text", "json"))
+  .action(async ({ format }: { format: "text" | "json" }) => {
+    const facts = await (await import("../checkup.js")).checkup();
+    if (format === "json") printJson(facts);
+    else console.log((await import("../report/machine-text.js")).checkupText(facts));
+  });

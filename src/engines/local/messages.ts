@@ -1,0 +1,26 @@
+import type { Completion, Usage } from "../engine.js";
+
+export type Tokens = readonly number[];
+
+export interface Waiting {
+  tokens: Tokens;
+  /** How many of the tokens may come from a cache. */
+  reusable: number;
+  /** A state file that holds the start of many prompts. */
+  head?: { file: string; tokens: Tokens };
+}
+
+export type ReplyJob = Waiting & { kind: "reply"; maxTokens: number; stop: string[] };
+/** Evaluates a head and saves it for all workers. */
+export type HeadJob = Waiting & { kind: "head"; file: string };
+export type Job = (ReplyJob | HeadJob) & { id: number };
+export type Result = Completion | { status: "saved" };
+
+export type ToWorker = { type: "jobs"; jobs: Job[]; refill: boolean } | { type: "stop" };
+
+export interface StepReport {
+  finished: { id: number; result: Result }[];
+  usage: Usage;
+  /** Why copying states has been given up, if it just was. */
+  copyFailure?: string;
+}

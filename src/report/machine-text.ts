@@ -1,0 +1,47 @@
+import type { checkup } from "../checkup.js";
+import type { ModelListing } from "../models/listing.js";
+import { paragraphs, tableLines, wrap } from "./format.js";
+
+const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(bytes < 1e9 ? 2 : 1)} GB`;
+const yesOrNo = (holds: boolean) => (holds ? "yes" : "no");
+
+export function modelsText(models: ModelListing[], freeMemory: number): string {
+  const rows = models.map(({ name, family, stage, licence, gated, bytes, present, fits, tested }) => [
+    name,
+    family ?? "",
+    stage,
+    licence + (gated ? " (gated)" : ""),
+    gigabytes(bytes),
+    ...[present, fits, tested].map(yesOrNo),
+  ]);
+  return paragraphs(
+    tableLines([["model", "family", "stage", "licence", "size", "present", "fits", "tested"], ...rows], 4),
+    [
+      wrap(
+        `Sizes are in Q8_0, and ${gigabytes(freeMemory)} of memory is free. A family's name runs all its stages. Gated models need HF_TOKEN. Tested: docot has been run on these very weights.`,
+      ),
+    ],
+  );
+}
+
+export function checkupText(facts: Awaited<ReturnType<typeof checkup>>): string {
+  const { llama, cache } = facts;
+  const gpus =
+    "error" in llama || llama.gpus.length === 0
+      ? "none in use"
+      : `${llama.gpus.join(", ")}, ${gigabytes(llama.freeGpuMemory)} free`;
+  const lines = {
+    docot: `${facts.docot} on Node ${facts.node}, ${facts.platform}`,
+    "llama.cpp": "error" in llama ? llama.error : llama.version,
+    backend: "error" in llama ? "none" : llama.backend,
+    GPU: gpus,
+    cores: `${facts.cores} (${facts.cpu})`,
+    memory: `${gigabytes(facts.freeMemoryBytes)} free of ${gigabytes(facts.memoryBytes)}`,
+    ONNX: facts.onnxInstalled ? "installed" : "not installed; see docs/onnx.md",
+    cache: `${cache.path}, ${cache.exists ? gigabytes(cache.bytes) : "not made yet"}`,
+    network: `${facts.offline ? "off (HF_HUB_OFFLINE)" : "used for what the cache lacks"}; HF_TOKEN is ${facts.hubTokenSet ? "set" : "not set"}`,
+  };
+  return Object.entries(lines)
+    .map(([name, text]) => name.padEnd(11) + text)
+    .join("\n");
+}
