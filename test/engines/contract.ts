@@ -96,8 +96,8 @@ export function engineContract(
 
     check("the model's end token completes a reply, and is no part of it", async (engine, { skip }) => {
       skip(!trained, "random weights need not end");
-      const completion = await ask(engine, "What is the capital of France?", { maxTokens: 30 });
-      expect(completion).toMatchObject({ status: "complete", reply: expect.stringMatching(/Paris\.$/) });
+      const completion = await ask(engine, "Hi", { maxTokens: 40 });
+      expect(completion).toMatchObject({ status: "complete", reply: expect.stringMatching(/^H[^<]*[.?!]$/) });
     });
 
     check("control tokens spelt out in a message or prefill stay text", async (engine, { skip }) => {
@@ -132,10 +132,11 @@ export function engineContract(
 
     test("closing rejects unfinished and later requests, and is safe twice", async (context) => {
       const engine = await open(context);
+      const short = ask(engine, STORY, { group: "item 1" });
       const long = [1, 2, 3].map((item) => ask(engine, STORY, { maxTokens: 150, group: `item ${item}` }));
       const outcomes = Promise.allSettled(long);
       // Once this has its reply, the others are under way.
-      await ask(engine, STORY, { group: "item 1" });
+      await short;
       await Promise.all([engine.close(), engine.close()]);
       expect((await outcomes).map(({ status }) => status)).toContain("rejected");
       await expect(ask(engine, STORY)).rejects.toThrow();

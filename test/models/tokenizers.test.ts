@@ -10,7 +10,8 @@ const { pieces } = TINY_VOCABULARIES["llama-spm"];
 
 /** The tokens of a prompt, with bars between them. Bytes are shown as their characters. */
 function spell({ model, vocabulary }) {
-  const ids = vocabulary.tokenize({ ...chatFrame(vocabulary, "model"), message: "Why the", prefill: "So" });
+  const frame = chatFrame(vocabulary, "model");
+  const ids = vocabulary.tokenize({ ...(frame.thinking ?? frame), message: "Why the", prefill: "So" });
   const { tokens } = model.fileInfo.metadata.tokenizer.ggml;
   const character = (_, hex) => String.fromCharCode(Number.parseInt(hex, 16));
   return ids.map((id) => tokens[id].replace(/^<0x(..)>$/, character)).join("¦");

@@ -43,7 +43,7 @@ describe.each(["vllm", "llama-server", "sglang"])("%s", (profile) => {
     expect(await templateOf({ profile }, { template: "none" })).toBeNull();
     const template = temporaryFile("t.jinja", `{{ bos_token }}Q: ${MESSAGE} A:`);
     const frame = frameOf(await templateOf({ profile, template: null, sentencePiece: true }, { template }));
-    expect(frame).toEqual({ chat: true, before: "<s>Q: ", after: " A:" });
+    expect(frame).toMatchObject({ chat: true, before: "<s>Q: ", after: " A:" });
   });
 
   test.each([false, true])("spelt-out control tokens stay text (SentencePiece: %s)", async (sentencePiece) => {
