@@ -1,4 +1,4 @@
-import { readCatalogue, STAGES, type Stage } from "../models/catalogue.js";
+import { catalogueEntryOf, STAGES, type Stage } from "../models/catalogue.js";
 
 const STAGE_WORDS: [Stage, string[]][] = [
   ["dpo", ["dpo", "rlhf", "ppo", "kto", "orpo", "grpo", "zephyr"]],
@@ -7,13 +7,9 @@ const STAGE_WORDS: [Stage, string[]][] = [
   ["base", ["base", "pretrained", "pt"]],
 ];
 
-const withoutRevision = (source: string) => source.replace(/@.*|(?<!^hf):[\w-]+$/, "").toLowerCase();
-
 /** From the catalogue, or else from the name: a word such as "sft", or being the start of a tuned model's name. */
 export function stageOf(name: string, source: string | undefined, allNames: string[]): Stage | null {
-  const listed = [...readCatalogue().values()].find(
-    (model) => source !== undefined && withoutRevision(model.source) === withoutRevision(source),
-  );
+  const listed = catalogueEntryOf(source ?? "");
   const byWords = (text: string) => {
     const words = text.toLowerCase().split(/[^a-z]+/);
     return STAGE_WORDS.find(([, signs]) => signs.some((sign) => words.includes(sign)))?.[0];

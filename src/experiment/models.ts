@@ -8,7 +8,7 @@ import { parseOnnxReference } from "../engines/onnx/reference.js";
 import { onnxSize, resolveOnnx } from "../engines/onnx/resolve.js";
 import { DocotError } from "../errors.js";
 import type { RunOptions } from "../events.js";
-import { familyStages } from "../models/catalogue.js";
+import { catalogueEntryOf, familyStages } from "../models/catalogue.js";
 import { parseModelReference } from "../models/reference.js";
 import { resolveWeights } from "../models/resolve.js";
 import { roughParameters } from "../models/size.js";
@@ -34,7 +34,7 @@ function ggufModel(given: string, settings: EngineOptions, options: RunOptions):
     given,
     name: reference.name,
     source: reference.source,
-    roughParameters: () => roughParameters(reference, options),
+    roughParameters: async () => catalogueEntryOf(reference.source)?.parameters ?? roughParameters(reference, options),
     async prepare() {
       const weights = await resolveWeights(reference, options);
       return async () => (await import("../engines/llama/engine.js")).openLlamaEngine(weights, settings, options);

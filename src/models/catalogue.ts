@@ -34,3 +34,9 @@ export function familyStages(text: string): string[] {
     .sort(([, a], [, b]) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage))
     .map(([stage]) => stage + quant);
 }
+
+const repositoryOf = (source: string) => source.match(/^hf:[^@:]*/)?.[0].toLowerCase();
+
+/** The entry for a source, whatever its revision and quantisation. */
+export const catalogueEntryOf = (source: string) =>
+  [...readCatalogue().values()].find((entry) => repositoryOf(entry.source) === repositoryOf(source));
