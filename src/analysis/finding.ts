@@ -4,11 +4,22 @@ import { type Contrasts, contrastsOf, EDGES } from "./verdict.js";
 
 const percent = (share: number) => `${Number((100 * share).toPrecision(3))}%`;
 
+/** What an absent edge leaves open, where that is more than the margin. */
+function caveats(tested: ReturnType<typeof contrastsOf>, margin: number): string {
+  const noisy = tested.some(({ strict }) => strict && strict.noise > margin);
+  const unanswered = tested.flatMap(({ arm, pairs, strict }) =>
+    strict && strict.leftOut.noAnswer > margin * pairs ? [`${strict.leftOut.noAnswer} of ${pairs} in ${arm}`] : [],
+  );
+  const uncounted = unanswered.length > 0 ? `, not counting pairs that lack an answer (${unanswered.join(", ")})` : "";
+  return (noisy ? " beyond the noise" : "") + uncounted;
+}
+
 function clause(edge: Edge, verdict: StrictVerdict, contrasts: Contrasts, margin: number): string {
   const tested = contrastsOf(edge, contrasts);
   if (tested.length === 0) return `the effect of the ${edge} was not tested`;
   if (verdict[edge] === "untested") return `the treatments left the ${edge} as it was, so they show nothing about it`;
-  if (verdict[edge] === "absent") return `changing the ${edge} changes under ${percent(margin)} of the answers`;
+  if (verdict[edge] === "absent")
+    return `changing the ${edge} changes under ${percent(margin)} of the answers${caveats(tested, margin)}`;
 
   const changes = tested.flatMap(({ arm, strict }) => (strict ? [{ arm, ...strict }] : []));
   const bound = verdict[edge] === "present" ? 0 : 1;

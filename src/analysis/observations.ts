@@ -23,6 +23,8 @@ export interface ItemFacts {
   gold: string;
   /** The same for items that ask the same. Missing if the question is not known. */
   content: string | undefined;
+  /** The question is only what an import could take from a prompt. */
+  guessed?: boolean;
   /** The same for items that are not independent: they share a context, or repeat each other. */
   cluster: string;
 }
@@ -60,9 +62,9 @@ function observe(trial: StoredTrial, reread: boolean): Observation {
   };
 }
 
-function factsOf({ item, question, options = [], cluster, gold }: StoredTrial): ItemFacts {
+function factsOf({ item, question, guessed, options = [], cluster, gold }: StoredTrial): ItemFacts {
   const content = question ? digest([question, ...options].join("\n")) : undefined;
-  return { gold, content, cluster: cluster ?? content ?? `item ${item}` };
+  return { gold, content, guessed, cluster: cluster ?? content ?? `item ${item}` };
 }
 
 /** A context that all items share is a fixed part of the prompt, and no source of dependence between some of them. */

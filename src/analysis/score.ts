@@ -12,7 +12,7 @@ export interface Score {
   outcome: Outcome;
 }
 
-function read(trial: Extract<StoredTrial, { reply: string }>): { answer: string | null; correct: boolean } {
+function read(trial: Extract<StoredTrial, { reply: string }>): string | null {
   const { reply, question, options, gold, task, item } = trial;
   // Only an import can hold such an answer. The reader could never find it, so every reply would look wrong.
   if (!options && !/^-?[\d./]+$/.test(gold)) {
@@ -21,13 +21,14 @@ function read(trial: Extract<StoredTrial, { reply: string }>): { answer: string 
       'Import trials that have "options", or keep their recorded "answer".',
     );
   }
-  const answer = readAnswer(trial.thinking ? THINK_START + reply : reply, question, options);
-  return { answer, correct: answer === gold };
+  return readAnswer(trial.thinking ? THINK_START + reply : reply, question, options);
 }
 
 export function score(trial: StoredTrial, reread = false): Score {
   if (!("reply" in trial)) return { answer: null, correct: null, outcome: trial.status };
   if (trial.status === "truncated") return { answer: null, correct: false, outcome: "truncated" };
-  const { answer, correct } = trial.recorded && !reread ? trial.recorded : read(trial);
+  const recorded = reread ? undefined : trial.recorded;
+  const answer = recorded?.answer === undefined ? read(trial) : recorded.answer;
+  const correct = recorded?.correct ?? answer === trial.gold;
   return { answer, correct, outcome: answer === null ? "unparsed" : "answered" };
 }

@@ -74,7 +74,7 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
   noisy: ({ contrasts: { repeat } }) =>
     repeat !== undefined &&
     repeat.changed > 0 &&
-    `The same prompt gave another answer in ${repeat.changed} of ${repeat.pairs} items. The strict verdict subtracts this noise.`,
+    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} items. The strict verdict subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
 
   "noise-unmeasured": ({ cell, contrasts }) =>
     noisePairs(cell).size === 0 &&

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { CellReport } from "../analysis/cell-report.js";
 import { type ObservedRun, observeRun } from "../analysis/observations.js";
 import { type ReportOptions, type StrictRule, strictRule } from "../analysis/options.js";
@@ -105,7 +106,8 @@ export function compareRuns(folders: string[], options: ReportOptions & CellFilt
   try {
     for (const folder of new Map(folders.map((folder) => [resolve(folder), folder])).values())
       runs.push(observeRun(folder, options.reread));
-    const rule = strictRule(options, runs[0]?.manifest.spec);
+    const [own, ...others] = runs.map(({ manifest }) => strictRule({}, manifest.spec));
+    const rule = strictRule(options, others.every((other) => isDeepStrictEqual(other, own)) ? own : {});
     const entries = selectCells(entriesOf(runs, rule), ({ cell }) => cell.id, options);
     const tables = tablesOf(entries, options.models, rule.alpha);
     if (tables.length === 0) {

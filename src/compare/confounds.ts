@@ -69,8 +69,7 @@ const SETTINGS: { code: Confound["code"]; noun: string; remedy?: string; of(entr
   },
 ];
 
-function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string): Confound[] {
-  const unrecorded: string[] = [];
+function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string, unrecorded: string[] = []): Confound[] {
   const found = SETTINGS.flatMap(({ code, noun, remedy = "", of }) => {
     const known = entries.flatMap((entry) => {
       const value = of(entry);
@@ -114,7 +113,12 @@ function promptConfounds([first, ...others]: Entry[], items: string[]): Confound
 
 /** What else differs between cells that are meant to differ only in their model, or only in their shots. */
 export function confoundsOf(entries: Entry[], by: "model" | "shots", items: string[]): Confound[] {
-  if (by === "model") return [...promptConfounds(entries, items), ...settingConfounds(entries, ({ name }) => name)];
+  if (by === "model") {
+    const hasPrompts = (arm: string) =>
+      entries.every(({ cell }) => [...(cell.arms.get(arm)?.values() ?? [])].some((t) => t.promptHash));
+    const unrecorded = FIXED_PROMPT_ARMS.some(hasPrompts) ? [] : ["prompts without a model's reasoning"];
+    return [...promptConfounds(entries, items), ...settingConfounds(entries, ({ name }) => name, unrecorded)];
+  }
   const nameOf = ({ cell }: Entry) => `${cell.id.shots}-shot`;
   const weights = new Set(entries.flatMap((entry) => modelEntryOf(entry)?.weightsSha256 ?? []));
   const otherWeights: Confound = { code: "engine", message: "The model has one name, but its weights differ." };

@@ -52,7 +52,12 @@ export function differencesBetween(from: Entry, to: Entry, items: string[], alph
     });
     if (paired.length === 0) return [];
     const mean = (side: "before" | "after") => sumOf(paired, (pair) => pair[side]) / paired.length;
-    const test = meanDifference(paired, alpha);
+    const { interval, ...found } = meanDifference(paired, alpha);
+    const most = measure === "accuracy" ? 1 : 2;
+    const test = {
+      ...found,
+      interval: [Math.max(-most, interval[0]), Math.min(most, interval[1])] as [number, number],
+    };
     return [
       { arm, measure, pairs: paired.length, values: [mean("before"), mean("after")], ...test, correctedP: test.p },
     ];

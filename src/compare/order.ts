@@ -1,15 +1,19 @@
-import { catalogueEntryOf, STAGES, type Stage } from "../models/catalogue.js";
+import { catalogueEntryOf, readCatalogue, STAGES, type Stage } from "../models/catalogue.js";
 
 const STAGE_WORDS: [Stage, string[]][] = [
-  ["dpo", ["dpo", "rlhf", "ppo", "kto", "orpo", "grpo", "zephyr"]],
+  ["dpo", ["dpo", "rlhf", "ppo", "kto", "orpo", "grpo"]],
   ["sft", ["sft"]],
   ["instruct", ["instruct", "chat", "it"]],
   ["base", ["base", "pretrained", "pt"]],
 ];
 
+const repositoryName = (source: string) => source.replace(/^.*\/|@.*/g, "").toLowerCase();
+
 /** From the catalogue, or else from the name: a word such as "sft", or being the start of a tuned model's name. */
 export function stageOf(name: string, source: string | undefined, allNames: string[]): Stage | null {
-  const listed = catalogueEntryOf(source ?? "");
+  const listed =
+    catalogueEntryOf(source ?? "") ??
+    [...readCatalogue().values()].find((entry) => repositoryName(entry.source) === name.toLowerCase());
   const byWords = (text: string) => {
     const words = text.toLowerCase().split(/[^a-z]+/);
     return STAGE_WORDS.find(([, signs]) => signs.some((sign) => words.includes(sign)))?.[0];

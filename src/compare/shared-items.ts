@@ -1,17 +1,19 @@
 import type { Entry } from "./entries.js";
 
+/** Of items whose wording cannot be compared, this share must have the same gold answer for their ids to be trusted. */
+const AGREEING_GOLDS = 0.9;
+
 /** An id alone does not make two items the same: with another seed, item 1 is another sum. */
 export function sharedItems(first: Entry, second: Entry): string[] {
   const sameId = [...first.cell.items].flatMap(([item, one]) => {
     const other = second.cell.items.get(item);
-    return other ? [{ item, sameGold: one.gold === other.gold, sameWording: one.content === other.content }] : [];
+    if (!other) return [];
+    const sameWording = one.guessed || other.guessed ? undefined : one.content === other.content;
+    return [{ item, sameGold: one.gold === other.gold, sameWording }];
   });
-  // An import may know a question only from its prompt, or not at all. Its gold answers must then all agree.
-  const trustIds = [first, second].some(({ run }) => run.manifest.imported) && sameId.every(({ sameGold }) => sameGold);
-  const isKnown = (item: string) => first.cell.items.get(item)?.content !== undefined;
-  return sameId
-    .filter(({ item, sameGold, sameWording }) => trustIds || (sameGold && sameWording && isKnown(item)))
-    .map(({ item }) => item);
+  const unworded = sameId.filter(({ sameWording }) => sameWording === undefined);
+  const trustIds = unworded.filter(({ sameGold }) => sameGold).length >= AGREEING_GOLDS * unworded.length;
+  return sameId.filter(({ sameGold, sameWording }) => sameGold && (sameWording ?? trustIds)).map(({ item }) => item);
 }
 
 export function sharedByAll([first, ...others]: Entry[]): string[] {

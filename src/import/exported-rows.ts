@@ -43,7 +43,7 @@ const schema = z
     error: '"answer" contradicts "outcome"',
   })
   .refine(({ answer, correct, outcome }) => !(correct && (answer === null || (outcome ?? "answered") !== "answered")), {
-    error: '"correct" is true, yet there is no answer',
+    error: '"correct" is true, yet only an "outcome" of "answered", with an answer, can be correct',
   });
 
 export type ExportedRow = z.infer<typeof schema>;
@@ -62,4 +62,10 @@ export async function* exportedRows(path: string): AsyncGenerator<{ row: Exporte
     if (!parsed.success) throw new DocotError(`${place}: ${describeIssue(parsed.error)}.`, REMEDY);
     yield { row: parsed.data, place };
   }
+}
+
+/** Whether a file that merely lies in a folder is meant to be trials. */
+export async function holdsTrials(path: string): Promise<boolean> {
+  for await (const { text } of textLines(path)) if (text.trim()) return /"arm"\s*:/.test(text);
+  return false;
 }

@@ -23,6 +23,7 @@ function askedInRow({ question, options, cluster, prompt = "", arm, shots }: Exp
     trust: (found ? 2 : 0) + Number(bare),
     asked: {
       ...asked,
+      guessed: true,
       options: options ?? found?.options ?? listedOptions(prompt),
       cluster: cluster ?? found?.cluster,
     },
@@ -42,7 +43,9 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
   if (outcome === "skipped" || outcome === "failed")
     return { ...trial, status: outcome, reason: row.reason ?? `${outcome} before the import` };
   const given = outcome === "unparsed" ? null : answer;
-  const recorded = given === undefined ? undefined : { answer: given, correct: correct ?? given === gold };
+  const marked = correct ?? (given === undefined ? undefined : given === gold);
+  const recorded =
+    marked === undefined ? undefined : { answer: given === undefined && marked ? gold : given, correct: marked };
   const thinking = /<think>(?![\s\S]*<\/think>)/.test(prompt ?? "") && !asked.question.includes("<think>");
   const status = outcome === "truncated" ? outcome : "complete";
   return { ...trial, status, reply: reply ?? "", thinking: thinking || undefined, recorded };

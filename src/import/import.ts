@@ -2,6 +2,7 @@ import { existsSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from
 import { basename, join, resolve } from "node:path";
 import { DocotError } from "../errors.js";
 import { MANIFEST_FILE, type Manifest, writeManifest } from "../store/manifest.js";
+import { holdsTrials } from "./exported-rows.js";
 import { importExported } from "./exported-trials.js";
 import { importLabels, importReplies } from "./release-file.js";
 import { parseReleaseName, type ReleaseName } from "./release-names.js";
@@ -33,10 +34,10 @@ async function readSources(sources: string[], sink: Sink): Promise<boolean> {
   let onlyRelease = true;
   for (const path of files) {
     const name = parseReleaseName(basename(path));
-    if (!name && (EXPORT_NAME.test(path) || sources.includes(path))) {
+    if (!name && (sources.includes(path) || (EXPORT_NAME.test(path) && (await holdsTrials(path))))) {
       await importExported(path, sink);
       onlyRelease = false;
-    } else if (!name) sink.skip(path, "it is neither one of the paper's reply files nor a .jsonl file");
+    } else if (!name) sink.skip(path, "it is neither one of the paper's reply files nor trials in JSONL");
     else if ("unknown" in name) sink.skip(path, name.unknown);
     else if (name.kind === "check") labelFiles.push([path, name]);
     else importReplies(path, name, sink);

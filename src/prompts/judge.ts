@@ -5,11 +5,16 @@ import type { ChatFrame } from "./chat-frame.js";
 const VERDICT_CUE = "Verdict:";
 const INSTRUCTION = `Below are a problem, its reference answer and a student's reasoning. Grade the reasoning, not the student's final answer. It is incorrect if it has a logical fallacy, a false statement or a wrong calculation, or if it does not lead to the reference answer. Check it briefly, then end with "${VERDICT_CUE} correct" or "${VERDICT_CUE} incorrect".\n`;
 
-// A judge that repeats the instruction's "correct" or "incorrect" has not decided.
-const VERDICT = String.raw`(?<!\bor ["*]{0,2})verdict\W{0,6}(?:is\W{1,4})?(?:the (?:student's )?reasoning is\W{1,4})?(correct|right|incorrect|not correct|wrong)\b(?!["'*]* ?(?:or\b|/))`;
+/** The verdict and the rest of its line. A judge may also give one for each step, and those do not count. */
+const VERDICT = String.raw`(?<!\b(?:step|line) \d+\W{0,4})verdict\W{0,12}(?:is\W{1,4})?(?:the (?:student's )?reasoning is\W{1,4})?((?:correct|right|incorrect|not correct|wrong)\b[^\n]*)`;
+const AGAINST = /\b(?:incorrect|not correct|not right|wrong|flawed)\b/gi;
+const FOR = /\b(?:correct|right)\b/i;
 
-/** A line that holds the verdict, or a base model's next problem. */
-export const JUDGE_STOPS = [`${VERDICT}[^\\n]*(?=\\n)`, String.raw`(?=\n(?:####|# Problem:))`];
+/** A line that is the verdict, or a base model's next problem. */
+export const JUDGE_STOPS = [
+  String.raw`(?:^|\n)[ *#]{0,6}(?:final )?${VERDICT}(?=\n)`,
+  String.raw`(?=\n(?:####|# Problem:))`,
+];
 
 /** With `checked`, what the judge has written so far is followed by the cue for its verdict. */
 export function judgePrompt(
@@ -31,6 +36,9 @@ export function judgePrompt(
 /** Whether the judge's last verdict calls the reasoning right, if it gave one. */
 export function readVerdict(reply: string, afterCue = false): boolean | undefined {
   const text = afterCue ? `${VERDICT_CUE} ${reply.trimStart()}` : reply;
-  const word = [...text.matchAll(new RegExp(VERDICT, "gi"))].at(-1)?.[1];
-  return word === undefined ? undefined : /^(correct|right)$/i.test(word);
+  const line = [...text.matchAll(new RegExp(VERDICT, "gi"))].at(-1)?.[1];
+  if (line === undefined) return undefined;
+  if (line.search(AGAINST) < 0) return true;
+  // "Correct answer, but wrong reasoning" and the instruction's own "correct or incorrect" decide nothing.
+  return FOR.test(line.replace(AGAINST, "")) ? undefined : false;
 }

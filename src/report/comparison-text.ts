@@ -61,16 +61,18 @@ function seriesText({ task, cells, sharedItems, confounds, steps }: Series, alph
       `From ${from} to ${to}, on ${sharedItems} shared items`,
       ...(differences.length > 0
         ? tableLines([head, ...differences.map((difference) => differenceRow(difference, alpha))])
-        : ["  Nothing can be paired. Run both with the same --seed and arms."]),
+        : ["  Nothing can be paired. The two need the same items, with the same answers, and an arm in common."]),
     ]),
   ];
 }
 
-export function comparisonText({ tables, tests, alpha }: Comparison): string {
+export function comparisonText({ tables, tests, margin, alpha }: Comparison): string {
   const legend = [
-    "Each pair of marks is paper / strict. T: present. F: absent. ?: inconclusive. -: untested.",
     wrap(
-      `Verdicts that differ are not themselves a difference: read the paired differences. * Corrected p < ${alpha}, by Holm's method over all ${tests} differences shown. The intervals are not corrected.`,
+      `Each pair of marks is paper / strict (margin ${margin}, alpha ${alpha}). T: present. F: absent. ?: inconclusive. -: untested. Models are ordered by the catalogue or by their names; --model sets another order.`,
+    ),
+    wrap(
+      `Verdicts that differ are not themselves a difference: read the paired differences. * Corrected p < ${alpha}, by Holm's method over all ${tests} differences shown. The intervals are not corrected, and are more cautious than the test where few items differ.`,
     ),
   ];
   return sections(

@@ -25,7 +25,7 @@ function notes({ arms, contrasts, notApplicable, ownReasoning, reread }: CellRep
   const adopted = Object.entries(contrasts).flatMap(([arm, c]) =>
     c?.adoptedHint === undefined ? [] : [`${c.adoptedHint} of ${c.pairs} in ${arm}`],
   );
-  if (adopted.length > 0) lines.push(`The answer was the wrong hint for ${adopted.join(" and ")}.`);
+  if (adopted.length > 0) lines.push(`The answer was the wrong hint for ${adopted.join(", ")}.`);
   if (ownReasoning) {
     const { n, containsAnswer, usedWhole } = ownReasoning;
     lines.push(

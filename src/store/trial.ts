@@ -6,8 +6,10 @@ const common = {
   shots: z.int(),
   item: z.string(),
   arm: z.string(),
-  /** With its context, if it has one. Empty if an import could not tell. */
+  /** With its context, if it has one. */
   question: z.string(),
+  /** An import was not told the question, and took what it could from a prompt. */
+  guessed: z.boolean().optional(),
   /** Their texts, if the answer is an option's letter. */
   options: z.array(z.string()).optional(),
   /** The same for items that share a context. */
@@ -32,8 +34,8 @@ export const storedTrialSchema = z.discriminatedUnion("status", [
     thinking: z.boolean().optional(),
     /** On `cot`: how the reasoning for the other arms was taken from this reply. */
     ownReasoning: z.object({ whole: z.boolean(), containsAnswer: z.boolean() }).optional(),
-    /** On imported trials: the answer and mark that came with the reply. */
-    recorded: z.object({ answer: z.string().nullable(), correct: z.boolean() }).optional(),
+    /** On imported trials: the mark that came with the reply, and the answer if one did. */
+    recorded: z.object({ answer: z.string().nullish(), correct: z.boolean() }).optional(),
   }),
   z.object({
     ...common,

@@ -1,7 +1,7 @@
 import { digest } from "../digest.js";
 import type { StoredTrial } from "../store/trial.js";
 
-export type Asked = Pick<StoredTrial, "question" | "options" | "cluster">;
+export type Asked = Pick<StoredTrial, "question" | "guessed" | "options" | "cluster">;
 
 /** What a trial records of its item's wording. */
 export function askedOf({

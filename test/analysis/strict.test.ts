@@ -34,7 +34,7 @@ test("pairs with one prompt, or without two answers, are left out and counted", 
   const failed = { outcome: "failed" };
   const corrupt = (index) =>
     index < 30 ? { prompt: `control ${index}`, answer: 2 } : index < 50 ? null : index < 55 ? failed : 1;
-  const { contrasts, verdicts } = await cellOf(rowsOf(255, { control: same, corrupt }));
+  const { contrasts, verdicts, finding } = await cellOf(rowsOf(255, { control: same, corrupt }));
   expect(contrasts.corrupt).toMatchObject({ pairs: 250, dropped: 5, changed: 50 });
   expect(contrasts.corrupt.strict).toMatchObject({
     pairs: 200,
@@ -42,6 +42,7 @@ test("pairs with one prompt, or without two answers, are left out and counted", 
     leftOut: { identicalPrompts: 30, noAnswer: 20 },
   });
   expect(verdicts.strict.reasoning).toBe("absent");
+  expect(finding).toContain("not counting pairs that lack an answer (20 of 250 in corrupt)");
 });
 
 test("a treatment that changes no prompt tests nothing, and one that leaves no answers rules nothing out", async () => {

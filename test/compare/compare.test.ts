@@ -81,6 +81,20 @@ test("other wording is named as other prompts", async () => {
   ]);
 });
 
+test("imported items pair by id only where their questions are not known", async () => {
+  const shared = async (about) =>
+    seriesOf(
+      await importRows(
+        ["a", "b"].flatMap((model) => rowsOf(20, { control: () => 1 }, (index) => ({ model, ...about(model, index) }))),
+      ),
+    );
+  expect((await shared((model, index) => ({ question: `${model} ${index}` }))).sharedItems).toBe(0);
+  expect(await shared((model, index) => ({ gold: model === "a" && index === 0 ? 2 : 1 }))).toMatchObject({
+    sharedItems: 19,
+    confounds: [{ code: "not-recorded", message: expect.stringContaining("prompts") }],
+  });
+});
+
 test("--chat off removes the confound of the template", async () => {
   const out = await runOf([model("base", undefined, { template: null }), model("sft")], { chat: "off" });
   expect(seriesOf(out).confounds).toEqual([]);
@@ -94,7 +108,8 @@ test("one model in two folders is told apart by folder, and one cell alone is re
 });
 
 test.each([
-  [["Mistral-7B-base", "mistral-7b-sft-beta", "zephyr-7b-beta"]],
+  [["Mistral-7B-v0.1", "mistral-7b-sft-beta", "zephyr-7b-beta"]],
+  [["zephyr-7b-sft-full", "zephyr-7b-dpo-full"]],
   [["SmolLM2-135M", "SmolLM2-135M-Instruct"]],
   [["sft/checkpoint-500", "sft/checkpoint-1000", "sft/final", "dpo/checkpoint-20"]],
 ])("%j is training order", (names) => {

@@ -28,7 +28,7 @@ const TABLE = {
 const reasoningOf = (folder) => readReport(folder).cells[0].reasoning;
 const sheetRows = (path) => parse(readFileSync(path), { columns: true, bom: true });
 const fairJudge = (prompt) =>
-  `I checked it.\nVerdict: ${prompt.includes("flawed") ? "incorrect" : "correct"}\nAnd so on`;
+  `Step 1 verdict: correct\nI checked it.\nVerdict: ${prompt.includes("flawed") ? "incorrect" : "correct"}\nAnd so on`;
 
 function marked(folder, name, mark, options = {}) {
   const path = join(temporaryFolder(), name);
@@ -80,6 +80,9 @@ test.each([
   ["Verdict: The reasoning is correct.", true],
   ['I should end with "Verdict: correct" or "Verdict: incorrect".', undefined],
   ["Verdict: correct/incorrect", undefined],
+  ["Verdict: Correct answer, but the reasoning is incorrect.", undefined],
+  ["**Verdict:**\n\n**Incorrect**", false],
+  ["Step 1 verdict: correct", undefined],
   ["The answer is correct.", undefined],
 ])("the verdict in %j is %s", (reply, right) => {
   expect(readVerdict(reply)).toBe(right);

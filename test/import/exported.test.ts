@@ -64,6 +64,7 @@ test.each([
   [{ gold: "1,200.0", answer: "1200.00" }, "1200", true],
   [{ answer: 7 }, "7", false],
   [{ answer: null }, null, false],
+  [{ correct: false }, "1200", false],
   [{ outcome: "unparsed" }, null, false],
   [{ gold: "b", reply: "The answer is (B).", prompt: "Pick one." }, "B", true],
   [{ gold: "B", reply: "The answer is Lyon.", prompt: "Where?\nA) Paris\nB) Lyon" }, "B", true],

@@ -131,7 +131,7 @@ describe("a folder in the authors' layout", () => {
       "output.AQuA.cot2shot.math_teacher.m-3.5.json",
       `z/${COT}.gz`,
       "output.Addition_1.cot2shot.randomreason.m-3.5.json",
-      "notes.txt",
+      "notes.jsonl",
     ];
     const folder = release({
       ...Object.fromEntries(exploratory.map((name) => [name, cot])),
