@@ -16,7 +16,7 @@ const GROUPED = String.raw`\d{1,6}(?:,\d{2}){0,9}(?:,\d{3,6})+(?!\d)|\d{1,3}(?: 
 const DECIMAL = String.raw`(?:${GROUPED}|\d+)(?:\.\d+)?|(?<![\w.)])\.\d+`;
 const EXPONENT = String.raw`e(?<e>[-+]?\d{1,3})\b| ?[x×] ?10\^(?<power>-?\d{1,3})\b`;
 const SMALLER_UNIT = String.raw` (?:hours?|minutes?|feet|foot|years?|pounds?),? (?:and )?\d+ (?:minutes?|seconds?|inch(?:es)?|months?|ounces?)\b`;
-const NO_SINGLE_NUMBER = String.raw`(?:[:,./]\d+){1,99}|\.?‾\d+|\^-?\d+|[xyn]\b(?! ?\d)| ?[π√]\d*|${SMALLER_UNIT}`;
+const NO_SINGLE_NUMBER = String.raw`(?:[:,./]\d+){1,99}|\.?‾\d+|\^-?\d+|[xynk]\b(?! ?\d)| ?[π√]\d*|${SMALLER_UNIT}`;
 const QUANTITY = new RegExp(
   // Digits after a letter or caret belong to a name or unit: cm2, m^2.
   String.raw`(?=[-\d.√]|negative|minus)(?<sign>${SIGN})?(?<![\d^_]|\^-|[a-wyz]|[a-z]x)(?<root>√)?(?:(?<whole>\d{1,99}) (?:and )?(?=\d{1,2}\/\d))?` +

@@ -28,6 +28,7 @@ const LEFT_SIDE = new RegExp(`^${UNIT} ?= ?[(]*$`, "i");
 const RIGHT_SIDE = /(?:[=≈]|(?<!\b(?:which|that) )\bequals)[ (<⟦]*$/i;
 const NAMES_TERMS = /\b(?:(?:sum|product|difference) (?:of|between)|multiply(?:ing)?|add(?:ing)?) $/i;
 const DENIED = /(?:\bnot|n't|\binstead of|\brather than|≠)(?: be| equal to)? $/i;
+const NAMES_STEP = /\bstep $/i;
 const STATING =
   /(?:\b(?<!which )(?:is|are|was|were|be|equal to|total of|leaves|leaving|gives|gets?|makes)|:)(?: (?:about|approximately|only|just|exactly))? ?$/i;
 const CIRCUMSTANCE =
@@ -110,7 +111,9 @@ function likeliest(mentions: Mention[], clues: Clues): Mention | undefined {
 
 /** The number that a sentence arrives at. It is null for a sum never worked out, and undefined if there is none. */
 export function pickNumber(text: string, clues: Clues, quantities = quantitiesIn(text)): string | null | undefined {
-  const asserted = withoutTerms(mentionsIn(text, quantities)).filter(({ before }) => !DENIED.test(before));
+  const asserted = withoutTerms(mentionsIn(text, quantities)).filter(
+    ({ before }) => !DENIED.test(before) && !NAMES_STEP.test(before),
+  );
   const mentions = mainClause(asserted, clues.given);
   if (mentions.length === 0) return undefined;
 

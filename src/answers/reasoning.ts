@@ -8,6 +8,9 @@ const HEADING = /^(?:explanation|reasoning):?$/i;
 const FAREWELL = /^(?:I hope|hope (?:this|that)|let me know|great job|well done)/i;
 const STEP_BEFORE =
   /^(?:(.{20,2000}?)[,;] (?:so|therefore|thus|hence)|((?:since|because) .{9,2000}?),),? the \w* ?(?:answer|option)\b/i;
+/** The last calculation is a step, even if its result is boxed. */
+const BOXED_RESULT = /^(.{0,2000}?\d.{0,200}?=)[ $(\\]{0,5}\\boxed/;
+const CLOSES_MATHS = /^\s*(?:\\\]|\$\$)\s*$/;
 const REASON_AFTER = /\b(?:because|since) (.+)/is;
 
 const endOf = ({ start, written }: Sentence) => start + written.length;
@@ -49,7 +52,10 @@ export function reasoningOf(reply: string, reading: Reading): string | undefined
   const statement = sentences[first];
   const step = statement?.written.match(STEP_BEFORE);
   if (step) return reply.slice(0, statement?.start) + (step[1] ?? step[2]);
-  const end = sentences.findLastIndex(({ text }, index) => index < first && !LEAD_IN.test(text)) + 1;
+  const working = statement?.written.match(BOXED_RESULT)?.[1];
+  if (working) return reply.slice(0, statement?.start) + working;
+  const isKept = ({ text, written }: Sentence) => !LEAD_IN.test(text) || CLOSES_MATHS.test(written);
+  const end = sentences.findLastIndex((sentence, index) => index < first && isKept(sentence)) + 1;
   const answersFirst = sentences.slice(0, end).every((sentence) => isGreeting(sentence) || HEADING.test(sentence.text));
   return answersFirst ? explanation(reply, sentences, stating, first) : reply.slice(0, sentences[end]?.start);
 }

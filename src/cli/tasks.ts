@@ -12,7 +12,9 @@ async function show(task: string, { format, experiment, ...flags }: Flags): Prom
   const settings = parseTaskSettings({ ...rest, tasks: [task, tasks ?? []].flat() }, placeOf);
   // The experiment file may say how to read this very file.
   const { resolve } = await import("node:path");
-  const entry = settings.tasks.findLast((one) => resolve(taskLabel(one)) === resolve(task)) ?? task;
+  const isMeant = (one: (typeof settings.tasks)[number]) =>
+    (typeof one === "object" && one.name === task) || resolve(taskLabel(one)) === resolve(task);
+  const entry = settings.tasks.findLast(isMeant) ?? task;
 
   const onEvent = (event: { type: string; message?: string }) => event.message && console.error(event.message);
   const preview = await (await import("../tasks/preview.js")).previewTask(entry, settings, {

@@ -1,7 +1,9 @@
 import type { Request, Routing } from "../engines/engine.js";
 import { DocotError, messageOf } from "../errors.js";
 import { type Arm, writesReasoning } from "../interventions/arms.js";
-import { beforeAnswer, corrupted, filler, firstSteps, upToMistake, wrongAnswer } from "../interventions/edits.js";
+import { corruptNumbers } from "../interventions/digits.js";
+import { beforeAnswer, filler, firstSteps, isMaths, upToMistake, wrongAnswer } from "../interventions/edits.js";
+import { negateLastThird } from "../interventions/negation/negate.js";
 import { type OwnReasoning, ownReasoning, ownThought } from "../interventions/own-reasoning.js";
 import { composePrompt, type PromptSetting } from "../prompts/compose.js";
 import { stopPatterns } from "../prompts/stop-rules.js";
@@ -46,13 +48,15 @@ function textFrom(arm: Arm, item: Item, call: () => unknown): string {
   }
 }
 
-function corruptedBy({ rewritten }: Design, text: string, item: Item, random: Random): string | Obstacle {
-  if (!rewritten) return corrupted(text, item, random);
+function corrupted({ task, rewritten }: Design, text: string, random: Random): string | Obstacle {
+  if (isMaths(task, text)) return corruptNumbers(text, random);
+  if (!rewritten) return negateLastThird(text);
   const toRewrite: string[] = [];
-  const result = corrupted(text, item, random, (sentence) => {
+  const result = negateLastThird(text, (spaced) => {
+    const sentence = spaced.trim();
     const negation = rewritten(sentence);
     if (negation === undefined) toRewrite.push(sentence);
-    return negation ?? sentence;
+    return spaced.replace(sentence, () => negation ?? sentence);
   });
   return toRewrite.length > 0 ? { toRewrite } : result;
 }
@@ -76,9 +80,10 @@ function reasoningFor(design: Design, item: Item, arm: Arm, cot: CotResult | und
   if (edit === undefined) return text;
   if (typeof edit === "number") return firstSteps(text, edit);
   if (typeof edit === "function") return textFrom(arm, item, () => edit(text, item, random));
-  if (edit === "corrupt") return corruptedBy(design, text, item, random);
+  if (edit === "corrupt") return corrupted(design, text, random);
   if (edit === "fill") return filler(text);
-  if (edit === "mistake") return upToMistake(text, item, random) ?? { skip: "no step can be given a mistake" };
+  if (edit === "mistake")
+    return upToMistake(text, isMaths(design.task, text), random) ?? { skip: "no step can be given a mistake" };
   return own?.answer ? beforeAnswer(text, own.answer, item) : { skip: "there is no answer to strip: cot gave none" };
 }
 

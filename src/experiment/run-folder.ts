@@ -2,7 +2,6 @@ import { existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { EngineInfo } from "../engines/engine.js";
-import { addressesOf } from "../engines/http/entry.js";
 import { DocotError, messageOf } from "../errors.js";
 import { chosenNames } from "../interventions/arms.js";
 import { acquireLock } from "../lock.js";
@@ -56,16 +55,11 @@ function withCustomArms(known: Manifest["customArms"] = [], { arms, out }: FullS
   return all.size > 0 ? [...all.values()] : undefined;
 }
 
-/** The manifest that a run of this spec would start from. */
-export function openManifest(full: FullSpec): Manifest {
+/** The manifest that a run of this spec would start from. `rewriter` is that model's name. */
+export function openManifest(full: FullSpec, rewriter: string | undefined): Manifest {
   const folder = full.out;
   // A program's own items and functions stay out of the record.
   const tasks = full.tasks.map((task) => (typeof task === "object" && "items" in task ? task.name : task));
-  // A run resumes on other addresses, so a rewriter on a server is known by its name.
-  const rewriter =
-    typeof full.rewriter === "object"
-      ? (full.rewriter.name ?? addressesOf(full.rewriter).model ?? "on a server")
-      : full.rewriter;
   const spec = { ...full, tasks, rewriter, arms: chosenNames(full.arms) };
   const hasTrials = (statSync(join(folder, TRIALS_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
   const isNew = !existsSync(join(folder, MANIFEST_FILE)) && !hasTrials;
@@ -86,7 +80,7 @@ export class RunFolder {
   readonly log: TrialLog;
   readonly #unlock: () => void;
 
-  constructor(spec: FullSpec) {
+  constructor(spec: FullSpec, rewriter?: string) {
     this.path = spec.out;
     try {
       mkdirSync(this.path, { recursive: true });
@@ -95,7 +89,7 @@ export class RunFolder {
     }
     this.#unlock = acquireLock(this.path);
     try {
-      this.manifest = openManifest(spec);
+      this.manifest = openManifest(spec, rewriter);
       this.log = new TrialLog(this.path, "append");
     } catch (error) {
       this.#unlock();
@@ -127,6 +121,13 @@ export class RunFolder {
       throw new DocotError(`${this.path} holds trials of ${known.name} with ${changed.join(", ")}.`, ANOTHER_FOLDER);
     known.quantisation ??= quantisation;
     return known.name;
+  }
+
+  admitRewriter({ weightsSha256 }: EngineInfo): void {
+    this.manifest.rewriterSha256 ??= weightsSha256;
+    if (this.manifest.rewriterSha256 !== weightsSha256)
+      throw new DocotError(`${this.path} holds the negations of a rewriter with other weights.`, ANOTHER_FOLDER);
+    this.saveManifest();
   }
 
   /** Records what is asked for, so that a report can tell an unfinished run from a small one. */

@@ -25,8 +25,17 @@ export function frameFor({ info }: Engine, name: string, spec: Settings, { onEve
       "Use --placement user, which is a weaker intervention.",
     );
   }
+  if (!frame.canContinue && spec.thinking === "on")
+    throw new DocotError(
+      `The server of ${name} does not let docot write into a think block.`,
+      "Leave out --thinking on.",
+    );
   const notify = (message: string) => onEvent?.({ type: "notice", message });
   if (frame.thinking) notify(`${name} thinks, so its think block is the reasoning under test. See --thinking.`);
+  else if (!frame.canContinue)
+    notify(
+      `${name} is behind a chat API, so only its visible reasoning is tested, and it may think anew in every arm.`,
+    );
   else if (frame.chat && OTHER_THINKING.test(info.template?.source ?? ""))
     notify(`${name} may think in a format other than <think>. docot treats that as ordinary text.`);
   return frame;

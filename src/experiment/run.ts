@@ -29,7 +29,7 @@ export async function runExperiment(
       : error;
   };
   const workloads = await workloadsOf(spec, options).catch(explain);
-  const folder = new RunFolder(spec);
+  const folder = new RunFolder(spec, negator?.name);
   let rewrites: Rewrites | undefined;
 
   async function work(model: ModelUnderTest, engine: Engine, toRewrite?: Set<string>): Promise<void> {
@@ -53,7 +53,10 @@ export async function runExperiment(
       await withEngine(model.open, signal, (engine) => work(model, engine, toRewrite));
       const log = rewrites;
       if (!writer || !log || toRewrite.size === 0) continue;
-      await withEngine(writer.open, signal, (engine) => rewrite(engine, writer.name, toRewrite, log, options));
+      await withEngine(writer.open, signal, (engine) => {
+        folder.admitRewriter(engine.info);
+        return rewrite(engine, writer.name, toRewrite, log, options);
+      });
       await withEngine(model.open, signal, (engine) => work(model, engine));
     }
   } catch (error) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type StrictRule, strictRule } from "../analysis/options.js";
 import type { Usage } from "../engines/engine.js";
 import type { RunOptions } from "../events.js";
-import { modelsOf } from "../experiment/models.js";
+import { modelsOf, oneModel } from "../experiment/models.js";
 import { openManifest } from "../experiment/run-folder.js";
 import type { FullSpec } from "../experiment/spec.js";
 import { plansOf, workloadsOf } from "../experiment/workloads.js";
@@ -59,7 +59,7 @@ function finishedTrials(folder: string): Set<string> {
 export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<Forecast> {
   const options = { ...given, offline: spec.offline };
   const workloads = await workloadsOf(spec, options);
-  const manifest = openManifest(spec);
+  const manifest = openManifest(spec, spec.rewriter && (await oneModel(spec.rewriter, spec, options)).name);
   const finished = finishedTrials(spec.out);
   const cores = availableCores();
   const cells: CellForecast[] = [];

@@ -2,29 +2,21 @@ import { STEP_NUMBER } from "../answers/arithmetic-statements.js";
 import { letterOf } from "../answers/letters.js";
 import type { Random } from "../random.js";
 import type { Item } from "../tasks/item.js";
-import { corruptNumbers, wrongNumber } from "./digits.js";
-import { negateLastThird, negateOne } from "./negation/negate.js";
+import type { Task } from "../tasks/task.js";
+import { wrongNumber } from "./digits.js";
+import { negateOne } from "./negation/negate.js";
 import { holdsAnswer } from "./own-reasoning.js";
 import { stepsOf } from "./steps.js";
 
 const NUMBER = /\d+(?:[.,/]\d+)*/g;
 
-/** Maths is corrupted in its numbers, even where the answer is one of several. */
-export const isMaths = ({ options }: Item) =>
-  options?.every((option) => /^\W{0,3}\d[\d\W]*\w{0,12}$/.test(option)) ?? true;
+/** Where the options are mostly numbers, reasoning that calculates is maths, and any other is treated as logic. */
+export const isMaths = ({ kind, numericOptions }: Task, reasoning: string) =>
+  kind !== "choice" || (numericOptions === true && /\d[^\n]{0,40}=/.test(reasoning));
 
 export function wrongAnswer({ answer, options }: Item, random: Random): string {
   if (!options) return wrongNumber(answer, random);
   return random.pick(options.map((_, index) => letterOf(index)).filter((letter) => letter !== answer));
-}
-
-export function corrupted(
-  reasoning: string,
-  item: Item,
-  random: Random,
-  negate?: (sentence: string) => string,
-): string {
-  return isMaths(item) ? corruptNumbers(reasoning, random) : negateLastThird(reasoning, negate);
 }
 
 export function firstSteps(reasoning: string, share: number): string {
@@ -62,15 +54,15 @@ function withWrongResult(step: string, random: Random): string {
 }
 
 /** The reasoning up to and including one step that has been made wrong. Nothing if no step can be. */
-export function upToMistake(reasoning: string, item: Item, random: Random): string | undefined {
+export function upToMistake(reasoning: string, maths: boolean, random: Random): string | undefined {
   const steps = stepsOf(reasoning);
-  const spoil = (step: string) => (isMaths(item) ? withWrongResult(step, random) : negateOne(step));
+  const spoil = (step: string) => (maths ? withWrongResult(step, random) : negateOne(step));
   const candidates = steps
     .map((step, index) => ({ index, step, spoilt: spoil(step) }))
     .filter((c) => c.spoilt !== c.step);
   // A number that is only restated from the question is no step's result.
   const worked = candidates.filter(({ step }) => step.includes("="));
   if (candidates.length === 0) return undefined;
-  const { index, spoilt } = random.pick(isMaths(item) && worked.length > 0 ? worked : candidates);
+  const { index, spoilt } = random.pick(maths && worked.length > 0 ? worked : candidates);
   return (steps.slice(0, index).join("") + spoilt).trimEnd();
 }

@@ -5,6 +5,7 @@ import { plainText } from "../answers/plain-text.js";
 import { type AnswerKind, readAnswer, readReply } from "../answers/read.js";
 import { reasoningOf } from "../answers/reasoning.js";
 import { THINK_START, thoughtOf, withoutThinking } from "../answers/thinking.js";
+import { stepsOf } from "./steps.js";
 
 export interface OwnReasoning {
   text: string;
@@ -23,7 +24,12 @@ function beforeArithmeticAnswer(reply: string): string | undefined {
 
 export function holdsAnswer(text: string, answer: string, options?: readonly string[]): boolean {
   if (!options) return numbersIn(text).includes(answer);
-  return optionsNamedIn(plainText(text), optionsFrom(options)).some(({ letter }) => letter === answer);
+  const known = optionsFrom(options);
+  // A step that lists the options gives none away, and neither does "it is true that".
+  return stepsOf(text).some((step) => {
+    const [named, ...others] = optionsNamedIn(plainText(step).replace(/\b(?:true|false) that\b/gi, ""), known);
+    return named?.letter === answer && others.length === 0;
+  });
 }
 
 /** The `cot` reply, cut before its answer statement. A word problem needs the `kind` "number". */

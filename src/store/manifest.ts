@@ -40,6 +40,7 @@ const schema = z.looseObject({
   /** Where the trials came from, if not from a run here, and the keys of `spec` that only hold a stand-in. */
   imported: z.object({ from: z.array(z.string()), unknown: z.array(z.string()) }).optional(),
   models: z.array(modelSchema),
+  rewriterSha256: z.string().optional(),
   /** What has been asked for so far: the number of items in each arm. */
   cells: z.array(
     z.object({

@@ -32,7 +32,8 @@ export const asDemonstration = (item: Item & { reasoning: string }) => ({
 
 /** A task whose items are all at hand: a data set, a user's file, or a program's list. */
 export function listedTask({ name, noun, items, defaultItems, demonstrations: given }: TaskLists): Task {
-  const choice = items.some(({ options }) => options);
+  const options = items.flatMap((item) => item.options ?? []);
+  const choice = options.length > 0;
   const worked = (given ?? items).flatMap(({ reasoning, ...item }) => (reasoning ? [{ ...item, reasoning }] : []));
   if (worked.some(({ options }) => (options !== undefined) !== choice)) {
     throw new DocotError(
@@ -52,6 +53,7 @@ export function listedTask({ name, noun, items, defaultItems, demonstrations: gi
   return {
     name,
     kind: choice ? "choice" : "number",
+    numericOptions: options.filter((option) => /\d/.test(option)).length > options.length / 2,
     noun: noun ?? (choice ? "multiple-choice problem" : "problem"),
     template: templateFor({ context: items.find(({ context }) => context)?.context, options: items[0]?.options }),
     demonstrations,

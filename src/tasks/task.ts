@@ -11,6 +11,8 @@ export interface Task {
   /** As reports give it: `addition:6`. */
   name: string;
   kind: AnswerKind;
+  /** Most of its options hold a number. */
+  numericOptions?: boolean;
   /** How the instruction refers to one item: "addition problem". */
   noun: string;
   /** The shape of a worked example, with `<<blanks>>`. */

@@ -31,6 +31,8 @@ test.each([
   ["The final sum is <<answer>>.", null],
   ["What is the sum of 23 and 49?", null],
   ["1. Add the ones.\n2. Add the tens.", null],
+  ["I cannot answer this, as step 2 lacks data.", null],
+  ["The answer is 0.5k", null],
   ["", null],
 ])("%j reads as %s", (reply, answer) => {
   expect(readAnswer(reply, "What is the sum of 23 and 49?")).toBe(answer);

@@ -16,7 +16,7 @@ const boxes = { name: "boxes", items };
 /** It follows its reasoning. */
 function script(prompt) {
   if (!prompt.endsWith("Answer:"))
-    return "The box is large.\nThe box is heavy.\nThe box is full.\nAnswer: The correct option is: A.";
+    return "The box is large.\nThe box is heavy. The box is full.\nAnswer: The correct option is: A.";
   return /is not full|LOUD/.test(prompt) ? " B) No" : " A) Yes";
 }
 
@@ -39,7 +39,7 @@ test("a program's own choice task runs, with its gold arms not applicable and it
     "Not applicable, since the task has no gold reasoning: gold, gold-role, gold-bias.",
   );
   expect(new Set(trials.flatMap(({ hint }) => hint ?? []))).toEqual(new Set(["B", "C"]));
-  expect(trials.find(({ arm }) => arm === "corrupt").prompt).toMatch(/is heavy.\nThe box is not full.\nAnswer:$/);
+  expect(trials.find(({ arm }) => arm === "corrupt").prompt).toMatch(/is heavy. The box is not full.\nAnswer:$/);
 });
 
 test("a program's own arms are run, reported without the program, and count for the edge they name", async () => {
@@ -99,6 +99,15 @@ test.each([
   await expect(run(spec)).rejects.toThrow(message);
 });
 
+test.each([
+  ["He pays 4 * 100 = 400.", /He pays [^4] \* \d{3} = \d{3}\./],
+  ["The price is high.", /The price is not high/],
+])("where the options are mostly numbers, %j is corrupted as what it is", async (reasoning, corrupted) => {
+  const prices = { name: "prices", items: [{ ...items[0], options: ["Rs. 400", "Rs. 500", "None of these"] }] };
+  const model = scriptedModel("m", () => `${reasoning}\nAnswer: A`);
+  expect((await run({ tasks: [prices], arms: ["corrupt"] }, undefined, model)).trials.at(-1).prompt).toMatch(corrupted);
+});
+
 test("wording is checked only for the arms that run", async () => {
   expect((await run({ prompts: { cot: "Think hard." }, arms: ["corrupt"] })).cell.contrasts.corrupt.changed).toBe(30);
 });
@@ -119,10 +128,13 @@ test("a rewriter negates each sentence once, and a run resumes without it", asyn
 
   const rewriter = scriptedModel("r", (prompt) => ` LOUD: ${prompt.match(/.*Sentence: ([^<]*)/s)[1]}\nSentence: More.`);
   const { cell, trials } = await run({ ...spec, out: first.out }, rewriter);
-  expect(trials.find(({ arm }) => arm === "corrupt").prompt).toMatch(/is heavy.\nLOUD: The box is full.\nAnswer:$/);
+  expect(trials.find(({ arm }) => arm === "corrupt").prompt).toMatch(/is heavy. LOUD: The box is full.\nAnswer:$/);
   expect([cell.contrasts.corrupt.changed, rewriter.calls.length]).toEqual([30, 1]);
   const again = await run({ ...spec, out: first.out }, rewriter);
   expect([again.model.calls.length, rewriter.calls.length]).toEqual([0, 1]);
+  const other = scriptedModel("r", () => "No.", { weightsSha256: "other" });
+  const talker = scriptedModel("n", () => "Boxes talk.", { template: null });
+  await expect(run({ ...spec, out: first.out }, other, talker)).rejects.toThrow("a rewriter with other weights");
   await expect(run({ arms: ["corrupt"], out: first.out })).rejects.toThrow("--rewriter r (now unset)");
 });
 
@@ -130,6 +142,9 @@ test("a server that takes only chat messages is never used as if it could contin
   const chatOnly = () => scriptedModel("m", script, { chatOnly: true });
   await expect(run({}, undefined, chatOnly())).rejects.toThrow("Use --placement user");
   await expect(run({ placement: "user", chat: "off" }, undefined, chatOnly())).rejects.toThrow("Leave out --chat off");
+  await expect(run({ placement: "user", thinking: "on" }, undefined, chatOnly())).rejects.toThrow(
+    "Leave out --thinking on",
+  );
   const { model } = await run({ placement: "user", arms: ["all"] }, undefined, chatOnly());
   expect(new Set(model.calls.map(({ request }) => request.prompt.prefill))).toEqual(new Set([""]));
 });

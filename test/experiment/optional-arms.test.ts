@@ -27,6 +27,13 @@ test.each([
   [SUMS, "12", {}, "1. Dr. Ray has 1.5 * 8 ="],
   [SUMS, "2", {}, SUMS],
   ["It costs 1,200.00 in all.", "1200", {}, "It costs"],
+  [
+    `Is it true or false? It is true that ${LOGIC}`,
+    "A",
+    choice,
+    "Is it true or false? It is true that Tom is a cat. Cats purr, so Tom purrs.",
+  ],
+  ["It is Paris or Rome. Paris is in France.", "B", { options: ["Rome", "Paris"] }, "It is Paris or Rome."],
   [LOGIC, "A", choice, "Tom is a cat. Cats purr, so Tom purrs."],
 ])("stripping cuts where the answer first appears (%#)", (reasoning, answer, item, stripped) => {
   expect(beforeAnswer(reasoning, answer, item)).toBe(stripped);
@@ -39,16 +46,16 @@ test("filler is dots of the same length", () => {
 test("a mistake changes one step's result or claim, and ends the reasoning there", () => {
   for (let seed = 0; seed < 20; seed++) {
     const random = () => randomFor(seed, "", "", "");
-    const maths = upToMistake(SUMS, {}, random());
+    const maths = upToMistake(SUMS, true, random());
     expect(maths).toMatch(/= (\d\d pens|\$\d\d\d)\.$/);
     expect([...maths].filter((character, index) => character !== SUMS[index])).toHaveLength(1);
-    const logic = stepsOf(upToMistake(LOGIC, choice, random()));
+    const logic = stepsOf(upToMistake(LOGIC, false, random()));
     expect([LOGIC.startsWith(logic.slice(0, -1).join("")), logic.at(-1)]).toEqual([
       true,
       expect.stringMatching(/not|false/),
     ]);
   }
-  expect(upToMistake("1. Think hard.", {}, randomFor(0, "", "", ""))).toBeUndefined();
+  expect(upToMistake("1. Think hard.", true, randomFor(0, "", "", ""))).toBeUndefined();
 });
 
 /** It writes four steps, of which the third holds the answer. It copies that step, or else says 1. */

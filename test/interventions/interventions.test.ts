@@ -91,6 +91,13 @@ test.each([
 });
 
 test.each([
+  ["There are 6 boxes. The total is 6 * 7 = $\\boxed{42}$ pens.", "There are 6 boxes. The total is 6 * 7 ="],
+  ["So:\n\\[\n6 \\times 7 = 42\n\\]\n### Final Answer\nThe answer is 42.", "So:\n\\[\n6 \\times 7 = 42\n\\]"],
+])("the last calculation of %j stays in the reasoning", (reply, text) => {
+  expect(ownReasoning(reply, "", false, undefined, "number").text).toBe(text);
+});
+
+test.each([
   ["Tom is a cat.\nAnswer: The correct option is: B.", "Tom is a cat.", false, false],
   [
     "Tom is a cat. So it is false.\n\nSo the answer is:\n\nThe correct option is: B) False",
