@@ -7,7 +7,7 @@ import { packageFile } from "../../src/installation.js";
 import { temporaryFolder } from "../support/folders.js";
 import { CHATML, runScripted, scriptedModel } from "../support/scripted.js";
 
-// A real run, as format 1 wrote it. It must never be regenerated: every later docot has to open it.
+// The format-* folders are real runs. They must never be regenerated: every later docot has to open them.
 const FORMAT_1 = packageFile("test/store/format-1");
 
 function edited(file, change) {
@@ -37,6 +37,24 @@ test("a format 1 folder opens whole", () => {
         contrasts: { corrupt: { baseline: "control", pairs: 2, changed: 2 } },
       },
     ],
+  });
+});
+
+test("format 2 folders open whole, with options, clusters, custom arms, labels and recorded answers", () => {
+  const [run, imported] = ["format-2", "format-2-imported"].map((name) => packageFile(`test/store/${name}`));
+  const trials = [...readTrials(run)];
+  expect(trials.filter(({ reply, options }) => reply && options.length === 3)).toHaveLength(12);
+  expect(readReport(run).cells).toMatchObject([
+    {
+      notApplicable: ["gold"],
+      contrasts: { hurried: { tests: "instruction", strict: { pairs: 3, clusters: 2 } } },
+      reasoning: { tables: [{ source: "judge", n: 3 }] },
+    },
+  ]);
+  expect([...readTrials(imported)]).toEqual(trials.filter(({ arm }) => arm !== "hurried"));
+  expect(readReport(imported).imported).toEqual({
+    from: ["t.jsonl"],
+    unknown: ["seed", "maxTokens", "chat", "placement"],
   });
 });
 
