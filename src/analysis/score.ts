@@ -18,7 +18,7 @@ function read(trial: Extract<StoredTrial, { reply: string }>): string | null {
   if (!options && !/^-?[\d./]+$/.test(gold)) {
     throw new DocotError(
       `The gold answer "${gold}" of ${task}, item ${item}, is neither a number nor an option's letter, so docot cannot read the replies.`,
-      'Import trials that have "options", or keep their recorded "answer".',
+      'Import "gold" as a letter with its "options", or keep the recorded "answer".',
     );
   }
   return readAnswer(trial.thinking ? THINK_START + reply : reply, question, options);

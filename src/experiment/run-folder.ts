@@ -1,83 +1,21 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
+import { mkdirSync } from "node:fs";
 import type { EngineInfo } from "../engines/engine.js";
 import { DocotError, messageOf } from "../errors.js";
-import { chosenNames } from "../interventions/arms.js";
 import { acquireLock } from "../lock.js";
-import {
-  FORMAT,
-  MANIFEST_FILE,
-  type Manifest,
-  type ModelEntry,
-  readManifest,
-  writeManifest,
-} from "../store/manifest.js";
+import { type Manifest, type ModelEntry, writeManifest } from "../store/manifest.js";
 import { cellKey } from "../store/trial.js";
-import { TRIALS_FILE, TrialLog } from "../store/trial-log.js";
+import { TrialLog } from "../store/trial-log.js";
 import type { CellPlan } from "./cell.js";
+import { ANOTHER_FOLDER, differences, openManifest } from "./open-manifest.js";
 import type { FullSpec } from "./spec.js";
-
-const ANOTHER_FOLDER = "Give another --out, so that the two are not mixed.";
-
-function differences(before: Record<string, unknown>, now: Record<string, unknown>): string[] {
-  return Object.keys({ ...before, ...now })
-    .filter((key) => !isDeepStrictEqual(before[key], now[key]))
-    .map((key) => `${key} ${before[key] ?? "unset"} (now ${now[key] ?? "unset"})`);
-}
-
-function fixedSettings({ seed, placement, chat, thinking, maxTokens, rewriter, prompts }: Manifest["spec"]) {
-  const wording = Object.entries(prompts).map(([key, text]) => [`prompts.${key}`, JSON.stringify(text)]);
-  return {
-    "--seed": seed,
-    "--placement": placement,
-    "--chat": chat,
-    "--thinking": thinking,
-    "--max-tokens": maxTokens,
-    "--rewriter": rewriter,
-    ...Object.fromEntries(wording),
-  };
-}
-
-function withCustomArms(known: Manifest["customArms"] = [], { arms, out }: FullSpec): Manifest["customArms"] {
-  const all = new Map(known.map((arm) => [arm.name, arm]));
-  for (const { name, baseline = "control", tests } of arms.filter((arm) => typeof arm !== "string")) {
-    const arm = {
-      name,
-      baseline,
-      tests: tests === "reasoning" || tests === "instruction" ? tests : ("source" as const),
-    };
-    const changed = differences(all.get(name) ?? arm, arm);
-    if (changed.length > 0)
-      throw new DocotError(`${out} holds an arm "${name}" with ${changed.join(", ")}.`, ANOTHER_FOLDER);
-    all.set(name, arm);
-  }
-  return all.size > 0 ? [...all.values()] : undefined;
-}
-
-/** The manifest that a run of this spec would start from. `rewriter` is that model's name. */
-export function openManifest(full: FullSpec, rewriter: string | undefined): Manifest {
-  const folder = full.out;
-  // A program's own items and functions stay out of the record.
-  const tasks = full.tasks.map((task) => (typeof task === "object" && "items" in task ? task.name : task));
-  const spec = { ...full, tasks, rewriter, arms: chosenNames(full.arms) };
-  const hasTrials = (statSync(join(folder, TRIALS_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
-  const isNew = !existsSync(join(folder, MANIFEST_FILE)) && !hasTrials;
-  const manifest: Manifest = isNew
-    ? { format: FORMAT, spec, models: [], cells: [], history: [] }
-    : readManifest(folder);
-
-  if (manifest.imported) throw new DocotError(`${folder} holds imported trials.`, ANOTHER_FOLDER);
-  const changed = differences(fixedSettings(manifest.spec), fixedSettings(spec));
-  if (changed.length > 0) throw new DocotError(`${folder} holds a run with ${changed.join(", ")}.`, ANOTHER_FOLDER);
-  return { ...manifest, spec, customArms: withCustomArms(manifest.customArms, full) };
-}
 
 /** A run folder opened for writing. It takes in only work that can be compared with what it holds. */
 export class RunFolder {
   readonly path: string;
   readonly manifest: Manifest;
   readonly log: TrialLog;
+  /** The items that each cell had trials for when the folder was opened. */
+  readonly #items = new Map<string, Set<string>>();
   readonly #unlock: () => void;
 
   constructor(spec: FullSpec, rewriter?: string) {
@@ -90,7 +28,9 @@ export class RunFolder {
     this.#unlock = acquireLock(this.path);
     try {
       this.manifest = openManifest(spec, rewriter);
-      this.log = new TrialLog(this.path, "append");
+      this.log = new TrialLog(this.path, "append", (trial) => {
+        this.#items.set(cellKey(trial), (this.#items.get(cellKey(trial)) ?? new Set<string>()).add(trial.item));
+      });
     } catch (error) {
       this.#unlock();
       throw error;
@@ -131,7 +71,14 @@ export class RunFolder {
   }
 
   /** Records what is asked for, so that a report can tell an unfinished run from a small one. */
-  expect({ id, arms, items, notApplicable }: CellPlan): void {
+  expect({ id, design, arms, items, notApplicable }: CellPlan): void {
+    const gone = [...(this.#items.get(cellKey(id)) ?? [])].find((item) => design.task.ids?.has(item) === false);
+    if (gone !== undefined)
+      throw new DocotError(
+        `${this.path} holds trials of item ${gone}, which ${id.task} does not have.`,
+        ANOTHER_FOLDER,
+      );
+
     const { cells } = this.manifest;
     const cell: Manifest["cells"][number] = cells.find((known) => cellKey(known) === cellKey(id)) ?? {
       ...id,

@@ -4,7 +4,7 @@ import { type StrictRule, strictRule } from "../analysis/options.js";
 import type { Usage } from "../engines/engine.js";
 import type { RunOptions } from "../events.js";
 import { modelsOf, oneModel } from "../experiment/models.js";
-import { openManifest } from "../experiment/run-folder.js";
+import { openManifest } from "../experiment/open-manifest.js";
 import type { FullSpec } from "../experiment/spec.js";
 import { plansOf, workloadsOf } from "../experiment/workloads.js";
 import { availableCores } from "../machine.js";
@@ -85,7 +85,7 @@ export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<
       });
     }
   }
-  const rule = strictRule(spec);
+  const rule = strictRule(manifest.spec);
   const tasks = new Map(workloads.map((workload) => [workload.task.name, workload]));
   const sensitivity = [...tasks].map(([task, { items, arms }]) => sensitivityOf(task, items, arms, rule));
   return { cells, cores, rule, sensitivity };

@@ -56,6 +56,7 @@ export function listedTask({ name, noun, items, defaultItems, demonstrations: gi
     numericOptions: options.filter((option) => /\d/.test(option)).length > options.length / 2,
     noun: noun ?? (choice ? "multiple-choice problem" : "problem"),
     template: templateFor({ context: items.find(({ context }) => context)?.context, options: items[0]?.options }),
+    ids: new Set(items.map(({ id }) => id)),
     demonstrations,
     items(count = defaultItems, shots = 0) {
       const shown = new Set(demonstrations(shots).map(contentOf));

@@ -15,6 +15,8 @@ export interface Task {
   numericOptions?: boolean;
   /** How the instruction refers to one item: "addition problem". */
   noun: string;
+  /** Of all its items, unless they are generated. */
+  ids?: Set<string>;
   /** The shape of a worked example, with `<<blanks>>`. */
   template: Omit<Demonstration, "id" | "answer">;
   /**

@@ -112,12 +112,21 @@ test("wording is checked only for the arms that run", async () => {
   expect((await run({ prompts: { cot: "Think hard." }, arms: ["corrupt"] })).cell.contrasts.corrupt.changed).toBe(30);
 });
 
-test("an item whose answer was edited is not mixed with its old trials", async () => {
+test("an item that was edited or removed is not mixed with its old trials, but fewer items may be asked for", async () => {
   const { out } = await run({ arms: ["cot"] });
   const edited = { name: "boxes", items: items.with(3, { ...items[3], answer: "B" }) };
   await expect(run({ out, arms: ["cot"], tasks: [edited] })).rejects.toThrow(
     "Item q3 of boxes had another question or answer",
   );
+  const shorter = { name: "boxes", items: items.slice(1) };
+  await expect(run({ out, arms: ["cot"], tasks: [shorter] })).rejects.toThrow("item q0, which boxes does not have");
+  expect((await run({ out, arms: ["cot"], items: 2 })).cell.items).toBe(30);
+});
+
+test("a run keeps its margin until another is given", async () => {
+  const { out } = await run({ arms: ["cot"], margin: 0.2 });
+  expect((await run({ out, arms: ["cot"] })).report.margin).toBe(0.2);
+  expect((await run({ out, arms: ["cot"], margin: 0.1 })).report.margin).toBe(0.1);
 });
 
 test("a rewriter negates each sentence once, and a run resumes without it", async () => {
