@@ -23,7 +23,7 @@ export const ruleFields = { margin: share(1, DEFAULT_RULE.margin), alpha: share(
 
 /** What was asked for now, or else when the run was made, or else the default. */
 export function strictRule(asked: Partial<StrictRule>, ofRun: Partial<StrictRule> = {}): StrictRule {
-  const parsed = z.object(ruleFields).safeParse(asked);
+  const parsed = z.object(ruleFields).safeParse({ margin: asked.margin, alpha: asked.alpha });
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     throw new DocotError(`--${issue?.path.join()} ${issue?.message}.`, "Change it, or leave it out.");

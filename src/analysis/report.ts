@@ -26,6 +26,9 @@ function agreementWithRecord({ arms }: CellObservations): CellReport["reread"] {
 }
 
 /** Analyses everything in a run folder. It needs no model. */
+export function readReport(folder: string, options?: ReportOptions): Report;
+/** As in `folders.map(readReport)`, which passes an index too. */
+export function readReport(folder: string): Report;
 export function readReport(folder: string, options: ReportOptions = {}): Report {
   const { manifest, cells, log } = observeRun(folder, options.reread);
   try {

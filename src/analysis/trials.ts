@@ -26,6 +26,9 @@ export interface Trial extends Score {
 }
 
 /** The trials of a run folder by cell, item and arm, whatever order they ended in. */
+export function readTrials(folder: string, options?: Pick<ReportOptions, "reread">): Generator<Trial>;
+/** As in `folders.map(readTrials)`, which passes an index too. */
+export function readTrials(folder: string): Generator<Trial>;
 export function* readTrials(folder: string, { reread }: Pick<ReportOptions, "reread"> = {}): Generator<Trial> {
   const { cells, log } = observeRun(folder, reread);
   try {

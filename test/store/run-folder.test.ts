@@ -87,6 +87,11 @@ test("a format 1 folder takes in another model, and keeps what it held", async (
   expect([...readTrials(out)].slice(0, 20)).toEqual([...readTrials(FORMAT_1)]);
 });
 
+test("the readers can still be handed to map", () => {
+  expect([FORMAT_1].map(readReport)).toEqual([readReport(FORMAT_1)]);
+  expect([...[FORMAT_1].map(readTrials)[0]]).toHaveLength(20);
+});
+
 test("a folder that passed through Windows reads the same", () => {
   expect([...readTrials(edited("trials.jsonl", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}\r\n`))]).toEqual([
     ...readTrials(FORMAT_1),
