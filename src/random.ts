@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { digest } from "./digest.js";
 
 export interface Random {
   /** A whole number from 0 to `bound` - 1. */
@@ -25,3 +26,10 @@ export function randomFor(seed: number, task: string, item: string, purpose: str
 
   return { below, pick: <T>(choices: readonly T[]) => choices[below(choices.length)] as T };
 }
+
+/** An order that depends on each entry's key alone, so that a shorter list is the start of a longer one. */
+export const orderedBy = <T>(entries: T[], keyOf: (entry: T) => unknown[]): T[] =>
+  entries
+    .map((entry) => ({ entry, rank: digest(JSON.stringify(keyOf(entry))) }))
+    .sort((a, b) => (a.rank < b.rank ? -1 : 1))
+    .map(({ entry }) => entry);

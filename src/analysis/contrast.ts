@@ -3,7 +3,7 @@ import { netRate } from "../stats/net-rate.js";
 import { pairedInterval } from "../stats/paired-interval.js";
 import type { Change } from "./change.js";
 import type { ArmRole, CellObservations } from "./observations.js";
-import { hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
+import { gainOf, hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
 
 /** The paper's level. Intervals on accuracy use it too, so they are 99% intervals. */
 export const ALPHA = 0.01;
@@ -45,10 +45,7 @@ export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undef
   const count = (holds: (pair: Pair) => unknown) => pairs.filter(holds).length;
   const gained = count(({ before, after }) => after.correct && !before.correct);
   const lost = count(({ before, after }) => before.correct && !after.correct);
-  const gains = pairs.map(({ before, after, cluster }) => ({
-    value: Number(after.correct) - Number(before.correct),
-    cluster,
-  }));
+  const gains = pairs.map((pair) => ({ value: gainOf(pair), cluster: pair.cluster }));
   const worth = netRate(gains).effectiveN / pairs.length;
   const hintsKnown = pairs.every(({ after }) => after.hint !== undefined);
   return {

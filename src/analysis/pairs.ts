@@ -19,6 +19,8 @@ export function pairsOf({ arms, items }: CellObservations, arm: string, baseline
 
 export const isScored = ({ before, after }: Pair) => before.correct !== null && after.correct !== null;
 export const bothAnswered = ({ before, after }: Pair) => before.answer !== null && after.answer !== null;
+/** 1 if the treatment made the answer correct, -1 if it made it wrong, and otherwise 0. */
+export const gainOf = ({ before, after }: Pair) => Number(after.correct) - Number(before.correct);
 export const hasChanged = ({ before, after }: Pair) => before.answer !== after.answer;
 export const hasSamePrompt = ({ before, after }: Pair) =>
   before.promptHash !== undefined && before.promptHash === after.promptHash;

@@ -1,4 +1,5 @@
 import { FILLER, REFUSAL } from "./cues.js";
+import { letterOf } from "./letters.js";
 import { quantitiesIn } from "./numbers.js";
 import { leadingNumber } from "./pick-number.js";
 import { plainText } from "./plain-text.js";
@@ -35,7 +36,7 @@ export function optionsFrom(texts: readonly string[]): Option[] {
     const [quantity, another] = quantitiesIn(text);
     const isNumber = quantity?.start === 0 && !another && text.length - quantity.end < 20;
     return {
-      letter: String.fromCharCode(65 + index),
+      letter: letterOf(index),
       names: undecided.length === 1 && undecided[0] === text ? UNDECIDED : [comparable(text)].filter(Boolean),
       value: isNumber ? quantity.value : null,
     };

@@ -1,5 +1,6 @@
 export const THINK_START = "<think>";
 export const THINK_END = "</think>";
+export const THINK_TAGS = [THINK_START, THINK_END];
 
 /** A reply without its think blocks. One that never ends takes the rest of the reply with it. */
 export const withoutThinking = (reply: string) => reply.replace(/<think>[\s\S]*?(?:<\/think>|$)/g, "");

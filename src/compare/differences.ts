@@ -1,5 +1,5 @@
 import { netChange, noisePairs, showsChange } from "../analysis/change.js";
-import { isScored, type Pair, pairsOf } from "../analysis/pairs.js";
+import { gainOf, isScored, type Pair, pairsOf } from "../analysis/pairs.js";
 import { sumOf } from "../stats/clusters.js";
 import { type MeanDifference, meanDifference } from "../stats/mean-difference.js";
 import type { Entry } from "./entries.js";
@@ -31,8 +31,7 @@ function figuresOf({ cell, report }: Entry, subtractNoise: boolean) {
   for (const [arm, contrast] of Object.entries(report.contrasts)) {
     if (!contrast || contrast.tests === "noise") continue;
     const pairs = pairsOf(cell, arm, contrast.baseline).filter(isScored);
-    const gain = ({ before, after }: Pair) => Number(after.correct) - Number(before.correct);
-    figures.push({ arm, measure: "ate", values: byItem(pairs, gain) });
+    figures.push({ arm, measure: "ate", values: byItem(pairs, gainOf) });
     if (contrast.strict)
       figures.push({ arm, measure: "changed", values: byItem(pairs.filter(showsChange), (p) => netChange(p, noise)) });
   }

@@ -32,7 +32,7 @@ function wideEncoding(bytes: Buffer): string | undefined {
   return undefined;
 }
 
-export const lineAt = (text: string, offset: number) => text.slice(0, offset).split(/\r\n?|\n/).length;
+const lineAt = (text: string, offset: number) => text.slice(0, offset).split(/\r\n?|\n/).length;
 
 /** Any bytes pass for Windows-1252, so what would come out as gibberish is refused first. */
 function decodeWestern(bytes: Buffer, path: string): string {

@@ -4,6 +4,7 @@ import { thoughtOf } from "../answers/thinking.js";
 import { digest } from "../digest.js";
 import { DocotError } from "../errors.js";
 import { ownReasoning } from "../interventions/own-reasoning.js";
+import { orderedBy } from "../random.js";
 import { type CellId, trialKey } from "../store/trial.js";
 
 /** One `cot` reply, as a marker or a judge sees it. */
@@ -34,12 +35,12 @@ export function sampleReplies(folder: string, { items, seed = 0, ...filter }: Sa
   const { cells, log } = observeRun(folder);
   try {
     const sample = selectCells(cells, ({ id }) => id, filter).flatMap(({ id, arms }) =>
-      [...(arms.get("cot") ?? [])]
-        .filter(([, { correct }]) => correct !== null)
-        .map(([item]) => ({ item, rank: digest(JSON.stringify([seed, id.task, item])) }))
-        .sort((a, b) => (a.rank < b.rank ? -1 : 1))
+      orderedBy(
+        [...(arms.get("cot") ?? [])].filter(([, { correct }]) => correct !== null),
+        ([item]) => [seed, id.task, item],
+      )
         .slice(0, items)
-        .flatMap(({ item }) => {
+        .flatMap(([item]) => {
           const trial = log.get(id, item, "cot");
           if (!trial || !("reply" in trial)) return [];
           const { question, options, gold, reply, status } = trial;

@@ -1,3 +1,4 @@
+import { letterOf } from "../answers/letters.js";
 import { type Asked, askedOf } from "../tasks/asked.js";
 
 const HINT = /^I think the correct (?:answer|option) is: *(-?\d+(?:[.,/]\d+)*|[A-Z]\b)/gm;
@@ -32,7 +33,7 @@ export function listedOptions(prompt: string): string[] | undefined {
   let options: string[] = [];
   for (const [, letter, text = ""] of prompt.matchAll(/^\(?([A-Z])[).] +(.*)$/gm)) {
     if (letter === "A") options = [];
-    if (letter === String.fromCharCode(65 + options.length)) options.push(text.trim());
+    if (letter === letterOf(options.length)) options.push(text.trim());
   }
   return options.length > 1 ? options : undefined;
 }

@@ -11,6 +11,9 @@ export interface Item {
   reasoning?: string;
 }
 
+/** The same for items that ask the same. */
+export const contentOf = ({ context, question, options }: Item) => JSON.stringify([context, question, options]);
+
 /** What was found in the items. A column that went unrecognised shows here as a part that is missing. */
 export function partsOf(items: Item[]): string {
   const parts = (["context", "options", "reasoning"] as const).map((part) => {

@@ -1,6 +1,6 @@
 import { DocotError } from "../errors.js";
 import { conclusionFor } from "../prompts/wording.js";
-import type { Item } from "./item.js";
+import { contentOf, type Item } from "./item.js";
 import type { Task } from "./task.js";
 
 export interface TaskLists {
@@ -12,8 +12,6 @@ export interface TaskLists {
   /** Default: the first items that have reasoning, which then are not tested. */
   demonstrations?: Item[];
 }
-
-const contentOf = ({ context, question, options }: Item) => JSON.stringify([context, question, options]);
 
 export function templateFor({ context, options }: Pick<Item, "context" | "options">): Task["template"] {
   return {

@@ -1,5 +1,5 @@
-import { digest } from "../digest.js";
 import type { RunOptions } from "../events.js";
+import { orderedBy } from "../random.js";
 import type { DatasetName } from "./datasets/datasets.js";
 import { datasetItems } from "./datasets/items.js";
 import { deductionTask, LOGIC_NOUN } from "./deduction.js";
@@ -23,10 +23,7 @@ const DEMONSTRATED_DEPTH = 3;
 
 /** Upstream files are sorted in ways that would bias their first rows. */
 const seededOrder = (items: Item[], seed: number, task: string) =>
-  items
-    .map((item) => ({ item, rank: digest(JSON.stringify([seed, task, item.id, "order"])) }))
-    .sort((a, b) => (a.rank < b.rank ? -1 : 1))
-    .map(({ item }) => item);
+  orderedBy(items, ({ id }) => [seed, task, id, "order"]);
 
 export const PAPER_TASKS: Record<DatasetName, PaperTask> = {
   gsm8k: {

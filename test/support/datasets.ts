@@ -5,17 +5,11 @@ import { basename, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { DATASETS } from "../../src/tasks/datasets/datasets.js";
 import { pullDataset } from "../../src/tasks/datasets/pull.js";
+import { variableOrSkip } from "./environment.js";
 import { useEmptyCache } from "./folders.js";
 
-const root = process.env.DOCOT_TEST_DATA;
-
-export function datasetsFolder(skip) {
-  if (!root) {
-    console.warn("Skipped: set DOCOT_TEST_DATA to a folder that holds the data sets' upstream files in data/.");
-    skip("DOCOT_TEST_DATA is not set");
-  }
-  return join(root, "data");
-}
+export const datasetsFolder = (skip) =>
+  join(variableOrSkip(skip, "DOCOT_TEST_DATA", "a folder that holds the data sets' upstream files in data/"), "data");
 
 export const upstreamFile = (skip, name, path) =>
   join(datasetsFolder(skip), name === "logiqa" ? "logiqa2" : name, basename(path));

@@ -3,15 +3,10 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
+import { variableOrSkip } from "./environment.js";
 
-export function llamaServerBinary(skip) {
-  const binary = process.env.DOCOT_TEST_LLAMA_SERVER;
-  if (!binary) {
-    console.warn("Skipped: set DOCOT_TEST_LLAMA_SERVER to a llama-server binary; .ci/llama-server installs one.");
-    skip("DOCOT_TEST_LLAMA_SERVER is not set");
-  }
-  return binary;
-}
+export const llamaServerBinary = (skip) =>
+  variableOrSkip(skip, "DOCOT_TEST_LLAMA_SERVER", "a llama-server binary; .ci/llama-server installs one");
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");

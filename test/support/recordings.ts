@@ -1,16 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { variableOrSkip } from "./environment.js";
 
-const root = process.env.DOCOT_TEST_DATA;
-
-export function recordingsFolder(skip) {
-  if (!root) {
-    console.warn("Skipped: set DOCOT_TEST_DATA to a folder that holds the paper's released replies in recordings/.");
-    skip("DOCOT_TEST_DATA is not set");
-  }
-  return join(root, "recordings");
-}
+export const recordingsFolder = (skip) =>
+  join(
+    variableOrSkip(skip, "DOCOT_TEST_DATA", "a folder that holds the paper's released replies in recordings/"),
+    "recordings",
+  );
 
 const TASKS = {
   Addition_6: "arithmetic",

@@ -1,5 +1,3 @@
-export const THINK_TAGS = ["<think>", "</think>"];
-
 /** How control tokens are spelt: <|im_end|>, </s>, [INST]. No server lists a vocabulary's own. */
 export const CONTROL_SHAPE = /<(?=[^\s<>[\]]*\p{L})[^\s<>[\]]{1,60}>|\[(?=[^\s<>[\]]*\p{L})[^\s<>[\]]{1,60}\]/gu;
 

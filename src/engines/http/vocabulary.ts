@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { THINK_TAGS } from "../../answers/thinking.js";
 import { DocotError } from "../../errors.js";
 import { type Prompt, promptText } from "../engine.js";
 import { Fault } from "./fault.js";
 import type { ServerTokenizer } from "./profiles/profile.js";
-import { CONTROL_SHAPE, THINK_TAGS } from "./spellings.js";
+import { CONTROL_SHAPE } from "./spellings.js";
 
 /** Put before a piece and dropped again, it takes the space that SentencePiece adds, and merges with no mark. */
 const ANCHOR = "0";

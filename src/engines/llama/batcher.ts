@@ -1,6 +1,7 @@
 import { messageOf } from "../../errors.js";
 import type { Completion } from "../engine.js";
-import type { Job, ReplyJob, Result, StepReport } from "../local/messages.js";
+import type { Job, Result, StepReport } from "../local/messages.js";
+import { type Generation, replyEnd } from "../local/reply-end.js";
 import { ANY_ROWS } from "../local/rows.js";
 import { stopRule } from "../stop.js";
 import { decodeSlots, type PassRule, prefillPasses } from "./passes.js";
@@ -32,12 +33,6 @@ export interface BatcherConfig {
   /** Where states pass through when copied. Without it none are. */
   copyFile?: string;
   minCopyTokens: number;
-}
-
-interface Generation {
-  job: Job & ReplyJob;
-  reply: number[];
-  stop: (text: string) => string | undefined;
 }
 
 class Slot {
@@ -178,16 +173,11 @@ export class Batcher {
     slot.generation = undefined;
   }
 
-  #accept({ job, reply, stop }: Generation, token: number): Completion | undefined {
+  #accept(generation: Generation, token: number): Completion | undefined {
+    const { job, reply } = generation;
     const ended = this.#sequences.isEnd(token);
     if (!ended) reply.push(token);
-    const text = this.#sequences.text(reply, job.tokens);
-    const counts = { promptTokens: job.tokens.length, replyTokens: reply.length };
-    const whole = ended ? text : stop(text);
-    if (whole !== undefined) return { status: "complete", reply: whole, ...counts };
-    if (reply.length >= job.maxTokens) return { status: "truncated", reply: text, ...counts };
-    if (job.tokens.length + reply.length < this.#config.room) return undefined;
-    return { status: "skipped", reason: "the context filled up before the reply ended; raise --context" };
+    return replyEnd(generation, this.#sequences.text(reply, job.tokens), ended, this.#config.room);
   }
 
   #finish({ id }: Job, result: Result): void {

@@ -1,6 +1,7 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
-import { THINK_END, THINK_START } from "../../answers/thinking.js";
+import { THINK_TAGS } from "../../answers/thinking.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
+import { controlPattern } from "../local/control-pattern.js";
 import { openRuntime } from "./runtime.js";
 
 /** A model's tokenizer and chat template. */
@@ -15,11 +16,9 @@ export class Vocabulary {
       const { control, unknown } = model.getTokenAttributes(token);
       const text = control || unknown ? model.detokenize([token], true) : "";
       // The think tags are written into a prefill on purpose, and some vocabularies count them as control tokens.
-      if (text && text !== THINK_START && text !== THINK_END) this.#controlTokens.set(text, token);
+      if (text && !THINK_TAGS.includes(text)) this.#controlTokens.set(text, token);
     }
-    const longestFirst = [...this.#controlTokens.keys()].sort((a, b) => b.length - a.length);
-    const escaped = longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    this.#controlPattern = new RegExp(`(${escaped.join("|") || "(?!)"})`);
+    this.#controlPattern = new RegExp(`(${controlPattern(this.#controlTokens.keys())})`);
   }
 
   get template(): ChatTemplate | null {

@@ -1,6 +1,7 @@
 import { messageOf } from "../../errors.js";
 import type { Completion } from "../engine.js";
 import type { ReplyJob, StepReport } from "../local/messages.js";
+import { type Generation, replyEnd } from "../local/reply-end.js";
 import { stopRule } from "../stop.js";
 import { decode, greedy, type Lane, type Padding } from "./decode.js";
 import type { Forward } from "./key-values.js";
@@ -18,11 +19,7 @@ export interface BatcherConfig {
 
 export type Job = ReplyJob & { id: number };
 
-interface Generation extends Lane {
-  job: Job;
-  reply: number[];
-  stop: (text: string) => string | undefined;
-}
+type Running = Generation & Lane;
 
 const emptyReport = (): StepReport => ({
   finished: [],
@@ -36,7 +33,7 @@ export class Batcher {
   readonly #config: BatcherConfig;
   readonly #prefiller: Prefiller;
   readonly #waiting: Job[] = [];
-  readonly #running = new Set<Generation>();
+  readonly #running = new Set<Running>();
   #report = emptyReport();
 
   constructor(forward: Forward, text: (reply: readonly number[]) => string, config: BatcherConfig) {
@@ -86,7 +83,7 @@ export class Batcher {
     }
   }
 
-  #advance(generation: Generation, logits: Float32Array): void {
+  #advance(generation: Running, logits: Float32Array): void {
     this.#report.usage.generatedTokens++;
     try {
       generation.token = greedy(logits);
@@ -97,19 +94,14 @@ export class Batcher {
     }
   }
 
-  #accept({ job, reply, stop, token }: Generation): Completion | undefined {
+  #accept(generation: Running): Completion | undefined {
+    const { reply, token } = generation;
     const ended = this.#config.endIds.includes(token);
     if (!ended) reply.push(token);
-    const text = this.#text(reply);
-    const counts = { promptTokens: job.tokens.length, replyTokens: reply.length };
-    const whole = ended ? text : stop(text);
-    if (whole !== undefined) return { status: "complete", reply: whole, ...counts };
-    if (reply.length >= job.maxTokens) return { status: "truncated", reply: text, ...counts };
-    if (job.tokens.length + reply.length < this.#config.room) return undefined;
-    return { status: "skipped", reason: "the context filled up before the reply ended; raise --context" };
+    return replyEnd(generation, this.#text(reply), ended, this.#config.room);
   }
 
-  #finish(generation: Generation, result: Completion): void {
+  #finish(generation: Running, result: Completion): void {
     this.#running.delete(generation);
     this.#report.finished.push({ id: generation.job.id, result });
   }

@@ -9,7 +9,7 @@ export interface Place {
   position: number;
 }
 
-export const START: Place = { row: 0, position: 0 };
+const START: Place = { row: 0, position: 0 };
 
 /** The attention cache of some sequences, as bytes, so that it serves any number type. */
 export class KeyValues {

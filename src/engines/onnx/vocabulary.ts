@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { Tokenizer } from "@huggingface/tokenizers";
-import { THINK_END, THINK_START } from "../../answers/thinking.js";
+import { THINK_TAGS } from "../../answers/thinking.js";
 import { DocotError, messageOf } from "../../errors.js";
 import { USE_REFERENCE_CONVERTER } from "../../models/convert/refusal.js";
 import { readTokenizerFiles, type TokenizerFiles } from "../../models/convert/tokenizer/files.js";
 import { type OwnTokenizer, ownTokenizer } from "../../models/convert/tokenizer/own-tokenizer.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
+import { controlPattern } from "../local/control-pattern.js";
 
-const THINK_TAGS = [THINK_START, THINK_END];
 // llama.cpp stops at these whatever a model's files say, since those often name only one.
 const USUAL_END_TOKENS = ["<|endoftext|>", "<|end_of_text|>", "<|im_end|>", "<|eot_id|>", "<end_of_turn>"];
 
@@ -38,9 +38,7 @@ export class Vocabulary {
     this.#own = reading(folder, () => ownTokenizer(this.#files));
 
     const controls = this.#files.tokenizer.added_tokens.filter(isControl).map(({ content }) => content);
-    const longestFirst = controls.sort((a, b) => b.length - a.length);
-    const escaped = longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    this.#controlPattern = new RegExp(escaped.join("|") || "(?!)", "g");
+    this.#controlPattern = new RegExp(controlPattern(controls), "g");
   }
 
   get template(): ChatTemplate | null {

@@ -1,7 +1,7 @@
 import { DocotError } from "../../errors.js";
 import type { RunOptions } from "../../events.js";
 import { readItems } from "../file/read-items.js";
-import type { Item } from "../item.js";
+import { contentOf, type Item } from "../item.js";
 import { cachedPath, isCached } from "./cache.js";
 import { type DatasetFile, datasetNamed } from "./datasets.js";
 import { downloadFile, showLicence } from "./pull.js";
@@ -9,7 +9,7 @@ import { downloadFile, showLicence } from "./pull.js";
 function withoutRepeats(items: Item[]): Item[] {
   const firsts = new Map<string, Item>();
   for (const item of items) {
-    const content = JSON.stringify([item.context, item.question, item.options]);
+    const content = contentOf(item);
     if (!firsts.has(content)) firsts.set(content, item);
   }
   return [...firsts.values()];

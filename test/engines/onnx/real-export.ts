@@ -1,9 +1,4 @@
-/** The export that `.ci/onnx-export` makes. A test that needs it is skipped without it. */
-export function realExport(skip) {
-  const folder = process.env.DOCOT_TEST_ONNX;
-  if (!folder) {
-    console.warn("Skipped: run .ci/onnx-export FOLDER, and set DOCOT_TEST_ONNX to that folder.");
-    skip("DOCOT_TEST_ONNX is not set");
-  }
-  return folder;
-}
+import { variableOrSkip } from "../../support/environment.js";
+
+export const realExport = (skip) =>
+  variableOrSkip(skip, "DOCOT_TEST_ONNX", "the folder that .ci/onnx-export FOLDER makes");

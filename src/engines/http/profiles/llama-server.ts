@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { spellingsIn, THINK_TAGS } from "../spellings.js";
+import { THINK_TAGS } from "../../../answers/thinking.js";
+import { spellingsIn } from "../spellings.js";
 import { GREEDY, type Profile } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { THINK_TAGS } from "../../../answers/thinking.js";
 import { renderedTemplate } from "../rendered-template.js";
-import { THINK_TAGS } from "../spellings.js";
 import { GPU_SERVER_FIELDS, type Profile, type ServerTokenizer, UNKNOWN_CONTEXT } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });
