@@ -15,3 +15,6 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** The settings do not fit in memory. Others may. */
+export class OutOfMemory extends DocotError {}

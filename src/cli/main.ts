@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { codeOf, DocotError } from "../errors.js";
 import { DOCOT_VERSION } from "../installation.js";
+import { benchCommand } from "./bench.js";
 import { compareCommand } from "./compare.js";
 import { doctorCommand } from "./doctor.js";
 import { exportCommand } from "./export.js";
@@ -11,6 +12,7 @@ import { modelsCommand } from "./models.js";
 import { pullCommand } from "./pull.js";
 import { reportCommand } from "./report.js";
 import { runCommand } from "./run.js";
+import { showCommand } from "./show.js";
 import { tasksCommand } from "./tasks.js";
 
 // A reader such as `head` may leave early.
@@ -25,6 +27,7 @@ try {
     .version(DOCOT_VERSION)
     .addCommand(runCommand)
     .addCommand(reportCommand)
+    .addCommand(showCommand)
     .addCommand(compareCommand)
     .addCommand(judgeCommand)
     .addCommand(labelsCommand)
@@ -32,6 +35,7 @@ try {
     .addCommand(modelsCommand)
     .addCommand(pullCommand)
     .addCommand(doctorCommand)
+    .addCommand(benchCommand)
     .addCommand(exportCommand)
     .addCommand(importCommand)
     .parseAsync();

@@ -8,7 +8,7 @@ export const commaList = (text: string, earlier: string[] = []) => [
 
 /** The flag for a key of the spec. */
 export const flagName = (key: string) =>
-  `--${{ models: "model", tasks: "task", columns: "column", maxTokens: "max-tokens" }[key] ?? key}`;
+  `--${{ models: "model", tasks: "task", columns: "column", maxTokens: "max-tokens", nativeConfig: "native-config" }[key] ?? key}`;
 
 export const formatOption = (...formats: [string, ...string[]]) =>
   new Option("--format <format>", "how to print them").choices(formats).default(formats[0]);
@@ -32,6 +32,10 @@ export function engineOptions(command: Command): void {
     .option("--threads <n>", "threads per worker")
     .option("--sequences <n>", "replies that a worker decodes together")
     .option("--context <n>", "tokens per sequence; what does not fit is skipped, never cut")
-    .option("--gpu <use>", "auto or off (default: auto)")
+    .option("--gpu <use>", "auto, off, or on, cuda, vulkan or metal to insist on one (default: auto)")
+    .option(
+      "--native-config <profile>",
+      "cpu, cuda, metal, vulkan or a file (default: what `docot bench --save` chose, else the backend's)",
+    )
     .option("--plain", "one sequence and no reuse: slow, for checking the tuned mode");
 }

@@ -27,6 +27,8 @@ export interface Routing {
   headEnd: number;
   /** From here on the prompt must be evaluated afresh, even if it is cached. */
   freshFrom?: number;
+  /** For profiling. An engine that cannot see the first token never calls it. */
+  onFirstToken?: () => void;
 }
 
 export type Completion =
@@ -49,7 +51,9 @@ export interface EngineOptions {
   context?: number;
   /** One sequence and no reuse: the oracle and baseline for the tuned mode. */
   plain?: boolean;
-  gpu?: "auto" | "off";
+  gpu?: "auto" | "off" | "on" | "cuda" | "vulkan" | "metal";
+  /** A profile's name, or a file such as `docot bench --save` writes. */
+  nativeConfig?: string;
   thinking?: "auto" | "on" | "off";
   /** The default context of a thinking model grows by this much. */
   thinkingTokens?: number;
@@ -78,9 +82,29 @@ export interface Usage {
   generatedTokens: number;
 }
 
+/** Where the time went, summed over all workers. */
+export interface Passes {
+  prefillSeconds: number;
+  decodeSeconds: number;
+  /** Replies under way, summed over the decoding passes. */
+  busySequences: number;
+  /** The replies that those passes had room for. */
+  offeredSequences: number;
+}
+
+export interface Memory {
+  /** The peak so far, over all of the engine's processes. */
+  ramBytes: number;
+  /** Missing on a CPU. */
+  vramBytes?: number;
+}
+
 export interface Engine {
   readonly info: EngineInfo;
   readonly usage: Usage;
+  /** Missing for a server, as is `memory`. */
+  readonly passes?: Passes;
+  memory?(): Promise<Memory>;
   /** How many groups to have under way to keep the engine busy. */
   readonly capacity: number;
   /** A request that fails resolves as `failed`. It rejects only if the engine is closed or can no longer work. */

@@ -49,7 +49,8 @@ const schema = z.strictObject({
   threads: whole(1, 512).optional(),
   sequences: whole(1, 256).optional(),
   context: whole(16, 10_000_000).optional(),
-  gpu: oneOf(["auto", "off"]).optional(),
+  gpu: oneOf(["auto", "off", "on", "cuda", "vulkan", "metal"]).optional(),
+  nativeConfig: text.optional(),
   plain: yesOrNo.optional(),
 });
 

@@ -33,6 +33,8 @@ export interface BatcherConfig {
   /** Where states pass through when copied. Without it none are. */
   copyFile?: string;
   minCopyTokens: number;
+  /** Check guessed tokens beside each real one. */
+  drafts?: boolean;
 }
 
 class Slot {
@@ -44,8 +46,9 @@ class Slot {
   }
 }
 
-const emptyReport = (): StepReport => ({
+const emptyReport = (): StepReport & { started: number[] } => ({
   finished: [],
+  started: [],
   usage: { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 },
 });
 
@@ -79,10 +82,14 @@ export class Batcher {
     const waiting = this.#slots.filter((slot) => slot.busy).length < mostBusy ? this.#waiting : [];
     const admission = nextAdmission(this.#slots, waiting, this.#copyFile ? minCopyTokens : Infinity);
     const move = this.#copyFile ? nextMove(this.#slots) : undefined;
+    const busySequences = this.#slots.filter((slot) => slot.busy).length;
+    const start = performance.now();
     if (admission) await this.#admit(admission);
     else if (move) await this.#move(move.from, move.to);
     else await this.#decode();
-    return this.#report;
+    const seconds = (performance.now() - start) / 1000;
+    const decoding = admission || move ? undefined : { busySequences, offeredSequences: mostBusy };
+    return { ...this.#report, passes: { [admission ? "prefillSeconds" : "decodeSeconds"]: seconds, ...decoding } };
   }
 
   #slot(index: number): Slot {
@@ -165,7 +172,10 @@ export class Batcher {
   #advance(slot: Slot, token: number): void {
     const { generation } = slot;
     if (!generation) return;
-    if (generation.reply.length === 0) this.#report.usage.evaluatedTokens++;
+    if (generation.reply.length === 0) {
+      this.#report.usage.evaluatedTokens++;
+      this.#report.started.push(generation.job.id);
+    }
     this.#report.usage.generatedTokens++;
     const result = this.#accept(generation, token);
     if (!result) return;

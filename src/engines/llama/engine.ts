@@ -111,6 +111,7 @@ export async function openLlamaEngine(
         settings: { backend, ...settings, reuse },
       },
       usage: dispatcher.usage,
+      passes: dispatcher.passes,
       capacity: 2 * settings.workers * settings.sequences,
       complete: (request, routing) => completeRequest(jobs, request, routing),
       close: () => pool.close().finally(release),

@@ -1,4 +1,4 @@
-import type { Usage } from "../engine.js";
+import type { Passes, Usage } from "../engine.js";
 import type { HeadJob, Job, ReplyJob, Result, StepReport, ToWorker } from "./messages.js";
 
 interface Worker {
@@ -15,12 +15,32 @@ interface Group {
   unfinished: number;
 }
 
+interface Promised {
+  group: Group;
+  /** Set once the job is sent. */
+  worker?: Worker;
+  onFirstToken?: () => void;
+  resolve(result: Result): void;
+  reject(error: Error): void;
+}
+
+export interface WorkerLink {
+  receive(report: StepReport): void;
+  /** The worker is gone. The jobs that it held fail, and the others wait for the workers that remain or come. */
+  lose(reason: string): void;
+}
+
+function addTo<T extends { [K in keyof T]: number }>(totals: T, step: Partial<T> = {}): void {
+  for (const counter of Object.keys(step) as (keyof T)[]) (totals[counter] as number) += step[counter] ?? 0;
+}
+
 /** Hands jobs to workers. A group stays with one worker, and a new group goes only to a worker with a free sequence. */
 export class Dispatcher {
   readonly usage: Usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
+  readonly passes: Passes = { prefillSeconds: 0, decodeSeconds: 0, busySequences: 0, offeredSequences: 0 };
   readonly #workers: Worker[] = [];
   readonly #groups = new Map<string, Group>();
-  readonly #promised = new Map<number, { group: Group; resolve(result: Result): void; reject(error: Error): void }>();
+  readonly #promised = new Map<number, Promised>();
   readonly #onCopyFailure: (reason: string) => void;
   #nextId = 0;
   #dispatchScheduled = false;
@@ -30,15 +50,19 @@ export class Dispatcher {
     this.#onCopyFailure = onCopyFailure;
   }
 
-  /** Gives the listener for that worker's reports. */
-  addWorker(sequences: number, send: Worker["send"]): (report: StepReport) => void {
+  addWorker(sequences: number, send: Worker["send"]): WorkerLink {
     const worker: Worker = { sequences, send, outbox: [], unfinished: 0, awaitsRefill: false };
     this.#workers.push(worker);
-    return (report) => this.#receive(worker, report);
+    this.#scheduleDispatch();
+    return { receive: (report) => this.#receive(worker, report), lose: (reason) => this.#lose(worker, reason) };
   }
 
   /** Runs a job as soon as it is prepared. The group keeps its worker in the meantime. */
-  async submit(groupName: string, prepared: Promise<ReplyJob | HeadJob> | ReplyJob | HeadJob): Promise<Result> {
+  async submit(
+    groupName: string,
+    prepared: Promise<ReplyJob | HeadJob> | ReplyJob | HeadJob,
+    onFirstToken?: () => void,
+  ): Promise<Result> {
     const group = this.#groups.get(groupName) ?? { unsent: [], unfinished: 0 };
     this.#groups.set(groupName, group);
     group.unfinished++;
@@ -46,7 +70,7 @@ export class Dispatcher {
     if (this.#failure) throw this.#failure;
     group.unsent.push(job);
     this.#scheduleDispatch();
-    return new Promise((resolve, reject) => this.#promised.set(job.id, { group, resolve, reject }));
+    return new Promise((resolve, reject) => this.#promised.set(job.id, { group, onFirstToken, resolve, reject }));
   }
 
   /** Rejects every unfinished and future job. */
@@ -57,8 +81,10 @@ export class Dispatcher {
     this.#groups.clear();
   }
 
-  #receive(worker: Worker, { finished, usage, copyFailure }: StepReport): void {
-    for (const counter of Object.keys(usage) as (keyof Usage)[]) this.usage[counter] += usage[counter];
+  #receive(worker: Worker, { finished, started = [], usage, passes, copyFailure }: StepReport): void {
+    addTo(this.usage, usage);
+    addTo(this.passes, passes);
+    for (const id of started) this.#promised.get(id)?.onFirstToken?.();
     if (copyFailure) this.#onCopyFailure(copyFailure);
     for (const { id, result } of finished) {
       const promised = this.#promised.get(id);
@@ -72,13 +98,22 @@ export class Dispatcher {
     }
   }
 
+  #lose(worker: Worker, reason: string): void {
+    if (!this.#workers.includes(worker)) return;
+    this.#workers.splice(this.#workers.indexOf(worker), 1);
+    for (const group of this.#groups.values()) if (group.worker === worker) group.worker = undefined;
+    const held = [...this.#promised].filter(([, promised]) => promised.worker === worker);
+    const finished = held.map(([id]) => ({ id, result: { status: "failed", reason } as const }));
+    this.#receive(worker, { finished, usage: { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 } });
+  }
+
   // It waits a turn of the event loop, by when callers have submitted whatever follows from the latest results.
   #scheduleDispatch(): void {
     if (this.#dispatchScheduled) return;
     this.#dispatchScheduled = true;
     setImmediate(() => {
       this.#dispatchScheduled = false;
-      if (!this.#failure) this.#dispatch();
+      if (!this.#failure && this.#workers.length > 0) this.#dispatch();
     });
   }
 
@@ -103,6 +138,7 @@ export class Dispatcher {
   #assign(group: Group, worker: Worker): void {
     group.worker = worker;
     worker.unfinished += group.unsent.length;
+    for (const { id } of group.unsent) (this.#promised.get(id) as Promised).worker = worker;
     worker.outbox.push(...group.unsent.splice(0));
   }
 }

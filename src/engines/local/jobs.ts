@@ -48,5 +48,9 @@ export async function completeRequest(context: JobContext, request: Request, rou
 
   const headPrompt = promptUpTo(prompt, routing.headEnd);
   const savedHead = routing.headEnd > 0 ? heads?.get(promptText(headPrompt), () => tokenize(headPrompt)) : undefined;
-  return (await dispatcher.submit(routing.group, savedHead?.then((head) => ({ ...job, head })) ?? job)) as Completion;
+  return (await dispatcher.submit(
+    routing.group,
+    savedHead?.then((head) => ({ ...job, head })) ?? job,
+    routing.onFirstToken,
+  )) as Completion;
 }

@@ -1,4 +1,4 @@
-import type { Completion, Usage } from "../engine.js";
+import type { Completion, Passes, Usage } from "../engine.js";
 
 export type Tokens = readonly number[];
 
@@ -20,7 +20,10 @@ export type ToWorker = { type: "jobs"; jobs: Job[]; refill: boolean } | { type: 
 
 export interface StepReport {
   finished: { id: number; result: Result }[];
+  /** The jobs that have just been given their first token. */
+  started?: number[];
   usage: Usage;
+  passes?: Partial<Passes>;
   /** Why copying states has been given up, if it just was. */
   copyFailure?: string;
 }

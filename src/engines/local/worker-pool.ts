@@ -38,7 +38,7 @@ export class WorkerPool<Config, Ready> {
     this.#workers.push({ send, ended });
 
     const [ready] = (await Promise.race([once(port, "message"), task])) as [Ready];
-    port.on("message", this.#dispatcher.addWorker(sequencesOf(ready), send));
+    port.on("message", this.#dispatcher.addWorker(sequencesOf(ready), send).receive);
     return ready;
   }
 

@@ -8,7 +8,7 @@ function twoWorkersOfOneSequence() {
   const dispatcher = new Dispatcher(() => {});
   const workers = [0, 1].map(() => {
     const inbox = [];
-    const report = dispatcher.addWorker(1, (message) => inbox.push(message));
+    const { receive: report } = dispatcher.addWorker(1, (message) => inbox.push(message));
     const finish = () =>
       report({ usage, finished: inbox.at(-1).jobs.map(({ id }) => ({ id, result: { status: "saved" } })) });
     return { finish, batches: () => inbox.map(({ jobs }) => jobs.map(({ name }) => name).join()) };
