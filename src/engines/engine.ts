@@ -1,3 +1,5 @@
+import type { NativeConfig } from "./local/native-config.js";
+
 /**
  * A prompt is these four texts in order. `before` and `after` come from the chat template and may hold control
  * tokens. `message` and `prefill` are plain text, even where they spell one out.
@@ -54,6 +56,10 @@ export interface EngineOptions {
   gpu?: "auto" | "off" | "on" | "cuda" | "vulkan" | "metal";
   /** A profile's name, or a file such as `docot bench --save` writes. */
   nativeConfig?: string;
+  /** For the profiler. It beats the config but not the flags, and is never lowered to fit in memory. */
+  tuning?: Partial<NativeConfig>;
+  /** The numerics that the run folder holds this model's trials with. */
+  recorded?: Facts;
   thinking?: "auto" | "on" | "off";
   /** The default context of a thinking model grows by this much. */
   thinkingTokens?: number;
@@ -70,7 +76,7 @@ export interface EngineInfo {
   numerics: Facts;
   /** The most tokens in a prompt and its reply. It decides only which requests are skipped. */
   context: number;
-  /** Whatever changes only speed. */
+  /** How it runs. For a local engine, the whole native config in effect. */
   settings: Facts;
 }
 

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import type { Engine, EngineOptions } from "../engines/engine.js";
+import type { Engine, EngineOptions, Facts } from "../engines/engine.js";
 import type { ServerEntry } from "../engines/http/entry.js";
 import { nameServer } from "../engines/http/name.js";
+import { wantedBackend } from "../engines/local/choose-config.js";
 import { requireOnnxInstalled } from "../engines/onnx/library.js";
 import { parseOnnxReference } from "../engines/onnx/reference.js";
 import { onnxSize, resolveOnnx } from "../engines/onnx/resolve.js";
@@ -15,6 +16,9 @@ import { roughParameters } from "../models/size.js";
 
 export type ModelEntry = string | ServerEntry;
 
+/** The numerics that a run folder holds for a model with these weights. */
+export type Recorded = (weightsSha256: string) => Facts | undefined;
+
 export interface ModelUnderTest {
   name: string;
   /** As the user wrote it. */
@@ -23,7 +27,7 @@ export interface ModelUnderTest {
   /** Missing for a server, whose speed does not follow from it. */
   roughParameters?(): Promise<number>;
   /** Fetches whatever the model needs, and gives the function that loads it. */
-  prepare(): Promise<() => Promise<Engine>>;
+  prepare(): Promise<(recorded?: Recorded) => Promise<Engine>>;
 }
 
 export const ONNX_PREFIX = "onnx:";
@@ -36,8 +40,13 @@ function ggufModel(given: string, settings: EngineOptions, options: RunOptions):
     source: reference.source,
     roughParameters: async () => catalogueEntryOf(reference.source)?.parameters ?? roughParameters(reference, options),
     async prepare() {
+      // A bad config is found before gigabytes are downloaded.
+      wantedBackend(settings);
       const weights = await resolveWeights(reference, options);
-      return async () => (await import("../engines/llama/engine.js")).openLlamaEngine(weights, settings, options);
+      return async (recorded) => {
+        const { openLlamaEngine } = await import("../engines/llama/engine.js");
+        return openLlamaEngine(weights, { ...settings, recorded: recorded?.(weights.sha256) }, options);
+      };
     },
   };
 }

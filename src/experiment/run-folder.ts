@@ -37,6 +37,15 @@ export class RunFolder {
     }
   }
 
+  knownModel({ name, source }: Pick<ModelEntry, "name" | "source">, weightsSha256: string): ModelEntry | undefined {
+    const { models } = this.manifest;
+    return (
+      models.find((model) => model.source === source) ??
+      // The same weights under the same name have only been moved.
+      models.find((model) => model.name === name && model.weightsSha256 === weightsSha256)
+    );
+  }
+
   /** Records a model, and gives the name that its trials go by. */
   admitModel(
     { name, source }: Pick<ModelEntry, "name" | "source">,
@@ -44,10 +53,7 @@ export class RunFolder {
     thinking: boolean,
   ): string {
     const { models } = this.manifest;
-    const known =
-      models.find((model) => model.source === source) ??
-      // The same weights under the same name have only been moved.
-      models.find((model) => model.name === name && model.weightsSha256 === weightsSha256);
+    const known = this.knownModel({ name, source }, weightsSha256);
     if (!known) {
       const free = models.some((model) => model.name === name) ? source : name;
       models.push({ name: free, source, weightsSha256, quantisation, template, thinking, numerics });

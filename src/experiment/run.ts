@@ -50,14 +50,15 @@ export async function runExperiment(
 
     for (const model of queue) {
       const toRewrite = new Set<string>();
-      await withEngine(model.open, signal, (engine) => work(model, engine, toRewrite));
+      const open = () => model.open((weights) => folder.knownModel(model, weights)?.numerics);
+      await withEngine(open, signal, (engine) => work(model, engine, toRewrite));
       const log = rewrites;
       if (!writer || !log || toRewrite.size === 0) continue;
       await withEngine(writer.open, signal, (engine) => {
         folder.admitRewriter(engine.info);
         return rewrite(engine, writer.name, toRewrite, log, options);
       });
-      await withEngine(model.open, signal, (engine) => work(model, engine));
+      await withEngine(open, signal, (engine) => work(model, engine));
     }
   } catch (error) {
     await explain(signal?.aborted ? signal.reason : error);

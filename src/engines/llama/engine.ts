@@ -3,13 +3,13 @@ import { getModuleVersion } from "node-llama-cpp";
 import type { RunOptions } from "../../events.js";
 import { availableMemory } from "../../machine.js";
 import type { Engine, EngineOptions } from "../engine.js";
+import { chooseConfig, wantedBackend } from "../local/choose-config.js";
 import { Heads } from "../local/heads.js";
 import { completeRequest, type JobContext } from "../local/jobs.js";
-import { nativeConfig } from "../local/native-config.js";
 import { paddedRows } from "../local/rows.js";
 import { chooseSettings, memoryNeeded } from "../local/settings.js";
 import { thinkingRoom } from "../local/thinking-room.js";
-import { inspect } from "./inspect.js";
+import { deviceOf, inspect } from "./inspect.js";
 import { startPool } from "./pool.js";
 import { openRuntime } from "./runtime.js";
 import { createScratch, removeScratch } from "./scratch.js";
@@ -31,7 +31,8 @@ export async function openLlamaEngine(
   { onEvent }: RunOptions = {},
 ): Promise<Engine> {
   const notify = (message: string) => onEvent?.({ type: "notice", message });
-  const { llama, loadModel } = await openRuntime(options.gpu === "off" ? "cpu" : "auto");
+  const wanted = wantedBackend(options);
+  const { llama, loadModel } = await openRuntime(wanted === "gpu" ? "auto" : wanted);
   let scratch: string | undefined;
   async function release(): Promise<void> {
     if (scratch) removeScratch(scratch);
@@ -40,10 +41,15 @@ export async function openLlamaEngine(
 
   try {
     const backend = llama.gpu || "cpu";
-    const config = nativeConfig(llama.gpu ? "gpu" : "cpu");
+    const device = await deviceOf(llama);
+    const config = chooseConfig(
+      { weightsSha256: weights.sha256, engine: "llama.cpp", backend, device },
+      options,
+      notify,
+    );
     const model = await loadModel({ modelPath: weights.path, vocabOnly: true });
     const vocabulary = new Vocabulary(model);
-    const { resources, rule, device, quantisation, canRewind, canReuse } = await inspect(llama, model, config);
+    const { resources, rule, quantisation, canRewind, canReuse } = await inspect(llama, model, config);
     const settings = chooseSettings(options, resources, {
       ...config,
       context: config.context + thinkingRoom(vocabulary.template, options),
@@ -70,12 +76,14 @@ export async function openLlamaEngine(
     }
 
     const { batchSize, minCopyTokens, flashAttention, cacheType } = config;
+    const drafts = config.drafts && canRewind;
     const room = settings.context - RESERVED_POSITIONS;
     const slots = paddedRows(settings.sequences, rule.decode);
     const pool = await startPool(
       Array.from({ length: settings.workers }, (_, worker) => ({
         modelPath: weights.path,
         backend,
+        gpuLayers: config.gpuLayers,
         context: { batchSize, flashAttention, cacheType, slots, context: settings.context, threads: settings.threads },
         batcher: {
           rule,
@@ -83,6 +91,7 @@ export async function openLlamaEngine(
           room,
           canRewind,
           minCopyTokens,
+          drafts,
           mostBusy: settings.sequences,
           copyFile: scratch && join(scratch, `copy-${worker}`),
         },
@@ -106,9 +115,20 @@ export async function openLlamaEngine(
           gpuLayers,
           flashAttention,
           cacheType,
+          ...(drafts && { drafts }),
         },
         context: settings.context,
-        settings: { backend, ...settings, reuse },
+        settings: {
+          backend,
+          ...settings,
+          reuse,
+          batchSize,
+          minCopyTokens,
+          flashAttention,
+          cacheType,
+          gpuLayers,
+          drafts,
+        },
       },
       usage: dispatcher.usage,
       passes: dispatcher.passes,

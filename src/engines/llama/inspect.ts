@@ -7,19 +7,24 @@ import { type PassRule, passRule } from "./passes.js";
 export interface Inspection {
   resources: Resources;
   rule: PassRule;
-  /** The CPU's instruction sets or the GPU's name: they choose the kernels. */
-  device: string;
   quantisation: string | undefined;
   canRewind: boolean;
   /** A saved sliding-window state lacks its older cells, so it cannot be rewound to an earlier prefix. */
   canReuse: boolean;
 }
 
+const cpuFeaturesOf = (llama: Llama) =>
+  [...llama.systemInfo.matchAll(/(\w+) = 1/g)].map(([, feature]) => feature).join(" ");
+
+/** The CPU's instruction sets or the GPU's name: they choose the kernels. */
+export const deviceOf = async (llama: Llama) =>
+  llama.gpu ? (await llama.getGpuDeviceNames()).join(", ") : cpuFeaturesOf(llama);
+
 /** What the engine must know about a model and this machine before any weights are loaded. */
 export async function inspect(llama: Llama, model: LlamaModel, config: NativeConfig): Promise<Inspection> {
   const gpu = llama.gpu !== false;
   const insights = model.fileInsights;
-  const cpuFeatures = [...llama.systemInfo.matchAll(/(\w+) = 1/g)].map(([, feature]) => feature).join(" ");
+  const cpuFeatures = cpuFeaturesOf(llama);
   const matrices = (model.fileInfo.fullTensorInfo ?? []).filter((tensor) => tensor.dimensions.length > 1);
   const matrixTypes = matrices.map((tensor) => GgmlType[tensor.ggmlType] ?? "unknown");
   const rule = passRule({ gpu, arch: process.arch, cpuFeatures, matrixTypes });
@@ -47,7 +52,6 @@ export async function inspect(llama: Llama, model: LlamaModel, config: NativeCon
       decodeRows: rule.decode,
     },
     rule,
-    device: gpu ? (await llama.getGpuDeviceNames()).join(", ") : cpuFeatures,
     quantisation: GgufFileType[model.fileInfo.metadata.general.file_type ?? -1]?.replace(/^(MOSTLY|ALL)_/, ""),
     canRewind,
     canReuse: canRewind && !insights.swaSize,

@@ -1,7 +1,6 @@
 import { getLlama, type Llama, LlamaLogLevel, type LlamaModel, type LlamaModelOptions } from "node-llama-cpp";
 import { DocotError, messageOf } from "../../errors.js";
-
-export type Backend = "cpu" | "cuda" | "vulkan" | "metal";
+import type { Backend } from "../local/native-config.js";
 
 export interface Runtime {
   llama: Llama;

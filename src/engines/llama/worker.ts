@@ -2,13 +2,15 @@ import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import type { LlamaModelOptions } from "node-llama-cpp";
 import type { StepReport, ToWorker } from "../local/messages.js";
+import type { Backend } from "../local/native-config.js";
 import { Batcher, type BatcherConfig } from "./batcher.js";
-import { type Backend, openRuntime } from "./runtime.js";
+import { openRuntime } from "./runtime.js";
 import { type ContextConfig, createSequences } from "./sequences.js";
 
 export interface WorkerConfig {
   modelPath: string;
   backend: Backend;
+  gpuLayers?: number;
   context: ContextConfig;
   batcher: BatcherConfig;
 }
@@ -44,7 +46,9 @@ export default async function serve({ config, port }: { config: WorkerConfig; po
     const model = await loadModel({
       modelPath: config.modelPath,
       gpuLayers:
-        config.backend === "cpu" ? 0 : { fitContext: { contextSize: config.context.context * config.context.slots } },
+        config.backend === "cpu"
+          ? 0
+          : (config.gpuLayers ?? { fitContext: { contextSize: config.context.context * config.context.slots } }),
       // Some vocabularies would drop the space before punctuation, and the reply would not be what the model wrote.
       metadataOverrides: { tokenizer: { ggml: { clean_spaces: false } } } as LlamaModelOptions["metadataOverrides"],
     });

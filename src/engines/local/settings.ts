@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError, OutOfMemory } from "../../errors.js";
 import type { EngineOptions } from "../engine.js";
 import type { NativeConfig } from "./native-config.js";
 import { paddedRows, type Rows } from "./rows.js";
@@ -42,17 +42,34 @@ function defaultWorkers({ gpu, cores, weightBytes }: Resources, threads: number 
   return threads ? most : ([4, 3, 2].find((workers) => workers <= most && cores % workers === 0) ?? 1);
 }
 
+/** A config's workers and threads were chosen as a pair, so one is dropped when the user changes the other. */
+function configuredPair(fixed: Partial<Settings>, { workers, threads }: NativeConfig): Partial<Settings> {
+  const changed = (mine?: number, theirs?: number) => mine !== undefined && theirs !== undefined && mine !== theirs;
+  return changed(fixed.workers, workers) || changed(fixed.threads, threads) ? {} : { workers, threads };
+}
+
+function fixedBy({ tuning = {}, plain, ...flags }: EngineOptions): Partial<Settings> {
+  return {
+    workers: plain ? 1 : (flags.workers ?? tuning.workers),
+    threads: flags.threads ?? tuning.threads,
+    sequences: plain ? 1 : (flags.sequences ?? tuning.sequences),
+    context: flags.context ?? tuning.context,
+  };
+}
+
 /** Fills in what the user left open. It gives up workers, then sequences, then context, until the rest fits in memory. */
 export function chooseSettings(options: EngineOptions, resources: Resources, config: NativeConfig): Settings {
-  if (options.context !== undefined && options.context > resources.trainedContext) {
+  const fixed = fixedBy(options);
+  if (fixed.context !== undefined && fixed.context > resources.trainedContext) {
     throw new DocotError(
-      `--context ${options.context} is more than the ${resources.trainedContext} tokens that the model was trained on.`,
+      `--context ${fixed.context} is more than the ${resources.trainedContext} tokens that the model was trained on.`,
       `Use --context ${resources.trainedContext} or less.`,
     );
   }
-  const fixed = options.plain ? { ...options, workers: 1, sequences: 1 } : options;
+  const configured = configuredPair(fixed, config);
+  const threads = fixed.threads ?? configured.threads;
   const settings: Settings = {
-    workers: fixed.workers ?? defaultWorkers(resources, fixed.threads),
+    workers: fixed.workers ?? configured.workers ?? defaultWorkers(resources, threads),
     threads: 1,
     sequences: fixed.sequences ?? config.sequences,
     context: fixed.context ?? Math.min(config.context, resources.trainedContext),
@@ -66,10 +83,10 @@ export function chooseSettings(options: EngineOptions, resources: Resources, con
   // On a GPU, layers that do not fit stay on the CPU instead.
   if (!resources.gpu && memoryNeeded(settings, resources) > resources.memory) {
     const gib = (bytes: number) => `${(bytes / GIB).toFixed(1)} GiB`;
-    throw new DocotError(
+    throw new OutOfMemory(
       `The model needs about ${gib(memoryNeeded(settings, resources))} of memory, and ${gib(resources.memory)} is free.`,
       "Lower --workers, --sequences or --context, or use a smaller quantisation.",
     );
   }
-  return { ...settings, threads: fixed.threads ?? Math.max(1, Math.floor(resources.cores / settings.workers)) };
+  return { ...settings, threads: threads ?? Math.max(1, Math.floor(resources.cores / settings.workers)) };
 }

@@ -2,8 +2,9 @@ import { DocotError } from "../../errors.js";
 import type { RunOptions } from "../../events.js";
 import { availableCores, availableMemory, describeHardware } from "../../machine.js";
 import type { Engine, EngineOptions } from "../engine.js";
+import { chooseConfig } from "../local/choose-config.js";
 import { completeRequest, type JobContext } from "../local/jobs.js";
-import { nativeConfig } from "../local/native-config.js";
+import type { NativeConfig } from "../local/native-config.js";
 import { ANY_ROWS } from "../local/rows.js";
 import { chooseSettings, memoryNeeded, type Resources } from "../local/settings.js";
 import { thinkingRoom } from "../local/thinking-room.js";
@@ -25,9 +26,9 @@ function plan(
   model: ResolvedOnnx,
   { tokenBytes, trainedContext }: OnnxConfig,
   options: EngineOptions,
+  usual: NativeConfig,
   extraContext: number,
 ) {
-  const usual = nativeConfig("cpu");
   const defaults = { ...usual, context: usual.context + extraContext };
   const resources: Resources = {
     gpu: false,
@@ -44,7 +45,7 @@ function plan(
   return { settings, cacheTokens, cores: resources.cores };
 }
 
-/** Runs on the CPU, whatever `options.gpu` says. Only its workers load ONNX Runtime. */
+/** Runs on the CPU. Only its workers load ONNX Runtime. */
 export async function openOnnxEngine(
   model: ResolvedOnnx,
   options: EngineOptions,
@@ -58,7 +59,20 @@ export async function openOnnxEngine(
   if (endIds.length === 0)
     throw new DocotError(`${model.source} names no end token.`, "Set eos_token_id in its generation_config.json.");
 
-  const { settings, cacheTokens, cores } = plan(model, config, options, thinkingRoom(vocabulary.template, options));
+  const { platform, cpu } = describeHardware();
+  const device = `${platform} ${cpu}`;
+  const usual = chooseConfig(
+    { weightsSha256: model.sha256, engine: "onnxruntime", backend: "cpu", device },
+    options,
+    notify,
+  );
+  const { settings, cacheTokens, cores } = plan(
+    model,
+    config,
+    options,
+    usual,
+    thinkingRoom(vocabulary.template, options),
+  );
   const { workers, threads, context } = settings;
   if (workers * threads > cores)
     notify(`${workers * threads} threads on ${cores} cores will be very slow. Lower --workers or --threads.`);
@@ -73,17 +87,17 @@ export async function openOnnxEngine(
 
   const reuse = cacheTokens >= BLOCK;
   const jobs: JobContext = { tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, reuse, room };
-  const { platform, cpu } = describeHardware();
   return {
     info: {
       weightsSha256: model.sha256,
       quantisation: model.dtype,
       template: vocabulary.template,
-      numerics: { engine: "onnxruntime", version, backend: "cpu", device: `${platform} ${cpu}`, block: BLOCK, padding },
+      numerics: { engine: "onnxruntime", version, backend: "cpu", device, block: BLOCK, padding },
       context,
       settings: { backend: "cpu", ...settings, sequences, reuse },
     },
     usage: dispatcher.usage,
+    passes: dispatcher.passes,
     capacity: 2 * workers * sequences,
     complete: (request, routing) => completeRequest(jobs, request, routing),
     close: pool.close,

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { nativeConfig } from "../../../src/engines/local/native-config.js";
 import { ANY_ROWS } from "../../../src/engines/local/rows.js";
 import { chooseSettings } from "../../../src/engines/local/settings.js";
+import { OutOfMemory } from "../../../src/errors.js";
 import { cpuQuota } from "../../../src/machine.js";
 
 const GIB = 2 ** 30;
@@ -16,7 +17,7 @@ const small = {
 };
 const llama7b = { weightBytes: 7 * GIB, tokenBytes: 2 ** 19, trainedContext: 4096, cores: 16 };
 const choose = (options, machine = {}) =>
-  chooseSettings(options, { ...small, ...machine }, nativeConfig(machine.gpu ? "gpu" : "cpu"));
+  chooseSettings(options, { ...small, ...machine }, nativeConfig(machine.gpu ? "cuda" : "cpu"));
 
 test.each([
   [{}, {}, [2, 1, 8, 4096]],
@@ -31,6 +32,21 @@ test.each([
   [{}, { ...llama7b, gpu: true, memory: 78 * GIB }, [1, 16, 27, 4096]],
 ])("settings for %j on %j", (options, machine, [workers, threads, sequences, context]) => {
   expect(choose(options, machine)).toEqual({ workers, threads, sequences, context });
+});
+
+test.each([
+  [{}, [1, 2, 5]],
+  [{ sequences: 3 }, [1, 2, 3]],
+  [{ workers: 2 }, [2, 1, 5]],
+  [{ threads: 1 }, [2, 1, 5]],
+  [{ sequences: 3, tuning: { workers: 2, sequences: 4 } }, [2, 1, 3]],
+])("%j beats a config of 1 worker, 2 threads and 5 sequences", (options, [workers, threads, sequences]) => {
+  const config = { ...nativeConfig("cpu"), workers: 1, threads: 2, sequences: 5 };
+  expect(chooseSettings(options, small, config)).toMatchObject({ workers, threads, sequences });
+});
+
+test("what the profiler asks for is never lowered to fit", () => {
+  expect(() => choose({ tuning: { sequences: 64 } }, llama7b)).toThrow(OutOfMemory);
 });
 
 test("what cannot work is refused with the remedy", () => {

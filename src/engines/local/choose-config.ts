@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { DocotError } from "../../errors.js";
+import type { EngineOptions, Facts } from "../engine.js";
+import {
+  type Backend,
+  checkCombination,
+  configSchema,
+  type NativeConfig,
+  namedConfig,
+  nativeConfig,
+  readConfigFile,
+} from "./native-config.js";
+import { savedConfigFile, type Target } from "./saved-config.js";
+
+/** `gpu` is any backend but the CPU. */
+export type Wanted = Backend | "gpu" | "auto";
+type Notify = (message: string) => void;
+
+const allows = (wanted: Wanted, backend: Backend) =>
+  wanted === "auto" || wanted === backend || (wanted === "gpu" && backend !== "cpu");
+
+/** The backend that `--gpu` and `--native-config` ask for together. */
+export function wantedBackend({ gpu = "auto", nativeConfig: name }: EngineOptions): Wanted {
+  const byFlag = gpu === "off" ? "cpu" : gpu === "on" ? "gpu" : gpu;
+  const byConfig = name === undefined ? undefined : namedConfig(name).backend;
+  if (byConfig && !allows(byFlag, byConfig))
+    throw new DocotError(
+      `--native-config ${name} is for ${byConfig}, which --gpu ${gpu} rules out.`,
+      "Leave out one of the two.",
+    );
+  return byConfig ?? byFlag;
+}
+
+/** The flag that insists on a GPU, as the user wrote it. */
+export const gpuFlag = ({ gpu = "auto", nativeConfig: name }: EngineOptions) =>
+  gpu === "auto" ? `--native-config ${name}` : `--gpu ${gpu}`;
+
+const withoutBlanks = <T extends object>(values: T) =>
+  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
+
+function recordedConfig({ engine, backend }: Target, recorded: Facts | undefined): Partial<NativeConfig> {
+  if (recorded?.engine !== engine || recorded.backend !== backend) return {};
+  const { flashAttention, cacheType, gpuLayers, drafts = false } = recorded;
+  return withoutBlanks(configSchema.partial().safeParse({ flashAttention, cacheType, gpuLayers, drafts }).data ?? {});
+}
+
+function defaultConfig(target: Target, notify: Notify): Partial<NativeConfig> {
+  const file = savedConfigFile(target);
+  if (!existsSync(file)) return {};
+  const saved = readConfigFile(file, "Delete the file, or run `docot bench --save` again.");
+  notify(
+    `Using the settings that \`docot bench\` saved in ${file}; --native-config ${target.backend} gives the stock ones.`,
+  );
+  return saved;
+}
+
+/** From weakest to strongest: the profile, a saved config, what the run folder holds, a named config, the tuning. */
+export function chooseConfig(
+  target: Target,
+  options: EngineOptions,
+  notify: Notify,
+): NativeConfig & { drafts: boolean } {
+  const { backend, engine } = target;
+  const { nativeConfig: name, tuning = {} } = options;
+  if (!allows(wantedBackend(options), backend))
+    throw new DocotError(
+      `${gpuFlag(options)} asks for a GPU, but ${engine} would run this model on ${backend === "cpu" ? "the CPU" : backend}.`,
+      engine === "llama.cpp"
+        ? "`docot doctor` shows what it finds. Leave that flag out to run anyway."
+        : "Use a GGUF or a checkpoint, or leave that flag out.",
+    );
+
+  const recorded = recordedConfig(target, options.recorded);
+  const usual = {
+    drafts: false,
+    ...nativeConfig(backend),
+    ...(name === undefined ? defaultConfig(target, notify) : namedConfig(name)),
+  };
+  // The layers that fit vary with the memory that is free, so even a named config that leaves them open keeps the folder's.
+  const kept: Partial<NativeConfig> =
+    name === undefined ? recorded : withoutBlanks({ gpuLayers: usual.gpuLayers ?? recorded.gpuLayers });
+  const config = { ...usual, ...kept, ...withoutBlanks(tuning), backend };
+  if (engine !== "llama.cpp") return config;
+
+  const differing = (["flashAttention", "cacheType", "drafts"] as const).filter(
+    (key) => key in kept && kept[key] !== usual[key],
+  );
+  if (differing.length > 0)
+    notify(`Keeping ${differing.map((key) => `${key} ${kept[key]}`).join(", ")}, as in the run folder's trials.`);
+  checkCombination(config, name ?? "The native config");
+  if (backend === "cpu" && config.flashAttention)
+    notify(
+      "With flash attention on a CPU, a reply can depend on the batch that it ran in. The repeat arm shows how much.",
+    );
+  return config;
+}
