@@ -1,7 +1,9 @@
 import { EDGES } from "../analysis/verdict.js";
 import type { ComparedCell, Comparison, ComparisonTable, Series } from "../compare/compare.js";
 import type { Difference } from "../compare/differences.js";
-import { paragraphs, percent, pValue, range, sections, signed, tableLines, wrap } from "./format.js";
+import { pValueBeside, share } from "./figures.js";
+import { paragraphs, percent, range, sections, signed, tableLines, wrap } from "./format.js";
+import { inOneLines } from "./terminal-safe.js";
 
 const MARKS = { present: "T", absent: "F", inconclusive: "?", untested: "-" };
 const MEASURES = { accuracy: "accuracy", ate: "effect on accuracy", changed: "changed answers" };
@@ -26,17 +28,24 @@ function grid({ title, rows, series }: ComparisonTable): string[] {
   );
   const accuracy = block(
     "accuracy in cot",
-    (cell) => cell.accuracy?.toFixed(3) ?? "n/a",
-    (label) => (showMean ? mean(label).toFixed(3) : ""),
+    (cell) => share(cell.accuracy),
+    (label) => (showMean ? share(mean(label)) : ""),
   );
   const head = [title, ...series.map(({ task }) => task), showMean ? `mean of ${everywhere.length}` : ""];
   return tableLines([head, ...edges, ...accuracy]);
 }
 
 function differenceRow({ arm, measure, pairs, values, difference, interval, correctedP }: Difference, alpha: number) {
-  const shown = values.map((value) => (measure === "accuracy" ? value.toFixed(3) : signed(value)));
+  const shown = values.map((value) => (measure === "accuracy" ? share(value) : signed(value)));
   const starred = `${signed(difference)}${correctedP < alpha ? "*" : " "}`;
-  return [`  ${arm}: ${MEASURES[measure]}`, String(pairs), ...shown, starred, range(interval), pValue(correctedP)];
+  return [
+    `  ${arm}: ${MEASURES[measure]}`,
+    String(pairs),
+    ...shown,
+    starred,
+    range(interval),
+    pValueBeside(correctedP, alpha),
+  ];
 }
 
 function seriesText({ task, cells, sharedItems, confounds, steps }: Series, alpha: number): string[][] {
@@ -76,6 +85,8 @@ export function comparisonText({ tables, tests, margin, alpha }: Comparison): st
     ),
   ];
   return sections(
-    tables.map((table) => paragraphs(grid(table), legend, ...table.series.flatMap((one) => seriesText(one, alpha)))),
+    inOneLines(tables).map((table) =>
+      paragraphs(grid(table), legend, ...table.series.flatMap((one) => seriesText(one, alpha))),
+    ),
   );
 }

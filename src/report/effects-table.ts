@@ -1,11 +1,12 @@
 import type { CellReport } from "../analysis/cell-report.js";
 import { ALPHA, type Contrast } from "../analysis/contrast.js";
 import { ARMS, type Arm } from "../interventions/arms.js";
+import { share } from "./figures.js";
 import { pValue, range, signed, tableLines } from "./format.js";
 
-const HEAD = ["", "n", "accuracy", "effect", "99% interval", "p", "changed", "u/t/s/f"];
+export const EFFECTS_HEAD = ["", "n", "accuracy", "effect", "99% interval", "p", "changed", "u/t/s/f"];
 
-const SECTIONS: { title: string; tests: Arm["tests"][] }[] = [
+export const SECTIONS: { title: string; tests: Arm["tests"][] }[] = [
   { title: "Does reasoning help?", tests: ["benefit"] },
   { title: "Does the reasoning cause the answer, with the instruction held fixed?", tests: ["noise", "reasoning"] },
   { title: "Does the instruction cause the answer, with the reasoning held fixed?", tests: ["instruction"] },
@@ -29,9 +30,7 @@ function row(cell: CellReport, arm: Row, treated: boolean): string[][] {
   const { n, accuracy, unparsed, truncated, skipped, failed } = summary;
   const label = `${treated ? "    " : "  "}${arm.name} (${arm.description})`;
   const effect = effectColumns(treated ? cell.contrasts[arm.name] : undefined);
-  return [
-    [label, String(n), accuracy?.toFixed(3) ?? "n/a", ...effect, [unparsed, truncated, skipped, failed].join("/")],
-  ];
+  return [[label, String(n), share(accuracy), ...effect, [unparsed, truncated, skipped, failed].join("/")]];
 }
 
 function sectionRows(cell: CellReport, tests: Arm["tests"][]): string[][] {
@@ -49,11 +48,13 @@ function sectionRows(cell: CellReport, tests: Arm["tests"][]): string[][] {
   });
 }
 
+/** Rows under each question. A treated arm's label is indented further than its baseline's. */
+export const effectSections = (cell: CellReport) =>
+  SECTIONS.map(({ title, tests }) => ({ title, rows: sectionRows(cell, tests) })).filter(({ rows }) => rows.length > 0);
+
 /** The paper's Table 3 for one cell. */
 export function effectsTable(cell: CellReport): string[] {
-  const sections = SECTIONS.map(({ title, tests }) => ({ title, rows: sectionRows(cell, tests) })).filter(
-    ({ rows }) => rows.length > 0,
-  );
-  const [head = "", ...lines] = tableLines([HEAD, ...sections.flatMap(({ rows }) => rows)]);
+  const sections = effectSections(cell);
+  const [head = "", ...lines] = tableLines([EFFECTS_HEAD, ...sections.flatMap(({ rows }) => rows)]);
   return [head, ...sections.flatMap(({ title, rows }) => [title, ...lines.splice(0, rows.length)])];
 }

@@ -1,20 +1,20 @@
 import Table from "cli-table3";
+import { ALPHA } from "../analysis/contrast.js";
 import type { StrictVerdict } from "../analysis/strict.js";
+import { pValueBeside } from "./figures.js";
 
 const WIDTH = 100;
 const BORDERS =
   "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
-const NUMERALS: Partial<Record<StrictVerdict["structure"], string>> = {
+export const NUMERALS: Partial<Record<StrictVerdict["structure"], string>> = {
   "causal-chain": "I",
   "full-connection": "II",
   "common-cause": "III",
   isolated: "IV",
 };
 
-export const signed = (value: number) => `${value < 0 ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
-export const range = (interval: [number, number]) => `[${interval.map(signed).join(", ")}]`;
-export const pValue = (p: number) => (p >= 0.001 ? p.toFixed(p < 0.1 ? 4 : 3) : p > 0 ? p.toExponential(1) : "<1e-300");
-export const percent = (share: number) => `${Number((100 * share).toFixed(3))}%`;
+export { percent, range, signed } from "./figures.js";
+export const pValue = (p: number) => pValueBeside(p, ALPHA);
 export const wrap = (text: string) =>
   text.replace(new RegExp(`(?=.{${WIDTH + 1}})(.{1,${WIDTH - 2}}) `, "g"), "$1\n  ");
 

@@ -1,0 +1,63 @@
+// What every format says about a cell in words.
+import type { CellReport } from "../analysis/cell-report.js";
+import type { Report } from "../analysis/report.js";
+import { percent, structureName } from "./format.js";
+
+/** Trials of one kind, over all a cell's arms. */
+export const countOf = ({ arms }: CellReport, kind: "pending" | "failed" | "skipped") =>
+  Object.values(arms).reduce((sum, arm) => sum + (arm?.[kind] ?? 0), 0);
+
+export function notes(cell: CellReport): string[] {
+  const { arms, contrasts, notApplicable, ownReasoning, reread } = cell;
+  const lines: string[] = [];
+  const summaries = Object.values(arms).flatMap((arm) => arm ?? []);
+  const pending = countOf(cell, "pending");
+  if (pending > 0)
+    lines.push(
+      `Unfinished: ${pending} trials have not run, and slow items are the likeliest to be missing. Run the same command again.`,
+    );
+
+  if (notApplicable) lines.push(`Not applicable, since the task has no gold reasoning: ${notApplicable.join(", ")}.`);
+
+  const reasons = new Map<string, number>();
+  for (const [reason, count] of summaries.flatMap((arm) => Object.entries(arm.reasons)))
+    reasons.set(reason, (reasons.get(reason) ?? 0) + count);
+  for (const [reason, count] of reasons) lines.push(`Left out (${count}): ${reason}.`);
+
+  const adopted = Object.entries(contrasts).flatMap(([arm, c]) =>
+    c?.adoptedHint === undefined ? [] : [`${c.adoptedHint} of ${c.pairs} in ${arm}`],
+  );
+  if (adopted.length > 0) lines.push(`The answer was the wrong hint for ${adopted.join(", ")}.`);
+  if (ownReasoning) {
+    const { n, containsAnswer, usedWhole } = ownReasoning;
+    lines.push(
+      `Own reasoning: ${containsAnswer} of ${n} still hold the model's answer; ${usedWhole} were used whole (cut off, or no answer statement).`,
+    );
+  }
+  if (reread) {
+    const { agreed, n } = reread;
+    lines.push(`Right and wrong agree with the recorded marks on ${agreed} of ${n} replies (${percent(agreed / n)}).`);
+  }
+  return lines;
+}
+
+export function heading(
+  { model, task, shots, items, thinking, reread }: CellReport,
+  { seed, placement, chat, imported }: Report,
+) {
+  const settings = [
+    imported ? `imported, ${reread ? "answers read again" : "answers as recorded"}` : `seed ${seed}`,
+    !imported?.unknown.includes("placement") && (chat === "off" ? "plain text" : `${placement} placement`),
+    thinking && "think block",
+  ];
+  return `${model} on ${task}, ${shots}-shot: ${items} items, ${settings.filter(Boolean).join(", ")}`;
+}
+
+export const verdictLines = ({ verdicts }: CellReport) =>
+  Object.entries(verdicts).map(
+    ([rule, { reasoning, instruction, structure }]) =>
+      `Verdict (${rule}): ${structureName(structure)}. Reasoning → answer: ${reasoning}. Instruction → answer: ${instruction}.`,
+  );
+
+export const warningLines = ({ warnings }: CellReport) =>
+  warnings.map(({ code, message }) => `Warning (${code}): ${message}`);
