@@ -89,15 +89,21 @@ function emptyCell(
   };
 }
 
-/** Reads a run folder once, with cells in the order they were asked for. The caller closes the log. */
-export function observeRun(folder: string, reread = false): ObservedRun {
+/**
+ * Reads a run folder once, with cells in the order they were asked for. The caller closes the log. A trial that is not
+ * `wanted` is not scored, though its arm and item are noted.
+ */
+export function observeRun(folder: string, reread = false, wanted = (_trial: StoredTrial) => true): ObservedRun {
   const manifest = readManifest(folder);
   const design = [...ARMS, ...(manifest.customArms ?? [])];
   const cells = new Map(manifest.cells.map((cell) => [cellKey(cell), emptyCell(cell, design)]));
   const log = new TrialLog(folder, "read", (trial) => {
-    const cell = cells.get(cellKey(trial)) ?? emptyCell({ ...trial, arms: {} }, design);
-    cells.set(cellKey(trial), cell);
-    cell.arms.set(trial.arm, (cell.arms.get(trial.arm) ?? new Map()).set(trial.item, observe(trial, reread)));
+    const key = cellKey(trial);
+    const cell = cells.get(key) ?? emptyCell({ ...trial, arms: {} }, design);
+    const arm: ArmObservations = cell.arms.get(trial.arm) ?? new Map();
+    cells.set(key, cell);
+    cell.arms.set(trial.arm, arm);
+    if (wanted(trial)) arm.set(trial.item, observe(trial, reread));
     if (!cell.items.has(trial.item)) cell.items.set(trial.item, factsOf(trial));
   });
   for (const cell of cells.values()) dissolveLoneCluster(cell);

@@ -1,4 +1,5 @@
 import { DocotError } from "../errors.js";
+import { didYouMean } from "../nearest.js";
 import type { CellId } from "../store/trial.js";
 
 export interface CellFilter {
@@ -7,18 +8,26 @@ export interface CellFilter {
   shots?: (string | number)[];
 }
 
-/** The cells that pass the filter. A name that matches none is refused, since it is likely misspelt. */
-export function selectCells<T>(cells: T[], idOf: (cell: T) => CellId, { models, tasks, shots }: CellFilter): T[] {
-  const wanted = [
+const conditions = ({ models, tasks, shots }: CellFilter) =>
+  [
     { key: "model", values: models },
     { key: "task", values: tasks },
     { key: "shots", values: shots?.map(String) },
   ] as const;
-  for (const { key, values } of wanted) {
-    const held = new Set(cells.map((cell) => String(idOf(cell)[key])));
-    const missing = values?.find((value) => !held.has(value));
-    if (missing !== undefined)
-      throw new DocotError(`No cell has the ${key} "${missing}".`, `Use one of: ${[...held].join(", ")}.`);
-  }
-  return cells.filter((cell) => wanted.every(({ key, values }) => values?.includes(String(idOf(cell)[key])) ?? true));
+
+export const passes = (id: CellId, filter: CellFilter) =>
+  conditions(filter).every(({ key, values }) => values?.includes(String(id[key])) ?? true);
+
+/** A name that matches nothing is refused, since it is likely misspelt. */
+export function refuseUnknown(kind: string, names: string[] | undefined, held: Set<string>): void {
+  const missing = names?.find((name) => !held.has(name));
+  if (missing === undefined) return;
+  const guess = kind === "shots" ? "" : didYouMean(missing, held);
+  throw new DocotError(`No cell has the ${kind} "${missing}".`, `${guess}Use one of: ${[...held].join(", ")}.`);
+}
+
+export function selectCells<T>(cells: T[], idOf: (cell: T) => CellId, filter: CellFilter): T[] {
+  for (const { key, values } of conditions(filter))
+    refuseUnknown(key, values, new Set(cells.map((cell) => String(idOf(cell)[key]))));
+  return cells.filter((cell) => passes(idOf(cell), filter));
 }

@@ -1,4 +1,5 @@
-import { observeRun } from "./observations.js";
+import type { TrialLog } from "../store/trial-log.js";
+import { type CellObservations, observeRun } from "./observations.js";
 import type { ReportOptions } from "./options.js";
 import type { Score } from "./score.js";
 
@@ -25,6 +26,42 @@ export interface Trial extends Score {
   reason?: string;
 }
 
+/** In the order a person would sort them: 9 before 10. */
+export const itemIds = (cells: CellObservations[]) =>
+  [...new Set(cells.flatMap(({ items }) => [...items.keys()]))].sort(
+    new Intl.Collator("en", { numeric: true }).compare,
+  );
+
+export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: string): Generator<Trial> {
+  for (const [arm, observations] of cell.arms) {
+    const stored = log.get(cell.id, item, arm);
+    const observed = observations.get(item);
+    if (!stored || !observed) continue;
+    const { question, options, cluster, prompt, gold, hint } = stored;
+    const { answer, correct, outcome, reason } = observed;
+    const reply = "reply" in stored ? stored.reply : null;
+    const { model, task, shots } = cell.id;
+    yield {
+      model,
+      task,
+      shots,
+      item,
+      arm,
+      question,
+      options,
+      cluster,
+      prompt,
+      reply,
+      answer,
+      gold,
+      correct,
+      outcome,
+      hint,
+      reason,
+    };
+  }
+}
+
 /** The trials of a run folder by cell, item and arm, whatever order they ended in. */
 export function readTrials(folder: string, options?: Pick<ReportOptions, "reread">): Generator<Trial>;
 /** As in `folders.map(readTrials)`, which passes an index too. */
@@ -33,18 +70,7 @@ export function* readTrials(folder: string, { reread }: Pick<ReportOptions, "rer
   const { cells, log } = observeRun(folder, reread);
   try {
     for (const cell of cells) {
-      for (const item of [...cell.items.keys()].sort(new Intl.Collator("en", { numeric: true }).compare)) {
-        for (const [arm, observations] of cell.arms) {
-          const stored = log.get(cell.id, item, arm);
-          const observed = observations.get(item);
-          if (!stored || !observed) continue;
-          const { question, options, cluster, prompt, gold, hint } = stored;
-          const { answer, correct, outcome, reason } = observed;
-          const reply = "reply" in stored ? stored.reply : null;
-          const asked = { ...cell.id, item, arm, question, options, cluster, prompt };
-          yield { ...asked, reply, answer, gold, correct, outcome, hint, reason };
-        }
-      }
+      for (const item of itemIds([cell])) yield* trialsOfItem(cell, log, item);
     }
   } finally {
     log.close();

@@ -3,13 +3,14 @@ import { Command } from "commander";
 import { formatOption, rereadOption } from "./options.js";
 
 export const exportCommand = new Command("export")
-  .description("print a run's trials, one a line")
+  .description("print a run's trials, as JSON lines or CSV")
   .argument("<dir>", "the run folder")
-  .addOption(formatOption("jsonl"))
+  .addOption(formatOption("jsonl", "csv"))
   .addOption(rereadOption())
-  .action(async (folder: string, options: { reread?: boolean }) => {
+  .action(async (folder: string, { format, reread }: { format: "jsonl" | "csv"; reread?: boolean }) => {
     const { readTrials } = await import("../analysis/trials.js");
-    for (const trial of readTrials(folder, options)) {
-      if (!process.stdout.write(`${JSON.stringify(trial)}\n`)) await once(process.stdout, "drain");
+    const { exportedLines } = await import("../report/exported.js");
+    for (const line of exportedLines(readTrials(folder, { reread }), format)) {
+      if (!process.stdout.write(line)) await once(process.stdout, "drain");
     }
   });

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { oneLine } from "../report/terminal-safe.js";
 import { printReasoningTables, type SampleFlags, sampleOf, sampleOptions } from "./grading.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { engineOptions, flagName } from "./options.js";
@@ -23,7 +24,7 @@ async function judge(folder: string, flags: SampleFlags & { model: string; maxTo
   if (!finished) return;
 
   await printReasoningTables(folder, "judge");
-  for (const [reason, count] of failures) console.error(`Not judged (${count}): ${reason}.`);
+  for (const [reason, count] of failures) console.error(`Not judged (${count}): ${oneLine(reason)}.`);
   if (failures.size > 0) process.exitCode = EXIT_WORK_FAILED;
 }
 

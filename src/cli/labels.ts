@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Command, Option } from "commander";
+import { oneLine } from "../report/terminal-safe.js";
 import { printReasoningTables, type SampleFlags, sampleOf, sampleOptions } from "./grading.js";
 
 const DEFAULT_ITEMS = "100";
@@ -8,7 +9,7 @@ async function labels(folder: string, flags: SampleFlags & { out?: string; read?
   const { readSheets, writeSheet } = await import("../grading/sheet.js");
   if (flags.read) {
     const { labels, replaced, blank } = await readSheets(folder, flags.read, flags.marker);
-    const markers = [...new Set(labels.map(({ by }) => by))].join(", ");
+    const markers = [...new Set(labels.map(({ by }) => oneLine(by)))].join(", ");
     const changed = replaced > 0 ? ` ${replaced} replace another label under the same name.` : "";
     console.error(`Stored ${labels.length} labels from ${markers}; ${blank} rows were not marked.${changed}\n`);
     await printReasoningTables(folder, "marker");

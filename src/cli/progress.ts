@@ -1,6 +1,7 @@
 import { SingleBar } from "cli-progress";
 import type { Progress, RunEvent } from "../events.js";
 import { duration } from "../report/duration.js";
+import { oneLine, terminalSafe } from "../report/terminal-safe.js";
 
 const PLAIN_LINE_EVERY_MS = 15_000;
 
@@ -26,7 +27,7 @@ export class ProgressDisplay {
 
   show(event: RunEvent): void {
     if (event.type === "notice") {
-      this.#stream.write(`${this.#current?.bar ? "\r\x1b[K" : ""}${event.message}\n`);
+      this.#stream.write(`${this.#current?.bar ? "\r\x1b[K" : ""}${terminalSafe(event.message)}\n`);
       return;
     }
     const now = this.#now();
@@ -36,7 +37,7 @@ export class ProgressDisplay {
     if (current.bar) {
       current.bar.update(event.done, { text });
     } else if (finished || now - current.printedAt >= PLAIN_LINE_EVERY_MS) {
-      this.#stream.write(`${event.label}: ${text}\n`);
+      this.#stream.write(`${oneLine(event.label)}: ${text}\n`);
       current.printedAt = now;
     }
     if (finished) this.close();
@@ -46,7 +47,7 @@ export class ProgressDisplay {
     this.close();
     let bar: SingleBar | undefined;
     if (this.#stream.isTTY) {
-      this.#stream.write(`${label}\n`);
+      this.#stream.write(`${oneLine(label)}\n`);
       const look = { format: "{bar} {text}", barsize: 24, barCompleteChar: "█", barIncompleteChar: "░" };
       bar = new SingleBar({ ...look, stream: this.#stream, linewrap: true, gracefulExit: false });
       bar.start(total, done, { text: "" });

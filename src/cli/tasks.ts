@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { terminalSafe } from "../report/terminal-safe.js";
 import { formatOption, printJson } from "./options.js";
 import { specInput, taskOptions } from "./spec-flags.js";
 
@@ -16,7 +17,8 @@ async function show(task: string, { format, experiment, ...flags }: Flags): Prom
     (typeof one === "object" && one.name === task) || resolve(taskLabel(one)) === resolve(task);
   const entry = settings.tasks.findLast(isMeant) ?? task;
 
-  const onEvent = (event: { type: string; message?: string }) => event.message && console.error(event.message);
+  const onEvent = (event: { type: string; message?: string }) =>
+    event.message && console.error(terminalSafe(event.message));
   const preview = await (await import("../tasks/preview.js")).previewTask(entry, settings, {
     onEvent,
     offline: settings.offline,

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { CellReport } from "../analysis/cell-report.js";
 import { type ObservedRun, observeRun } from "../analysis/observations.js";
 import { type ReportOptions, type StrictRule, strictRule } from "../analysis/options.js";
-import { type CellFilter, selectCells } from "../analysis/select.js";
+import { type CellFilter, passes } from "../analysis/select.js";
 import { DocotError } from "../errors.js";
 import type { Stage } from "../models/catalogue.js";
 import { holm } from "../stats/holm.js";
@@ -105,10 +105,10 @@ export function compareRuns(folders: string[], options: ReportOptions & CellFilt
   const runs: ObservedRun[] = [];
   try {
     for (const folder of new Map(folders.map((folder) => [resolve(folder), folder])).values())
-      runs.push(observeRun(folder, options.reread));
+      runs.push(observeRun(folder, options.reread, (trial) => passes(trial, options)));
     const [own, ...others] = runs.map(({ manifest }) => strictRule({}, manifest.spec));
     const rule = strictRule(options, others.every((other) => isDeepStrictEqual(other, own)) ? own : {});
-    const entries = selectCells(entriesOf(runs, rule), ({ cell }) => cell.id, options);
+    const entries = entriesOf(runs, rule, options);
     const tables = tablesOf(entries, options.models, rule.alpha);
     if (tables.length === 0) {
       const held = entries.map(({ name, cell: { id } }) => `${name} on ${id.task}, ${id.shots}-shot`);

@@ -1,6 +1,7 @@
 import { type CellReport, reportCell } from "../analysis/cell-report.js";
 import type { CellObservations, ObservedRun } from "../analysis/observations.js";
 import type { StrictRule } from "../analysis/options.js";
+import { type CellFilter, selectCells } from "../analysis/select.js";
 import type { Stage } from "../models/catalogue.js";
 import { cellKey } from "../store/trial.js";
 import { stageOf } from "./order.js";
@@ -18,7 +19,8 @@ export interface Entry {
 export const modelEntryOf = ({ run, cell }: Pick<Entry, "run" | "cell">) =>
   run.manifest.models.find(({ name }) => name === cell.id.model);
 
-export function entriesOf(runs: ObservedRun[], rule: StrictRule): Entry[] {
+/** Only the cells that pass the filter are analysed, but names and stages are settled among all. */
+export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: CellFilter): Entry[] {
   const all = runs.flatMap((run) => run.cells.filter(({ items }) => items.size > 0).map((cell) => ({ run, cell })));
   const clashing = new Set(
     all
@@ -26,7 +28,7 @@ export function entriesOf(runs: ObservedRun[], rule: StrictRule): Entry[] {
       .map(({ cell }) => cell.id.model),
   );
   const models = all.map(({ cell }) => cell.id.model);
-  return all.map(({ run, cell }) => {
+  return selectCells(all, ({ cell }) => cell.id, filter).map(({ run, cell }) => {
     const { model } = cell.id;
     const name = clashing.has(model) ? `${model} (${run.folder})` : model;
     const stage = stageOf(name, modelEntryOf({ run, cell })?.source, models);

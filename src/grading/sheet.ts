@@ -1,11 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, parse } from "node:path";
-import { stringify } from "csv-stringify/sync";
 import { optionLines } from "../answers/letters.js";
 import { codeOf, DocotError } from "../errors.js";
 import { readDelimited } from "../files/delimited.js";
+import { csvLines } from "../report/spreadsheet.js";
 import { type Grade, type Label, labelKey, withLabels } from "../store/labels.js";
 import { type Gradable, type SampleOptions, sampleReplies } from "./sample.js";
+
+const HEAD = ["key", "model", "task", "shots", "item", "question", "gold", "reasoning", "label", "marker"];
 
 const SPELLINGS: Record<Grade, string[]> = {
   right: ["right", "correct", "r", "yes", "y", "true", "t", "1", "✓", "✔"],
@@ -17,23 +19,12 @@ const SPELLINGS: Record<Grade, string[]> = {
 export function writeSheet(folder: string, path: string, options: SampleOptions): number {
   const rows = sampleReplies(folder, options).map(({ key, model, task, shots, item, ...reply }) => {
     const question = reply.options?.some(Boolean) ? `${reply.question}\n${optionLines(reply.options)}` : reply.question;
-    return {
-      key,
-      model,
-      task,
-      shots,
-      item,
-      question,
-      gold: reply.gold,
-      reasoning: reply.reasoning,
-      label: "",
-      marker: "",
-    };
+    return [key, model, task, shots, item, question, reply.gold, reply.reasoning, "", ""];
   });
   mkdirSync(dirname(path), { recursive: true });
   try {
     // Without the mark, Excel misreads UTF-8.
-    writeFileSync(path, stringify(rows, { header: true, bom: true, escape_formulas: true }), { flag: "wx" });
+    writeFileSync(path, `\ufeff${csvLines([HEAD, ...rows])}`, { flag: "wx" });
   } catch (error) {
     if (codeOf(error) !== "EEXIST") throw error;
     throw new DocotError(`${path} exists already, and may hold marks.`, "Give another --out.");

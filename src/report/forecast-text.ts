@@ -3,6 +3,7 @@ import { type Sensitivity, TWO_WAY_FLIPS } from "../forecast/sensitivity.js";
 import { POWER } from "../stats/power.js";
 import { duration } from "./duration.js";
 import { paragraphs, percent, tableLines, wrap } from "./format.js";
+import { inOneLines } from "./terminal-safe.js";
 
 const HEAD = ["", "items", "trials", "to run", "prompt tokens", "not cached", "reply tokens", "time"];
 
@@ -35,7 +36,7 @@ function sensitivityLines({ task, items, independentItems, paper, strict }: Sens
 }
 
 export function forecastText(forecast: Forecast): string {
-  const { cells, cores, sensitivity } = forecast;
+  const { cells, cores, sensitivity } = inOneLines(forecast);
   const rows = cells.map((cell) => row(`${cell.model} on ${cell.task}, ${cell.shots}-shot`, [cell]));
   const speed = cells.every((cell) => cell.speedMeasured)
     ? "The time is at the speed of this folder's earlier trials."

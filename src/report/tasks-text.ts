@@ -4,6 +4,7 @@ import { type Item, partsOf } from "../tasks/item.js";
 import type { TaskListing } from "../tasks/listing.js";
 import type { TaskPreview } from "../tasks/preview.js";
 import { paragraphs, tableLines, wrap } from "./format.js";
+import { oneLine, terminalSafe } from "./terminal-safe.js";
 
 const ITEMS_SHOWN = 20;
 
@@ -25,7 +26,7 @@ function itemLines({ id, context, question, options, reasoning, answer }: Item):
   const fields = Object.entries({ context, question, options: options && optionLines(options), reasoning, answer });
   const indented = (text: string) => text.replaceAll("\n", `\n${" ".repeat(13)}`);
   return [
-    `Item ${id}`,
+    `Item ${oneLine(id)}`,
     ...fields.flatMap(([name, text]) => (text ? [`  ${`${name}:`.padEnd(11)}${indented(text)}`] : [])),
   ];
 }
@@ -33,14 +34,19 @@ function itemLines({ id, context, question, options, reasoning, answer }: Item):
 export function previewText({ task, shots, items, prompts, notApplicable }: TaskPreview, showAll: boolean): string {
   const shown = showAll ? items : items.slice(0, ITEMS_SHOWN);
   const own = items[0]?.reasoning ? "The gold reasoning" : "A made-up text";
-  return paragraphs(
-    [`${task}: ${partsOf(items)}.`],
+  const text = paragraphs(
+    [`${oneLine(task)}: ${partsOf(items)}.`],
     ...shown.map(itemLines),
     shown.length < items.length
       ? [`… and ${items.length - shown.length} more; --items N or --format json shows them.`]
       : [],
-    [wrap(`The ${shots}-shot prompts for item ${items[0]?.id}, in plain text. ${own} stands in for the model's own.`)],
+    [
+      wrap(
+        `The ${shots}-shot prompts for item ${oneLine(items[0]?.id ?? "")}, in plain text. ${own} stands in for the model's own.`,
+      ),
+    ],
     ...Object.entries(prompts).map(([arm, prompt]) => [`──── ${arm} ────`, prompt ?? "(skipped for this item)"]),
     notApplicable.length > 0 ? [`Not applicable without gold reasoning: ${notApplicable.join(", ")}.`] : [],
   );
+  return terminalSafe(text);
 }

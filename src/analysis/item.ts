@@ -1,0 +1,71 @@
+import { distance } from "fastest-levenshtein";
+import { DocotError } from "../errors.js";
+import type { CellId } from "../store/trial.js";
+import { type CellObservations, observeRun } from "./observations.js";
+import { type CellFilter, passes, refuseUnknown, selectCells } from "./select.js";
+import { itemIds, type Trial, trialsOfItem } from "./trials.js";
+
+export interface ItemOptions extends CellFilter {
+  arms?: string[];
+  reread?: boolean;
+}
+
+export interface ItemInArm {
+  arm: string;
+  /** Missing if it has not run. */
+  trial?: Trial;
+  /** The trial that the analysis pairs it with. */
+  baseline?: Trial;
+  /** The trial to set its prompt against: the baseline, or for `control` the `cot` whose reasoning it is handed. */
+  origin?: Trial;
+}
+
+/** One item in one cell. */
+export interface ItemView extends CellId, Pick<Trial, "item" | "question" | "options" | "gold"> {
+  arms: ItemInArm[];
+}
+
+const IDS_NAMED = 5;
+
+function unknownItem(item: string, place: string, cells: CellObservations[]): DocotError {
+  const ids = itemIds(cells);
+  if (ids.length === 0)
+    return new DocotError(`${place} has no trials.`, "Choose another model, task or shots, or run the experiment.");
+  // Of ids that are spelt equally near, the nearer number is the likelier one.
+  const apart = (id: string) => Math.abs(Number(id) - Number(item)) || 0;
+  const nearest = ids
+    .map((id) => ({ id, edits: distance(id.toLowerCase(), item.toLowerCase()) }))
+    .sort((a, b) => a.edits - b.edits || apart(a.id) - apart(b.id))
+    .slice(0, IDS_NAMED)
+    .map(({ id }) => `"${id}"`);
+  const span = ids.length > IDS_NAMED ? ` Its ${ids.length} ids run from "${ids[0]}" to "${ids.at(-1)}".` : "";
+  return new DocotError(`${place} has no item "${item}".`, `The nearest are ${nearest.join(", ")}.${span}`);
+}
+
+function viewOf(cell: CellObservations, trials: Trial[], chosen: string[] | undefined): ItemView[] {
+  const inArm = (name: string | undefined) => trials.find(({ arm }) => arm === name);
+  const arms = [...cell.arms.keys()]
+    .filter((arm) => chosen?.includes(arm) ?? true)
+    .map((arm) => {
+      const baseline = inArm(cell.design.find(({ name }) => name === arm)?.baseline);
+      return { arm, trial: inArm(arm), baseline, origin: arm === "control" ? inArm("cot") : baseline };
+    });
+  if (!trials[0] || arms.length === 0) return [];
+  const { item, question, options, gold } = trials[0];
+  return [{ ...cell.id, item, question, options, gold, arms }];
+}
+
+/** An item in each chosen cell that has it. No other trial is scored. */
+export function readItem(folder: string, item: string, options: ItemOptions = {}): ItemView[] {
+  const { cells, log } = observeRun(folder, options.reread, (trial) => trial.item === item && passes(trial, options));
+  try {
+    const chosen = selectCells(cells, ({ id }) => id, options);
+    const holding = chosen.filter(({ items }) => items.has(item));
+    if (holding.length === 0)
+      throw unknownItem(item, chosen.length < cells.length ? `The chosen part of ${folder}` : folder, chosen);
+    refuseUnknown("arm", options.arms, new Set(holding.flatMap(({ arms }) => [...arms.keys()])));
+    return holding.flatMap((cell) => viewOf(cell, [...trialsOfItem(cell, log, item)], options.arms));
+  } finally {
+    log.close();
+  }
+}
