@@ -104,7 +104,9 @@ test("one model in two folders is told apart by folder, and one cell alone is re
   const folders = [await runOf([model("m")]), await runOf([model("m")], { placement: "user" })];
   expect(compareRuns(folders).tables[0].rows).toEqual(folders.map((folder) => `m (${folder})`));
   expect(() => compareRuns([folders[0], `${folders[0]}/`])).toThrow("nothing to compare");
-  expect(() => compareRuns(folders, { models: ["n"] })).toThrow('No cell has the model "n". Use one of: m.');
+  expect(() => compareRuns(folders, { models: ["n"] })).toThrow(
+    'No cell has the model "n". Did you mean "m"? Use one of: m.',
+  );
 });
 
 test.each([
