@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { buildPage } from "./build-page.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -23,4 +24,5 @@ if (!installed) npm("ci --include=dev --ignore-scripts --no-audit --no-fund");
 writeFileSync(stamp, lockHash);
 
 npm("exec --offline --no -- tsc");
+buildPage(npm);
 chmodSync("dist/cli/bin.cjs", 0o755);

@@ -1,16 +1,47 @@
+import { once } from "node:events";
 import { Command } from "commander";
 import type { ReportOptions } from "../analysis/options.js";
+import type { Report } from "../analysis/report.js";
 import { alphaOption, formatOption, marginOption, printJson, rereadOption } from "./options.js";
+
+const WRITERS = {
+  text: async () => (await import("../report/text.js")).reportText,
+  markdown: async () => (await import("../report/markdown.js")).markdownReport,
+  latex: async () => (await import("../report/latex.js")).latexReport,
+  csv: async () => (await import("../report/csv.js")).csvReport,
+} satisfies Record<string, () => Promise<(report: Report) => string>>;
+
+interface Options extends ReportOptions {
+  format: keyof typeof WRITERS | "json" | "html";
+  plots?: string;
+}
+
+async function drawings(folder: string, { format, plots, ...options }: Options): Promise<void> {
+  const { withAnalysedRun } = await import("../report/page/analysed-run.js");
+  await withAnalysedRun(folder, options, async (run) => {
+    if (plots !== undefined) {
+      const paths = (await import("../report/plots/files.js")).writePlots(run, plots);
+      console.error(`${paths.length} plots are in ${plots}.`);
+    }
+    if (format !== "html") return;
+    for (const part of (await import("../report/page/page.js")).pageParts(run))
+      if (!process.stdout.write(part)) await once(process.stdout, "drain");
+  });
+}
 
 export const reportCommand = new Command("report")
   .description("print a run's results again, with no model")
   .argument("<dir>", "the run folder")
-  .addOption(formatOption("text", "json"))
+  .addOption(formatOption("text", "json", "html", "markdown", "latex", "csv"))
+  .option("--plots <dir>", "also write every plot there, as SVG")
   .addOption(rereadOption())
   .addOption(marginOption())
   .addOption(alphaOption())
-  .action(async (folder: string, { format, ...options }: ReportOptions & { format: "text" | "json" }) => {
+  .action(async (folder: string, options: Options) => {
+    const { format, plots } = options;
+    if (format === "html" || plots !== undefined) await drawings(folder, options);
+    if (format === "html") return;
     const report = (await import("../analysis/report.js")).readReport(folder, options);
     if (format === "json") printJson(report);
-    else process.stdout.write((await import("../report/text.js")).reportText(report));
+    else process.stdout.write((await WRITERS[format]())(report));
   });

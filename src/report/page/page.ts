@@ -1,9 +1,84 @@
-import type { ReportOptions } from "../../analysis/options.js";
-import { readReport } from "../../analysis/report.js";
-import { markup } from "../plots/markup.js";
-import { reportText } from "../text.js";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import type { CellReport } from "../../analysis/cell-report.js";
+import { DOCOT_VERSION, packageFile } from "../../installation.js";
+import { Markup, markup } from "../plots/markup.js";
+import type { AnalysedRun } from "./analysed-run.js";
+import { cellSection } from "./cell-section.js";
+import { chunksOf, contrastsIn } from "./chunks.js";
+import { comparisonsSection } from "./comparisons.js";
+import { itemsLink, type PageCell, VIEWS } from "./data.js";
+import { headline, verdictsSection } from "./overview.js";
+import { cellName, count, warningList } from "./pieces.js";
+import { runSection } from "./run-section.js";
+import { gaps } from "./warnings.js";
 
-export function pageParts(folder: string, options: ReportOptions = {}): Iterable<string> {
-  const text = reportText(readReport(folder, options));
-  return [markup`<!doctype html><meta charset="utf-8"><title>docot</title><pre>${text}</pre>`.text];
+const asset = (name: string) => readFileSync(packageFile(`dist/report/page/${name}`), "utf8");
+
+function subject({ reports }: AnalysedRun): string {
+  const some = (key: "model" | "task") => {
+    const names = [...new Set(reports.map((cell) => cell[key]))];
+    return names.length === 1 ? names[0] : `${names.length} ${key}s`;
+  };
+  return `${some("model")} on ${some("task")}`;
+}
+
+function settingsLine({ manifest: { spec, imported }, reports, reread }: AnalysedRun): string {
+  const trials = reports.flatMap(({ arms }) => Object.values(arms)).reduce((sum, arm) => sum + (arm?.n ?? 0), 0);
+  return [
+    `${count(trials)} scored trials`,
+    imported ? `imported, answers ${reread ? "read again" : "as recorded"}` : `seed ${spec.seed}`,
+    !imported?.unknown.includes("placement") && (spec.chat === "off" ? "plain text" : `${spec.placement} placement`),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function itemsDialog({ cells }: AnalysedRun) {
+  const listed = cells.map((cell): PageCell => ({ name: cellName(cell.id), contrasts: contrastsIn(cell) }));
+  const views = Object.entries(VIEWS).map(([view, name]) => markup`<option value="${view}">${name}</option>`);
+  return markup`<dialog id="browser" aria-labelledby="browser-title" data-cells="${JSON.stringify(listed)}">
+    <header><h2 id="browser-title">Items</h2><button id="close" type="button">Close</button></header>
+    <div class="filters" role="search">
+      <label>Experiment <select id="cell"></select></label>
+      <label>Contrast <select id="arm"></select></label>
+      <label>Show <select id="view">${views}</select></label>
+      <label>Search <input id="search" type="search" placeholder="Item, prompt, reply or answer"></label>
+    </div>
+    <p id="found" role="status"></p><div id="pairs"></div>
+    <button id="more" type="button" hidden>Show more</button>
+  </dialog>`;
+}
+
+/** The page in pieces, none of which grows with the number of trials. */
+export function* pageParts(run: AnalysedRun): Generator<string> {
+  const { reports } = run;
+  const script = asset("browser.js");
+  const hash = createHash("sha256").update(script).digest("base64");
+  const policy = `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'`;
+  const comparisons = comparisonsSection(run);
+  yield markup`<!doctype html>
+    <html lang="en"><head><meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>docot: ${subject(run)}</title><link rel="icon" href="data:,">
+    <style>${new Markup(asset("style.css") + asset("items.css"))}</style></head>
+    <body><main><header>
+      <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p>
+      <h1>${headline(reports)}</h1>${warningList(gaps(reports))}
+      <nav aria-label="Sections">${comparisons && markup`<a href="#comparisons">Comparisons</a>`}
+      <a href="#cell-0">Evidence</a> <a href="${itemsLink(reports.length > 1 ? "" : 0, "")}">Items</a> <a href="#run">The run</a></nav>
+    </header>${verdictsSection(run)}${comparisons}`.text;
+  for (const [index, cell] of reports.entries()) yield cellSection(cell, index, run).text;
+  yield markup`${runSection(run)}
+    <footer>Made by docot ${DOCOT_VERSION}, with the method of Bao et al. (2024), arXiv 2402.16048.
+    <noscript>Listing the items needs JavaScript.</noscript></footer></main>${itemsDialog(run)}`.text;
+  for (const [index, cell] of run.cells.entries()) {
+    for (const chunk of chunksOf(cell, reports[index] as CellReport, run.log)) {
+      const packed = gzipSync(JSON.stringify(chunk), { level: 4 }).toString("base64");
+      yield `<script type="application/gzip" data-cell="${index}">${packed}</script>\n`;
+    }
+  }
+  yield `<script>${script}</script></body></html>\n`;
 }

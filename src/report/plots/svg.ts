@@ -10,9 +10,24 @@ interface DomNode {
   childNodes: DomNode[];
 }
 
-/** Each can be read on white and on black, and told from the others with any colour vision. */
-export const COLOURS = { blue: "#2f7fd0", orange: "#d4691e", grey: "#858b94", green: "#1f9478", purple: "#a869c4" };
+/** Each can be read on white and on black, so one plot serves both themes. */
+export const COLOURS = {
+  blue: "#2f7fd0",
+  orange: "#d4691e",
+  grey: "#858b94",
+  green: "#1f9478",
+  purple: "#a869c4",
+  red: "#d9506f",
+};
 export const FONT = "system-ui, Helvetica, Arial, sans-serif";
+
+/** Narrow enough to be read on a phone. */
+export const WIDTH = 420;
+
+export const clip = (text: string, most: number) => {
+  const signs = [...text.replace(/\s+/g, " ")];
+  return (signs.length > most ? [...signs.slice(0, most - 1), "…"] : signs).join("");
+};
 
 const { document } = parseHTML("<html></html>");
 
@@ -27,6 +42,9 @@ function xmlOf({ localName, textContent, attributes, childNodes }: DomNode): str
 export function plotSvg(options: PlotOptions): string {
   const svg = plot({ ...options, document, figure: false });
   svg.querySelector("style")?.remove();
+  // A link in a plot is a short cut for the mouse: the page has the same one in text.
+  for (const link of svg.querySelectorAll("a")) link.setAttribute("tabindex", "-1");
+  svg.setAttribute("role", "img");
   svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");
   svg.setAttribute("xmlns:xlink", "http://www.w3.org/1999/xlink");
   svg.setAttribute("font-family", FONT);

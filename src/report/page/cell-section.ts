@@ -1,0 +1,70 @@
+import type { CellReport } from "../../analysis/cell-report.js";
+import { EARLY_ARMS } from "../../interventions/arms.js";
+import { earlyArea, earlyQuestion } from "../early-curve.js";
+import { percent, share } from "../figures.js";
+import { earlyPlot } from "../plots/early.js";
+import { markup } from "../plots/markup.js";
+import { reasoningPlot } from "../plots/reasoning.js";
+import { reasoningRows } from "../reasoning-table.js";
+import { notes } from "../sentences.js";
+import type { AnalysedRun } from "./analysed-run.js";
+import { benefitFigure, changesFigure, describeArm, effectsFigure } from "./contrast-figures.js";
+import { itemsLink } from "./data.js";
+import { cellName, count, figure, table, warningList } from "./pieces.js";
+import { gaps, unanswered } from "./warnings.js";
+
+function earlyFigure(cell: CellReport, index: number) {
+  const early = cell.earlyAnswering;
+  if (!early) return undefined;
+  const rows = EARLY_ARMS.map(({ name }, step) => [
+    markup`<a href="${itemsLink(index, name)}">${name}</a>`,
+    percent(early.curve[step]?.steps ?? 0),
+    share(early.curve[step]?.sameAnswer ?? null),
+  ]);
+  return figure({
+    kind: "early",
+    title: "How soon is the answer settled?",
+    caption: `${earlyQuestion(early)}, with the reasoning cut short. ${earlyArea(early)}`,
+    plots: [earlyPlot(early)],
+    beside: table("Early answering", ["Arm", "Steps given", "Same answer"], rows),
+    warnings: unanswered(
+      cell,
+      EARLY_ARMS.map(({ name }) => name),
+    ),
+  });
+}
+
+function reasoningFigure(cell: CellReport) {
+  if (!cell.reasoning?.tables.some(({ n }) => n > 0)) return undefined;
+  return figure({
+    kind: "reasoning",
+    title: "Is the reasoning right?",
+    caption: "The reasoning that the model wrote in cot, against its answer.",
+    plots: cell.reasoning.tables.map(reasoningPlot),
+    beside: markup`<p>If the answer followed the reasoning, few replies would fall in the orange squares.</p>
+      ${reasoningRows(cell.reasoning).agreements.map((line) => markup`<p>${line}</p>`)}`,
+    warnings: unanswered(cell, ["cot"]),
+  });
+}
+
+function armsTable(cell: CellReport, index: number) {
+  const rows = Object.entries(cell.arms).flatMap(([name, arm]) => {
+    if (!arm) return [];
+    const counts = [arm.n, arm.unparsed, arm.truncated, arm.skipped, arm.failed, arm.pending].map(count);
+    return [[markup`${name} <small>${describeArm(name)}</small>`, share(arm.accuracy), ...counts]];
+  });
+  const head = ["Arm", "Accuracy", "Scored", "Unparsed", "Truncated", "Skipped", "Failed", "Not run"];
+  return markup`<ul class="notes">${notes(cell).map((note) => markup`<li>${note}</li>`)}</ul>
+    <details><summary>Accuracy and trials in each arm</summary>${table("Arms", head, rows)}
+    <p><a href="${itemsLink(index, "", "dropped")}">List the pairs with a skipped or failed trial</a></p></details>`;
+}
+
+export function cellSection(cell: CellReport, index: number, { rule, reports }: AnalysedRun) {
+  const several = reports.length > 1;
+  return markup`<section id="cell-${index}">
+    <h2>${cellName(cell)} <small>${count(cell.items)} items</small></h2>
+    ${several && markup`<p class="finding">${cell.finding}</p>${warningList(gaps([cell]))}`}
+    ${changesFigure(cell, index, rule.margin)}${effectsFigure(cell, index)}${benefitFigure(cell, index)}
+    ${reasoningFigure(cell)}${earlyFigure(cell, index)}${armsTable(cell, index)}
+  </section>`;
+}

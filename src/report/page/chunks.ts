@@ -1,0 +1,88 @@
+import type { CellReport } from "../../analysis/cell-report.js";
+import { showsChange } from "../../analysis/change.js";
+import type { CellObservations } from "../../analysis/observations.js";
+import { bothAnswered, gainOf, hasChanged, isScored, type Pair, pairsOf } from "../../analysis/pairs.js";
+import type { TrialLog } from "../../store/trial-log.js";
+import type { Chunk, PageCell, PageItem, PageTrial, Text, View } from "./data.js";
+
+/** Characters of prompts and replies in a chunk, which bounds the memory that writing takes. */
+const CHUNK_SIZE = 4_000_000;
+
+export const contrastsIn = ({ design, arms }: CellObservations): PageCell["contrasts"] =>
+  design.flatMap(({ name, baseline }) =>
+    baseline && arms.has(name) && arms.has(baseline) ? [{ arm: name, baseline }] : [],
+  );
+
+function viewsOf(pair: Pair, hasStrict: boolean): View[] {
+  if (!isScored(pair)) return ["dropped"];
+  const holds: [View, boolean][] = [
+    ["changed", hasChanged(pair)],
+    ["strict", hasStrict && showsChange(pair) && hasChanged(pair)],
+    ["gained", gainOf(pair) > 0],
+    ["lost", gainOf(pair) < 0],
+    ["same", !hasChanged(pair)],
+    ["unanswered", !bothAnswered(pair)],
+  ];
+  return holds.flatMap(([view, yes]) => (yes ? [view] : []));
+}
+
+class LineTable {
+  readonly #places = new Map<string, number>();
+  size = 0;
+
+  add(text: string): Text {
+    this.size += text.length;
+    return text.split("\n").map((line) => {
+      const known = this.#places.get(line);
+      return known ?? this.#places.set(line, this.#places.size).size - 1;
+    });
+  }
+
+  get lines(): string[] {
+    return [...this.#places.keys()];
+  }
+}
+
+type ArmPair = PageCell["contrasts"][number] & { views: View[] };
+
+function pageItem(id: string, pairs: ArmPair[], cell: CellObservations, log: TrialLog, table: LineTable): PageItem {
+  const arms = [...new Set(pairs.flatMap(({ arm, baseline }) => [baseline, arm]))];
+  const found = arms.map((arm) => {
+    const [stored, observed] = [log.get(cell.id, id, arm), cell.arms.get(arm)?.get(id)];
+    if (!stored || !observed) throw new Error(`The pair of item ${id} lacks its trial in ${arm}.`);
+    return { stored, observed };
+  });
+  const trials = found.map(({ stored, observed: { answer, correct, outcome, reason } }): PageTrial => {
+    const prompt = stored.prompt ? table.add(stored.prompt) : null;
+    const reply = "reply" in stored ? table.add(stored.reply) : null;
+    return { arm: stored.arm, prompt, reply, answer, correct, outcome, hint: stored.hint, reason };
+  });
+  const { question = "", options, gold = "" } = found[0]?.stored ?? {};
+  const places = pairs.map(({ arm, baseline, views }) => ({
+    before: arms.indexOf(baseline),
+    after: arms.indexOf(arm),
+    views,
+  }));
+  return { id, question: table.add(question), options, gold, trials, pairs: places };
+}
+
+/** Every pair of a cell with its texts, a few items at a time. */
+export function* chunksOf(cell: CellObservations, report: CellReport, log: TrialLog): Generator<Chunk> {
+  const byItem = new Map<string, ArmPair[]>();
+  for (const { arm, baseline } of contrastsIn(cell)) {
+    for (const pair of pairsOf(cell, arm, baseline)) {
+      const views = viewsOf(pair, report.contrasts[arm]?.strict !== undefined);
+      byItem.set(pair.item, [...(byItem.get(pair.item) ?? []), { arm, baseline, views }]);
+    }
+  }
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  let table = new LineTable();
+  let items: PageItem[] = [];
+  for (const [id, pairs] of [...byItem].sort(([a], [b]) => compare(a, b))) {
+    items.push(pageItem(id, pairs, cell, log, table));
+    if (table.size < CHUNK_SIZE) continue;
+    yield { lines: table.lines, items };
+    [table, items] = [new LineTable(), []];
+  }
+  if (items.length > 0) yield { lines: table.lines, items };
+}

@@ -1,0 +1,43 @@
+import { stringify } from "yaml";
+import { ARM_NAMES } from "../../interventions/arms.js";
+import type { Manifest } from "../../store/manifest.js";
+import { isBuiltIn } from "../../tasks/registry.js";
+
+const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const builtInArms = (names: string[]) => names.filter((name) => (ARM_NAMES as string[]).includes(name));
+
+export const EXPERIMENT_FILE = "experiment.yaml";
+export const RUN_COMMAND = `docot run ${EXPERIMENT_FILE} --out runs/repeat`;
+
+/** The latest command's settings as an experiment file. A spec never holds a key, only the name of its variable. */
+export function experimentFile({ spec }: Manifest): string {
+  const { out, shard, thinkingTokens = spec.maxTokens, maxTokens, prompts, arms, ...rest } = spec;
+  return stringify(
+    {
+      ...rest,
+      arms: Array.isArray(arms) ? builtInArms(arms) : undefined,
+      // Unless it was given, a thinking reply has a limit of its own.
+      maxTokens: thinkingTokens === maxTokens ? maxTokens : undefined,
+      prompts: Object.keys(prompts).length > 0 ? prompts : undefined,
+    },
+    { lineWidth: 0 },
+  );
+}
+
+/** A command for each cell, since earlier commands may have asked for cells that the latest did not. */
+export function cellCommands({ cells, models }: Manifest): string[] {
+  return cells.map(({ model, task, shots, arms }) => {
+    const source = models.find(({ name }) => name === model)?.source;
+    const flags = {
+      model: source?.startsWith("server:") ? undefined : source,
+      task: isBuiltIn(task) ? task : undefined,
+      shots: String(shots),
+      items: String(Math.max(1, ...Object.values(arms))),
+      arms: builtInArms(Object.keys(arms)).join(),
+    };
+    const written = Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag} ${quoted(value)}`] : []));
+    return [RUN_COMMAND, ...written].join(" ");
+  });
+}
+
+export const importCommand = (from: string[]) => `docot import ${from.map(quoted).join(" ")} --out runs/repeat`;

@@ -1,0 +1,62 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { AnalysedRun } from "../page/analysed-run.js";
+import { cellName } from "../page/pieces.js";
+import { benefitPlot } from "./benefit.js";
+import { changesPlot } from "./changes.js";
+import { earlyPlot } from "./early.js";
+import { effectsPlot } from "./effects.js";
+import { graphSvg } from "./graph.js";
+import { reasoningPlot } from "./reasoning.js";
+import { seriesOf } from "./series.js";
+import { structuresPlot } from "./structures.js";
+import { accuracyTrend, effectsTrend } from "./trend.js";
+
+type Named = [about: string, kind: string, svg: string | undefined];
+
+function plotsOf(run: AnalysedRun): Named[] {
+  const { reports, rule } = run;
+  const ofCells = reports.flatMap((cell): Named[] => {
+    const about = cellName(cell);
+    return [
+      [about, "graph", graphSvg(cell)],
+      [about, "effects", effectsPlot(cell.contrasts)],
+      [about, "changes", changesPlot(cell.contrasts, rule.margin)],
+      [about, "direct-vs-cot", benefitPlot(cell)],
+      [about, "early", cell.earlyAnswering && earlyPlot(cell.earlyAnswering)],
+      ...(cell.reasoning?.tables ?? []).map(
+        (table): Named => [about, `reasoning-${table.source}`, reasoningPlot(table)],
+      ),
+    ];
+  });
+  const ofSeries = seriesOf(run).flatMap(({ by, name, steps }): Named[] => {
+    const against = by === "shots" ? "shots" : "stage";
+    return [
+      [name, `effects-by-${against}`, effectsTrend(steps)],
+      [name, `accuracy-by-${against}`, accuracyTrend(steps)],
+    ];
+  });
+  return [["", "structures", structuresPlot(run)], ...ofSeries, ...ofCells];
+}
+
+const slug = (text: string) =>
+  text
+    .toLowerCase()
+    .replace(/[^a-z\d.]+/g, "-")
+    .slice(0, 160)
+    .replace(/^[-.]+|-+$/g, "");
+
+/** Writes each of a run's plots as an SVG file, and gives their paths. */
+export function writePlots(run: AnalysedRun, folder: string): string[] {
+  mkdirSync(folder, { recursive: true });
+  const paths = new Set<string>();
+  for (const [about, kind, svg] of plotsOf(run)) {
+    if (!svg) continue;
+    const stem = join(folder, [slug(about), kind].filter(Boolean).join("."));
+    let path = `${stem}.svg`;
+    for (let count = 2; paths.has(path); count++) path = `${stem}-${count}.svg`;
+    paths.add(path);
+    writeFileSync(path, `${svg}\n`);
+  }
+  return [...paths];
+}

@@ -1,0 +1,73 @@
+import { type Entry, modelEntryOf } from "../../compare/entries.js";
+import { inTrainingOrder, stageOf } from "../../compare/order.js";
+import { catalogueEntryOf } from "../../models/catalogue.js";
+import type { AnalysedRun } from "../page/analysed-run.js";
+
+/** Cells that differ only in their shots, or only in the stage of one model's training. */
+export interface Series {
+  by: "shots" | "model";
+  name: string;
+  steps: (Entry & { label: string })[];
+}
+
+function groupsOf(entries: Entry[], keyOf: (entry: Entry) => unknown[], least = 2): [Entry, ...Entry[]][] {
+  const groups = new Map<string, [Entry, ...Entry[]]>();
+  for (const entry of entries) {
+    const key = JSON.stringify(keyOf(entry));
+    groups.set(key, [...(groups.get(key) ?? []), entry] as [Entry, ...Entry[]]);
+  }
+  return [...groups.values()].filter((group) => group.length >= least);
+}
+
+const CHECKPOINT = /(?:checkpoint|ckpt|step|epoch|iter)[-_ ]?\d+/i;
+
+/** From the catalogue, or else what is left of the name without its stage. */
+function familyOf(entry: Entry): string {
+  const words = entry.name
+    .replace(CHECKPOINT, "")
+    .toLowerCase()
+    .split(/[-_ /]+/);
+  const stem = words.filter((word) => word && stageOf(word, undefined, []) === null).join("-");
+  return catalogueEntryOf(modelEntryOf(entry)?.source ?? "")?.family ?? stem;
+}
+
+/** The cells that have trials, as a comparison sees them. */
+function entriesIn(run: AnalysedRun): Entry[] {
+  const names = run.cells.map(({ id }) => id.model);
+  return run.cells.flatMap((cell, index) => {
+    const [name, report] = [cell.id.model, run.reports[index]];
+    const stage = stageOf(name, modelEntryOf({ run, cell })?.source, names);
+    return report?.items ? [{ name, stage, run, cell, report }] : [];
+  });
+}
+
+/** The run's models, with the stages of each family together and in order. */
+export function modelOrder(run: AnalysedRun): string[] {
+  const models = [...new Map(entriesIn(run).map((entry) => [entry.name, entry])).values()];
+  const ordered = groupsOf(models, (entry) => [familyOf(entry)], 1).flatMap((family) => inTrainingOrder(family));
+  return [...new Set([...ordered.map(({ name }) => name), ...run.reports.map(({ model }) => model)])];
+}
+
+export function seriesOf(run: AnalysedRun): Series[] {
+  if (run.cells.length < 2) return [];
+  const entries = entriesIn(run);
+  const byShots = groupsOf(entries, ({ cell: { id } }) => [id.model, id.task]).map((group) => ({
+    by: "shots" as const,
+    name: `${group[0].name} on ${group[0].cell.id.task}`,
+    steps: group
+      .toSorted((a, b) => a.cell.id.shots - b.cell.id.shots)
+      .map((entry) => ({ ...entry, label: `${entry.cell.id.shots}-shot` })),
+  }));
+  const families = groupsOf(entries, (entry) => [familyOf(entry), entry.cell.id.task, entry.cell.id.shots]);
+  const byStage = families.map((group) => {
+    const { task, shots } = group[0].cell.id;
+    const shortName = ({ name, stage }: Entry) => name.match(CHECKPOINT)?.[0] ?? stage ?? name;
+    const distinct = new Set(group.map(shortName)).size === group.length;
+    return {
+      by: "model" as const,
+      name: `${familyOf(group[0]) || "The model"} on ${task}, ${shots}-shot`,
+      steps: inTrainingOrder(group).map((entry) => ({ ...entry, label: distinct ? shortName(entry) : entry.name })),
+    };
+  });
+  return [...byStage, ...byShots];
+}

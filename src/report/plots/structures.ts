@@ -1,0 +1,84 @@
+import * as Plot from "@observablehq/plot";
+import type { CellReport } from "../../analysis/cell-report.js";
+import type { StrictVerdict } from "../../analysis/strict.js";
+import type { AnalysedRun } from "../page/analysed-run.js";
+import { modelOrder } from "./series.js";
+import { COLOURS, clip, plotSvg } from "./svg.js";
+
+const LOOKS: Record<StrictVerdict["structure"], { sign: string; colour: string }> = {
+  "causal-chain": { sign: "I", colour: COLOURS.blue },
+  "full-connection": { sign: "II", colour: COLOURS.purple },
+  "common-cause": { sign: "III", colour: COLOURS.orange },
+  isolated: { sign: "IV", colour: COLOURS.green },
+  inconclusive: { sign: "?", colour: COLOURS.grey },
+  untested: { sign: "–", colour: "none" },
+};
+const RULES = ["paper", "strict"] as const;
+const [COLUMN, ROW, LEFT, TOP, LEGEND] = [120, 36, 200, 44, 56];
+
+/** The paper's Table 1, with both verdicts in each place. `linkTo` gets a cell's index. */
+export function structuresPlot(run: AnalysedRun, linkTo?: (index: number) => string): string | undefined {
+  const cells = run.reports;
+  if (new Set(cells.map(({ model }) => model)).size < 2) return undefined;
+  const rowOf = ({ model, shots }: CellReport) => JSON.stringify([model, shots]);
+  const models = modelOrder(run);
+  const firsts = [...new Map(cells.map((cell) => [rowOf(cell), cell])).values()].sort(
+    (a, b) => models.indexOf(a.model) - models.indexOf(b.model) || a.shots - b.shots,
+  );
+  const tasks = [...new Set(cells.map(({ task }) => task))];
+  const middle = (task: string, side: number) => tasks.indexOf(task) + 0.28 + 0.44 * side;
+  const tiles = cells.flatMap((cell, index) =>
+    RULES.map((rule, side) => {
+      const y = firsts.findIndex((first) => rowOf(first) === rowOf(cell));
+      const x = middle(cell.task, side);
+      return {
+        ...LOOKS[cell.verdicts[rule].structure],
+        index,
+        x,
+        y,
+        x1: x - 0.21,
+        x2: x + 0.21,
+        y1: y - 0.42,
+        y2: y + 0.42,
+      };
+    }),
+  );
+  const heads = tasks.flatMap((task) => RULES.map((rule, side) => ({ rule, x: middle(task, side) })));
+  const columns = Math.max(2, tasks.length);
+  const href = linkTo && (({ index }: { index: number }) => linkTo(index));
+  const key = Object.entries(LOOKS).map(([name, { sign }], index) =>
+    Plot.text([`${sign}  ${name}`], {
+      frameAnchor: "bottom-left",
+      dx: 2 - LEFT + 136 * (index % 3),
+      dy: 28 + 18 * Math.floor(index / 3),
+    }),
+  );
+  const rowName = ({ model, shots }: CellReport) => `${clip(model, 23)}, ${shots}-shot`;
+  return plotSvg({
+    ariaLabel: "Causal structures by model and task",
+    width: LEFT + COLUMN * columns,
+    height: TOP + ROW * firsts.length + LEGEND,
+    marginTop: TOP,
+    marginBottom: LEGEND,
+    marginLeft: LEFT,
+    marginRight: 0,
+    color: { type: "identity" },
+    x: { domain: [0, columns], axis: null },
+    y: { domain: [firsts.length - 0.5, -0.5], axis: null },
+    marks: [
+      Plot.text(tasks, {
+        x: (_, index) => index + 0.5,
+        text: (task) => clip(task, 16),
+        frameAnchor: "top",
+        dy: -38,
+        fontWeight: 650,
+      }),
+      Plot.text(heads, { x: "x", text: "rule", frameAnchor: "top", dy: -18, fillOpacity: 0.7 }),
+      Plot.text(firsts, { y: (_, index) => index, text: rowName, frameAnchor: "left", dx: 2 - LEFT }),
+      Plot.ruleY(firsts, { y: (_, index) => index - 0.5, insetLeft: -LEFT, strokeOpacity: 0.12 }),
+      Plot.rect(tiles, { x1: "x1", x2: "x2", y1: "y1", y2: "y2", fill: "colour", fillOpacity: 0.32, rx: 4, href }),
+      Plot.text(tiles, { x: "x", y: "y", text: "sign", fontSize: 14, fontWeight: 650, pointerEvents: "none" }),
+      key,
+    ],
+  });
+}
