@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import os from "node:os";
 import { posix } from "node:path";
 import { codeOf } from "./errors.js";
 
 type ReadFile = (path: string) => string | undefined;
 
-function readIfPresent(path: string): string | undefined {
+export function readIfPresent(path: string): string | undefined {
   try {
     return readFileSync(path, "utf8");
   } catch {
@@ -36,6 +36,16 @@ export function availableMemory(): number {
   const free = process.platform === "darwin" ? os.totalmem() * 0.7 : os.freemem();
   const limit = process.constrainedMemory() || Number.POSITIVE_INFINITY;
   return Math.min(free, limit - process.memoryUsage.rss());
+}
+
+/** Looking for a GPU costs llama.cpp a second. On Linux, there is none to find without a driver's device file. */
+export function mayHaveGpu(): boolean {
+  if (process.platform !== "linux") return true;
+  try {
+    return readdirSync("/dev").some((name) => /^(nv(idia|host|gpu|map)|dri$|dxg|kfd|mali|kgsl)/.test(name));
+  } catch {
+    return true;
+  }
 }
 
 export function describeHardware() {

@@ -1,4 +1,5 @@
-import { getModuleVersion } from "node-llama-cpp";
+import { mayHaveGpu } from "../../machine.js";
+import { inspectHardware } from "./inspect.js";
 import { openRuntime } from "./runtime.js";
 
 export interface BackendFacts {
@@ -11,14 +12,14 @@ export interface BackendFacts {
 }
 
 export async function describeBackend(): Promise<BackendFacts> {
-  const { llama } = await openRuntime("auto");
+  const { llama } = await openRuntime(mayHaveGpu() ? "auto" : "cpu");
   try {
-    const { free, unifiedSize } = await llama.getVramState();
+    const { version, backend, gpus, freeVram, unifiedVram } = await inspectHardware(llama);
     return {
-      version: `${llama.llamaCppRelease.release} (node-llama-cpp ${await getModuleVersion()})`,
-      backend: llama.gpu || "cpu",
-      gpus: await llama.getGpuDeviceNames(),
-      freeGpuMemory: Math.max(0, free - unifiedSize),
+      version,
+      backend: gpus.length > 0 ? backend : "cpu",
+      gpus,
+      freeGpuMemory: Math.max(0, freeVram - unifiedVram),
     };
   } finally {
     await llama.dispose();

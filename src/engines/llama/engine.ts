@@ -1,115 +1,131 @@
 import { join } from "node:path";
-import { getModuleVersion } from "node-llama-cpp";
 import type { RunOptions } from "../../events.js";
-import { availableMemory } from "../../machine.js";
+import { packageFile } from "../../installation.js";
+import { availableMemory, mayHaveGpu } from "../../machine.js";
 import type { Engine, EngineOptions } from "../engine.js";
-import { chooseConfig, wantedBackend } from "../local/choose-config.js";
+import { Dispatcher } from "../local/dispatcher.js";
 import { Heads } from "../local/heads.js";
+import { HostFailure } from "../local/host/failure.js";
+import type { Host } from "../local/host/host.js";
 import { completeRequest, type JobContext } from "../local/jobs.js";
-import { paddedRows } from "../local/rows.js";
-import { chooseSettings, memoryNeeded } from "../local/settings.js";
-import { thinkingRoom } from "../local/thinking-room.js";
-import { deviceOf, inspect } from "./inspect.js";
-import { startPool } from "./pool.js";
-import { openRuntime } from "./runtime.js";
+import { memoryNeeded } from "../local/settings.js";
+import { startFailure } from "../local/start-failure.js";
+import { CRASHED, WorkerPool } from "../local/worker-pool.js";
+import { openTokenizer, type Tokenizer } from "./addon.js";
+import { ENGINE, type Plan, type Weights } from "./plan.js";
+import { type Native, openStations } from "./pool.js";
+import { promptTokenizer } from "./prompt-tokens.js";
 import { createScratch, removeScratch } from "./scratch.js";
-import { Vocabulary } from "./vocabulary.js";
+import { Station } from "./station.js";
+import type { LlamaCalls, WorkerConfig } from "./worker.js";
 
-export interface Weights {
-  path: string;
-  sha256: string;
-}
+export type { Weights };
 
+const LLAMA_CPP: Native = { script: packageFile("dist/engines/llama/worker.js"), mayHaveGpu, openTokenizer };
 // The library keeps one position free, and a padded prefill may need seven more.
 const RESERVED_POSITIONS = 8;
 // Five heads and a copy in flight for each worker, at about this many tokens each.
 const TYPICAL_STATE_TOKENS = 1024;
 
+function scratchFor({ settings, resources }: Plan, hosts: number): string | undefined {
+  const spareMemory = availableMemory() - (resources.gpu ? 0 : memoryNeeded(settings, resources));
+  return createScratch((5 + hosts * settings.workers) * TYPICAL_STATE_TOKENS * resources.tokenBytes, spareMemory);
+}
+
 export async function openLlamaEngine(
   weights: Weights,
   options: EngineOptions,
-  { onEvent }: RunOptions = {},
+  runOptions: RunOptions = {},
+  native = LLAMA_CPP,
 ): Promise<Engine> {
-  const notify = (message: string) => onEvent?.({ type: "notice", message });
-  const wanted = wantedBackend(options);
-  const { llama, loadModel } = await openRuntime(wanted === "gpu" ? "auto" : wanted);
+  const notify = (message: string) => runOptions.onEvent?.({ type: "notice", message });
   let scratch: string | undefined;
-  async function release(): Promise<void> {
-    if (scratch) removeScratch(scratch);
-    await llama.dispose();
+  let tokenizer: Promise<Tokenizer> | undefined;
+  let toldOfCopyFailure = false;
+  function onCopyFailure(reason: string): void {
+    if (toldOfCopyFailure || reason.startsWith(CRASHED)) return;
+    toldOfCopyFailure = true;
+    notify(
+      `Cannot keep cached prefixes in ${scratch ?? "a temporary folder"} (${reason}). Replies are the same, but slower.`,
+    );
   }
 
+  const dispatcher = new Dispatcher(onCopyFailure);
+  const pool = new WorkerPool<LlamaCalls>(dispatcher, runOptions);
+  let closing: Promise<void> | undefined;
+  const close = () =>
+    (closing ??= pool.close().then(async () => {
+      if (scratch) removeScratch(scratch);
+      await (await tokenizer?.catch(() => {}))?.dispose();
+    }));
+
   try {
-    const backend = llama.gpu || "cpu";
-    const device = await deviceOf(llama);
-    const config = chooseConfig(
-      { weightsSha256: weights.sha256, engine: "llama.cpp", backend, device },
-      options,
-      notify,
-    );
-    const model = await loadModel({ modelPath: weights.path, vocabOnly: true });
-    const vocabulary = new Vocabulary(model);
-    const { resources, rule, quantisation, canRewind, canReuse } = await inspect(llama, model, config);
-    const settings = chooseSettings(options, resources, {
-      ...config,
-      context: config.context + thinkingRoom(vocabulary.template, options),
-    });
-    if (settings.workers * settings.threads > resources.cores) {
-      notify(
-        `${settings.workers * settings.threads} threads on ${resources.cores} cores will be very slow. Lower --workers or --threads.`,
-      );
-    }
-
-    let toldOfCopyFailure = false;
-    function onCopyFailure(reason: string): void {
-      if (!toldOfCopyFailure)
-        notify(
-          `Cannot keep cached prefixes in ${scratch ?? "a temporary folder"} (${reason}). Replies are the same, but slower.`,
-        );
-      toldOfCopyFailure = true;
-    }
-    const reuse = canReuse && !options.plain;
-    if (reuse) {
-      const spareMemory = availableMemory() - (llama.gpu ? 0 : memoryNeeded(settings, resources));
-      scratch = createScratch((5 + settings.workers) * TYPICAL_STATE_TOKENS * resources.tokenBytes, spareMemory);
-      if (!scratch) onCopyFailure("none can be made");
-    }
-
+    const { stations, plan, model, gpuLayers } = await openStations(pool, native, weights, options, notify);
+    const { device, config, rule, settings, slots, notices } = plan;
     const { batchSize, minCopyTokens, flashAttention, cacheType } = config;
+    const { canRewind, quantisation } = model;
+    const [first] = stations as [Station];
+    const { backend, version, addon } = first.hardware;
+    notices.forEach(notify);
+
     const drafts = config.drafts && canRewind;
     const room = settings.context - RESERVED_POSITIONS;
-    const slots = paddedRows(settings.sequences, rule.decode);
-    const pool = await startPool(
-      Array.from({ length: settings.workers }, (_, worker) => ({
-        modelPath: weights.path,
-        backend,
-        gpuLayers: config.gpuLayers,
-        context: { batchSize, flashAttention, cacheType, slots, context: settings.context, threads: settings.threads },
-        batcher: {
-          rule,
-          batchSize,
-          room,
-          canRewind,
-          minCopyTokens,
-          drafts,
-          mostBusy: settings.sequences,
-          copyFile: scratch && join(scratch, `copy-${worker}`),
-        },
-      })),
-      onCopyFailure,
-    );
-    const { dispatcher, gpuLayers } = pool;
-    const heads = scratch ? new Heads(dispatcher, scratch, onCopyFailure) : undefined;
-    const jobs: JobContext = { tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, heads, reuse, room };
+    const reuse = model.canReuse && !options.plain;
+    scratch = reuse ? scratchFor(plan, stations.length) : undefined;
+    if (reuse && !scratch) onCopyFailure("none can be made");
 
+    const workerConfig = (name: string): WorkerConfig => ({
+      context: { batchSize, flashAttention, cacheType, slots, context: settings.context, threads: settings.threads },
+      batcher: {
+        rule,
+        batchSize,
+        room,
+        canRewind,
+        minCopyTokens,
+        drafts,
+        mostBusy: settings.sequences,
+        copyFile: scratch && join(scratch, `copy-${name}`),
+      },
+    });
+
+    function start(station: Station, index: number): Promise<number> {
+      if (scratch) station.host.removeIfOrphaned(scratch);
+      const configs = Array.from({ length: settings.workers }, (_, worker) => workerConfig(`${index}-${worker}`));
+      return station.start(configs, gpuLayers);
+    }
+
+    async function restart(host: Host<LlamaCalls>, index: number): Promise<number> {
+      const station = await Station.open(host, backend, true, weights.path);
+      if (station.hardware.gpus.join() !== stations[index]?.hardware.gpus.join())
+        throw new HostFailure("its GPU is gone");
+      return start(station, index);
+    }
+
+    // This process reads the file only once a host has survived it.
+    async function readVocabulary() {
+      await first.load(0, gpuLayers);
+      if (closing) throw new Error("The engine is closed.");
+      tokenizer = native.openTokenizer(addon, weights.path);
+      const [{ template, facts }, { tokenize }] = await Promise.all([first.host.call(0, "vocabulary"), tokenizer]);
+      return { template, tokenize: promptTokenizer(facts, tokenize) };
+    }
+
+    const [vram, { template, tokenize }] = await Promise.all([Promise.all(stations.map(start)), readVocabulary()]);
+    for (const [index, { host }] of stations.entries())
+      pool.employ(host, { ...settings, reload: (next) => restart(next, index) });
+
+    const heads = scratch ? new Heads(dispatcher, scratch, onCopyFailure) : undefined;
+    const jobs: JobContext = { tokenize, dispatcher, heads, reuse, room };
+    const gpu = backend !== "cpu";
+    const chosen = { batchSize, minCopyTokens, flashAttention, cacheType, gpuLayers, drafts };
     return {
       info: {
         weightsSha256: weights.sha256,
         quantisation,
-        template: vocabulary.template,
+        template,
         numerics: {
-          engine: "llama.cpp",
-          version: `${llama.llamaCppRelease.release} (node-llama-cpp ${await getModuleVersion()})`,
+          engine: ENGINE,
+          version,
           backend,
           device,
           gpuLayers,
@@ -118,26 +134,29 @@ export async function openLlamaEngine(
           ...(drafts && { drafts }),
         },
         context: settings.context,
-        settings: {
-          backend,
-          ...settings,
-          reuse,
-          batchSize,
-          minCopyTokens,
-          flashAttention,
-          cacheType,
-          gpuLayers,
-          drafts,
-        },
+        settings: { backend, ...(gpu && { processes: stations.length }), ...settings, reuse, ...chosen },
       },
       usage: dispatcher.usage,
       passes: dispatcher.passes,
-      capacity: 2 * settings.workers * settings.sequences,
-      complete: (request, routing) => completeRequest(jobs, request, routing),
-      close: () => pool.close().finally(release),
+      memory: async () => ({
+        ramBytes: await pool.ramBytes(),
+        ...(gpu && { vramBytes: vram.reduce((a, b) => a + b) }),
+      }),
+      capacity: 2 * stations.length * settings.workers * settings.sequences,
+      complete: async (request, routing) => {
+        // The tokenizer may be gone.
+        if (closing) throw new Error("The engine is closed.");
+        return completeRequest(jobs, request, routing);
+      },
+      close,
     };
   } catch (error) {
-    await release();
-    throw error;
+    await close();
+    runOptions.signal?.throwIfAborted();
+    throw startFailure(
+      error,
+      `llama.cpp cannot load ${weights.path}`,
+      "Check that the file is a whole GGUF of a language model.",
+    );
   }
 }

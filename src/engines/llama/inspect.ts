@@ -1,59 +1,116 @@
-import { GgmlType, GgufFileType, type Llama, type LlamaModel } from "node-llama-cpp";
-import { availableCores, availableMemory } from "../../machine.js";
-import type { NativeConfig } from "../local/native-config.js";
-import type { Resources } from "../local/settings.js";
-import { type PassRule, passRule } from "./passes.js";
+import {
+  GgmlType,
+  GgufFileType,
+  type GgufInsights,
+  getModuleVersion,
+  InsufficientMemoryError,
+  type Llama,
+} from "node-llama-cpp";
+import type { Backend, NativeConfig } from "../local/native-config.js";
 
-export interface Inspection {
-  resources: Resources;
-  rule: PassRule;
-  quantisation: string | undefined;
+/** What one process sees. */
+export interface Hardware {
+  version: string;
+  backend: Backend;
+  gpus: string[];
+  /** Over all of them. */
+  freeVram: number;
+  /** How much of their memory is the machine's own. */
+  unifiedVram: number;
+  /** The CPU's instruction sets, which choose its kernels. */
+  cpuFeatures: string;
+  mathCores: number;
+}
+
+/** What the engine must know about a model before it chooses settings. */
+export interface ModelFacts {
+  weightBytes: number;
+  layers: number;
+  /** Cache bytes for one token of one sequence. */
+  tokenBytes: Record<NativeConfig["cacheType"], number>;
+  trainedContext?: number;
+  matrixTypes: string[];
+  templateSource?: string;
+  quantisation?: string;
   canRewind: boolean;
   /** A saved sliding-window state lacks its older cells, so it cannot be rewound to an earlier prefix. */
   canReuse: boolean;
 }
 
-const cpuFeaturesOf = (llama: Llama) =>
-  [...llama.systemInfo.matchAll(/(\w+) = 1/g)].map(([, feature]) => feature).join(" ");
+export async function inspectHardware(llama: Llama): Promise<Hardware> {
+  const { free, unifiedSize } = await llama.getVramState();
+  return {
+    version: `${llama.llamaCppRelease.release} (node-llama-cpp ${await getModuleVersion()})`,
+    backend: llama.gpu || "cpu",
+    gpus: await llama.getGpuDeviceNames(),
+    freeVram: free,
+    unifiedVram: unifiedSize,
+    cpuFeatures: [...llama.systemInfo.matchAll(/(\w+) = 1/g)].map(([, feature]) => feature).join(" "),
+    mathCores: llama.cpuMathCores,
+  };
+}
 
-/** The CPU's instruction sets or the GPU's name: they choose the kernels. */
-export const deviceOf = async (llama: Llama) =>
-  llama.gpu ? (await llama.getGpuDeviceNames()).join(", ") : cpuFeaturesOf(llama);
-
-/** What the engine must know about a model and this machine before any weights are loaded. */
-export async function inspect(llama: Llama, model: LlamaModel, config: NativeConfig): Promise<Inspection> {
-  const gpu = llama.gpu !== false;
-  const insights = model.fileInsights;
-  const cpuFeatures = cpuFeaturesOf(llama);
-  const matrices = (model.fileInfo.fullTensorInfo ?? []).filter((tensor) => tensor.dimensions.length > 1);
-  const matrixTypes = matrices.map((tensor) => GgmlType[tensor.ggmlType] ?? "unknown");
-  const rule = passRule({ gpu, arch: process.arch, cpuFeatures, matrixTypes });
-
-  const sampleContext = 4096;
-  const { cpuRam: cacheBytes } = insights.estimateContextResourceRequirements({
-    contextSize: sampleContext,
+function tokenBytes(insights: GgufInsights, cacheType: GgmlType): number {
+  const contextSize = 4096;
+  const { cpuRam } = insights.estimateContextResourceRequirements({
+    contextSize,
     modelGpuLayers: 0,
     sequences: 1,
     includeGraphOverhead: false,
     swaFullCache: true,
-    kvCacheKeyType: GgmlType[config.cacheType],
-    kvCacheValueType: GgmlType[config.cacheType],
+    kvCacheKeyType: cacheType,
+    kvCacheValueType: cacheType,
   });
-  const canRewind = !insights.isHybrid && !insights.isRecurrent;
+  return cpuRam / contextSize;
+}
 
+export function inspectModel(insights: GgufInsights): ModelFacts {
+  const { metadata, fullTensorInfo = [] } = insights.ggufFileInfo;
+  const matrices = fullTensorInfo.filter((tensor) => tensor.dimensions.length > 1);
+  const canRewind = !insights.isHybrid && !insights.isRecurrent;
   return {
-    resources: {
-      gpu,
-      cores: Math.min(availableCores(), llama.cpuMathCores),
-      memory: gpu ? (await llama.getVramState()).free : availableMemory(),
-      weightBytes: insights.modelSize,
-      tokenBytes: cacheBytes / sampleContext,
-      trainedContext: insights.trainContextSize ?? config.context,
-      decodeRows: rule.decode,
+    weightBytes: insights.modelSize,
+    layers: insights.totalLayers,
+    tokenBytes: {
+      F16: tokenBytes(insights, GgmlType.F16),
+      F32: tokenBytes(insights, GgmlType.F32),
+      Q8_0: tokenBytes(insights, GgmlType.Q8_0),
     },
-    rule,
-    quantisation: GgufFileType[model.fileInfo.metadata.general.file_type ?? -1]?.replace(/^(MOSTLY|ALL)_/, ""),
+    trainedContext: insights.trainContextSize,
+    matrixTypes: [...new Set(matrices.map((tensor) => GgmlType[tensor.ggmlType] ?? "unknown"))],
+    templateSource: metadata.tokenizer?.chat_template,
+    quantisation: GgufFileType[metadata.general.file_type ?? -1]?.replace(/^(MOSTLY|ALL)_/, ""),
     canRewind,
     canReuse: canRewind && !insights.swaSize,
   };
+}
+
+/** The most layers that fit on this process's GPUs beside a cache, if each of `workers` has its own copy of both. */
+export async function layersThatFit(
+  llama: Llama,
+  insights: GgufInsights,
+  { workers, cacheTokens, flashAttention, cacheType }: Demand,
+): Promise<number> {
+  const vram = await llama.getVramState();
+  try {
+    const { gpuLayers } = await insights.configurationResolver.resolveModelGpuLayersV2(
+      { fitContext: { contextSize: cacheTokens } },
+      {
+        getVramState: async () => ({ ...vram, free: vram.free / workers }),
+        defaultContextFlashAttention: flashAttention,
+        defaultContextKvCacheKeyType: GgmlType[cacheType],
+        defaultContextKvCacheValueType: GgmlType[cacheType],
+        defaultContextSwaFullCache: true,
+      },
+    );
+    return gpuLayers;
+  } catch (error) {
+    if (error instanceof InsufficientMemoryError) return 0;
+    throw error;
+  }
+}
+
+export interface Demand extends Pick<NativeConfig, "flashAttention" | "cacheType"> {
+  workers: number;
+  cacheTokens: number;
 }

@@ -1,26 +1,76 @@
-import { DocotError, messageOf } from "../../errors.js";
-import { Dispatcher } from "../local/dispatcher.js";
-import { WorkerPool } from "../local/worker-pool.js";
-import type { FromWorker, WorkerConfig } from "./worker.js";
+import { statSync } from "node:fs";
+import { DocotError } from "../../errors.js";
+import { availableCores, availableMemory } from "../../machine.js";
+import { ggufParts } from "../../models/split.js";
+import type { EngineOptions } from "../engine.js";
+import { gpuFlag, wantedBackend } from "../local/choose-config.js";
+import { HostFailure } from "../local/host/failure.js";
+import type { Backend } from "../local/native-config.js";
+import { likelyWorkers, SMALL_MODEL_BYTES } from "../local/settings.js";
+import { startFailure } from "../local/start-failure.js";
+import type { WorkerPool } from "../local/worker-pool.js";
+import { INSTALL_BINARIES, type Tokenizer } from "./addon.js";
+import { place } from "./place.js";
+import type { Weights } from "./plan.js";
+import { Station } from "./station.js";
+import type { LlamaCalls } from "./worker.js";
 
-/** Starts one thread for each config, with the model loaded. */
-export async function startPool(configs: WorkerConfig[], onCopyFailure: (reason: string) => void) {
-  const dispatcher = new Dispatcher(onCopyFailure);
-  const pool = new WorkerPool<WorkerConfig, FromWorker & { type: "ready" }>(
-    "dist/engines/llama/worker.js",
-    configs.length,
-    dispatcher,
-  );
-  let gpuLayers = 0;
-  try {
-    // One at a time, because llama.cpp's backend and logger belong to the whole process.
-    for (const config of configs) ({ gpuLayers } = await pool.start(config, () => config.batcher.mostBusy));
-  } catch (error) {
-    await pool.close();
+/** All that the engine needs of llama.cpp and the machine's GPUs. Tests script it. */
+export interface Native {
+  script: string;
+  mayHaveGpu(): boolean;
+  openTokenizer(addon: string, modelPath: string): Promise<Tokenizer>;
+}
+
+type Open = (backend: Backend | "auto", knownToWork: boolean, env?: Record<string, string>) => Promise<Station>;
+
+async function openFirst(open: Open, native: Native, options: EngineOptions, notify: (message: string) => void) {
+  const wanted = wantedBackend(options);
+  if (wanted === "cpu" || (wanted === "auto" && !native.mayHaveGpu())) return open("cpu", true);
+
+  const station = await open(wanted === "gpu" ? "auto" : wanted, false).catch((error) => {
+    if (!(error instanceof HostFailure)) throw error;
+  });
+  if (station?.hardware.gpus.length) return station;
+  if (wanted !== "auto")
     throw new DocotError(
-      `Cannot start ${configs[0]?.modelPath}: ${messageOf(error).replace(/\.$/, "")}.`,
-      "If memory is short, lower --workers, --sequences or --context.",
+      `${gpuFlag(options)} asks for a GPU, but llama.cpp finds ${wanted === "gpu" ? "none" : `none for ${wanted}`}.`,
+      "Check the driver; `docot doctor` shows what is found. Leave that flag out to run on the CPU.",
     );
+  notify("llama.cpp finds no GPU that it can use, so the model runs on the CPU.");
+  if (station?.hardware.backend === "cpu") return station;
+  await station?.host.kill();
+  return open("cpu", true);
+}
+
+/** Starts the hosts that will run the model. Their workers may have loaded it, but take no jobs yet. */
+export async function openStations(
+  pool: WorkerPool<LlamaCalls>,
+  native: Native,
+  weights: Weights,
+  options: EngineOptions,
+  notify: (message: string) => void,
+) {
+  const weightBytes = ggufParts(weights.path).reduce((sum, part) => sum + statSync(part).size, 0);
+  const open: Open = async (backend, knownToWork, env) => {
+    const workers = likelyWorkers(options, { gpu: backend !== "cpu", cores: availableCores(), weightBytes });
+    const host = pool.launch({ script: native.script, workers, env });
+    return Station.open(host, backend, knownToWork, weights.path).catch(async (error) => {
+      await host.kill();
+      throw error;
+    });
+  };
+  const first = await openFirst(open, native, options, notify).catch((error) => {
+    throw startFailure(error, "Cannot load llama.cpp", INSTALL_BINARIES);
+  });
+
+  // Loading parses the file anyway, so a model that is sure to fit is loaded before its settings are chosen.
+  const { backend } = first.hardware;
+  const { workers } = first.host.spec;
+  if (backend === "cpu" && weightBytes <= SMALL_MODEL_BYTES && 4 * workers * weightBytes < availableMemory()) {
+    for (let worker = 1; worker < workers; worker++) first.load(worker, 0).catch(() => {});
+    await first.load(0, 0);
   }
-  return { dispatcher, gpuLayers, close: () => pool.close() };
+  const model = await first.host.call(0, "inspect", weights.path);
+  return { model, ...(await place(first, { weights, model, options, open: (env) => open(backend, true, env) })) };
 }

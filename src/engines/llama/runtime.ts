@@ -1,6 +1,7 @@
 import { getLlama, type Llama, LlamaLogLevel, type LlamaModel, type LlamaModelOptions } from "node-llama-cpp";
 import { DocotError, messageOf } from "../../errors.js";
 import type { Backend } from "../local/native-config.js";
+import { INSTALL_BINARIES } from "./addon.js";
 
 export interface Runtime {
   llama: Llama;
@@ -18,27 +19,29 @@ async function withoutNodeFlags<T>(work: () => Promise<T>): Promise<T> {
 }
 
 /** Loads the prebuilt llama.cpp. It never downloads or compiles one. */
-export async function openRuntime(backend: Backend | "auto", maxThreads = 1): Promise<Runtime> {
-  // The first error that llama.cpp logs names the cause; those after it only say that loading failed.
-  let firstError: string | undefined;
-  const llama = await withoutNodeFlags(() =>
+export function openLlama(backend: Backend | "auto", onError = (_message: string) => {}): Promise<Llama> {
+  return withoutNodeFlags(() =>
     getLlama({
       gpu: backend === "cpu" ? false : backend,
       build: "never",
       skipDownload: true,
       progressLogs: false,
-      maxThreads,
+      maxThreads: 1,
       // At any lower level, logs can reach stdout.
       logLevel: LlamaLogLevel.error,
-      logger: (_, message) => {
-        firstError ??= message.trim();
-      },
+      logger: (_, message) => onError(message.trim()),
     }),
-  ).catch((error) => {
-    throw new DocotError(
-      `Cannot load llama.cpp (${backend}): ${messageOf(error)}.`,
-      "Install docot's optional dependencies too, on a platform that node-llama-cpp has binaries for.",
-    );
+  );
+}
+
+/** llama.cpp in this process, for work that needs no weights. Models run in hosts. */
+export async function openRuntime(backend: Backend | "auto"): Promise<Runtime> {
+  // The first error that llama.cpp logs names the cause; those after it only say that loading failed.
+  let firstError: string | undefined;
+  const llama = await openLlama(backend, (message) => {
+    firstError ??= message;
+  }).catch((error) => {
+    throw new DocotError(`Cannot load llama.cpp (${backend}): ${messageOf(error)}.`, INSTALL_BINARIES);
   });
 
   async function loadModel(options: LlamaModelOptions): Promise<LlamaModel> {

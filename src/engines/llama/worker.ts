@@ -1,61 +1,67 @@
-import { once } from "node:events";
-import type { MessagePort } from "node:worker_threads";
-import type { LlamaModelOptions } from "node-llama-cpp";
-import type { StepReport, ToWorker } from "../local/messages.js";
+import { GgufInsights, type Llama, type LlamaModel, type LlamaModelOptions, readGgufFileInfo } from "node-llama-cpp";
+import { type Run, workerTask } from "../local/host/serve.js";
 import type { Backend } from "../local/native-config.js";
+import { openInHost } from "./addon.js";
 import { Batcher, type BatcherConfig } from "./batcher.js";
-import { openRuntime } from "./runtime.js";
+import { type Demand, inspectHardware, inspectModel, layersThatFit } from "./inspect.js";
+import { openLlama } from "./runtime.js";
 import { type ContextConfig, createSequences } from "./sequences.js";
+import { Vocabulary } from "./vocabulary.js";
 
 export interface WorkerConfig {
-  modelPath: string;
-  backend: Backend;
-  gpuLayers?: number;
   context: ContextConfig;
   batcher: BatcherConfig;
 }
 
-/** `refill` is the pool's answer to a step that finished a job. */
-export type FromWorker = { type: "ready"; gpuLayers: number } | ({ type: "step" } & StepReport);
+// Some vocabularies would drop the space before punctuation, and the reply would not be what the model wrote.
+const metadataOverrides = { tokenizer: { ggml: { clean_spaces: false } } } as LlamaModelOptions["metadataOverrides"];
 
-async function runBatcher(batcher: Batcher, port: MessagePort): Promise<void> {
-  let stopped = false;
-  let awaitingRefill = false;
-  port.on("message", (message: ToWorker) => {
-    if (message.type === "stop") stopped = true;
-    else batcher.add(message.jobs);
-    if (message.type === "jobs" && message.refill) awaitingRefill = false;
-  });
+/** `open` comes first, and `load` before `vocabulary` and `start`. */
+function calls(run: Run) {
+  let llama: Llama;
+  let model: LlamaModel;
+  let insights: GgufInsights | undefined;
 
-  while (!stopped) {
-    if (awaitingRefill || batcher.idle) {
-      await once(port, "message");
-      continue;
-    }
-    const report = await batcher.step();
-    // A finished reply often leads to more requests on the same prefix. Waiting for them keeps that state at hand.
-    awaitingRefill = report.finished.length > 0;
-    port.postMessage({ type: "step", ...report } satisfies FromWorker);
+  async function insightsOf(modelPath: string): Promise<GgufInsights> {
+    insights ??= await GgufInsights.from(await readGgufFileInfo(modelPath, { sourceType: "filesystem" }), llama);
+    return insights;
   }
+
+  return {
+    /** Makes a thread import the library ahead of time. */
+    wake() {},
+
+    async open(backend: Backend | "auto", knownToWork: boolean) {
+      const [opened, addon] = await openInHost(knownToWork, () => openLlama(backend));
+      llama = opened;
+      return { ...(await inspectHardware(llama)), addon };
+    },
+
+    inspect: async (modelPath: string) => inspectModel(await insightsOf(modelPath)),
+    fit: async (modelPath: string, demand: Demand) => layersThatFit(llama, await insightsOf(modelPath), demand),
+
+    async load(modelPath: string, gpuLayers: number) {
+      model = await llama.loadModel({ modelPath, gpuLayers, metadataOverrides });
+      insights = model.fileInsights;
+      return model.gpuLayers;
+    },
+
+    unload: () => model.dispose(),
+
+    vocabulary() {
+      const { template, facts } = new Vocabulary(model);
+      return { template, facts };
+    },
+
+    /** Gives the bytes of VRAM in use. */
+    async start({ context, batcher }: WorkerConfig) {
+      llama.maxThreads = context.threads;
+      // A finished reply often leads to more requests on the same prefix. Waiting for them keeps that state at hand.
+      run(new Batcher(await createSequences(model, context), batcher), { waitsForRefill: true });
+      return (await llama.getLlamaMemoryUsage()).gpuVram;
+    },
+  };
 }
 
-/** A worker's one task: load the model, and serve until told to stop. */
-export default async function serve({ config, port }: { config: WorkerConfig; port: MessagePort }): Promise<void> {
-  const { llama, loadModel } = await openRuntime(config.backend, config.context.threads);
-  try {
-    const model = await loadModel({
-      modelPath: config.modelPath,
-      gpuLayers:
-        config.backend === "cpu"
-          ? 0
-          : (config.gpuLayers ?? { fitContext: { contextSize: config.context.context * config.context.slots } }),
-      // Some vocabularies would drop the space before punctuation, and the reply would not be what the model wrote.
-      metadataOverrides: { tokenizer: { ggml: { clean_spaces: false } } } as LlamaModelOptions["metadataOverrides"],
-    });
-    const batcher = new Batcher(await createSequences(model, config.context), config.batcher);
-    port.postMessage({ type: "ready", gpuLayers: model.gpuLayers } satisfies FromWorker);
-    await runBatcher(batcher, port);
-  } finally {
-    await llama.dispose();
-  }
-}
+export type LlamaCalls = ReturnType<typeof calls>;
+export default workerTask(calls);

@@ -2,6 +2,7 @@ import { DocotError, OutOfMemory } from "../../errors.js";
 import type { EngineOptions } from "../engine.js";
 import type { NativeConfig } from "./native-config.js";
 import { paddedRows, type Rows } from "./rows.js";
+import { USE_LESS_MEMORY } from "./start-failure.js";
 
 export interface Resources {
   gpu: boolean;
@@ -24,8 +25,7 @@ export interface Settings {
 
 const GIB = 2 ** 30;
 // Every worker streams all the weights for each pass. That pays for small models, which spread badly over threads.
-const SMALL_MODEL_BYTES = GIB;
-// Each worker decodes on one of libuv's threads, and there are four unless UV_THREADPOOL_SIZE says otherwise.
+export const SMALL_MODEL_BYTES = GIB;
 const MOST_DEFAULT_WORKERS = 4;
 const WORKER_OVERHEAD_BYTES = 0.25 * GIB;
 const SMALLEST_DEFAULT_CONTEXT = 2048;
@@ -35,7 +35,9 @@ export function memoryNeeded({ workers, sequences, context }: Settings, resource
   return workers * (resources.weightBytes + cache + WORKER_OVERHEAD_BYTES);
 }
 
-function defaultWorkers({ gpu, cores, weightBytes }: Resources, threads: number | undefined): number {
+type Outline = Pick<Resources, "gpu" | "cores" | "weightBytes">;
+
+function defaultWorkers({ gpu, cores, weightBytes }: Outline, threads: number | undefined): number {
   if (gpu || weightBytes > SMALL_MODEL_BYTES) return 1;
   const most = Math.min(MOST_DEFAULT_WORKERS, Math.max(1, Math.floor(cores / (threads ?? 1))));
   // The most workers that leave no core unused.
@@ -55,6 +57,12 @@ function fixedBy({ tuning = {}, plain, ...flags }: EngineOptions): Partial<Setti
     sequences: plain ? 1 : (flags.sequences ?? tuning.sequences),
     context: flags.context ?? tuning.context,
   };
+}
+
+/** A guess that needs nothing to be loaded, so that the workers can start meanwhile. */
+export function likelyWorkers(options: EngineOptions, outline: Outline): number {
+  const { workers, threads } = fixedBy(options);
+  return Math.min(workers ?? defaultWorkers(outline, threads), Math.max(2, outline.cores));
 }
 
 /** Fills in what the user left open. It gives up workers, then sequences, then context, until the rest fits in memory. */
@@ -85,7 +93,7 @@ export function chooseSettings(options: EngineOptions, resources: Resources, con
     const gib = (bytes: number) => `${(bytes / GIB).toFixed(1)} GiB`;
     throw new OutOfMemory(
       `The model needs about ${gib(memoryNeeded(settings, resources))} of memory, and ${gib(resources.memory)} is free.`,
-      "Lower --workers, --sequences or --context, or use a smaller quantisation.",
+      USE_LESS_MEMORY,
     );
   }
   return { ...settings, threads: threads ?? Math.max(1, Math.floor(resources.cores / settings.workers)) };

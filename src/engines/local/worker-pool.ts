@@ -1,57 +1,106 @@
-import { once } from "node:events";
-import { pathToFileURL } from "node:url";
-import { MessageChannel } from "node:worker_threads";
-import { Piscina } from "piscina";
 import { DocotError, messageOf } from "../../errors.js";
-import { packageFile } from "../../installation.js";
+import type { RunOptions } from "../../events.js";
 import type { Dispatcher } from "./dispatcher.js";
-import type { ToWorker } from "./messages.js";
+import { Host } from "./host/host.js";
+import { processMemory, totalMemory } from "./host/memory.js";
+import type { Calls } from "./host/protocol.js";
+import type { HostSpec } from "./host/spawn.js";
 
-/** Threads that each keep a model loaded, and take their jobs from one dispatcher. */
-export class WorkerPool<Config, Ready> {
-  readonly #threads: Piscina;
-  readonly #dispatcher: Dispatcher;
-  readonly #workers: { send(message: ToWorker): void; ended: Promise<unknown> }[] = [];
+export interface Crew<C extends Calls> {
+  workers: number;
+  /** Of each worker. */
+  sequences: number;
+  /** Brings a new host to where the first one was: every worker ready for jobs, with the same numerics. */
+  reload(host: Host<C>): Promise<unknown>;
+}
+
+/** How the reason of a job begins if it was lost with its host. */
+export const CRASHED = "the model's process crashed";
+const MOST_RESTARTS = 3;
+// A host that has filled its batch this many times does not count as one that keeps dying.
+const HEALTHY_BATCHES = 20;
+
+/** The host processes of one engine. Their workers take jobs from one dispatcher, and a host that dies is replaced. */
+export class WorkerPool<C extends Calls> {
+  readonly dispatcher: Dispatcher;
+  readonly #hosts = new Set<Host<C>>();
+  readonly #options: RunOptions;
+  readonly #onAbort = () => void this.close();
+  #peakBytes = 0;
   #closing?: Promise<void>;
 
-  /** `script` is the worker's path in the package. */
-  constructor(script: string, count: number, dispatcher: Dispatcher) {
-    this.#dispatcher = dispatcher;
-    this.#threads = new Piscina({
-      filename: pathToFileURL(packageFile(script)).href,
-      minThreads: count,
-      maxThreads: count,
-      atomics: "disabled",
-      // Flags of the host program, such as --input-type, need not suit a worker.
-      execArgv: [],
-    });
+  /** The signal closes it, even while it is loading. */
+  constructor(dispatcher: Dispatcher, options: RunOptions) {
+    this.dispatcher = dispatcher;
+    this.#options = options;
+    options.signal?.throwIfAborted();
+    options.signal?.addEventListener("abort", this.#onAbort);
   }
 
-  /** Gives what the worker says once its model is loaded. */
-  async start(config: Config, sequencesOf: (ready: Ready) => number): Promise<Ready> {
-    const { port1: port, port2 } = new MessageChannel();
-    const task = this.#threads.run({ config, port: port2 }, { transferList: [port2] });
-    const send = (message: ToWorker) => port.postMessage(message);
-    const stopped = (error: unknown) =>
-      new DocotError(`A worker stopped: ${messageOf(error)}.`, "Run the same command again to resume.");
-    const ended = task.catch((error) => this.#dispatcher.abandon(stopped(error))).finally(() => port.close());
-    this.#workers.push({ send, ended });
+  launch(spec: HostSpec): Host<C> {
+    if (this.#closing) throw new Error("The engine is closed.");
+    const host = new Host<C>(spec);
+    this.#hosts.add(host);
+    void host.ended.then(() => this.#hosts.delete(host));
+    return host;
+  }
 
-    const [ready] = (await Promise.race([once(port, "message"), task])) as [Ready];
-    port.on("message", this.#dispatcher.addWorker(sequencesOf(ready), send).receive);
-    return ready;
+  /** Feeds a host whose workers are ready. */
+  employ(host: Host<C>, crew: Crew<C>): void {
+    this.#keepAlive(host, crew).catch((error) => this.dispatcher.abandon(error));
+  }
+
+  /** The peak so far, over this process and the hosts. */
+  async ramBytes(): Promise<number> {
+    const answers = await Promise.all([...this.#hosts].map((host) => host.memory().catch(() => [])));
+    this.#peakBytes = Math.max(this.#peakBytes, totalMemory(processMemory(), answers.flat()));
+    return this.#peakBytes;
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#shutDown();
+    this.#options.signal?.removeEventListener("abort", this.#onAbort);
+    this.dispatcher.abandon(new Error("The engine is closed."));
+    this.#closing ??= Promise.all([...this.#hosts].map((host) => host.kill())).then(() => {});
     return this.#closing;
   }
 
-  async #shutDown(): Promise<void> {
-    this.#dispatcher.abandon(new Error("The engine is closed."));
-    // Ending a thread during a native call aborts the process, so each worker is left to stop by itself.
-    for (const worker of this.#workers) worker.send({ type: "stop" });
-    await Promise.all(this.#workers.map((worker) => worker.ended));
-    await this.#threads.destroy();
+  async #keepAlive(first: Host<C>, crew: Crew<C>): Promise<void> {
+    let host = first;
+    let outcome = await this.#feed(host, crew);
+    for (let restarts = 0; !this.#closing; restarts++) {
+      if (outcome.finished >= HEALTHY_BATCHES * crew.workers * crew.sequences) restarts = 0;
+      if (restarts === MOST_RESTARTS)
+        throw new DocotError(
+          `The model's process keeps crashing (${outcome.cause}).`,
+          "Finished trials are kept. Run the same command to resume, with lower --workers, --sequences or --context.",
+        );
+      this.#options.onEvent?.({
+        type: "notice",
+        message: `The model's process crashed (${outcome.cause}). Any trials that it held count as failed; starting it again.`,
+      });
+      host = this.launch(host.spec);
+      try {
+        await crew.reload(host);
+        outcome = await this.#feed(host, crew);
+      } catch (error) {
+        await host.kill();
+        outcome = { cause: messageOf(error), finished: 0 };
+      }
+    }
+  }
+
+  /** Lasts until the host is gone. */
+  async #feed(host: Host<C>, { workers, sequences }: Crew<C>) {
+    const links = Array.from({ length: workers }, (_, worker) =>
+      this.dispatcher.addWorker(sequences, (message) => host.send(worker, message)),
+    );
+    let finished = 0;
+    host.onReport = (worker, report) => {
+      finished += report.finished.length;
+      links[worker]?.receive(report);
+    };
+    const { message: cause } = await host.ended;
+    for (const link of links) link.lose(`${CRASHED} (${cause})`);
+    return { cause, finished };
   }
 }

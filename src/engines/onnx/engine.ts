@@ -49,10 +49,10 @@ function plan(
 export async function openOnnxEngine(
   model: ResolvedOnnx,
   options: EngineOptions,
-  { onEvent }: RunOptions = {},
+  runOptions: RunOptions = {},
 ): Promise<Engine> {
   requireOnnxInstalled();
-  const notify = (message: string) => onEvent?.({ type: "notice", message });
+  const notify = (message: string) => runOptions.onEvent?.({ type: "notice", message });
   const config = readOnnxConfig(model.folder);
   const vocabulary = new Vocabulary(model.folder);
   const endIds = [...vocabulary.endIds, ...config.endIds];
@@ -80,8 +80,9 @@ export async function openOnnxEngine(
   // Some graphs refuse a row longer than the model was trained on, even if the excess is padding.
   const room = Math.min(context, roomWithin(config.trainedContext ?? Infinity));
   const batcher = { sequences: settings.sequences, room, cacheTokens, endIds };
-  const pool = await startPool({ model, threads, headSize: config.headSize, mayPad: config.mayPad, batcher }, workers);
-  const { dispatcher, padding, sequences, version } = pool;
+  const workerConfig = { model, threads, headSize: config.headSize, mayPad: config.mayPad, batcher };
+  const { pool, padding, sequences, version } = await startPool(workerConfig, workers, runOptions);
+  const { dispatcher } = pool;
   if (sequences < settings.sequences)
     notify(`Batching could change the replies of ${model.name}, so each worker decodes one sequence at a time.`);
 
@@ -98,8 +99,9 @@ export async function openOnnxEngine(
     },
     usage: dispatcher.usage,
     passes: dispatcher.passes,
+    memory: async () => ({ ramBytes: await pool.ramBytes() }),
     capacity: 2 * workers * sequences,
     complete: (request, routing) => completeRequest(jobs, request, routing),
-    close: pool.close,
+    close: () => pool.close(),
   };
 }

@@ -1,25 +1,35 @@
-import { DocotError, messageOf } from "../../errors.js";
+import type { RunOptions } from "../../events.js";
+import { packageFile } from "../../installation.js";
 import { Dispatcher } from "../local/dispatcher.js";
+import type { Host } from "../local/host/host.js";
+import { startFailure } from "../local/start-failure.js";
 import { WorkerPool } from "../local/worker-pool.js";
 import type { Padding } from "./decode.js";
-import type { Ready, WorkerConfig } from "./worker.js";
+import type { OnnxCalls, WorkerConfig } from "./worker.js";
 
-/** Starts `count` threads, each with the model loaded. */
-export async function startPool(config: WorkerConfig, count: number) {
-  // ONNX Runtime reads the process's environment as it loads, and a worker can change only its own copy.
-  process.env.ORT_DISABLE_TELEMETRY = "1";
+/** Starts a host with this many workers, each with the model loaded. */
+export async function startPool(config: WorkerConfig, workers: number, options: RunOptions) {
   // No state passes through a file here, so no copy can fail.
-  const dispatcher = new Dispatcher(() => {});
-  const pool = new WorkerPool<WorkerConfig, Ready>("dist/engines/onnx/worker.js", count, dispatcher);
-  const start = (padding?: Padding) => pool.start({ ...config, padding }, ({ sequences }) => sequences);
+  const pool = new WorkerPool<OnnxCalls>(new Dispatcher(() => {}), options);
+
+  /** The first worker finds the padding, and the others are told. */
+  async function load(host: Host<OnnxCalls>, padding?: Padding) {
+    const ready = await host.call(0, "start", config, padding);
+    await Promise.all(Array.from({ length: workers - 1 }, (_, i) => host.call(i + 1, "start", config, ready.padding)));
+    return ready;
+  }
+
   try {
-    const ready = await start();
-    await Promise.all(Array.from({ length: count - 1 }, () => start(ready.padding)));
-    return { ...ready, dispatcher, close: () => pool.close() };
+    const host = pool.launch({ script: packageFile("dist/engines/onnx/worker.js"), workers });
+    const ready = await load(host);
+    pool.employ(host, { workers, sequences: ready.sequences, reload: (next) => load(next, ready.padding) });
+    return { ...ready, pool };
   } catch (error) {
     await pool.close();
-    throw new DocotError(
-      `Cannot start ${config.model.source}: ${messageOf(error).replace(/\.$/, "")}.`,
+    options.signal?.throwIfAborted();
+    throw startFailure(
+      error,
+      `Cannot start ${config.model.source}`,
       "Use a whole text-generation-with-past export of an attention-only model. If memory is short, lower --workers.",
     );
   }

@@ -52,5 +52,4 @@ test("a broken graph gives one line, and leaves the process alive", async () => 
   writeFileSync(join(folder, "model.onnx"), "not a graph");
   const opening = openOnnxEngine(await resolveOnnx(folder), { workers: 1, threads: 1 });
   await expect(opening).rejects.toThrow(/^Cannot start onnx:.*model\.onnx.*lower --workers\.$/);
-  expect(process.env.ORT_DISABLE_TELEMETRY).toBe("1");
 });

@@ -1,0 +1,50 @@
+import { stripVTControlCharacters } from "node:util";
+
+const SHORT_OF_MEMORY =
+  /out of (\w+ )?memory|OutOf\w+Memory|bad_alloc|(failed to|unable to|cannot) alloc|insufficient memory|not enough V?RAM|too large for the available/i;
+const TELLS_OF_FAILURE = /error|assert|fail|invalid|unsupported|what\(\)|\.(c|cpp|cu|m):\d+: /i;
+// Lines this far apart are about different things.
+const BURST_MS = 1000;
+// A large process takes a while to end.
+const STALE_MS = 10_000;
+const KEPT_CHARACTERS = 16_384;
+
+/** Why a host died, or a call to one of its workers threw. The message is one line. */
+export class HostFailure extends Error {
+  readonly outOfMemory: boolean;
+
+  constructor(cause: string, evidence = "") {
+    super(stripVTControlCharacters(cause).replace(/\s+/g, " ").trim().replace(/\.$/, "").slice(0, 400));
+    this.outOfMemory = SHORT_OF_MEMORY.test(`${cause}\n${evidence}`);
+  }
+}
+
+/** What a host printed last. The user never sees it, but for the line that explains a failure. */
+export class LastWords {
+  #text = "";
+  #at = 0;
+
+  add(text: string): void {
+    if (performance.now() - this.#at > BURST_MS) this.#text = "";
+    this.#text = (this.#text + text).slice(-KEPT_CHARACTERS);
+    this.#at = performance.now();
+  }
+
+  get #recent(): string {
+    return performance.now() - this.#at < STALE_MS ? this.#text : "";
+  }
+
+  /** The first error names the cause; those after it only say that something failed. */
+  get #cause(): string | undefined {
+    return this.#recent.split("\n").find((line) => TELLS_OF_FAILURE.test(line));
+  }
+
+  ofThrow(reason: string): HostFailure {
+    return new HostFailure(this.#cause ?? reason, `${reason}\n${this.#recent}`);
+  }
+
+  ofExit(code: number | null, signal: string | null): HostFailure {
+    if (signal === "SIGKILL") return new HostFailure("killed by SIGKILL, as when the system runs out of memory");
+    return new HostFailure([signal ?? `exit status ${code}`, this.#cause].filter(Boolean).join(": "), this.#recent);
+  }
+}
