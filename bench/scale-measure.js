@@ -1,0 +1,39 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+
+const SAMPLE_EVERY_MS = 20;
+
+/** The peaks of a process and its living descendants, added up. The kernel keeps each peak, so none falls between samples. */
+function treeBytes(pid) {
+  try {
+    const kilobytes = readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1] ?? 0;
+    const children = readdirSync(`/proc/${pid}/task`).flatMap(
+      (thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g) ?? [],
+    );
+    return children.reduce((sum, child) => sum + treeBytes(child), 1024 * kilobytes);
+  } catch (error) {
+    // A process or a thread ended while it was read.
+    if (error.code === "ENOENT" || error.code === "ESRCH") return 0;
+    throw error;
+  }
+}
+
+/** Runs Node with these arguments, throwing away what it prints. Memory needs Linux. */
+export async function measure(args, { memory = true } = {}) {
+  const start = performance.now();
+  const child = spawn(process.execPath, args, { stdio: ["ignore", "ignore", "pipe"] });
+  let [bytes, stderr] = [0, ""];
+  child.stderr.setEncoding("utf8").on("data", (text) => {
+    stderr += text;
+  });
+  const sample = () => {
+    bytes = Math.max(bytes, treeBytes(child.pid));
+  };
+  const sampler = memory ? setInterval(sample, SAMPLE_EVERY_MS) : undefined;
+  const [status] = await once(child, "close");
+  clearInterval(sampler);
+  if (status !== 0) throw new Error(`node ${args.join(" ")} ended with ${status}:\n${stderr}`);
+  if (memory && bytes === 0) throw new Error("Peak memory is read from Linux's /proc, which this machine lacks.");
+  return { seconds: (performance.now() - start) / 1000, megabytes: bytes / 1e6, stderr };
+}
