@@ -51,8 +51,12 @@ export interface ObservedRun {
 
 function observe(trial: StoredTrial, reread: boolean): Observation {
   const recorded = "reply" in trial ? trial.recorded : undefined;
+  // Not spread: V8 would give each observation a shape of its own, which costs memory and slows every pass over them.
+  const { answer, correct, outcome } = score(trial, reread);
   return {
-    ...score(trial, reread),
+    answer,
+    correct,
+    outcome,
     promptHash: trial.prompt ? digest(trial.prompt) : undefined,
     // What was recorded is compared as it was written, and what docot reads by value.
     hint: trial.hint && (reread || !recorded) ? normaliseAnswer(trial.hint) : trial.hint,
