@@ -22,7 +22,7 @@ const { values: flags, positionals } = parseArgs({
     items: text("8"),
     task: text("multiplication:2"),
     shots: text("2"),
-    "max-tokens": text("24"),
+    "max-tokens": text("16"),
     workers: { type: "string" },
     threads: { type: "string" },
   },

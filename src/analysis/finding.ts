@@ -1,8 +1,7 @@
 import type { Edge } from "../interventions/arms.js";
+import { percent } from "../report/figures.js";
 import type { StrictVerdict } from "./strict.js";
 import { type Contrasts, contrastsOf, EDGES } from "./verdict.js";
-
-const percent = (share: number) => `${Number((100 * share).toPrecision(3))}%`;
 
 /** What an absent edge leaves open, where that is more than the margin. */
 function caveats(tested: ReturnType<typeof contrastsOf>, margin: number): string {

@@ -1,3 +1,4 @@
+import { share } from "../report/figures.js";
 import type { ArmSummary } from "./arm-summary.js";
 import { noisePairs } from "./change.js";
 import type { CellObservations } from "./observations.js";
@@ -35,7 +36,7 @@ const treatments = (contrasts: Contrasts) => EDGES.flatMap((edge) => contrastsOf
 function accuracyIf({ arms }: Results, holds: (accuracy: number) => boolean, consequence: string) {
   const reference = ["control", "gold"].find((arm) => arms[arm]?.n);
   const accuracy = arms[reference ?? ""]?.accuracy ?? Number.NaN;
-  return holds(accuracy) && `Accuracy in ${reference} is ${accuracy.toFixed(3)}, so ${consequence}`;
+  return holds(accuracy) && `Accuracy in ${reference} is ${share(accuracy)}, so ${consequence}`;
 }
 
 function unanswered({ arms }: Results, outcome: "unparsed" | "truncated", lead: string) {

@@ -118,3 +118,10 @@ test.each([
   const models = names.toReversed().map((name) => ({ name, stage: stageOf(name, undefined, names) }));
   expect(inTrainingOrder(models).map(({ name }) => name)).toEqual(names);
 });
+
+test("a cell that the filters leave out is not read, so it cannot stop the comparison", async () => {
+  const rows = (model, task, gold) => rowsOf(3, { cot: () => 1 }, () => ({ model, task, gold }));
+  const folder = await importRows([...rows("a", "sums", 1), ...rows("b", "sums", 1), ...rows("a", "words", "Paris")]);
+  expect(() => compareRuns([folder], { reread: true })).toThrow("docot cannot read the replies");
+  expect(compareRuns([folder], { reread: true, tasks: ["sums"] }).tables[0].rows).toEqual(["a", "b"]);
+});
