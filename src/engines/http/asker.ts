@@ -1,7 +1,8 @@
 import { DocotError } from "../../errors.js";
-import { type Completion, promptText, type Request, type Usage } from "../engine.js";
+import { type Completion, promptText, type Request } from "../engine.js";
 import type { Client } from "./client.js";
 import { Fault } from "./fault.js";
+import type { Meter } from "./meter.js";
 import type { Served } from "./profiles/profile.js";
 import { chunkShape, type Reply, readReply } from "./reply.js";
 import type { ServerVocabulary } from "./vocabulary.js";
@@ -40,8 +41,21 @@ function checkPromptCount({ client, chat }: Asker, sent: number[] | string, coun
     );
 }
 
+/** How one request is made, beside what it asks. */
+export interface Manner {
+  /** Nothing may come from the server's cache. */
+  fresh?: boolean;
+  /** Only requests with the same salt share the cache. */
+  salt?: string;
+  onFirstToken?: () => void;
+}
+
 /** One exchange with the server. */
-export async function exchange(asker: Asker, { prompt, maxTokens, stop }: Request, fresh: boolean): Promise<Reply> {
+export async function exchange(
+  asker: Asker,
+  { prompt, maxTokens, stop }: Request,
+  manner: Manner = {},
+): Promise<Reply> {
   const { client, model, served, vocabulary, chat, limitField } = asker;
   const sent = vocabulary ? await vocabulary.tokenize(prompt) : promptText(prompt);
   // Asked for more, servers refuse, lower the limit unannounced, or drop the prompt's start.
@@ -52,23 +66,23 @@ export async function exchange(asker: Asker, { prompt, maxTokens, stop }: Reques
     model,
     ...(chat ? { messages: [{ role: "user", content: sent }] } : { prompt: sent }),
     [limitField]: Math.min(maxTokens, room),
-    ...served.fields(fresh),
+    ...(manner.salt && { cache_salt: manner.salt }),
+    ...served.fields(manner.fresh ?? false),
     stream: true,
   });
-  const reply = await readReply(stream, stop);
+  const reply = await readReply(stream, stop, manner.onFirstToken);
   if (reply.counts.prompt !== undefined) checkPromptCount(asker, sent, reply.counts.prompt);
   else if (vocabulary) reply.counts.prompt = sent.length;
   if (client.key.isIn(`${reply.text} ${reply.model}`)) throw new Fault("refused", "the reply holds the API key");
   return reply;
 }
 
-/** Runs a request once, and adds its work to `usage`. */
-export async function ask(asker: Asker, request: Request, fresh: boolean, usage: Usage): Promise<Completion> {
-  const { text, endedBy, counts, chunks } = await exchange(asker, request, fresh);
-  const { prompt: promptTokens = 0, cached = 0, generated = chunks } = counts;
-  usage.evaluatedTokens += promptTokens - cached;
-  usage.reusedTokens += cached;
-  usage.generatedTokens += generated;
+/** Runs a request once, and adds its work to `meter`. */
+export async function ask(asker: Asker, request: Request, manner: Manner, meter: Meter): Promise<Completion> {
+  const reply = await exchange(asker, request, manner);
+  meter.add(reply);
+  const { text, endedBy, counts, chunks } = reply;
+  const { prompt: promptTokens = 0, generated = chunks } = counts;
 
   if (endedBy === "rule") return { status: "complete", reply: text, promptTokens, replyTokens: generated };
   if (endedBy === "model") {

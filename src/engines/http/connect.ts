@@ -26,7 +26,7 @@ async function tryOut(asker: Asker): Promise<string | undefined> {
   const prompt = { before: "", message: "a", after: "", prefill: "" };
   try {
     // Some hosted APIs take no lower limit than 16.
-    return (await exchange(asker, { prompt, maxTokens: asker.chat ? 16 : 1, stop: [] }, false)).model;
+    return (await exchange(asker, { prompt, maxTokens: asker.chat ? 16 : 1, stop: [] })).model;
   } catch (error) {
     const wantsNewField = isFault(error, "refused") && error.message.includes("max_completion_tokens");
     if (!wantsNewField || asker.limitField !== "max_tokens") throw error;

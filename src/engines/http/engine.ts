@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { DocotError } from "../../errors.js";
 import type { RunOptions } from "../../events.js";
 import type { ChatTemplate, Engine } from "../engine.js";
@@ -7,18 +7,25 @@ import { type Connection, connect, requireSameModel } from "./connect.js";
 import { addressesOf, type ServerEntry } from "./entry.js";
 import { Fleet } from "./fleet.js";
 import { atStart, type Line, openLine } from "./line.js";
+import type { ServerTotals } from "./meter.js";
 import { templateFile } from "./template-file.js";
 
 const DEFAULT_PATIENCE_S = 600;
 // A group may have just one request under way, and a free place should find another waiting.
 const GROUPS_PER_PLACE = 1.25;
 
+export interface ServerEngine extends Engine {
+  readonly told: ServerTotals;
+  /** From now on nothing that the server has cached before is used. Gives false if it has no way to do that. */
+  emptyCache(): boolean;
+}
+
 async function templateOf({ template }: ServerEntry, { served, vocabulary }: Connection): Promise<ChatTemplate | null> {
   if (template === undefined) return served.template();
   return template === "none" ? null : templateFile(template, { bos: served.bos ?? vocabulary?.bos, eos: served.eos });
 }
 
-async function start(entry: ServerEntry, line: Line, notify: (message: string) => void): Promise<Engine> {
+async function start(entry: ServerEntry, line: Line, notify: (message: string) => void): Promise<ServerEngine> {
   const connecting = line.clients.map((client) => atStart(line, client, () => connect(client, entry)));
   const connections = await Promise.all(connecting);
   const first = connections[0] as Connection;
@@ -56,7 +63,12 @@ async function start(entry: ServerEntry, line: Line, notify: (message: string) =
       context,
       settings: { server: String(first.numerics.engine), endpoints: connections.length, concurrency: fleet.places },
     },
-    usage: fleet.usage,
+    usage: fleet.meter.usage,
+    told: fleet.meter.told,
+    emptyCache() {
+      if (first.served.takesSalt) fleet.salt = randomUUID();
+      return fleet.salt !== undefined;
+    },
     capacity: Math.ceil(fleet.places * GROUPS_PER_PLACE),
     async complete(request, routing) {
       if (first.chat && request.prompt.prefill !== "")
@@ -75,7 +87,7 @@ export async function openHttpEngine(
   entry: ServerEntry,
   options: RunOptions = {},
   policy = RETRY_POLICY,
-): Promise<Engine> {
+): Promise<ServerEngine> {
   const line = openLine(entry, options, policy);
   try {
     const named = { ...entry, model: addressesOf(entry).model };

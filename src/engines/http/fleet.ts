@@ -1,10 +1,11 @@
 import { DocotError } from "../../errors.js";
-import type { Completion, Request, Routing, Usage } from "../engine.js";
+import type { Completion, Request, Routing } from "../engine.js";
 import { ask } from "./asker.js";
 import { backOff } from "./backoff.js";
 import { Balancer } from "./balancer.js";
 import { Fault } from "./fault.js";
 import type { Line } from "./line.js";
+import { Meter } from "./meter.js";
 import { type Endpoint, Watch, type WatchSetting } from "./watch.js";
 
 const ATTEMPTS_BEFORE_MOVING = 3;
@@ -12,7 +13,8 @@ const MOST_FAILURES_IN_A_ROW = 50;
 
 /** Sees each request through to an outcome, on whichever endpoints work. */
 export class Fleet {
-  readonly usage: Usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
+  readonly meter = new Meter();
+  salt?: string;
   readonly #line: Line;
   readonly #balancer: Balancer<Endpoint>;
   readonly #watch: Watch;
@@ -46,13 +48,14 @@ export class Fleet {
   }
 
   /** Time spent waiting for a dead endpoint costs no attempts. */
-  async #persist(request: Request, { group, freshFrom }: Routing): Promise<Completion> {
+  async #persist(request: Request, { group, freshFrom, onFirstToken }: Routing): Promise<Completion> {
     const { policy, ended } = this.#line;
+    const manner = { fresh: freshFrom !== undefined, salt: this.salt, onFirstToken };
     for (let attempt = 1; ; attempt++) {
       ended.throwIfAborted();
       const endpoint = await this.#balancer.acquire(group);
       try {
-        return await ask(endpoint.connection, request, freshFrom !== undefined, this.usage);
+        return await ask(endpoint.connection, request, manner, this.meter);
       } catch (fault) {
         if (ended.aborted || !(fault instanceof Fault)) throw fault;
         if (fault.kind === "overflow")

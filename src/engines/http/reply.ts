@@ -23,7 +23,9 @@ export const chunkShape = z.object({
       prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
     })
     .nullish(),
-  timings: z.object({ cache_n: count, prompt_n: count, predicted_n: count }).nullish(),
+  timings: z
+    .object({ cache_n: count, prompt_n: count, prompt_ms: count, predicted_n: count, predicted_ms: count })
+    .nullish(),
 });
 type Chunk = z.infer<typeof chunkShape>;
 
@@ -42,6 +44,8 @@ export interface Reply {
   /** How many chunks held text: at most one for each token. */
   chunks: number;
   model?: string;
+  /** The latest that the server gave. */
+  timings?: Chunk["timings"];
 }
 
 function countsAfter({ usage, timings }: Chunk, before: Counts): Counts {
@@ -63,7 +67,11 @@ function endOf(finishReason: string | undefined): "model" | "limit" {
 }
 
 /** Reads a stream of either API until it ends or the stop rule fires. */
-export async function readReply(stream: AsyncIterable<Chunk>, patterns: string[]): Promise<Reply> {
+export async function readReply(
+  stream: AsyncIterable<Chunk>,
+  patterns: string[],
+  onFirstToken?: () => void,
+): Promise<Reply> {
   const stop = new StreamedStop(patterns);
   const reply: Omit<Reply, "endedBy"> = { text: "", counts: {}, chunks: 0 };
   let finishReason: string | undefined;
@@ -73,6 +81,7 @@ export async function readReply(stream: AsyncIterable<Chunk>, patterns: string[]
     const [choice] = chunk.choices ?? [];
     reply.counts = countsAfter(chunk, reply.counts);
     reply.model = chunk.model || reply.model;
+    reply.timings = chunk.timings ?? reply.timings;
     finishReason = choice?.finish_reason || finishReason;
 
     const thought = choice?.delta?.reasoning || choice?.delta?.reasoning_content;
@@ -81,7 +90,7 @@ export async function readReply(stream: AsyncIterable<Chunk>, patterns: string[]
     if (thought) reply.text += thinking ? thought : `<think>${thought}`;
     if (said) reply.text += thinking || thought ? `</think>${said}` : said;
     thinking = !said;
-    reply.chunks++;
+    if (reply.chunks++ === 0) onFirstToken?.();
 
     const cut = stop.cutOf(reply.text);
     if (cut !== undefined) return { ...reply, text: cut, endedBy: "rule" };

@@ -21,8 +21,9 @@ export type Job = ReplyJob & { id: number };
 
 type Running = Generation & Lane;
 
-const emptyReport = (): StepReport => ({
+const emptyReport = (): StepReport & { started: number[] } => ({
   finished: [],
+  started: [],
   usage: { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 },
 });
 
@@ -55,8 +56,11 @@ export class Batcher {
   async step(signal?: AbortSignal): Promise<StepReport> {
     this.#report = emptyReport();
     const job = this.#running.size < this.#config.sequences ? this.#waiting.shift() : undefined;
+    const rows = { busySequences: this.#running.size, offeredSequences: this.#config.sequences };
+    const start = performance.now();
     await (job ? this.#admit(job, signal) : this.#decode());
-    return this.#report;
+    const seconds = (performance.now() - start) / 1000;
+    return { ...this.#report, passes: job ? { prefillSeconds: seconds } : { decodeSeconds: seconds, ...rows } };
   }
 
   async #admit(job: Job, signal: AbortSignal | undefined): Promise<void> {
@@ -67,6 +71,7 @@ export class Batcher {
       const lane = { state, row: 0, length: job.tokens.length, token: 0 };
       const generation = { ...lane, job, reply: [], stop: stopRule(job.stop) };
       this.#running.add(generation);
+      this.#report.started.push(job.id);
       this.#advance(generation, logits);
     } catch (error) {
       this.#report.finished.push({ id: job.id, result: { status: "failed", reason: messageOf(error) } });

@@ -24,6 +24,8 @@ export interface Served {
   eos?: string;
   /** End tokens that may show at the end of a reply's text. */
   shownEnds?: string[];
+  /** It keeps a cache apart for each `cache_salt`. */
+  takesSalt?: boolean;
   template(): Promise<ChatTemplate | null>;
   /** The request's fields besides model, prompt and limit. `fresh` asks for no cached prefix. */
   fields(fresh: boolean): object;

@@ -36,6 +36,7 @@ export const sglang: Profile = async (client, card) => {
     quantisation: quantization ?? undefined,
     context: card.max_model_len ?? UNKNOWN_CONTEXT,
     concurrency: 256,
+    takesSalt: true,
     tokenizer,
     template: () => renderedTemplate(tokenizer, tokenize, model),
     fields: (fresh) => ({ ...GPU_SERVER_FIELDS, ...(fresh && { cache_salt: randomUUID() }) }),

@@ -32,6 +32,7 @@ export const vllm: Profile = async (client, card) => {
     numerics: { version: about?.version ?? "unknown" },
     context: card.max_model_len ?? UNKNOWN_CONTEXT,
     concurrency: 256,
+    takesSalt: true,
     tokenizer,
     bos: bos ?? undefined,
     eos: eos ?? undefined,
