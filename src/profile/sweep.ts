@@ -1,0 +1,59 @@
+import { AXES_OF, changesOn, kindOf, pinsOf, type Setting, settingOf, settingText } from "./axes.js";
+import type { Bench } from "./bench.js";
+import { type Candidate, candidateFor } from "./candidate.js";
+import { bestOf, isFit, looksFaster } from "./choice.js";
+import type { ProfileRequest } from "./request.js";
+import { Runner } from "./runner.js";
+import type { Sized } from "./sizing.js";
+
+export interface Swept {
+  /** The default first. */
+  candidates: Candidate[];
+  notReached: { change: string; reason: string }[];
+}
+
+/**
+ * Changes one axis at a time from the best setting so far. Each setting gets one run, and one that looks faster gets
+ * its repeats at once. The time that is left goes to the repeats of the others.
+ */
+export async function sweep(bench: Bench, { given, repeats }: ProfileRequest, sized: Sized): Promise<Swept> {
+  const kind = kindOf(sized.info);
+  const usual = { ...candidateFor(pinsOf(given), settingOf(sized.info)), info: sized.info };
+  const candidates: Candidate[] = [usual];
+  const notReached: Swept["notReached"] = [];
+  const runner = new Runner(bench, sized, usual);
+  const incumbent = () => bestOf(candidates) ?? usual;
+  const isKnown = (setting: Setting) => candidates.some((other) => settingText(setting, other.setting) === "");
+
+  /** The two take turns, so that a machine that has only become faster shows in both. */
+  async function contest(challenger: Candidate, holder: Candidate): Promise<void> {
+    while (challenger.warm.length < repeats && isFit(challenger, usual) && looksFaster(challenger, holder)) {
+      const holderIsDue = challenger.warm.length === 1 || holder.warm.length < repeats;
+      if (holderIsDue && !holder.problem && (await runner.run(holder))) return;
+      if (await runner.run(challenger)) return;
+    }
+  }
+
+  async function attempt(change: Setting): Promise<void> {
+    const holder = incumbent();
+    const challenger = candidateFor({ ...holder.asked, ...change }, { ...holder.setting, ...change });
+    if (isKnown(challenger.setting)) return;
+    const obstacle = await runner.run(challenger);
+    const reason = isKnown(challenger.setting) ? "the engine does not take it for this model" : obstacle;
+    if (reason && (challenger.cold.length === 0 || reason !== obstacle)) {
+      notReached.push({ change: settingText(change), reason });
+      return;
+    }
+    candidates.push(challenger);
+    await contest(challenger, holder);
+  }
+
+  await runner.run(usual);
+  if (repeats > 1 && !usual.problem) await runner.run(usual);
+  for (const axis of AXES_OF[kind])
+    for (const change of changesOn(axis, incumbent().setting, given, kind, bench.cores)) await attempt(change);
+  for (let runs = 1; runs < repeats; runs++)
+    for (const candidate of candidates)
+      if (!candidate.problem && candidate.warm.length === runs) await runner.run(candidate);
+  return { candidates, notReached };
+}
