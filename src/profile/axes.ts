@@ -43,10 +43,14 @@ export function kindOf({ numerics, settings }: EngineInfo): Kind {
   return settings.backend === "cpu" ? "cpu" : "gpu";
 }
 
-/** The setting that an engine really runs with. A server's concurrency is for each endpoint. */
+/** A setting holds for each of a server's endpoints, and for each GPU. */
+const copiesOf = ({ settings }: EngineInfo) => Number(settings.endpoints ?? settings.processes ?? 1);
+export const workersOf = (info: EngineInfo) => Number(info.settings.workers ?? 1) * copiesOf(info);
+
+/** The setting that an engine really runs with. */
 export function settingOf(info: EngineInfo): Setting {
   const { settings } = info;
-  if (kindOf(info) === "server") return { concurrency: Number(settings.concurrency) / Number(settings.endpoints) };
+  if (kindOf(info) === "server") return { concurrency: Math.round(Number(settings.concurrency) / copiesOf(info)) };
   return Object.fromEntries(
     AXES_OF[kindOf(info)].flatMap((axis) => (axis in settings ? [[axis, settings[axis]]] : [])),
   );
@@ -58,7 +62,8 @@ export const pinsOf = (given: Given): Setting =>
   );
 
 /** How many replies a setting decodes at once. */
-export const widthOf = ({ workers = 1, sequences = 1, concurrency }: Setting) => concurrency ?? workers * sequences;
+export const widthOf = ({ workers = 1, sequences = 1, concurrency }: Setting, info: EngineInfo) =>
+  copiesOf(info) * (concurrency ?? workers * sequences);
 
 const scaled = (value: number | undefined, factors: number[], least: number, most: number) =>
   factors.map((factor) => Math.floor((value ?? 0) * factor)).filter((size) => size >= least && size <= most);

@@ -6,9 +6,11 @@ import { REAL_CLOCK } from "./clock.js";
 import type { Answer, Call, Job } from "./isolated.js";
 import { localSession, type RoundPlan, type Session } from "./session.js";
 
+const left = new AbortController();
+
 async function sessionFor({ spec, tuning: { concurrency, ...tuning }, folder }: Job): Promise<Session> {
   // The profiler has fetched all that is needed.
-  const options = { offline: true };
+  const options = { offline: true, signal: left.signal };
   const entry = spec.models[0] as ModelEntry;
   const tuned = typeof entry === "string" || !concurrency ? entry : { ...entry, concurrency };
   const model = await oneModel(tuned, { ...spec, tuning }, options);
@@ -34,8 +36,9 @@ process.on("message", async (call: Call) => {
   process.send?.(message, () => {});
 });
 process.on("disconnect", async () => {
+  left.abort();
   await session?.then((open) => open.close()).catch(() => {});
   process.exit();
 });
 // Ctrl-C reaches this process too, but the profiler decides when it ends.
-process.on("SIGINT", () => {});
+process.on("SIGINT", () => {}).on("SIGTERM", () => {});

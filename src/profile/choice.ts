@@ -8,10 +8,10 @@ const LEAST_GAIN = 1.03;
 const JUDGED_BY = ["trialsPerSecond", "replyTokensPerSecond"] as const;
 
 const isAhead = (mine: Spread, theirs: Spread) => mine.median > LEAST_GAIN * theirs.median;
+const isAlwaysAhead = (mine: Spread, theirs: Spread) => isAhead(mine, theirs) && mine.min > theirs.max;
 const isClearlyAhead = (mine: Spread, theirs: Spread) =>
-  isAhead(mine, theirs) &&
+  isAlwaysAhead(mine, theirs) &&
   Math.min(mine.n, theirs.n) >= 2 &&
-  mine.min > theirs.max &&
   mine.median - theirs.median > Math.max(mine.max - mine.min, theirs.max - theirs.min);
 
 const judge = (holds: typeof isAhead) => (challenger: Candidate, incumbent: Candidate) =>
@@ -21,6 +21,8 @@ const judge = (holds: typeof isAhead) => (challenger: Candidate, incumbent: Cand
   });
 
 export const looksFaster = judge(isAhead);
+/** More runs can only widen a range, so without this they would be of no use. */
+export const mayWin = judge(isAlwaysAhead);
 const beats = judge(isClearlyAhead);
 
 export const isFit = (candidate: Candidate, usual: Candidate) =>

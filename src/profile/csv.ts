@@ -1,4 +1,4 @@
-import { stringify } from "csv-stringify/sync";
+import { csvLines, type Field } from "../report/spreadsheet.js";
 import { AXES } from "./axes.js";
 import type { Profile, Row } from "./result.js";
 import type { Spread } from "./spread.js";
@@ -9,7 +9,11 @@ const spreadCells = (name: string, spread: Spread | null) => ({
   [`${name}Max`]: spread?.max,
 });
 
-function recordOf({ model, engine, hardware, workload }: Profile, row: Row, phase: "cold" | "warm") {
+function recordOf(
+  { model, engine, hardware, workload }: Profile,
+  row: Row,
+  phase: "cold" | "warm",
+): Record<string, Field> {
   const { label, setting, status, reason, best, changed, noise, addsNoise } = row;
   const figures = Object.entries(row[phase] ?? {}).map(([metric, spread]) => spreadCells(metric, spread));
   return {
@@ -45,5 +49,5 @@ function recordOf({ model, engine, hardware, workload }: Profile, row: Row, phas
 export function profileCsv(profile: Profile): string {
   const records = profile.rows.flatMap((row) => [recordOf(profile, row, "cold"), recordOf(profile, row, "warm")]);
   const columns = [...new Set(records.flatMap(Object.keys))];
-  return stringify(records, { header: true, columns, cast: { boolean: String } });
+  return csvLines([columns, ...records.map((record) => columns.map((column) => record[column]))]);
 }

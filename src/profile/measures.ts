@@ -1,6 +1,7 @@
 import { sum } from "simple-statistics";
 import type { Engine, Memory } from "../engines/engine.js";
 import type { ServerEngine } from "../engines/http/engine.js";
+import { workersOf } from "./axes.js";
 import { percentile } from "./spread.js";
 import type { Timed } from "./watch.js";
 
@@ -12,7 +13,7 @@ type Counters = ReturnType<typeof countersOf>;
 
 function since<T extends object | undefined>(before: T, after: T): T {
   if (!before || !after) return after;
-  const grown = Object.entries(after).map(([key, value]) => [key, value - Reflect.get(before, key)]);
+  const grown = Object.entries(after).map(([key, value]) => [key, value - Number(Reflect.get(before, key))]);
   return Object.fromEntries(grown);
 }
 
@@ -29,7 +30,7 @@ export function measure(engine: Engine, before: Counters, timed: Timed[], second
   );
   const replyTokens = sum(replies.map((reply) => reply.replyTokens));
   // A pass's time is summed over the workers, which run side by side.
-  const workers = Number(engine.info.settings.workers ?? 1);
+  const workers = workersOf(engine.info);
 
   // An end token takes a pass but is no part of the reply, and only their total is known.
   const complete = replies.filter(({ status }) => status === "complete").length;

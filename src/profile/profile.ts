@@ -67,7 +67,9 @@ export async function profileOn(
   const { seconds, used, interrupted } = bench.budget;
   const best = bestOf(candidates);
   const rows = candidates.map((candidate) => rowOf(candidate, candidates[0] as Candidate, best));
-  const widths = rows.flatMap(({ setting, warm }) => (warm ? widthOf(setting) : []));
+  const widths = candidates.flatMap(({ setting, warm, info }) =>
+    info && warm.length > 0 ? widthOf(setting, info) : [],
+  );
   const workload = {
     task: task.name,
     shots: demonstrations.length,
@@ -75,7 +77,7 @@ export async function profileOn(
     maxTokens: request.spec.maxTokens,
     seed: request.spec.seed,
     items: sized?.items ?? null,
-    widestBatch: widths.length > 0 ? Math.max(...widths) * Number(sized?.info.settings.endpoints ?? 1) : null,
+    widestBatch: widths.length > 0 ? Math.max(...widths) : null,
   };
   return {
     model,

@@ -88,7 +88,7 @@ export function localSession({ name, open, spec, workload, folder, clock }: Sess
       engine = await opening;
       const loadSeconds = clock.now() - start;
       [whole] = plansOf([workload], spec, name, frameFor(engine, name, spec, {})) as [CellPlan];
-      await warmUp(engine, Number(engine.info.settings.workers ?? 1));
+      await warmUp(engine);
       return { info: engine.info, loadSeconds, startsCold: !isServer(engine) || engine.emptyCache() };
     },
 

@@ -1,5 +1,16 @@
 import { DocotError } from "../errors.js";
-import { AXES, AXES_OF, changesOn, flagOf, kindOf, pinsOf, settingOf, settingText, widthOf } from "./axes.js";
+import {
+  AXES,
+  AXES_OF,
+  changesOn,
+  flagOf,
+  kindOf,
+  pinsOf,
+  settingOf,
+  settingText,
+  widthOf,
+  workersOf,
+} from "./axes.js";
 import { type Bench, withSession } from "./bench.js";
 import type { ProfileRequest } from "./request.js";
 import type { Loaded, Session } from "./session.js";
@@ -18,7 +29,7 @@ const ITEMS_PER_PLACE = 2;
 const PILOT_SHARE = 0.15;
 
 /** The changes that the sweep would try if none of them won. */
-export function plannedChanges({ info }: Loaded, { given }: ProfileRequest, cores: number) {
+function plannedChanges({ info }: Loaded, { given }: ProfileRequest, cores: number) {
   const [kind, from] = [kindOf(info), settingOf(info)];
   return AXES_OF[kind]
     .flatMap((axis) => changesOn(axis, from, given, kind, cores))
@@ -41,7 +52,7 @@ async function pilot(bench: Bench, request: ProfileRequest, session: Session, lo
   const { info, startsCold } = loaded;
   const usual = settingOf(info);
   const changes = plannedChanges(loaded, request, cores);
-  const places = (change = {}) => widthOf({ ...usual, ...change }) * Number(info.settings.endpoints ?? 1);
+  const places = (change = {}) => widthOf({ ...usual, ...change }, info);
   const wanted = ITEMS_PER_PLACE * Math.max(places(), ...changes.map(places));
   const settings = changes.length + 1;
   const allRuns = settings * request.repeats;
@@ -68,7 +79,7 @@ async function pilot(bench: Bench, request: ProfileRequest, session: Session, lo
   const needed = () => (startsCold ? 2 * items : used + items * (allRuns + 1));
   while (items > 1 && !hasItems(needed())) items = Math.floor(0.9 * items);
   // Each item stays with one worker, so an odd one out would leave the others idle.
-  const workers = usual.workers ?? 1;
+  const workers = workersOf(info);
   return { ...loaded, used, items: items > workers ? items - (items % workers) : items };
 }
 

@@ -1,7 +1,7 @@
 import { AXES_OF, changesOn, kindOf, pinsOf, type Setting, settingOf, settingText } from "./axes.js";
 import type { Bench } from "./bench.js";
 import { type Candidate, candidateFor } from "./candidate.js";
-import { bestOf, isFit, looksFaster } from "./choice.js";
+import { bestOf, isFit, mayWin } from "./choice.js";
 import type { ProfileRequest } from "./request.js";
 import { Runner } from "./runner.js";
 import type { Sized } from "./sizing.js";
@@ -27,7 +27,7 @@ export async function sweep(bench: Bench, { given, repeats }: ProfileRequest, si
 
   /** The two take turns, so that a machine that has only become faster shows in both. */
   async function contest(challenger: Candidate, holder: Candidate): Promise<void> {
-    while (challenger.warm.length < repeats && isFit(challenger, usual) && looksFaster(challenger, holder)) {
+    while (challenger.warm.length < repeats && isFit(challenger, usual) && mayWin(challenger, holder)) {
       const holderIsDue = challenger.warm.length === 1 || holder.warm.length < repeats;
       if (holderIsDue && !holder.problem && (await runner.run(holder))) return;
       if (await runner.run(challenger)) return;

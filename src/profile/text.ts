@@ -1,5 +1,5 @@
-import { duration } from "../report/duration.js";
 import { paragraphs, wrap } from "../report/format.js";
+import { inOneLines } from "../report/terminal-safe.js";
 import { settingText } from "./axes.js";
 import type { Profile, Row } from "./result.js";
 import { figureLines, LATENCY, SPEED, summaryLines, WORK } from "./tables.js";
@@ -47,7 +47,8 @@ const KEY = [
   "answers: changed from the default's. order, repeat: replies that changed though the prompt did not.",
 ];
 
-export function profileText(profile: Profile): string {
+export function profileText(raw: Profile): string {
+  const profile = inOneLines(raw);
   const { rows, budget, notes } = profile;
   const usual = settingText(rows[0]?.setting ?? {});
   const speed = figureLines(rows, SPEED);
@@ -57,7 +58,7 @@ export function profileText(profile: Profile): string {
     [
       ...headingLines(profile),
       ...(usual ? [`Default: ${usual}`] : []),
-      `Took ${duration(budget.usedSeconds)} of ${duration(budget.seconds)}`,
+      `Took ${Math.round(budget.usedSeconds)} s of a budget of ${budget.seconds} s`,
     ].map(wrap),
     speed[0]?.includes("*") ? [...speed, "* of one request, by the server's own clock"] : speed,
     figureLines(rows, LATENCY),

@@ -1,6 +1,7 @@
-import { type Engine, promptText } from "../engines/engine.js";
+import { type Completion, type Engine, promptText } from "../engines/engine.js";
 import type { CellPlan } from "../experiment/cell.js";
 import { planTrial } from "../experiment/plan.js";
+import { workersOf } from "./axes.js";
 import type { Timed } from "./watch.js";
 
 const WARM_UP_TEXT = "Count on from here: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,";
@@ -9,14 +10,16 @@ const ANY_REASONING = { status: "complete", reply: "1 + 1 = 2.\n2 + 2 = 4.\nAnsw
 const RECHECKED_SHARE = 0.1;
 const RECHECK_BATCHES = 4;
 
+async function allSucceed(requests: Promise<Completion>[]): Promise<void> {
+  for (const completion of await Promise.all(requests))
+    if (completion.status === "failed") throw new Error(`A request to warm up failed: ${completion.reason}`);
+}
+
 /** Starts each worker's kernels, on a text that shares nothing with the workload. */
-export async function warmUp(engine: Engine, workers: number): Promise<void> {
+export async function warmUp(engine: Engine): Promise<void> {
   const request = { prompt: { before: "", message: WARM_UP_TEXT, after: "", prefill: "" }, maxTokens: 16, stop: [] };
-  await Promise.all(
-    Array.from({ length: workers }, (_, worker) =>
-      engine.complete(request, { group: `warm-up ${worker}`, headEnd: 0 }),
-    ),
-  );
+  const ask = (_: unknown, worker: number) => engine.complete(request, { group: `warm-up ${worker}`, headEnd: 0 });
+  await allSucceed(Array.from({ length: workersOf(engine.info) }, ask));
 }
 
 /** Has the engine evaluate those of a plan's heads that none of the `earlier` requests had, and nothing of its items. */
@@ -33,7 +36,7 @@ export async function cacheHeads(engine: Engine, { design, items, arms }: CellPl
     const prompt = { before, message: `${shared}?`, after: "", prefill: "" };
     requests.push(engine.complete({ prompt, maxTokens: 16, stop: [] }, { group: `head ${seen.size}`, headEnd }));
   }
-  await Promise.all(requests);
+  await allSucceed(requests);
 }
 
 /** Asks a sample of the requests again: backwards, in narrow batches, and with nothing cached but the head. */
