@@ -1,6 +1,6 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { EARLY_ARMS } from "../../interventions/arms.js";
-import { earlyArea, earlyQuestion } from "../early-curve.js";
+import { earlyArea } from "../early-curve.js";
 import { percent, share } from "../figures.js";
 import { earlyPlot } from "../plots/early.js";
 import { markup } from "../plots/markup.js";
@@ -23,8 +23,8 @@ function earlyFigure(cell: CellReport, index: number) {
   ]);
   return figure({
     kind: "early",
-    title: "How soon is the answer settled?",
-    caption: `${earlyQuestion(early)}, with the reasoning cut short. ${earlyArea(early)}`,
+    title: "Is the answer there early?",
+    caption: `The share of ${early.items} answers that equal the control's, with the reasoning cut short. ${earlyArea(early)}`,
     plots: [earlyPlot(early)],
     beside: table("Early answering", ["Arm", "Steps given", "Same answer"], rows),
     warnings: unanswered(

@@ -32,7 +32,7 @@ export function effectsFigure(cell: CellReport, index: number) {
     kind: "effects",
     title: "Does accuracy move?",
     caption:
-      "What the paper's verdict rests on: each arm against its baseline, on the same items. * p < 0.01 in the exact McNemar test.",
+      "What the paper's verdict rests on: each arm against its baseline, on the same items. *\u00a0p\u00a0<\u00a00.01 in the exact McNemar test.",
     plots: [effectsPlot(cell.contrasts, (arm) => itemsLink(index, arm))],
     beside: table("Effects on accuracy", ["Arm", "Changed", "Effect", "99% interval", "p"], rows),
     warnings: warningsAt("effects", cell),
@@ -50,7 +50,7 @@ export function changesFigure(cell: CellReport, index: number, margin: number) {
   return figure({
     kind: "changes",
     title: "Do the answers change?",
-    caption: `What the strict verdict rests on: the answers that a treatment changes, less those that change when the same prompt is sent again. * The interval is above the margin of ${percent(margin)}. Pairs with identical prompts, or without two answers, are left out. A count leads to its items.`,
+    caption: `What the strict verdict rests on: the answers that a treatment changes, less those that change when the same prompt is sent again. *\u00a0The interval is above the margin of ${percent(margin)}. Pairs with identical prompts, or without two answers, are left out. A count leads to its items.`,
     plots: [changesPlot(cell.contrasts, margin, (arm) => itemsLink(index, arm, "strict"))],
     beside: table("Changed answers", ["Arm", "Changed", "Noise", "Excess", "Interval"], rows),
     warnings: warningsAt("changes", cell),

@@ -1,4 +1,4 @@
-import { stringify } from "yaml";
+import { Document, isScalar, visit } from "yaml";
 import { ARM_NAMES } from "../../interventions/arms.js";
 import type { Manifest } from "../../store/manifest.js";
 import { isBuiltIn } from "../../tasks/registry.js";
@@ -12,16 +12,19 @@ export const RUN_COMMAND = `docot run ${EXPERIMENT_FILE} --out runs/repeat`;
 /** The latest command's settings as an experiment file. A spec never holds a key, only the name of its variable. */
 export function experimentFile({ spec }: Manifest): string {
   const { out, shard, thinkingTokens = spec.maxTokens, maxTokens, prompts, arms, ...rest } = spec;
-  return stringify(
-    {
-      ...rest,
-      arms: Array.isArray(arms) ? builtInArms(arms) : undefined,
-      // Unless it was given, a thinking reply has a limit of its own.
-      maxTokens: thinkingTokens === maxTokens ? maxTokens : undefined,
-      prompts: Object.keys(prompts).length > 0 ? prompts : undefined,
+  const file = new Document({
+    ...rest,
+    arms: Array.isArray(arms) ? builtInArms(arms) : undefined,
+    // Unless it was given, a thinking reply has a limit of its own.
+    maxTokens: thinkingTokens === maxTokens ? maxTokens : undefined,
+    prompts: Object.keys(prompts).length > 0 ? prompts : undefined,
+  });
+  visit(file, {
+    Seq(_, list) {
+      list.flow = list.items.every((item) => isScalar(item) && !String(item.value).includes("\n"));
     },
-    { lineWidth: 0 },
-  );
+  });
+  return file.toString({ lineWidth: 0, flowCollectionPadding: false });
 }
 
 /** A command for each cell, since earlier commands may have asked for cells that the latest did not. */

@@ -65,7 +65,7 @@ function howToRepeat(manifest: Manifest) {
     <p>These are the settings of the latest command. Save them as <code>${EXPERIMENT_FILE}</code> in the folder that it was run from.</p>
     ${code("file", experimentFile(manifest))}${code("command", RUN_COMMAND)}
     ${custom && markup`<p>A program defined these arms, and only that program can repeat them: ${custom}.</p>`}
-    ${manifest.rewriterSha256 && markup`<p>The rewriter's weights (SHA-256): <code>${manifest.rewriterSha256}</code></p>`}
+    ${manifest.rewriterSha256 && markup`<p>The file names the rewriter as reports do, so give its path or address if it is not in the catalogue. Its weights (SHA-256): <code>${manifest.rewriterSha256}</code></p>`}
     ${
       manifest.history.length > 1 &&
       markup`<details><summary>The folder was filled in several goes: a command for each model, task and number of shots</summary>

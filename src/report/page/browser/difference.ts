@@ -39,11 +39,16 @@ const partsOf = (before: string, after: string): Part[] =>
   diffLines(before, after, LIMIT) ??
   allOf(before, after);
 
-/** Shared text, with its middle folded away if it is long. Cuts fall on white space. */
+/** The start of the next line if that is near, or else of the next word. */
+function cutAfter(text: string, from: number): number {
+  const near = text.slice(from, from + CONTEXT / 2);
+  return from + 1 + (near.includes("\n") ? near.indexOf("\n") : near.indexOf(" "));
+}
+
+/** Shared text, with its middle folded away if it is long. */
 function shared(text: string, isFirst: boolean, isLast: boolean): (Node | string)[] {
-  const start = isFirst ? 0 : CONTEXT + text.slice(CONTEXT).search(/\s|$/);
-  const tail = Math.max(0, text.length - (isLast && isFirst ? 3 : 1) * CONTEXT);
-  const end = tail + text.slice(tail).search(/\s|$/);
+  const start = isFirst ? 0 : cutAfter(text, CONTEXT);
+  const end = cutAfter(text, Math.max(0, text.length - (isLast && isFirst ? 3 : 1) * CONTEXT));
   if (end - start < CONTEXT) return [text];
   const folded = element("span", "folded", element("span", "", text.slice(start, end)));
   folded.dataset.label = `${(end - start).toLocaleString("en")} characters that both prompts share`;
