@@ -6,7 +6,7 @@ import type { TrialLog } from "../../store/trial-log.js";
 import type { Chunk, PageCell, PageItem, PageTrial, Text, View } from "./data.js";
 
 /** Characters of prompts and replies in a chunk, which bounds the memory that writing takes. */
-const CHUNK_SIZE = 4_000_000;
+const CHUNK_SIZE = 1_000_000;
 
 export const contrastsIn = ({ design, arms }: CellObservations): PageCell["contrasts"] =>
   design.flatMap(({ name, baseline }) =>

@@ -57,6 +57,10 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
   const script = asset("browser.js");
   const hash = createHash("sha256").update(script).digest("base64");
   const policy = `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'`;
+  const { shard } = run.manifest.spec;
+  const partOnly = shard
+    ? [markup`This is only shard ${String(shard)} of the run; <code>docot merge</code> gives the whole.`]
+    : [];
   const comparisons = comparisonsSection(run);
   yield markup`<!doctype html>
     <html lang="en"><head><meta charset="utf-8">
@@ -66,7 +70,7 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
     <style>${new Markup(asset("style.css") + asset("items.css"))}</style></head>
     <body><main><header>
       <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p>
-      <h1>${headline(reports)}</h1>${warningList(gaps(reports))}
+      <h1>${headline(reports)}</h1>${warningList([...partOnly, ...gaps(reports)])}
       <nav aria-label="Sections">${comparisons && markup`<a href="#comparisons">Comparisons</a>`}
       <a href="#cell-0">Evidence</a> <a href="${itemsLink(reports.length > 1 ? "" : 0, "")}">Items</a> <a href="#run">The run</a></nav>
     </header>${verdictsSection(run)}${comparisons}`.text;
