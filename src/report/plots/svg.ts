@@ -24,10 +24,12 @@ export const FONT = "system-ui, Helvetica, Arial, sans-serif";
 /** Narrow enough to be read on a phone. */
 export const WIDTH = 420;
 
-export const clip = (text: string, most: number) => {
+/** Shortens a name in the middle, since the stages of a model differ at the end. */
+export function clip(text: string, most: number): string {
   const signs = [...text.replace(/\s+/g, " ")];
-  return (signs.length > most ? [...signs.slice(0, most - 1), "…"] : signs).join("");
-};
+  const side = Math.floor((most - 1) / 2);
+  return (signs.length > most ? [...signs.slice(0, side), "…", ...signs.slice(-side)] : signs).join("");
+}
 
 const { document } = parseHTML("<html></html>");
 

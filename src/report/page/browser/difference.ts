@@ -63,7 +63,7 @@ export function markedPrompts(before: string, after: string): [HTMLElement, HTML
       "pre",
       "prompt",
       parts.flatMap((part, index) => {
-        if (part[own]) return [element(tag, "", part.value)];
+        if (part[own]) return [element(tag, /^[\r\n]+$/.test(part.value) ? "break" : "", part.value)];
         return isShared(part) ? shared(part.value, index === 0, index === parts.length - 1) : [];
       }),
     );
