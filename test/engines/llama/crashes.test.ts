@@ -1,23 +1,16 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { openTokenizer } from "../../../src/engines/llama/addon.js";
 import { openLlamaEngine } from "../../../src/engines/llama/engine.js";
+import { openRuntime } from "../../../src/engines/llama/runtime.js";
 import { readIfPresent } from "../../../src/machine.js";
-import { convertCheckpoint } from "../../../src/models/convert/convert.js";
-import { writeCheckpoint } from "../../support/checkpoint.js";
 import { docot } from "../../support/command.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
+import { tinyModel } from "../../support/tiny-model.js";
 
-let path: string;
-
-beforeAll(async () => {
-  const folder = mkdtempSync(join(tmpdir(), "docot-test-"));
-  path = join(folder, "model.gguf");
-  writeCheckpoint(folder);
-  await convertCheckpoint(folder, "Q8_0", path);
-  return () => rmSync(folder, { recursive: true });
-});
+const weights = tinyModel();
 
 const statusOf = (pid) => readIfPresent(`/proc/${pid}/status`) ?? "";
 const isAlive = (pid) => /^State:\t[^Z]/m.test(statusOf(pid));
@@ -38,7 +31,7 @@ const SETTINGS = { gpu: "off", workers: 1, threads: 1, sequences: 2, context: 51
 describe.runIf(process.platform === "linux")("llama.cpp's host", () => {
   test("aborts with no core dump, and its successor gives the same replies", async () => {
     const notices = [];
-    const engine = await openLlamaEngine({ path, sha256: "" }, SETTINGS, {
+    const engine = await openLlamaEngine(weights, SETTINGS, {
       onEvent: ({ message }) => notices.push(message),
     });
     onTestFinished(() => engine.close());
@@ -72,7 +65,7 @@ describe.runIf(process.platform === "linux")("llama.cpp's host", () => {
     useEmptyCache();
     let found: { parent: number; host: number; scratch: string[] };
     const flags = "--task addition:2 --items 1000 --workers 1 --threads 1 --gpu off".split(" ");
-    await docot(["run", "--model", path, ...flags], {
+    await docot(["run", "--model", weights.path, ...flags], {
       cwd: temporaryFolder(),
       onStderr(child, text) {
         if (found || !text.includes("backend cpu")) return;
@@ -86,9 +79,20 @@ describe.runIf(process.platform === "linux")("llama.cpp's host", () => {
   });
 });
 
+test("the main process's tokenizer agrees with the library's", async () => {
+  const { llama, loadModel } = await openRuntime("cpu");
+  onTestFinished(() => llama.dispose());
+  const model = await loadModel({ modelPath: weights.path, vocabOnly: true });
+  const addon = process.report.getReport().sharedObjects.find((file) => file.endsWith("llama-addon.node"));
+  const { tokenize, dispose } = await openTokenizer(addon, weights.path);
+  onTestFinished(dispose);
+  for (const text of ["", " the end.\n", "<|im_start|>é😀 12<|im_end|>"])
+    for (const control of [true, false]) expect(tokenize(text, control)).toEqual(model.tokenize(text, control));
+});
+
 test("a truncated file gets llama.cpp's reason in one line", async () => {
   const cut = join(temporaryFolder(), "cut.gguf");
-  writeFileSync(cut, readFileSync(path).subarray(0, -5000));
+  writeFileSync(cut, readFileSync(weights.path).subarray(0, -5000));
   await expect(openLlamaEngine({ path: cut, sha256: "" }, SETTINGS)).rejects.toThrow(
     /^llama.cpp cannot load .*cut.gguf: .*not within the file bounds.*whole GGUF of a language model\.$/,
   );
