@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { DocotError, messageOf } from "./errors.js";
 import type { RunOptions } from "./events.js";
-import { acquireLock } from "./lock.js";
+import { acquireLock, settleLock } from "./lock.js";
 import { digestFile } from "./models/file-hash.js";
 import { cachePath } from "./models/home.js";
 
@@ -69,6 +69,7 @@ export async function downloadMissing(files: RemoteFile[], folder: string, optio
   const missing = files.filter(({ name }) => !existsSync(join(folder, name)));
   if (missing.length === 0) return;
   mkdirSync(folder, { recursive: true });
+  await settleLock(folder, options);
   const release = acquireLock(folder);
   try {
     for (const file of missing) {
