@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { nearest } from "./nearest.js";
 
 /** Flags, and quoted values in a file, arrive as text. */
 const digitsAsNumber = (value: unknown) =>
@@ -10,8 +11,20 @@ export function whole(least: number, most: number) {
 }
 
 export function oneOf<const T extends readonly string[]>(values: T) {
-  return z.enum(values, { error: ({ input }) => `must be one of ${values.join(", ")}, not ${JSON.stringify(input)}` });
+  return z.enum(values, {
+    error: ({ input }) => {
+      const near = typeof input === "string" ? nearest(input, values) : undefined;
+      const given = String(JSON.stringify(input)).slice(0, 100);
+      return `must be one of ${values.join(", ")}, not ${given}${near ? ` (did you mean "${near}"?)` : ""}`;
+    },
+  });
 }
+
+/** For `safeParse`: the message for an unknown key lists those that are known at its depth. */
+export const LISTING_KEYS = {
+  error: (issue: z.core.$ZodRawIssue) =>
+    issue.code === "unrecognized_keys" ? Object.keys((issue.inst as z.ZodObject).shape).join(", ") : undefined,
+};
 
 /** One value or several, without repeats. */
 export function list<T extends z.ZodType>(element: T) {
@@ -28,7 +41,7 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 /** Unlike a union, it reports the fault in the shape that the value was meant to have. */
 export function byShape<T>(choose: (value: unknown) => z.ZodType<T>) {
   return z.unknown().transform((value, context): T => {
-    const parsed = choose(value).safeParse(value);
+    const parsed = choose(value).safeParse(value, LISTING_KEYS);
     for (const issue of parsed.error?.issues ?? []) context.addIssue({ ...issue });
     return parsed.data as T;
   });

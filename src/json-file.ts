@@ -22,11 +22,10 @@ export function readJsonFile<T>(path: string, schema: z.ZodType<T>, remedy: stri
 }
 
 /** Writes by renaming, so that a reader or a crash never meets half a file. */
-export function writeJsonFile(path: string, value: unknown): void {
-  const temporary = `${path}.${randomUUID()}.part`;
+export function writeJsonFile(path: string, value: unknown, temporary = `${path}.${randomUUID()}.part`): void {
   mkdirSync(dirname(path), { recursive: true });
   try {
-    writeFileSync(temporary, `${JSON.stringify(value, null, 2)}\n`);
+    writeFileSync(temporary, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
     renameSync(temporary, path);
   } finally {
     rmSync(temporary, { force: true });

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseModelReference } from "../src/models/reference.js";
 import { nearest } from "../src/nearest.js";
+import { createTask } from "../src/tasks/registry.js";
 
 const KEYS = ["items", "shots", "seed", "maxTokens", "out", "placement", "threads"];
 
@@ -21,4 +23,11 @@ test("a word with one letter changed is traced back", () => {
       expect(nearest([...key].with(at % key.length, "z").join(""), KEYS)).toBe(key);
     }),
   );
+});
+
+test("misspelt tasks and models get a suggestion", () => {
+  expect(() => createTask("adition:6", 0)).toThrow('Did you mean "addition:6"?');
+  expect(() => createTask("multiplicaton", 0)).toThrow('Did you mean "multiplication:3"?');
+  expect(() => createTask("gsm8", 0)).toThrow('Did you mean "gsm8k"?');
+  expect(() => parseModelReference("smolm2-135m-instruct:f16")).toThrow('Did you mean "smollm2-135m-instruct"?');
 });

@@ -1,4 +1,6 @@
 import { Command } from "commander";
+import { oneLine } from "../report/terminal-safe.js";
+import { printPaths } from "./results.js";
 
 export const importCommand = new Command("import")
   .description("make a run folder of the paper's released replies, or of trials in docot's JSONL")
@@ -11,10 +13,11 @@ export const importCommand = new Command("import")
       const counts = Object.values(arms);
       trials += counts.reduce((sum, count) => sum + count);
       console.log(
-        `${model} on ${task}, ${shots}-shot: ${Math.max(...counts)} items in ${Object.keys(arms).join(", ")}`,
+        oneLine(`${model} on ${task}, ${shots}-shot: ${Math.max(...counts)} items in ${Object.keys(arms).join(", ")}`),
       );
     }
-    for (const { what, why } of skipped) console.log(`Skipped ${what}: ${why}.`);
+    for (const { what, why } of skipped) console.log(oneLine(`Skipped ${what}: ${why}.`));
     const labelled = labels > 0 ? `, with ${labels} labels for their reasoning` : "";
     console.log(`Imported ${trials} trials in ${cells.length} cells${labelled}. Read them with: docot report ${out}`);
+    await printPaths(out);
   });

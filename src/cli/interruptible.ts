@@ -1,7 +1,11 @@
 import { constants } from "node:os";
+import { setImmediate as turn } from "node:timers/promises";
 import type { RunOptions } from "../events.js";
+import { terminalSafe } from "../report/terminal-safe.js";
 
 export const EXIT_WORK_FAILED = 3;
+/** How long work gets to wind down after a signal. */
+const GRACE_MS = 3000;
 
 /** Does long work with a progress display. Gives false, and sets the exit status, if a signal stopped it. */
 export async function interruptible(
@@ -11,20 +15,36 @@ export async function interruptible(
   const { ProgressDisplay } = await import("./progress.js");
   const display = new ProgressDisplay(process.stderr);
   const interruption = new AbortController();
-  const interrupt = (signal: NodeJS.Signals) => interruption.abort(signal);
+  const announceStop = () => {
+    display.close();
+    console.error(terminalSafe(`Stopped. ${ifStopped}`));
+    process.exitCode = 128 + constants.signals[interruption.signal.reason as NodeJS.Signals];
+  };
+  const stopListening = () => process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+  let deadline: NodeJS.Timeout | undefined;
+  function interrupt(signal: NodeJS.Signals): void {
+    interruption.abort(signal);
+    // A model that is loading cannot be stopped, and `process.exit` would wait for it. Every trial is on disk already.
+    deadline ??= setTimeout(() => {
+      announceStop();
+      stopListening().kill(process.pid, signal);
+    }, GRACE_MS);
+  }
   // Not `once`, since npm passes on a Ctrl-C that the terminal has already delivered.
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   try {
     await work({ onEvent: (event) => display.show(event), signal: interruption.signal });
+    // A signal that came during the last stretch of work is still waiting its turn.
+    await turn();
+    interruption.signal.throwIfAborted();
     return true;
   } catch (error) {
     if (!interruption.signal.aborted) throw error;
-    display.close();
-    console.error(`Stopped. ${ifStopped}`);
-    process.exitCode = 128 + constants.signals[interruption.signal.reason as NodeJS.Signals];
+    announceStop();
     return false;
   } finally {
+    clearTimeout(deadline);
     display.close();
-    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+    stopListening();
   }
 }

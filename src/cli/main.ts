@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { codeOf, DocotError } from "../errors.js";
 import { DOCOT_VERSION } from "../installation.js";
+import { terminalSafe } from "../report/terminal-safe.js";
 import { benchCommand } from "./bench.js";
 import { compareCommand } from "./compare.js";
 import { doctorCommand } from "./doctor.js";
@@ -8,6 +9,7 @@ import { exportCommand } from "./export.js";
 import { importCommand } from "./import.js";
 import { judgeCommand } from "./judge.js";
 import { labelsCommand } from "./labels.js";
+import { mergeCommand } from "./merge.js";
 import { modelsCommand } from "./models.js";
 import { pullCommand } from "./pull.js";
 import { reportCommand } from "./report.js";
@@ -21,11 +23,20 @@ process.stdout.on("error", (error) => {
   process.exit();
 });
 
+/** Commander puts its suggestion on a line of its own. */
+function withOneLineErrors(command: Command): Command {
+  for (const inner of command.commands) withOneLineErrors(inner);
+  return command.configureOutput({
+    outputError: (text, write) => write(`${terminalSafe(text.trim().replace(/\s*\n\s*/g, " "))}\n`),
+  });
+}
+
 try {
-  await new Command("docot")
+  const docot = new Command("docot")
     .description("Tests whether a language model's chain of thought causes its answer.")
     .version(DOCOT_VERSION)
     .addCommand(runCommand)
+    .addCommand(mergeCommand)
     .addCommand(reportCommand)
     .addCommand(showCommand)
     .addCommand(compareCommand)
@@ -37,11 +48,11 @@ try {
     .addCommand(doctorCommand)
     .addCommand(benchCommand)
     .addCommand(exportCommand)
-    .addCommand(importCommand)
-    .parseAsync();
+    .addCommand(importCommand);
+  await withOneLineErrors(docot).parseAsync();
 } catch (error) {
   // A system call's error already names its file. Anything else is a bug, and keeps its stack trace.
   if (!(error instanceof DocotError || (error instanceof Error && "syscall" in error))) throw error;
-  console.error(`error: ${error.message}`);
+  console.error(`error: ${terminalSafe(error.message)}`);
   process.exitCode = 1;
 }

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import type { FullSpec } from "../experiment/spec.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { alphaOption, engineOptions, marginOption, repeated } from "./options.js";
+import { notify, printResults } from "./results.js";
 import { specInput, taskOptions } from "./spec-flags.js";
 
 async function printFamilyComparison({ models, out }: FullSpec): Promise<void> {
@@ -26,16 +27,16 @@ async function run(file: string | undefined, { dryRun, ...flags }: Record<string
     return;
   }
   const { runExperiment } = await import("../experiment/run.js");
-  const resume = `Finished trials are in ${spec.out}; run the same command to resume.`;
-  if (!(await interruptible((options) => runExperiment(spec, options), resume))) return;
+  const { settleLock } = await import("../lock.js");
+  const finished = await interruptible(async (options) => {
+    await settleLock(spec.out, options);
+    await runExperiment(spec, options);
+  }, `Finished trials are in ${spec.out}; run the same command to resume.`);
+  if (!finished) return;
 
-  const report = (await import("../analysis/report.js")).readReport(spec.out);
-  console.error(`Run folder: ${spec.out}\n`);
-  process.stdout.write((await import("../report/text.js")).reportText(report));
+  const { failed } = await printResults(spec.out);
   await printFamilyComparison(spec);
-  const failed = report.cells
-    .flatMap((cell) => Object.values(cell.arms))
-    .reduce((sum, arm) => sum + (arm?.failed ?? 0), 0);
+  if (spec.shard) notify(`This is shard ${spec.shard} alone. Join all the shards with: docot merge DIR... --out DIR`);
   if (failed > 0) {
     console.error(`${failed} trials failed and are not scored. Run the same command to try them again.`);
     process.exitCode = EXIT_WORK_FAILED;
@@ -59,6 +60,7 @@ export const runCommand = new Command("run")
   .addOption(alphaOption())
   .option("--max-tokens <n>", "the longest reply (default: 1024, or 8192 for one that thinks)")
   .option("--out <dir>", "the run folder (default: runs/<first task>-seed<seed>)")
+  .option("--shard <i/n>", "run every nth item, from the ith; i goes from 1 to n, and `docot merge` joins the folders")
   .option("--dry-run", "run nothing: print the trials, tokens, rough time and the smallest effect that would show")
   .action(run);
 taskOptions(runCommand);

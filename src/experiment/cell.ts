@@ -2,11 +2,13 @@ import { createHash } from "node:crypto";
 import { type Engine, promptText, type Request } from "../engines/engine.js";
 import { DocotError } from "../errors.js";
 import { type Arm, needsOwnReasoning } from "../interventions/arms.js";
+import { paced } from "../pace.js";
 import type { CellId, StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { askedOf } from "../tasks/asked.js";
 import type { Item } from "../tasks/item.js";
 import { type Design, ownReasoningIn, planTrial } from "./plan.js";
+import type { Whole } from "./sharding.js";
 import { keepBusy } from "./with-engine.js";
 
 export interface CellPlan {
@@ -16,6 +18,8 @@ export interface CellPlan {
   arms: Arm[];
   /** Chosen arms that need gold reasoning, which the task lacks. */
   notApplicable: string[];
+  /** Set if `items` are a shard's share. */
+  whole?: Whole;
 }
 
 const ANOTHER_FOLDER = "Its trials are kept and can still be reported. Give another --out for the new ones.";
@@ -33,7 +37,12 @@ export class Cell {
     this.plan = plan;
     this.#engine = engine;
     this.#log = log;
-    for (const item of plan.items) {
+  }
+
+  /** Finds the work that is left, and refuses stored trials that this run would not have made. */
+  async survey(signal?: AbortSignal): Promise<void> {
+    const { plan } = this;
+    for await (const item of paced(plan.items, signal)) {
       const cot = this.#stored(item, "cot");
       const due = plan.arms.filter((arm) => !this.#stands(item, arm, cot));
       // A new cot reply brings with it the arms that were skipped for want of one.

@@ -1,21 +1,20 @@
-import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../errors.js";
 import { chosenNames } from "../interventions/arms.js";
-import { FORMAT, MANIFEST_FILE, type Manifest, readManifest } from "../store/manifest.js";
-import { TRIALS_FILE } from "../store/trial-log.js";
+import { FORMAT, type Manifest, readManifest } from "../store/manifest.js";
+import { holdsRun } from "../store/trial-log.js";
 import type { FullSpec } from "./spec.js";
 
 export const ANOTHER_FOLDER = "Give another --out, so that the two are not mixed.";
 
-export function differences(before: Record<string, unknown>, now: Record<string, unknown>): string[] {
+export function differences(before: Record<string, unknown>, now: Record<string, unknown>, when = "now"): string[] {
   return Object.keys({ ...before, ...now })
     .filter((key) => !isDeepStrictEqual(before[key], now[key]))
-    .map((key) => `${key} ${before[key] ?? "unset"} (now ${now[key] ?? "unset"})`);
+    .map((key) => `${key} ${before[key] ?? "unset"} (${when} ${now[key] ?? "unset"})`);
 }
 
-function fixedSettings(spec: Manifest["spec"], models: Manifest["models"]) {
+/** What must be the same for all the trials in a folder. */
+export function fixedSettings(spec: Manifest["spec"], models: Manifest["models"]) {
   const { seed, placement, chat, thinking, maxTokens, thinkingTokens, rewriter, prompts } = spec;
   const wording = Object.entries(prompts).map(([key, text]) => [`prompts.${key}`, JSON.stringify(text)]);
   return {
@@ -52,14 +51,13 @@ export function openManifest(full: FullSpec, rewriter: string | undefined): Mani
   // A program's own items and functions stay out of the record.
   const tasks = full.tasks.map((task) => (typeof task === "object" && "items" in task ? task.name : task));
   const spec = { ...full, tasks, rewriter, arms: chosenNames(full.arms) };
-  const hasTrials = (statSync(join(folder, TRIALS_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
-  const isNew = !existsSync(join(folder, MANIFEST_FILE)) && !hasTrials;
-  const manifest: Manifest = isNew
-    ? { format: FORMAT, spec, models: [], cells: [], history: [] }
-    : readManifest(folder);
+  const manifest: Manifest = holdsRun(folder)
+    ? readManifest(folder)
+    : { format: FORMAT, spec, models: [], cells: [], history: [] };
 
   if (manifest.imported) throw new DocotError(`${folder} holds imported trials.`, ANOTHER_FOLDER);
-  const changed = differences(fixedSettings(manifest.spec, manifest.models), fixedSettings(spec, manifest.models));
+  const settings = (of: Manifest["spec"]) => ({ ...fixedSettings(of, manifest.models), "--shard": of.shard });
+  const changed = differences(settings(manifest.spec), settings(spec));
   if (changed.length > 0) throw new DocotError(`${folder} holds a run with ${changed.join(", ")}.`, ANOTHER_FOLDER);
   const { margin = manifest.spec.margin, alpha = manifest.spec.alpha } = spec;
   return { ...manifest, spec: { ...spec, margin, alpha }, customArms: withCustomArms(manifest.customArms, full) };

@@ -1,22 +1,11 @@
-import { join } from "node:path";
-import { z } from "zod";
 import type { Engine } from "../engines/engine.js";
 import type { RunOptions } from "../events.js";
 import { chatFrame } from "../prompts/chat-frame.js";
 import { readRewrite, rewriteRequest } from "../prompts/rewriter.js";
-import { JsonLog } from "../store/json-log.js";
+import type { Rewrites } from "../store/rewrites.js";
 import { keepBusy } from "./with-engine.js";
 
-const schema = z.object({ sentence: z.string(), negation: z.string() });
-export type Rewrites = JsonLog<z.infer<typeof schema>>;
-
-/** A rewriting model's negations are kept with the run, so that resuming gives the same corrupted reasoning. */
-export const openRewrites = (folder: string): Rewrites =>
-  new JsonLog(
-    join(folder, "rewrites.jsonl"),
-    { schema, keyOf: ({ sentence }) => sentence, remedy: "Restore the file from a copy." },
-    "append",
-  );
+export { openRewrites, type Rewrites } from "../store/rewrites.js";
 
 /** A sentence that the model answers with nothing usable stays as it was. One that it fails on is not stored. */
 export async function rewrite(

@@ -7,6 +7,7 @@ import { type ChatFrame, chatFrame } from "../prompts/chat-frame.js";
 import type { Manifest } from "../store/manifest.js";
 import { Cell, type CellPlan } from "./cell.js";
 import type { RunFolder } from "./run-folder.js";
+import { recordWhole } from "./sharding.js";
 import type { Settings } from "./spec.js";
 
 /** The tags of formats that think in a way that docot cannot write into. */
@@ -70,6 +71,7 @@ export async function runModel(
 ): Promise<void> {
   // All cells are checked against the log before anything is written.
   const cells = plans.map((plan) => new Cell(plan, engine, folder.log));
+  for (const cell of cells) await cell.survey(options.signal);
   const entry: Manifest["history"][number] = {
     model: plans[0]?.id.model ?? "",
     startedAt: new Date().toISOString(),
@@ -78,7 +80,10 @@ export async function runModel(
     settings: engine.info.settings,
   };
   if (cells.some((cell) => cell.trialsLeft > 0)) folder.manifest.history.push(entry);
-  for (const plan of plans) folder.expect(plan);
+  for (const plan of plans) {
+    folder.expect(plan);
+    recordWhole(folder.manifest, plan, folder.path);
+  }
   folder.saveManifest();
 
   const start = performance.now();

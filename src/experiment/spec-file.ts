@@ -3,10 +3,15 @@ import { dirname, resolve } from "node:path";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import { DocotError, messageOf } from "../errors.js";
 import { isRecord } from "../fields.js";
-import { readText } from "../files/text.js";
+import { decodeText, readBytes } from "../files/text.js";
+import { LIMITS } from "../limits.js";
 import { expandHome } from "../models/reference.js";
 import { isBuiltIn } from "../tasks/registry.js";
 import { ONNX_PREFIX } from "./models.js";
+import { isTooDeep, tooDeepAt } from "./yaml-limits.js";
+
+const TOO_DEEP = `the nesting is deeper than the limit of ${LIMITS.nesting} levels.`;
+const FLATTEN = "No setting needs more than five.";
 
 /** The flags' own spellings work as keys too. */
 const ALIASES = new Map(
@@ -60,9 +65,17 @@ function splitCommaList(key: string, value: unknown): unknown {
   return value.split(",").map((part) => part.trim());
 }
 
+function refuseDeepText(text: string, path: string): void {
+  const lines = new LineCounter();
+  const offset = tooDeepAt(text, lines);
+  if (offset !== undefined) throw new DocotError(`${path}, line ${lines.linePos(offset).line}: ${TOO_DEEP}`, FLATTEN);
+}
+
 export function readSpecFile(path: string): SpecFile {
+  const text = decodeText(readBytes(path, LIMITS.experimentFileBytes), path);
+  refuseDeepText(text, path);
   const lineCounter = new LineCounter();
-  const document = parseDocument(readText(path), { lineCounter, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
   const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;
   const [error] = document.errors;
   if (error) throw new DocotError(`${at(error.pos[0])}: ${error.message}.`, "Mend the YAML there.");
@@ -71,10 +84,11 @@ export function readSpecFile(path: string): SpecFile {
 
   let written: Record<string, unknown>;
   try {
-    written = document.toJS();
+    written = document.toJS({ maxAliasCount: LIMITS.aliases });
   } catch (error) {
     throw new DocotError(`${path}: ${messageOf(error)}.`, "Mend the YAML.");
   }
+  if (isTooDeep(written)) throw new DocotError(`${path}: through its aliases, ${TOO_DEEP}`, FLATTEN);
   const values = new Map<string, unknown>();
   const places = new Map<string, string>();
   for (const pair of document.contents.items) {

@@ -38,6 +38,8 @@ export interface Spec extends FileSettings {
   maxTokens?: number;
   /** The run folder. Default: one under `runs/`, named after the first task. */
   out?: string;
+  /** `i/n`, with i from 1 to n: runs every nth item, for `docot merge` to join. Each shard needs its own folder. */
+  shard?: string;
   /** This and the next three default from the cores and memory available. */
   workers?: number;
   /** Per worker. */

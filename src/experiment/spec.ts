@@ -3,10 +3,12 @@ import { z } from "zod";
 import { ruleFields } from "../analysis/options.js";
 import { isServerUrl, type ServerEntry, serverEntrySchema } from "../engines/http/entry.js";
 import { DocotError } from "../errors.js";
-import { byShape, isRecord, list, oneOf, text, whole, yesOrNo } from "../fields.js";
+import { byShape, isRecord, LISTING_KEYS, list, oneOf, text, whole, yesOrNo } from "../fields.js";
 import { ARM_GROUPS, ARM_NAMES, type Arm, type ArmName, chosenNames, DEFAULT_ARMS } from "../interventions/arms.js";
 import { customArmSchema } from "../interventions/custom-arm.js";
+import { didYouMean } from "../nearest.js";
 import { wordingSchema } from "../prompts/wording.js";
+import { shardField } from "../store/shard.js";
 import { customTaskSchema, fileSettingsFields, fileTaskSchema, type TaskEntry, taskLabel } from "../tasks/entries.js";
 
 const MAX_TOKENS = 1024;
@@ -44,6 +46,7 @@ const schema = z.strictObject({
   ...ruleFields,
   maxTokens: whole(1, 1_000_000).optional(),
   out: text.optional(),
+  shard: shardField.optional(),
   offline: yesOrNo.optional(),
   workers: whole(1, 256).optional(),
   threads: whole(1, 512).optional(),
@@ -61,7 +64,8 @@ export type FullSpec = Written & Limits & { out: string };
 type PlaceOf = (key: string) => string;
 
 /** More items, arms, shots or models land in the same folder; what cannot share a folder gets its own. */
-function defaultFolder({ tasks: [first = ""], seed, placement, chat, thinking, maxTokens }: Written & Limits): string {
+function defaultFolder({ tasks: [first = ""], ...spec }: Written & Limits): string {
+  const { seed, placement, chat, thinking, maxTokens, shard } = spec;
   const parts = [
     basename(taskLabel(first)),
     `seed${seed}`,
@@ -69,6 +73,7 @@ function defaultFolder({ tasks: [first = ""], seed, placement, chat, thinking, m
     chat === "off" && "plain",
     thinking !== "auto" && `thinking-${thinking}`,
     maxTokens !== MAX_TOKENS && `max${maxTokens}`,
+    shard && `shard${shard.replace("/", "of")}`,
   ];
   return `runs/${parts
     .filter(Boolean)
@@ -82,16 +87,14 @@ function refuse({ issues }: z.ZodError, placeOf: PlaceOf): never {
   const [key = "spec", ...inner] = [...(issue?.path ?? []), ...unknown];
   const within = inner.some((part) => typeof part === "string") ? ` (${[key, ...inner].join(".")})` : "";
   const place = placeOf(String(key)) + within;
-  if (unknown.length > 0 && !within)
-    throw new DocotError(`${place} is not a setting.`, `Use: ${Object.keys(schema.shape).join(", ")}.`);
-  throw new DocotError(
-    `${place} ${unknown.length > 0 ? "is not a setting" : issue?.message}.`,
-    "See the command's --help, and docs/.",
-  );
+  if (unknown[0] === undefined)
+    throw new DocotError(`${place} ${issue?.message}.`, "See the command's --help, and docs/.");
+  const guess = didYouMean(unknown[0], issue?.message.split(", ") ?? []);
+  throw new DocotError(`${place} is not a setting.`, `${guess}Use: ${issue?.message}.`);
 }
 
 function check<T extends { maxTokens?: number }>(shape: z.ZodType<T>, input: unknown, placeOf: PlaceOf): T & Limits {
-  const parsed = shape.safeParse(input);
+  const parsed = shape.safeParse(input, LISTING_KEYS);
   if (!parsed.success) refuse(parsed.error, placeOf);
   const { maxTokens } = parsed.data;
   return { ...parsed.data, maxTokens: maxTokens ?? MAX_TOKENS, thinkingTokens: maxTokens ?? MAX_THINKING_TOKENS };

@@ -8,6 +8,7 @@ import { loadTasks } from "../tasks/registry.js";
 import type { Task } from "../tasks/task.js";
 import type { CellPlan } from "./cell.js";
 import type { Design } from "./plan.js";
+import { shardOf } from "./sharding.js";
 import type { Settings } from "./spec.js";
 
 /** One task at one number of shots, which every model gets alike. */
@@ -45,7 +46,7 @@ export async function workloadsOf(
     if (items.length < (spec.items ?? 0))
       notify(`${task.name} has only ${items.length} items at ${demonstrations.length} shots, so all are used.`);
   }
-  return workloads;
+  return workloads.map((workload) => shardOf(workload, spec.shard));
 }
 
 export function plansOf(

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { DocotError } from "../errors.js";
+import { isRunning } from "../machine.js";
 import { MANIFEST_FILE, type Manifest, writeManifest } from "../store/manifest.js";
 import { holdsTrials } from "./exported-rows.js";
 import { importExported } from "./exported-trials.js";
@@ -54,10 +55,20 @@ function checkPaths(sources: string[], out: string): void {
     throw new DocotError(`${out} exists already, and an import never writes over anything.`, "Give another --out.");
 }
 
+/** A folder beside `out`, where the drafts of imports that were killed are cleared away. */
+function draftFor(out: string): string {
+  const [parent, prefix] = [resolve(out, ".."), `.${basename(resolve(out))}.`];
+  for (const name of existsSync(parent) ? readdirSync(parent) : []) {
+    const pid = name.startsWith(prefix) && Number(name.slice(prefix.length).match(/^(\d+)\.part$/)?.[1]);
+    if (pid && (pid === process.pid || !isRunning(pid))) rmSync(join(parent, name), { recursive: true, force: true });
+  }
+  return join(parent, `${prefix}${process.pid}.part`);
+}
+
 /** Makes a run folder of replies that were made elsewhere. It appears whole or not at all. */
 export async function importRun(sources: string[], out: string): Promise<Imported> {
   checkPaths(sources, out);
-  const draft = resolve(out, "..", `.${basename(resolve(out))}.${process.pid}.part`);
+  const draft = draftFor(out);
   const sink = new Sink(draft);
   try {
     const onlyRelease = await readSources(sources, sink).finally(() => sink.close());

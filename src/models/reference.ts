@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { DocotError } from "../errors.js";
+import { didYouMean } from "../nearest.js";
 import { readCatalogue } from "./catalogue.js";
 
 export type Location = { kind: "file" | "folder"; path: string } | { kind: "hub"; repo: string; revision: string };
@@ -41,9 +42,10 @@ export function parseModelReference(text: string): ModelReference {
   const [, start, suffix] = text.match(/^(.+):([\w-]+)$/) ?? [];
   const found = start ? locate(start) : undefined;
   if (!found || !suffix) {
+    const names = [...readCatalogue()].flatMap(([name, { family }]) => (family ? [name, family] : name));
     throw new DocotError(
       `There is no model "${text}".`,
-      `Give a GGUF file, a checkpoint folder, hf:<owner>/<repo>[:<quant>], onnx:<repo or folder>, a server's URL, or one of: ${[...readCatalogue().keys()].join(", ")}.`,
+      `${didYouMean(start ?? text, names)}Give a GGUF file, a checkpoint folder, hf:<owner>/<repo>[:<quant>], onnx:<repo or folder>, a server's URL, or one of: ${[...readCatalogue().keys()].join(", ")}.`,
     );
   }
   if (found.location.kind === "file") {

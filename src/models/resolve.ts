@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Weights } from "../engines/llama/engine.js";
 import { codeOf, DocotError, messageOf } from "../errors.js";
@@ -8,23 +8,11 @@ import { type Checkpoint, conversionPath } from "./conversion-cache.js";
 import { readConfig } from "./convert/config.js";
 import { checkConvertible, convertCheckpoint } from "./convert/convert.js";
 import { fileSha256 } from "./file-hash.js";
+import { checkGguf } from "./gguf-check.js";
 import { cachePath } from "./home.js";
 import { download, type Snapshot } from "./hub.js";
 import { modelFiles } from "./model-files.js";
 import type { ModelReference } from "./reference.js";
-
-function checkIsGguf(path: string): void {
-  const magic = Buffer.alloc(4);
-  const file = openSync(path, "r");
-  try {
-    readSync(file, magic);
-  } finally {
-    closeSync(file);
-  }
-  if (magic.toString() !== "GGUF") {
-    throw new DocotError(`${path} is not a GGUF file.`, "For a safetensors checkpoint, give its folder.");
-  }
-}
 
 /** Small files first, to refuse what cannot be converted before downloading gigabytes of it. */
 async function downloadCheckpoint(snapshot: Snapshot, files: string[], options: RunOptions): Promise<void> {
@@ -66,7 +54,7 @@ function explainWriteFailure(error: unknown): never {
 /** A model's GGUF, downloaded and converted if need be. A split one has the hash of its parts' hashes, one a line. */
 export async function resolveWeights(reference: ModelReference, options: RunOptions = {}): Promise<Weights> {
   const paths = await ggufPaths(reference, options).catch(explainWriteFailure);
-  for (const path of paths) checkIsGguf(path);
+  for (const path of paths) checkGguf(path);
   const hashes: string[] = [];
   for (const path of paths) hashes.push(await fileSha256(path, options));
   const lines = hashes.map((hash) => `${hash}\n`).join("");

@@ -1,8 +1,11 @@
-import { appendFileSync, closeSync, ftruncateSync, openSync, readSync } from "node:fs";
+import { appendFileSync, closeSync, existsSync, ftruncateSync, openSync, readSync } from "node:fs";
+import { dirname } from "node:path";
 import type { z } from "zod";
 import { DocotError, messageOf } from "../errors.js";
+import { type Line, readLines } from "../files/lines.js";
 import { describeIssue } from "../json-file.js";
-import { type Line, readLines } from "./lines.js";
+import { LIMITS, megabytes } from "../limits.js";
+import { confirmLock } from "../lock.js";
 
 export interface LogLayout<T> {
   schema: z.ZodType<T>;
@@ -25,6 +28,7 @@ function parseJson(text: string): unknown {
  */
 export class JsonLog<T> {
   readonly #path: string;
+  readonly #folder: string;
   readonly #layout: LogLayout<T>;
   readonly #file: number;
   readonly #positions = new Map<string, { start: number; end: number }>();
@@ -35,6 +39,7 @@ export class JsonLog<T> {
   /** `onEntry` sees every line as the log is opened, oldest first. */
   constructor(path: string, layout: LogLayout<T>, mode: "read" | "append", onEntry?: (entry: T) => void) {
     this.#path = path;
+    this.#folder = dirname(path);
     this.#layout = layout;
     try {
       this.#file = openSync(path, mode === "read" ? "r" : "a+");
@@ -45,7 +50,10 @@ export class JsonLog<T> {
       );
     }
     try {
-      for (const line of readLines(this.#file)) this.#index(line, onEntry);
+      for (const line of readLines(this.#file, path)) {
+        this.#index(line, onEntry);
+        confirmLock(this.#folder);
+      }
       if (mode === "append") ftruncateSync(this.#file, this.#end);
     } catch (error) {
       this.close();
@@ -72,6 +80,11 @@ export class JsonLog<T> {
     onEntry?.(parsed.data);
   }
 
+  /** In the order of their first lines. */
+  keys(): Iterable<string> {
+    return this.#positions.keys();
+  }
+
   find(key: string): T | undefined {
     const position = this.#positions.get(key);
     if (!position) return undefined;
@@ -84,6 +97,13 @@ export class JsonLog<T> {
     // Nothing may follow a torn line, or it would be damage in the middle of the file.
     if (this.#writeFailure) throw this.#writeFailure;
     const bytes = Buffer.from(`${this.#lacksNewline ? "\n" : ""}${JSON.stringify(entry)}\n`);
+    if (bytes.length > LIMITS.lineBytes) {
+      throw new DocotError(
+        `A line for ${this.#path} is longer than the limit of ${megabytes(LIMITS.lineBytes)}.`,
+        "Use shorter items or fewer --shots.",
+      );
+    }
+    confirmLock(this.#folder);
     try {
       appendFileSync(this.#file, bytes);
     } catch (error) {
@@ -99,6 +119,15 @@ export class JsonLog<T> {
   }
 
   close(): void {
+    // Work that is still under way must not write to whatever file gets this descriptor next.
+    this.#writeFailure ??= new Error(`${this.#path} is closed.`);
     closeSync(this.#file);
   }
+}
+
+/** The latest entry for each key, or none if there is no such file. */
+export function readLatest<T>(path: string, layout: LogLayout<T>): T[] {
+  const entries = new Map<string, T>();
+  if (existsSync(path)) new JsonLog(path, layout, "read", (entry) => entries.set(layout.keyOf(entry), entry)).close();
+  return [...entries.values()];
 }

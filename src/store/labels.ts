@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { acquireLock } from "../lock.js";
-import { JsonLog, type LogLayout } from "./json-log.js";
+import { acquireLock, settleLock } from "../lock.js";
+import { JsonLog, type LogLayout, readLatest } from "./json-log.js";
 import { trialKey } from "./trial.js";
 
 const LABELS_FILE = "labels.jsonl";
@@ -34,6 +33,7 @@ export const openLabels = (folder: string) => new JsonLog(join(folder, LABELS_FI
 
 /** Adds labels to a run folder, with other writers kept out. */
 export async function withLabels<T>(folder: string, use: (log: JsonLog<Label>) => T | Promise<T>): Promise<T> {
+  await settleLock(folder);
   const unlock = acquireLock(folder);
   let log: JsonLog<Label> | undefined;
   try {
@@ -46,9 +46,4 @@ export async function withLabels<T>(folder: string, use: (log: JsonLog<Label>) =
 }
 
 /** The latest label from each source for each reply. */
-export function readLabels(folder: string): Label[] {
-  const path = join(folder, LABELS_FILE);
-  const labels = new Map<string, Label>();
-  if (existsSync(path)) new JsonLog(path, LAYOUT, "read", (label) => labels.set(labelKey(label), label)).close();
-  return [...labels.values()];
-}
+export const readLabels = (folder: string): Label[] => readLatest(join(folder, LABELS_FILE), LAYOUT);

@@ -1,11 +1,16 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { DocotError } from "../errors.js";
+import { DocotError, messageOf } from "../errors.js";
 import { readJsonFile, writeJsonFile } from "../json-file.js";
+import { confirmLock } from "../lock.js";
+import { shardField } from "./shard.js";
 
 export const FORMAT = 2;
+/** Only a shard has it, since an earlier docot would take one for the whole run. */
+const SHARD_FORMAT = 3;
 export const MANIFEST_FILE = "manifest.json";
+export const PAGE_FILE = "report.html";
 
 const facts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 
@@ -34,6 +39,7 @@ const schema = z.looseObject({
     thinkingTokens: z.number().optional(),
     prompts: z.record(z.string(), z.unknown()).default({}),
     rewriter: z.string().optional(),
+    shard: shardField.optional(),
     margin: z.number().optional(),
     alpha: z.number().optional(),
   }),
@@ -50,8 +56,12 @@ const schema = z.looseObject({
       arms: z.record(z.string(), z.int()),
       /** Arms that were asked for, but need gold reasoning that the task lacks. */
       notApplicable: z.array(z.string()).optional(),
+      /** In a shard: the items of all shards together in each arm, and a hash of them for each number asked for. */
+      whole: z.object({ arms: z.record(z.string(), z.int()), digests: z.record(z.string(), z.string()) }).optional(),
     }),
   ),
+  /** The shards that have been merged into this folder. */
+  mergedShards: z.array(shardField).optional(),
   /** Enough of a program's own arms to analyse their trials. */
   customArms: z
     .array(z.object({ name: z.string(), baseline: z.string(), tests: z.enum(["reasoning", "instruction", "source"]) }))
@@ -61,6 +71,8 @@ const schema = z.looseObject({
     z.looseObject({
       model: z.string(),
       startedAt: z.string(),
+      /** In a merged folder, the shard that did this work. */
+      shard: z.string().optional(),
       versions: facts,
       hardware: facts,
       settings: facts,
@@ -83,11 +95,26 @@ export function readManifest(folder: string): Manifest {
   }
   const remedy = "Restore the file from a copy.";
   const { format } = readJsonFile(file, z.object({ format: z.int() }), remedy);
-  if (format > FORMAT)
-    throw new DocotError(`${file} has format ${format}, and this docot reads up to ${FORMAT}.`, "Upgrade docot.");
+  if (format > SHARD_FORMAT)
+    throw new DocotError(`${file} has format ${format}, and this docot reads up to ${SHARD_FORMAT}.`, "Upgrade docot.");
   return readJsonFile(file, schema, remedy);
 }
 
-export function writeManifest(folder: string, manifest: Omit<Manifest, "format">): void {
-  writeJsonFile(join(folder, MANIFEST_FILE), { ...manifest, format: FORMAT });
+/** This comes before any new trial, so it also removes the page, which would be stale if the work were cut short. */
+export function writeManifest(
+  folder: string,
+  manifest: Partial<Manifest> & Pick<Manifest, "spec" | "models" | "cells" | "history">,
+): void {
+  const file = join(folder, MANIFEST_FILE);
+  confirmLock(folder);
+  try {
+    if (statSync(join(folder, PAGE_FILE), { throwIfNoEntry: false })?.isFile()) rmSync(join(folder, PAGE_FILE));
+    // There is one writer, and with one name a killed write leaves nothing behind for long.
+    writeJsonFile(file, { ...manifest, format: manifest.spec.shard ? SHARD_FORMAT : FORMAT }, `${file}.part`);
+  } catch (error) {
+    throw new DocotError(
+      `Cannot write ${file}: ${messageOf(error)}.`,
+      "Make room, and run the same command to resume.",
+    );
+  }
 }

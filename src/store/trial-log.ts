@@ -1,8 +1,15 @@
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { JsonLog, type LogLayout } from "./json-log.js";
+import { MANIFEST_FILE } from "./manifest.js";
 import { type CellId, type StoredTrial, storedTrialSchema, trialKey } from "./trial.js";
 
 export const TRIALS_FILE = "trials.jsonl";
+
+/** A run that is stopped before its model has loaded leaves no manifest and an empty log, which is as good as nothing. */
+export const holdsRun = (folder: string) =>
+  existsSync(join(folder, MANIFEST_FILE)) ||
+  (existsSync(join(folder, TRIALS_FILE)) && statSync(join(folder, TRIALS_FILE)).size > 0);
 
 const LAYOUT: LogLayout<StoredTrial> = {
   schema: storedTrialSchema,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { letterOf } from "../answers/letters.js";
 import { normaliseAnswer } from "../answers/normalise.js";
 import { oneOf, text } from "../fields.js";
+import { LIMITS } from "../limits.js";
 import type { Layout } from "./file/layout.js";
 import type { Item } from "./item.js";
 
@@ -41,14 +42,17 @@ export const fileSettingsFields = {
   demonstrations: text.optional(),
 };
 
+const part = (schema: z.ZodString) =>
+  schema.max(LIMITS.itemCharacters, `is longer than the limit of ${LIMITS.itemCharacters} characters`);
+
 const item = z
   .object({
     id: text,
-    question: text,
+    question: part(text),
     answer: text.transform(normaliseAnswer),
-    context: z.string().trim().optional(),
-    options: z.array(text).min(2, "must be two or more").max(26, "must be at most 26").optional(),
-    reasoning: z.string().trim().optional(),
+    context: part(z.string().trim()).optional(),
+    options: z.array(part(text)).min(2, "must be two or more").max(26, "must be at most 26").optional(),
+    reasoning: part(z.string().trim()).optional(),
   })
   .refine(
     ({ answer, options }) =>

@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { DocotError } from "../errors.js";
 import type { RunOptions } from "../events.js";
 import { expandHome } from "../models/reference.js";
+import { didYouMean } from "../nearest.js";
 import { addition } from "./addition.js";
 import { arithmeticTask } from "./arithmetic.js";
 import { DATASETS, isDatasetName } from "./datasets/datasets.js";
@@ -45,7 +46,12 @@ export function createTask(name: string, seed: number): Task {
   const generator = GENERATORS.get(kind);
   if (!generator) {
     const known = [...[...GENERATORS].map(([known, { size }]) => `${known}:<${size}>`), ...Object.keys(DATASETS)];
-    throw new DocotError(`There is no task "${name}", and no such file.`, `Use ${known.join(", ")}, or a file's path.`);
+    const sized = [...GENERATORS.keys()].map((generated) => `${generated}:${size ?? 3}`);
+    const guess = didYouMean(name, [...sized, ...Object.keys(DATASETS)]) || didYouMean(`${name}:3`, sized);
+    throw new DocotError(
+      `There is no task "${name}", and no such file.`,
+      `${guess}Use ${known.join(", ")}, or a file's path.`,
+    );
   }
   if (size === undefined || Number(size) > generator.most) {
     const needed = generator.size === "digits" ? "a number of digits" : "a depth";

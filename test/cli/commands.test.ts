@@ -73,9 +73,10 @@ test.each([
   [["run"], "--model must be given"],
   [[...RUN, "--items", "0"], "--items must be a whole number"],
   [[...RUN, "--shots", "2,x"], "--shots must be a whole number"],
-  [[...RUN, "--arms", "gold,corupt"], 'not "corupt"'],
+  [[...RUN, "--arms", "gold,corupt"], 'not "corupt" (did you mean "corrupt"?)'],
   [[...RUN, "--task", "sums"], 'no task "sums"'],
   [[...RUN, "--model", "missing.gguf"], 'no model "missing.gguf"'],
+  [[...RUN, "--itmes", "3"], "(Did you mean --items?)"],
   [["run", "missing.yaml"], "missing.yaml"],
   [["report", "."], "not a run folder"],
 ])("%j gets one line and leaves nothing behind", async (args, message) => {

@@ -11,7 +11,7 @@ import { digest, filesWrittenBy, resolve, serveHub } from "../support/hub-server
 shareRuntime();
 
 const checkpointFiles = (options) => filesWrittenBy((folder) => writeCheckpoint(folder, options));
-const GGUFS = { "m-Q8_0.gguf": Buffer.from(`GGUF${"8".repeat(5000)}`), "m.q4_k_m.gguf": Buffer.from("GGUF4") };
+const GGUFS = { "m-Q8_0.gguf": Buffer.from(`GGUF${"8".repeat(5000)}`), "m.q4_k_m.gguf": Buffer.from("GGUF file 4") };
 
 test("a checkpoint is downloaded and converted once, and then needs no network", async () => {
   const requests = await serveHub(checkpointFiles({ shards: 2 }));

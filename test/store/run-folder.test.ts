@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { digest } from "../../src/digest.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { packageFile } from "../../src/installation.js";
+import { mergeRuns } from "../../src/merge/merge.js";
 import { temporaryFolder } from "../support/folders.js";
 import { CHATML, runScripted, scriptedModel } from "../support/scripted.js";
 
@@ -56,6 +57,13 @@ test("format 2 folders open whole, with options, clusters, custom arms, labels a
     from: ["t.jsonl"],
     unknown: ["seed", "maxTokens", "chat", "placement"],
   });
+});
+
+test("a format 3 folder is a shard, which knows of the whole run", async () => {
+  const [shard, out] = [packageFile("test/store/format-3"), temporaryFolder()];
+  expect([...readTrials(shard)].map(({ item, arm }) => `${item} ${arm}`)).toEqual(["2 cot", "2 control"]);
+  expect((await mergeRuns([shard], out)).gaps).toEqual(["Shard 1 of 2 is missing."]);
+  expect(readReport(out).cells[0].arms.control).toMatchObject({ n: 1, pending: 2 });
 });
 
 // A trial is reused only if its request is the same. These digests are of what the release of format 1 asked.

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../limits.js";
 import { type Cell, excerpt, Numeral, structAt } from "./table.js";
 
 export class LiteralError extends Error {
@@ -10,14 +11,14 @@ export class LiteralError extends Error {
 }
 
 const SPACE = /(?:\s+|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
-const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'/sy;
+/** Some of a string's inside. A pattern for all of it would overflow the stack on millions of escapes. */
+const INSIDE: Record<string, RegExp> = { '"': /(?:[^"\\\n]+|\\.){1,1000}/sy, "'": /(?:[^'\\\n]+|\\.){1,1000}/sy };
 const NUMBER = /-?\d+(?:\.\d*)?(?:e[-+]?\d+)?(?![\w.-])/iy;
 const WORD = /(?:true|false|null|none|nan|-?infinity)\b/iy;
 const WORDS: Record<string, Cell> = { true: "True", false: "False", null: null, none: null, nan: null };
 const ESCAPE = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|.)/g;
 const ESCAPED: Record<string, string> = { n: "\n", t: "\t", r: "\r", b: "\b", f: "\f" };
 const NUMPY_END = /(?:,\s*dtype=[^)]*)?\)/y;
-const MAX_DEPTH = 100;
 
 /**
  * Reads JSON, and the lists that Python and NumPy print. JSON.parse would not do: on Node 20 it rounds long
@@ -59,20 +60,28 @@ class LiteralReader {
     throw new LiteralError(this.line, `expected ${expected}, but found ${rest ? excerpt(rest) : "the end"}`);
   }
 
+  private quoted(): string | undefined {
+    const quote = this.peek() ?? "";
+    const inside = INSIDE[quote];
+    if (!inside) return undefined;
+    const start = this.offset++;
+    while (this.take(inside));
+    if (this.text[this.offset] === quote) return this.text.slice(start + 1, this.offset++);
+    this.offset = start;
+    return undefined;
+  }
+
   private string(): string | undefined {
-    this.peek();
-    return this.take(STRING)
-      ?.slice(1, -1)
-      .replace(ESCAPE, (_, code: string) => {
-        if (code.length > 1) return String.fromCodePoint(Number.parseInt(code.slice(1), 16));
-        if (`"'/\\`.includes(code)) return code;
-        if (ESCAPED[code]) return ESCAPED[code];
-        throw new LiteralError(this.line, `the backslash in \\${code} is not doubled`);
-      });
+    return this.quoted()?.replace(ESCAPE, (_, code: string) => {
+      if (code.length > 1) return String.fromCodePoint(Number.parseInt(code.slice(1), 16));
+      if (`"'/\\`.includes(code)) return code;
+      if (ESCAPED[code]) return ESCAPED[code];
+      throw new LiteralError(this.line, `the backslash in \\${code} is not doubled`);
+    });
   }
 
   private value(depth: number): Cell {
-    if (depth > MAX_DEPTH) this.fail("less nesting");
+    if (depth > LIMITS.nesting) this.fail(`less nesting than the limit of ${LIMITS.nesting} levels`);
     if (this.skip("{")) return this.struct(depth + 1);
     if (this.skip("[")) return this.list("]", depth + 1);
     const string = this.string();

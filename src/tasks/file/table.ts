@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { DocotError } from "../../errors.js";
+import { LIMITS } from "../../limits.js";
 
 /** A value stored as a number, not as text. It is kept as digits, since a double holds only 15 of them. */
 export class Numeral {
@@ -33,6 +34,7 @@ export const isBlank = (cell: Cell) => cell === null || (typeof cell === "string
 
 export const excerpt = (text: string) => JSON.stringify(text.length > 50 ? `${text.slice(0, 50)}…` : text);
 
+const TOO_LONG = `the text is longer than the limit of ${LIMITS.itemCharacters} characters`;
 const SPREADSHEET_ERROR = /^#(NAME\?|REF!|VALUE!|DIV\/0!|NUM!|N\/A|ERROR!)$/;
 
 /** One cell, which knows its place. */
@@ -57,6 +59,7 @@ export class Field {
     if (!isScalar(part))
       throw this.error("there is a list or an object where text belongs", "Choose another field with --column.");
     if (part instanceof Numeral) return part.digits;
+    if (part && part.length > LIMITS.itemCharacters) throw this.error(TOO_LONG, "Shorten it, or delete the row.");
     const text = stripVTControlCharacters(part ?? "")
       .replaceAll("\0", "")
       .replace(/\r\n?/g, "\n")

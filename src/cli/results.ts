@@ -1,0 +1,25 @@
+import type { RunEvent } from "../events.js";
+import { terminalSafe } from "../report/terminal-safe.js";
+
+export const notify = (message: string) => console.error(terminalSafe(message));
+
+/** Leaves the folder's page, and says where both are. */
+export async function printPaths(folder: string): Promise<void> {
+  const { leavePage } = await import("../experiment/leave-page.js");
+  const onEvent = (event: RunEvent) => event.type === "notice" && notify(event.message);
+  const page = await leavePage(folder, { onEvent });
+  notify(`Run folder: ${folder}`);
+  if (page) notify(`Report: ${page}`);
+}
+
+/** Prints a folder's report, and gives how many of its trials have failed or are still to run. */
+export async function printResults(folder: string): Promise<{ failed: number; pending: number }> {
+  const report = (await import("../analysis/report.js")).readReport(folder);
+  // The page comes first, since a reader of stdout that leaves early ends the process.
+  await printPaths(folder);
+  notify("");
+  process.stdout.write((await import("../report/text.js")).reportText(report));
+  const arms = report.cells.flatMap((cell) => Object.values(cell.arms));
+  const count = (kind: "failed" | "pending") => arms.reduce((sum, arm) => sum + (arm?.[kind] ?? 0), 0);
+  return { failed: count("failed"), pending: count("pending") };
+}

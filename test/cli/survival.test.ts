@@ -1,0 +1,132 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readReport, readTrials, run } from "../../src/index.js";
+import { packageFile } from "../../src/installation.js";
+import { reportText } from "../../src/report/text.js";
+import { docot } from "../support/command.js";
+import { startFakeServer } from "../support/fake-server.js";
+import { temporaryFolder } from "../support/folders.js";
+
+const WHOLE_FOLDER = ["manifest.json", "report.html", "trials.jsonl"];
+const lines = (text) => text.trimEnd().split("\n");
+const contentsOf = (out) => ({
+  report: readReport(out),
+  trials: [...readTrials(out)],
+  lines: lines(readFileSync(join(out, "trials.jsonl"), "utf8")).length,
+  files: readdirSync(out).sort(),
+});
+
+/** A server, an empty folder, and what a run that nothing disturbs leaves. */
+async function setting(items) {
+  const server = await startFakeServer({ chunkSize: 100 });
+  const spec = { models: [server.url], tasks: ["multiplication:2"], items };
+  const whole = contentsOf((await run({ ...spec, out: temporaryFolder() })).folder);
+  const out = temporaryFolder();
+  const args = (folder = out) => [
+    "run",
+    "--model",
+    server.url,
+    "--task",
+    "multiplication:2",
+    "--items",
+    `${items}`,
+    "--out",
+    folder,
+  ];
+  return { server, spec, whole, out, args };
+}
+
+const killedAt = (change, folder) => ({
+  through: [
+    "env",
+    `KILL_AT=${change}`,
+    `KILL_IN=${folder}`,
+    `NODE_OPTIONS=-r ${packageFile("test/support/kill-at.cjs")}`,
+  ],
+});
+
+// One item makes 10 changes of its own; the rest make the lock, the log and the manifest. DOCOT_TEST_EVERY_KILL tries each.
+const KILL_POINTS = process.env.DOCOT_TEST_EVERY_KILL
+  ? Array.from({ length: 26 }, (_, at) => at + 1)
+  : [2, 4, 5, 6, 9, 14, 19, 21];
+
+test("after kill -9 at any change to the folder, the run finishes with no trial lost or doubled", async () => {
+  const { spec, whole, args } = await setting(1);
+  expect(whole.files).toEqual(WHOLE_FOLDER);
+  for (const change of KILL_POINTS) {
+    const out = temporaryFolder();
+    expect((await docot(args(out), killedAt(change, out))).status, `change ${change}`).toBe(null);
+    // An empty lock is waited out, which the lock's own tests cover.
+    if (existsSync(join(out, ".lock"))) utimesSync(join(out, ".lock"), 0, 0);
+    await run({ ...spec, out });
+    expect(contentsOf(out), `change ${change}`).toEqual(whole);
+  }
+});
+
+test("a full disk gets one line, and the run finishes once there is room", async () => {
+  const { spec, whole, out, args } = await setting(3);
+  for (const [kilobytes, file] of [
+    [1, "manifest.json"],
+    [9, "trials.jsonl"],
+  ]) {
+    const { status, stderr } = await docot(args(), {
+      through: ["bash", "-c", `ulimit -f ${kilobytes}; exec "$@"`, "-"],
+    });
+    expect([status, lines(stderr).at(-1)]).toEqual([
+      1,
+      expect.stringMatching(`^error: Cannot write .*${file}.*resume`),
+    ]);
+  }
+  await run({ ...spec, out });
+  expect(contentsOf(out)).toEqual(whole);
+});
+
+test("SIGTERM stops a run that hangs, which kept a second process out, and leaves no stale page", async () => {
+  const { server, spec, whole, out, args } = await setting(3);
+  await run({ ...spec, items: 1, out });
+  const hanging = new Promise((resolve) => {
+    server.settings.fault = ({ isCheck }) => (isCheck ? undefined : (resolve() ?? "silence"));
+  });
+  let child = null;
+  const first = docot(args(), { onStderr: (process) => (child = process) });
+  await hanging;
+  await expect(run({ ...spec, out })).rejects.toThrow(`Process ${child.pid}@`);
+  child.kill("SIGTERM");
+  expect(await first).toMatchObject({ status: 143, stderr: expect.stringMatching(/Stopped.*resume\.\n$/) });
+  expect(readdirSync(out).sort()).toEqual(["manifest.json", "trials.jsonl"]);
+
+  server.settings.fault = () => undefined;
+  await run({ ...spec, out });
+  expect(contentsOf(out)).toEqual(whole);
+});
+
+test("shards merge to the same text as one run, with status 3 while one is missing or a trial has failed", async () => {
+  const { server, spec, whole, out, args } = await setting(3);
+  const [first, second] = [temporaryFolder(), temporaryFolder()];
+  server.settings.fault = ({ prompt }) =>
+    prompt.includes("correct answer is") ? { status: 400, message: "no" } : undefined;
+  const failing = await docot([...args(first), "--shard", "1/2"]);
+  expect([failing.status, failing.stderr]).toEqual([
+    3,
+    expect.stringMatching(/shard 1\/2 alone[\s\S]*4 trials failed/),
+  ]);
+  const partial = await docot(["merge", first, "--out", out]);
+  expect([partial.status, partial.stderr]).toEqual([3, expect.stringContaining("Shard 2 of 2 is missing.")]);
+
+  server.settings.fault = () => undefined;
+  await run({ ...spec, shard: "1/2", out: first });
+  await run({ ...spec, shard: "2/2", out: second });
+  const merged = await docot(["merge", first, second, "--out", out]);
+  expect([merged.status, merged.stdout]).toEqual([0, reportText(whole.report)]);
+  expect(merged.stderr).toContain(`Report: ${join(out, "report.html")}`);
+  expect(contentsOf(out)).toEqual({ ...whole, lines: 34 });
+});
+
+test("a page that cannot be written costs only a notice", async () => {
+  const { spec, whole, out } = await setting(1);
+  mkdirSync(join(out, "report.html"));
+  const events = [];
+  expect((await run({ ...spec, out }, { onEvent: (event) => events.push(event) })).report).toEqual(whole.report);
+  expect(events.at(-1).message).toContain("the page was not written");
+});
