@@ -40,7 +40,7 @@ async function bench(file: string | undefined, flags: Flags): Promise<void> {
     await print(result, flags);
     if (chart) writeFileSync(chart, (await import("../profile/chart.js")).profileChart(result));
     if (!result.rows.some(({ best }) => best)) process.exitCode = EXIT_WORK_FAILED;
-    options.signal?.throwIfAborted();
+    if (result.budget.interrupted) options.signal?.throwIfAborted();
   }, "No setting was saved.");
 }
 

@@ -7,6 +7,8 @@ export interface Bench {
   start(tuning: Tuning): Session;
   budget: Budget;
   cores: number;
+  /** Trials for each item. */
+  arms: number;
   /** Whether the task has this many items. */
   hasItems(count: number): boolean;
   notify(message: string): void;

@@ -44,6 +44,7 @@ export function profileChart(profile: Profile): string {
   const fastest = Math.max(
     ...rows.flatMap(({ cold, warm }) => [cold, warm].map((it) => it?.trialsPerSecond?.max ?? 0)),
   );
+  const phases = PHASES.filter(({ phase }) => phase === "warm" || rows.some((row) => row.cold));
   const above = (text: string, dx: number, dy: number, more: Plot.TextOptions = {}) =>
     Plot.text([text], { frameAnchor: "top-left", dx: dx + 12 - MARGIN.left, dy: dy + 10 - MARGIN.top, ...more });
   return plotSvg({
@@ -56,7 +57,7 @@ export function profileChart(profile: Profile): string {
     style: { background: "white", color: "black" },
     // The room on the right is for the remarks.
     x: {
-      domain: [0, 1.9 * (fastest || 1)],
+      domain: [0, 2.1 * (fastest || 1)],
       label: "trials per second",
       labelAnchor: "center",
       labelArrow: false,
@@ -72,8 +73,8 @@ export function profileChart(profile: Profile): string {
     },
     marks: [
       ...headingLines(profile).map((line, index) => above(line, 0, 18 * index, { fontWeight: index ? 400 : 700 })),
-      ...PHASES.map(({ phase, fill }, index) => above(`■ ${phase}`, MARGIN.left - 12 + 60 * index, 70, { fill })),
-      above("median, with a line from the slowest run to the fastest", MARGIN.left + 120, 70),
+      ...phases.map(({ phase, fill }, index) => above(`■ ${phase}`, MARGIN.left - 12 + 60 * index, 70, { fill })),
+      above("median, with a line from the slowest run to the fastest", MARGIN.left + 60 * phases.length, 70),
       ...PHASES.flatMap((phase) => phaseMarks(rows, phase)),
       Plot.ruleX([0]),
     ],

@@ -108,6 +108,7 @@ export async function profile(request: ProfileRequest & { save?: boolean }, give
     start: (tuning) => isolatedSession({ spec, tuning, folder }),
     budget: new Budget(request.budgetSeconds, REAL_CLOCK, options.signal),
     cores: describeHardware().cores,
+    arms: workload.arms.length,
     hasItems: itemSupply(workload),
     notify: (message) => options.onEvent?.({ type: "notice", message }),
   };

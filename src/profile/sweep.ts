@@ -1,4 +1,14 @@
-import { AXES_OF, changesOn, kindOf, pinsOf, type Setting, settingOf, settingText } from "./axes.js";
+import {
+  AXES_OF,
+  type Axis,
+  changesOn,
+  kindOf,
+  pinsOf,
+  type Setting,
+  settingOf,
+  settingText,
+  widthOf,
+} from "./axes.js";
 import type { Bench } from "./bench.js";
 import { type Candidate, candidateFor } from "./candidate.js";
 import { bestOf, isFit, mayWin } from "./choice.js";
@@ -34,10 +44,18 @@ export async function sweep(bench: Bench, { given, repeats }: ProfileRequest, si
     }
   }
 
-  async function attempt(change: Setting): Promise<void> {
+  /** Two batches that both hold a whole round cannot differ. */
+  const areBothTooWide = (...both: Candidate[]) =>
+    both.every(({ setting }) => widthOf(setting, sized.info) >= sized.items * bench.arms);
+
+  async function attempt(axis: Axis, change: Setting): Promise<void> {
     const holder = incumbent();
     const challenger = candidateFor({ ...holder.asked, ...change }, { ...holder.setting, ...change });
     if (isKnown(challenger.setting)) return;
+    if ((axis === "sequences" || axis === "concurrency") && !given[axis] && areBothTooWide(challenger, holder)) {
+      notReached.push({ change: settingText(change), reason: "too few items to tell" });
+      return;
+    }
     const obstacle = await runner.run(challenger);
     const reason = isKnown(challenger.setting) ? "the engine does not take it for this model" : obstacle;
     if (reason && (challenger.cold.length === 0 || reason !== obstacle)) {
@@ -51,7 +69,7 @@ export async function sweep(bench: Bench, { given, repeats }: ProfileRequest, si
   await runner.run(usual);
   if (repeats > 1 && !usual.problem) await runner.run(usual);
   for (const axis of AXES_OF[kind])
-    for (const change of changesOn(axis, incumbent().setting, given, kind, bench.cores)) await attempt(change);
+    for (const change of changesOn(axis, incumbent().setting, given, kind, bench.cores)) await attempt(axis, change);
   for (let runs = 1; runs < repeats; runs++)
     for (const candidate of candidates)
       if (!candidate.problem && candidate.warm.length === runs) await runner.run(candidate);

@@ -60,10 +60,10 @@ export function profileText(raw: Profile): string {
       ...(usual ? [`Default: ${usual}`] : []),
       `Took ${Math.round(budget.usedSeconds)} s of a budget of ${budget.seconds} s`,
     ].map(wrap),
+    [...summaryLines(rows), ...KEY],
     speed[0]?.includes("*") ? [...speed, "* of one request, by the server's own clock"] : speed,
     figureLines(rows, LATENCY),
     figureLines(rows, WORK),
-    [...summaryLines(rows), ...KEY],
     [...problems, ...notReachedLines(profile), ...notes].map(wrap),
     [verdictOf(rows, best), adviceOf(profile) ?? []].flat().map(wrap),
   );

@@ -19,6 +19,7 @@ function expectLocalFigures({ cold, warm, noise, loadSeconds }) {
       [cold[metric].min, warm[metric].min].every((value) => value > 0),
       metric,
     ).toBe(true);
+  expect(warm.peakRamBytes.min).toBeGreaterThan(0);
   expect(warm.peakVramBytes).toBeNull();
   expect(warm.evaluatedTokens.median).toBeLessThan(cold.evaluatedTokens.median);
   expect(noise).toMatchObject({ reordered: { changed: 0 }, repeat: { changed: 0 } });

@@ -104,6 +104,7 @@ export async function profileScripted(flags, behaviour = {}) {
     start: (tuning) => localSession({ name: "m", open: () => open(tuning), spec, workload, folder, clock }),
     budget: new Budget(request.budgetSeconds, clock, signal),
     cores,
+    arms: workload.arms.length,
     hasItems: itemSupply(workload),
     notify: () => {},
   };

@@ -12,7 +12,7 @@ describe("the choice", () => {
   test("each axis starts from the best so far, and the best is saved", async () => {
     useEmptyCache();
     const seconds = ({ workers, sequences, batchSize }) => (batchSize === 128 ? 1.5 : 1) / workers / sequences;
-    const { profile, best, row } = await profileScripted({ items: 1, repeats: 2, save: true }, { seconds });
+    const { profile, best, row } = await profileScripted({ items: 2, repeats: 2, save: true }, { seconds });
     expect(profile.rows.map(({ label }) => label)).toEqual([
       "default",
       "workers 2",
@@ -177,6 +177,12 @@ describe("the budget", () => {
     expect(profile.budget.usedSeconds).toBeLessThanOrEqual(60);
     expect(profile.rows[0].status).toBe("unfinished");
     expect(best).toBeUndefined();
+  });
+
+  test("none goes to a wider batch that the items cannot tell from the default's", async () => {
+    const onOpen = (setting) => Object.assign(setting, setting.sequences === 2 && { sequences: 4 });
+    const { profile } = await profileScripted({ ...PINNED, items: 1, repeats: 1 }, { onOpen });
+    expect(profile.notReached).toContainEqual({ change: "sequences 8", reason: "too few items to tell" });
   });
 
   test("a small task limits the items", async () => {
