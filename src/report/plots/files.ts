@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DocotError, messageOf } from "../../errors.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 import { cellName } from "../page/pieces.js";
 import { benefitPlot } from "./benefit.js";
@@ -48,7 +49,11 @@ const slug = (text: string) =>
 
 /** Writes each of a run's plots as an SVG file, and gives their paths. */
 export function writePlots(run: AnalysedRun, folder: string): string[] {
-  mkdirSync(folder, { recursive: true });
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch (error) {
+    throw new DocotError(`Cannot make the folder for the plots: ${messageOf(error)}.`, "Give another --plots.");
+  }
   const paths = new Set<string>();
   for (const [about, kind, svg] of plotsOf(run)) {
     if (!svg) continue;
