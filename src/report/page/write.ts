@@ -3,10 +3,9 @@ import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { ReportOptions } from "../../analysis/options.js";
 import { DocotError, messageOf } from "../../errors.js";
+import { PAGE_FILE } from "../../store/manifest.js";
 import { withAnalysedRun } from "./analysed-run.js";
 import { pageParts } from "./page.js";
-
-export const PAGE_FILE = "report.html";
 
 /** Writes a run folder's page by renaming, so that a reader or a crash never meets half of it. Gives its path. */
 export function writePage(folder: string, options: ReportOptions = {}): Promise<string> {

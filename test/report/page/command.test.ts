@@ -1,10 +1,11 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseHTML } from "linkedom";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readReport } from "../../../src/index.js";
 import { cellCommands } from "../../../src/report/page/repeat.js";
 import { writePage } from "../../../src/report/page/write.js";
+import { readManifest, writeManifest } from "../../../src/store/manifest.js";
 import { docot } from "../../support/command.js";
 import { startFakeServer } from "../../support/fake-server.js";
 import { temporaryFolder } from "../../support/folders.js";
@@ -61,4 +62,14 @@ test("a page that cannot be written gets one line, and leaves nothing behind", a
   await expect(writePage(folder)).rejects.toThrow(/^Cannot write .*report\.html: .*The trials are safe/);
   expect(readdirSync(folder)).toEqual(before);
   await expect(writePage(join(folder, "none"))).rejects.toThrow("is not a run folder");
+});
+
+test("a shard's page says that it is only a part, and its experiment file asks for the whole", async () => {
+  const folder = temporaryFolder();
+  cpSync("test/store/format-1", folder, { recursive: true });
+  const manifest = readManifest(folder);
+  writeManifest(folder, { ...manifest, spec: { ...manifest.spec, shard: "1/2" } });
+  const { document } = parseHTML(readFileSync(await writePage(folder), "utf8"));
+  expect(document.querySelector("header .warnings").textContent).toContain("only shard 1/2");
+  expect(document.querySelector("[data-repeat=file]").textContent).not.toContain("shard");
 });
