@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { setImmediate as turn } from "node:timers/promises";
 import type { RunOptions } from "../events.js";
+import type { Blocking } from "../pace.js";
 import { terminalSafe } from "../report/terminal-safe.js";
 
 export const EXIT_WORK_FAILED = 3;
@@ -31,12 +32,31 @@ export async function interruptible(
     }, GRACE_MS);
   }
   // Not `once`, since npm passes on a Ctrl-C that the terminal has already delivered.
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
-  try {
-    await work({ onEvent: (event) => display.show(event), signal: interruption.signal });
-    // A signal that came during the last stretch of work is still waiting its turn.
+  const listen = () => process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  /** One that came during the last stretch of work is read only at the next poll, which may be two turns away. */
+  async function heedSignal(): Promise<void> {
+    await turn();
     await turn();
     interruption.signal.throwIfAborted();
+  }
+  const options: Blocking = {
+    onEvent: (event) => display.show(event),
+    signal: interruption.signal,
+    async withoutHandlers(blocking) {
+      await heedSignal();
+      stopListening();
+      try {
+        return await blocking();
+      } finally {
+        listen();
+      }
+    },
+  };
+
+  listen();
+  try {
+    await work(options);
+    await heedSignal();
     return true;
   } catch (error) {
     if (!interruption.signal.aborted) throw error;

@@ -1,5 +1,6 @@
 import type { RunOptions } from "../events.js";
 import { armsToRun, chosenNames } from "../interventions/arms.js";
+import { killable } from "../pace.js";
 import type { ChatFrame } from "../prompts/chat-frame.js";
 import { checkWording } from "../prompts/check-wording.js";
 import { fullWording } from "../prompts/wording.js";
@@ -37,7 +38,9 @@ export async function workloadsOf(
 ): Promise<Workload[]> {
   const notify = (message: string) => options.onEvent?.({ type: "notice", message });
   const tasks = await loadTasks(spec.tasks, spec, options);
-  const workloads = tasks.flatMap((task) => spec.shots.map((shots) => workloadOf(task, shots, spec)));
+  const workloads = await killable(options, () =>
+    tasks.flatMap((task) => spec.shots.map((shots) => workloadOf(task, shots, spec))),
+  );
 
   const chosen = chosenNames(spec.arms);
   const added = armsToRun(spec.arms).flatMap(({ name }) => (chosen.includes(name) ? [] : name));

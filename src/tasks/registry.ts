@@ -4,6 +4,7 @@ import { DocotError } from "../errors.js";
 import type { RunOptions } from "../events.js";
 import { expandHome } from "../models/reference.js";
 import { didYouMean } from "../nearest.js";
+import { killable } from "../pace.js";
 import { addition } from "./addition.js";
 import { arithmeticTask } from "./arithmetic.js";
 import { DATASETS, isDatasetName } from "./datasets/datasets.js";
@@ -60,19 +61,14 @@ export function createTask(name: string, seed: number): Task {
   return generator.create(name, Number(size), seed);
 }
 
-async function fileTask(
-  entry: FileTask,
-  settings: TaskSettings,
-  others: string[],
-  { onEvent }: RunOptions,
-): Promise<Task> {
+async function fileTask(entry: FileTask, settings: TaskSettings, others: string[], options: RunOptions): Promise<Task> {
   const { readItems } = await import("./file/read-items.js");
   const { file, name, noun, demonstrations, ...layout } = { ...settings, ...entry };
   const path = resolve(expandHome(file));
   // Data sets are often saved as <name>/test.jsonl.
   const needsFolder = isBuiltIn(basename(path)) || others.some((other) => basename(other) === basename(path));
-  const items = await readItems(expandHome(file), layout);
-  onEvent?.({ type: "notice", message: `${file}: ${partsOf(items)}.` });
+  const items = await killable(options, () => readItems(expandHome(file), layout));
+  options.onEvent?.({ type: "notice", message: `${file}: ${partsOf(items)}.` });
   return listedTask({
     name: name ?? (needsFolder ? `${basename(dirname(path))}/${basename(path)}` : basename(path)),
     noun,

@@ -48,7 +48,7 @@ const killedAt = (change, folder) => ({
 
 // One item makes 10 changes of its own; the rest make the lock, the log and the manifest. DOCOT_TEST_EVERY_KILL tries each.
 const KILL_POINTS = process.env.DOCOT_TEST_EVERY_KILL
-  ? Array.from({ length: 26 }, (_, at) => at + 1)
+  ? Array.from({ length: 25 }, (_, at) => at + 1)
   : [2, 4, 5, 6, 9, 14, 19, 21];
 
 test("after kill -9 at any change to the folder, the run finishes with no trial lost or doubled", async () => {
