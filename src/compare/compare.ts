@@ -6,6 +6,7 @@ import { type ReportOptions, type StrictRule, strictRule } from "../analysis/opt
 import { type CellFilter, passes } from "../analysis/select.js";
 import { DocotError } from "../errors.js";
 import type { Stage } from "../models/catalogue.js";
+import { sumOf } from "../stats/clusters.js";
 import { holm } from "../stats/holm.js";
 import { type Confound, confoundsOf } from "./confounds.js";
 import { type Difference, differencesBetween } from "./differences.js";
@@ -20,6 +21,8 @@ export interface ComparedCell extends Pick<CellReport, "model" | "task" | "shots
   stage: Stage | null;
   /** In `cot`, as in the paper. */
   accuracy: number | null;
+  /** Trials that have failed or not run. */
+  unfinished: number;
 }
 
 /** The cells of one task. */
@@ -61,7 +64,8 @@ function seriesOf(task: string, entries: Entry[], by: ComparisonTable["by"], alp
     cells: entries.map((entry) => {
       const { model, shots, items, arms, verdicts, warnings } = entry.report;
       const about = { label: labelOf(entry, by), folder: entry.run.folder, model, stage: entry.stage, task, shots };
-      return { ...about, items, accuracy: arms.cot?.accuracy ?? null, verdicts, warnings };
+      const unfinished = sumOf(Object.values(arms), (arm) => (arm ? arm.pending + arm.failed : 0));
+      return { ...about, items, accuracy: arms.cot?.accuracy ?? null, unfinished, verdicts, warnings };
     }),
     sharedItems: shared.length,
     confounds: entries.length > 1 ? confoundsOf(entries, by, shared) : [],

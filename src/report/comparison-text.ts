@@ -35,6 +35,13 @@ function grid({ title, rows, series }: ComparisonTable): string[] {
   return tableLines([head, ...edges, ...accuracy]);
 }
 
+const unfinishedLines = ({ series }: ComparisonTable) =>
+  series.flatMap(({ task, cells }) =>
+    cells.flatMap(({ label, unfinished }) =>
+      unfinished > 0 ? wrap(`Unfinished: ${unfinished} trials of ${label} on ${task} have failed or not run.`) : [],
+    ),
+  );
+
 function differenceRow({ arm, measure, pairs, values, difference, interval, correctedP }: Difference, alpha: number) {
   const shown = values.map((value) => (measure === "accuracy" ? share(value) : signed(value)));
   const starred = `${signed(difference)}${correctedP < alpha ? "*" : " "}`;
@@ -86,7 +93,7 @@ export function comparisonText({ tables, tests, margin, alpha }: Comparison): st
   ];
   return sections(
     inOneLines(tables).map((table) =>
-      paragraphs(grid(table), legend, ...table.series.flatMap((one) => seriesText(one, alpha))),
+      paragraphs(grid(table), unfinishedLines(table), legend, ...table.series.flatMap((one) => seriesText(one, alpha))),
     ),
   );
 }

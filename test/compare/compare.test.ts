@@ -125,3 +125,13 @@ test("a cell that the filters leave out is not read, so it cannot stop the compa
   expect(() => compareRuns([folder], { reread: true })).toThrow("docot cannot read the replies");
   expect(compareRuns([folder], { reread: true, tasks: ["sums"] }).tables[0].rows).toEqual(["a", "b"]);
 });
+
+test("a comparison says which cells are unfinished", async () => {
+  const failing = (index) => (index < 2 ? { outcome: "failed", reply: null } : 1);
+  const folder = await importRows([
+    ...rowsOf(5, { cot: () => 1 }),
+    ...rowsOf(5, { cot: failing }, () => ({ model: "n" })),
+  ]);
+  const { stdout } = await docot(["compare", folder]);
+  expect(stdout.match(/^Unfinished.*/gm)).toEqual(["Unfinished: 2 trials of n on t have failed or not run."]);
+});
