@@ -24,6 +24,7 @@ async function run(file: string | undefined, { dryRun, ...flags }: Record<string
       async (options) => console.log(forecastText(await forecast(spec, options))),
       "Nothing was run.",
     );
+    if (spec.shard) notify(`Trials, tokens and time are those of shard ${spec.shard} alone.`);
     return;
   }
   const { runExperiment } = await import("../experiment/run.js");

@@ -44,7 +44,7 @@ export function readHolder(file: string): Holder | undefined {
     descriptor = openSync(file, "r");
     return { text: readFileSync(descriptor, "utf8"), beatAt: fstatSync(descriptor).mtimeMs };
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ESTALE") return undefined;
+    if (["ENOENT", "ENOTDIR", "ESTALE"].includes(codeOf(error) ?? "")) return undefined;
     throw error;
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { run } from "../../src/index.js";
 import { packageFile } from "../../src/installation.js";
 import { acquireLock, settleLock } from "../../src/lock.js";
 import { newHolderText } from "../../src/store/lock-holder.js";
@@ -45,6 +46,11 @@ test.each([
   const folder = lockedFolder(text, age);
   expect(() => acquireLock(folder)).toThrow(/^Process \d+@[^@]* is writing to/);
   expect(readFileSync(join(folder, ".lock"), "utf8")).toBe(text);
+});
+
+test("a file in the folder's place is left for the run to explain", async () => {
+  const spec = { models: ["smollm2-135m"], tasks: ["addition:2"], out: packageFile("LICENSE"), offline: true };
+  await expect(run(spec)).rejects.toThrow("Give another --out");
 });
 
 test("a process killed in the middle of a takeover is no obstacle", () => {
