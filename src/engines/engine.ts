@@ -113,6 +113,10 @@ export interface Engine {
   memory?(): Promise<Memory>;
   /** How many groups to have under way to keep the engine busy. */
   readonly capacity: number;
+  /** A request can start from the prompt of one that is still running. */
+  readonly forks?: boolean;
+  /** Tells of a request that is likely to come, so that workers with nothing else to do can ready its head. */
+  anticipate?(request: Request, routing: Routing): void;
   /** A request that fails resolves as `failed`. It rejects only if the engine is closed or can no longer work. */
   complete(request: Request, routing: Routing): Promise<Completion>;
   /** Drops unfinished requests. Safe to call twice. */

@@ -1,69 +1,35 @@
 import { messageOf } from "../../errors.js";
-import type { Completion } from "../engine.js";
-import type { Job, Result, StepReport } from "../local/messages.js";
-import { type Generation, replyEnd } from "../local/reply-end.js";
+import { emptyReport, type Job, type Result, type StepReport } from "../local/messages.js";
 import { ANY_ROWS } from "../local/rows.js";
 import { stopRule } from "../stop.js";
-import { decodeSlots, type PassRule, prefillPasses } from "./passes.js";
-import { type Admission, nextAdmission, nextMove } from "./scheduler.js";
+import { Decoder, type DecoderConfig } from "./decoder.js";
+import { prefillPasses } from "./passes.js";
+import { type Admission, cheapestToMove, nextAdmission, nextMove } from "./scheduler.js";
+import { type Sequences, Slot } from "./slot.js";
 
-/** The model, as numbered sequences that each have their own cache. */
-export interface Sequences {
-  readonly count: number;
-  /** Drops all but the first `length` positions. */
-  rewind(slot: number, length: number): Promise<void>;
-  prefill(slot: number, tokens: number[]): Promise<void>;
-  /** One forward pass with one token for each slot. Gives each slot's next token. */
-  decode(lanes: { slot: number; token: number }[]): Promise<number[]>;
-  save(slot: number, file: string): Promise<void>;
-  load(slot: number, file: string): Promise<void>;
-  isEnd(token: number): boolean;
-  text(reply: number[], prompt: readonly number[]): string;
-}
-
-export interface BatcherConfig {
-  rule: PassRule;
+export interface BatcherConfig extends DecoderConfig {
   batchSize: number;
-  /** The most jobs to run at once. Slots beyond it are there to pad passes. */
-  mostBusy: number;
-  /** The most prompt and reply tokens that a sequence can hold. */
-  room: number;
   /** Hybrid and recurrent models cannot drop the end of their state, so they get no padding in prefill. */
   canRewind: boolean;
   /** Where states pass through when copied. Without it none are. */
   copyFile?: string;
   minCopyTokens: number;
-  /** Check guessed tokens beside each real one. */
-  drafts?: boolean;
 }
 
-class Slot {
-  prefilled: readonly number[] = [];
-  generation?: Generation;
-
-  get busy(): boolean {
-    return this.generation !== undefined;
-  }
-}
-
-const emptyReport = (): StepReport & { started: number[] } => ({
-  finished: [],
-  started: [],
-  usage: { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 },
-});
-
-/** Continuous batching: each step admits one job if a slot is free, and otherwise decodes all busy slots together. */
+/** Continuous batching: each step admits one job if a slot is free, and otherwise decodes. */
 export class Batcher {
   readonly #sequences: Sequences;
   readonly #config: BatcherConfig;
   readonly #slots: Slot[];
   readonly #waiting: Job[] = [];
+  readonly #decoder: Decoder;
   #copyFile: string | undefined;
-  #report = emptyReport();
+  #report: StepReport = emptyReport();
 
   constructor(sequences: Sequences, config: BatcherConfig) {
     this.#sequences = sequences;
     this.#config = config;
+    this.#decoder = new Decoder(sequences, config);
     this.#copyFile = config.copyFile;
     this.#slots = Array.from({ length: sequences.count }, () => new Slot());
   }
@@ -76,20 +42,27 @@ export class Batcher {
     this.#waiting.push(...jobs);
   }
 
+  giveBack(most: number): number[] {
+    const jobs = cheapestToMove(this.#slots, this.#waiting).slice(0, most);
+    for (const job of jobs) this.#waiting.splice(this.#waiting.indexOf(job), 1);
+    return jobs.map(({ id }) => id);
+  }
+
   async step(): Promise<StepReport> {
     this.#report = emptyReport();
     const { mostBusy, minCopyTokens } = this.#config;
     const waiting = this.#slots.filter((slot) => slot.busy).length < mostBusy ? this.#waiting : [];
     const admission = nextAdmission(this.#slots, waiting, this.#copyFile ? minCopyTokens : Infinity);
     const move = this.#copyFile ? nextMove(this.#slots) : undefined;
-    const busySequences = this.#slots.filter((slot) => slot.busy).length;
     const start = performance.now();
     if (admission) await this.#admit(admission);
     else if (move) await this.#move(move.from, move.to);
-    else await this.#decode();
+    else this.#report = await this.#decoder.pass(this.#slots);
     const seconds = (performance.now() - start) / 1000;
-    const decoding = admission || move ? undefined : { busySequences, offeredSequences: mostBusy };
-    return { ...this.#report, passes: { [admission ? "prefillSeconds" : "decodeSeconds"]: seconds, ...decoding } };
+    return {
+      ...this.#report,
+      passes: { [admission ? "prefillSeconds" : "decodeSeconds"]: seconds, ...this.#report.passes },
+    };
   }
 
   #slot(index: number): Slot {
@@ -107,10 +80,10 @@ export class Batcher {
     const tokens = job.kind === "reply" ? job.tokens.slice(0, -1) : job.tokens;
     slot.prefilled = [];
     try {
-      await this.#sequences.rewind(index, reused);
-      for (const pass of prefillPasses(tokens.slice(reused), batchSize, canRewind ? rule.prefill : ANY_ROWS)) {
-        await this.#sequences.prefill(index, pass);
-        this.#report.usage.evaluatedTokens += pass.length;
+      for (const pass of prefillPasses(tokens, reused, batchSize, canRewind ? rule.prefill : ANY_ROWS)) {
+        await this.#sequences.rewind(index, pass.start);
+        await this.#sequences.prefill(index, pass.tokens);
+        this.#report.usage.evaluatedTokens += pass.tokens.length;
       }
       await this.#sequences.rewind(index, tokens.length);
       slot.prefilled = canRewind ? tokens : [];
@@ -145,49 +118,6 @@ export class Batcher {
     const source = this.#slot(from);
     Object.assign(this.#slot(to), source);
     source.generation = undefined;
-  }
-
-  async #decode(): Promise<void> {
-    const live = [...this.#slots.keys()].filter((index) => this.#slot(index).busy);
-    if (live.length === 0) return;
-    const pass = decodeSlots(live, this.#slots.length, this.#config.rule.decode);
-    try {
-      const lanes = [];
-      for (const index of pass) {
-        const { generation, prefilled } = this.#slot(index);
-        if (!generation) await this.#sequences.rewind(index, prefilled.length);
-        lanes.push({ slot: index, token: generation?.reply.at(-1) ?? generation?.job.tokens.at(-1) ?? 0 });
-      }
-      const tokens = await this.#sequences.decode(lanes);
-      for (const [lane, index] of pass.entries()) this.#advance(this.#slot(index), tokens[lane] as number);
-    } catch (error) {
-      for (const index of pass) {
-        const { generation } = this.#slot(index);
-        if (generation) this.#finish(generation.job, { status: "failed", reason: messageOf(error) });
-        this.#slots[index] = new Slot();
-      }
-    }
-  }
-
-  #advance(slot: Slot, token: number): void {
-    const { generation } = slot;
-    if (!generation) return;
-    if (generation.reply.length === 0) {
-      this.#report.usage.evaluatedTokens++;
-      this.#report.started.push(generation.job.id);
-    }
-    this.#report.usage.generatedTokens++;
-    const result = this.#accept(generation, token);
-    if (!result) return;
-    this.#finish(generation.job, result);
-    slot.generation = undefined;
-  }
-
-  #accept(generation: Generation, token: number): Completion | undefined {
-    const { job, reply } = generation;
-    const ended = this.#sequences.isEnd(token);
-    if (!ended) reply.push(token);
-    return replyEnd(generation, this.#sequences.text(reply, job.tokens), ended, this.#config.room);
   }
 
   #finish({ id }: Job, result: Result): void {

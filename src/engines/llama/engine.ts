@@ -7,10 +7,10 @@ import { Dispatcher } from "../local/dispatcher.js";
 import { Heads } from "../local/heads.js";
 import { HostFailure } from "../local/host/failure.js";
 import type { Host } from "../local/host/host.js";
-import { completeRequest, type JobContext } from "../local/jobs.js";
+import { anticipateRequest, completeRequest, type JobContext } from "../local/jobs.js";
 import { memoryNeeded } from "../local/settings.js";
 import { startFailure } from "../local/start-failure.js";
-import { CRASHED, WorkerPool } from "../local/worker-pool.js";
+import { WorkerPool } from "../local/worker-pool.js";
 import { openTokenizer, type Tokenizer } from "./addon.js";
 import { ENGINE, type Plan, type Weights } from "./plan.js";
 import { type Native, openStations } from "./pool.js";
@@ -43,7 +43,7 @@ export async function openLlamaEngine(
   let tokenizer: Promise<Tokenizer> | undefined;
   let toldOfCopyFailure = false;
   function onCopyFailure(reason: string): void {
-    if (toldOfCopyFailure || reason.startsWith(CRASHED)) return;
+    if (toldOfCopyFailure) return;
     toldOfCopyFailure = true;
     notify(
       `Cannot keep cached prefixes in ${scratch ?? "a temporary folder"} (${reason}). Replies are the same, but slower.`,
@@ -68,7 +68,7 @@ export async function openLlamaEngine(
     const { backend, version, addon } = first.hardware;
     notices.forEach(notify);
 
-    const drafts = config.drafts && canRewind;
+    const drafts = rule.oneRoad || rule.widths.length > 1;
     const room = settings.context - RESERVED_POSITIONS;
     const reuse = model.canReuse && !options.plain;
     scratch = reuse ? scratchFor(plan, stations.length) : undefined;
@@ -82,7 +82,6 @@ export async function openLlamaEngine(
         room,
         canRewind,
         minCopyTokens,
-        drafts,
         mostBusy: settings.sequences,
         copyFile: scratch && join(scratch, `copy-${name}`),
       },
@@ -131,7 +130,8 @@ export async function openLlamaEngine(
           gpuLayers,
           flashAttention,
           cacheType,
-          ...(drafts && { drafts }),
+          // With flash attention on a CPU, a draft meets the same kernels as a single token.
+          ...((rule.oneRoad || (gpu && drafts)) && { drafts }),
         },
         context: settings.context,
         settings: { backend, ...(gpu && { processes: stations.length }), ...settings, reuse, ...chosen },
@@ -143,6 +143,8 @@ export async function openLlamaEngine(
         ...(gpu && { vramBytes: vram.reduce((a, b) => a + b) }),
       }),
       capacity: 2 * stations.length * settings.workers * settings.sequences,
+      forks: scratch !== undefined,
+      anticipate: (request, routing) => void (closing ?? anticipateRequest(jobs, request, routing)),
       complete: async (request, routing) => {
         // The tokenizer may be gone.
         if (closing) throw new Error("The engine is closed.");

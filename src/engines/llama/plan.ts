@@ -2,7 +2,7 @@ import { availableCores, availableMemory } from "../../machine.js";
 import type { EngineOptions } from "../engine.js";
 import { chooseConfig } from "../local/choose-config.js";
 import { paddedRows } from "../local/rows.js";
-import { chooseSettings, type Resources } from "../local/settings.js";
+import { chooseSettings, type Resources, SMALL_MODEL_BYTES } from "../local/settings.js";
 import { thinkingRoom } from "../local/thinking-room.js";
 import type { Hardware, ModelFacts } from "./inspect.js";
 import { passRule } from "./passes.js";
@@ -37,8 +37,18 @@ export function planFor(
   const gpu = backend !== "cpu";
   const notices: string[] = [];
   const target = { weightsSha256: weights.sha256, engine: ENGINE, backend, device: deviceOf(hardware) };
-  const config = chooseConfig(target, options, (notice) => notices.push(notice));
-  const rule = passRule({ gpu, arch: process.arch, cpuFeatures, matrixTypes: model.matrixTypes });
+  // On a CPU it speeds up attention in prefill, and pads short prefills. Attention is little of a large model's work.
+  const flashPays = model.canRewind && model.weightBytes <= SMALL_MODEL_BYTES;
+  const config = chooseConfig(target, options, (notice) => notices.push(notice), flashPays);
+  const rule = passRule({
+    gpu,
+    arch: process.arch,
+    cpuFeatures,
+    matrixTypes: model.matrixTypes,
+    flashAttention: config.flashAttention,
+    drafts: config.drafts && model.canRewind,
+    plain: options.plain,
+  });
   const cores = Math.min(availableCores(), hardware.mathCores);
   const resources: Resources = {
     gpu,

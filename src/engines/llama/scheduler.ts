@@ -4,7 +4,7 @@ import { commonPrefix } from "../../common-prefix.js";
 import type { Tokens, Waiting } from "../local/messages.js";
 
 export interface SlotView {
-  /** The tokens at the start of the slot that were prefilled. Decoded positions are never reused. */
+  /** The tokens at the start of the slot whose positions a prompt may reuse. */
   prefilled: Tokens;
   busy: boolean;
 }
@@ -47,6 +47,13 @@ export function nextAdmission<Job extends Waiting>(
     if (source.reused >= worthCopying && source.reused > best.reused) best = { ...best, ...source };
   }
   return best;
+}
+
+/** The jobs in the order of how little they would lose on another worker, which has their head but not these slots. */
+export function cheapestToMove<Job extends Waiting>(slots: readonly SlotView[], waiting: readonly Job[]): Job[] {
+  const loss = (job: Job) =>
+    Math.max(0, ...slots.map(({ prefilled }) => shared(job, prefilled) - shared(job, job.head?.tokens ?? [])));
+  return waiting.toReversed().sort((a, b) => loss(a) - loss(b));
 }
 
 /** A move that narrows the range of busy slots, since only consecutive slots share a forward pass. */

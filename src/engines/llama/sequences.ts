@@ -8,7 +8,7 @@ import type {
   Token,
 } from "node-llama-cpp";
 import type { NativeConfig } from "../local/native-config.js";
-import type { Sequences } from "./batcher.js";
+import type { Sequences } from "./slot.js";
 
 export interface ContextConfig extends Pick<NativeConfig, "flashAttention" | "cacheType" | "batchSize" | "context"> {
   slots: number;
@@ -17,6 +17,10 @@ export interface ContextConfig extends Pick<NativeConfig, "flashAttention" | "ca
 
 function refuseContextShift(): never {
   throw new Error("the context is full");
+}
+
+function noToken(): never {
+  throw new Error("llama.cpp gave no token");
 }
 
 export async function createSequences(model: LlamaModel, config: ContextConfig): Promise<Sequences> {
@@ -50,7 +54,7 @@ export async function createSequences(model: LlamaModel, config: ContextConfig):
   // A slot keeps one generator for life and is fed each token by hand, which spares building a sampler for every token.
   const generators = new Map<number, AsyncGenerator<Token, void, Token>>();
 
-  async function decodeOne(slot: number, token: Token): Promise<number> {
+  async function decodeOne(slot: number, token: Token): Promise<number[]> {
     const generator =
       generators.get(slot) ??
       at(slot).evaluate([token], {
@@ -60,9 +64,18 @@ export async function createSequences(model: LlamaModel, config: ContextConfig):
       });
     generators.delete(slot);
     const next = await generator.next(token);
-    if (next.done) throw new Error("llama.cpp gave no token");
+    if (next.done) noToken();
     generators.set(slot, generator);
-    return next.value;
+    return [next.value];
+  }
+
+  async function decodeSeveral(slot: number, tokens: Token[]): Promise<number[]> {
+    const generateNext = { token: true, options: { temperature: 0 } };
+    const outputs = await at(slot).controlledEvaluate(
+      tokens.map((token) => [token, { generateNext }]),
+      { evaluationPriority: slot as EvaluationPriority },
+    );
+    return tokens.map((_, index) => outputs[index]?.next.token ?? noToken());
   }
 
   async function startPass(sequenceCount: number): Promise<void> {
@@ -88,7 +101,11 @@ export async function createSequences(model: LlamaModel, config: ContextConfig):
 
     async decode(lanes) {
       await startPass(lanes.length);
-      const outcomes = await Promise.allSettled(lanes.map(({ slot, token }) => decodeOne(slot, token as Token)));
+      const outcomes = await Promise.allSettled(
+        lanes.map(({ slot, tokens }) =>
+          tokens.length === 1 ? decodeOne(slot, tokens[0] as Token) : decodeSeveral(slot, tokens as Token[]),
+        ),
+      );
       return outcomes.map((outcome) => {
         if (outcome.status === "rejected") throw outcome.reason;
         return outcome.value;

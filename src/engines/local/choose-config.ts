@@ -9,6 +9,7 @@ import {
   namedConfig,
   nativeConfig,
   readConfigFile,
+  type WrittenConfig,
 } from "./native-config.js";
 import { savedConfigFile, type Target } from "./saved-config.js";
 
@@ -38,13 +39,14 @@ export const gpuFlag = ({ gpu = "auto", nativeConfig: name }: EngineOptions) =>
 const withoutBlanks = <T extends object>(values: T) =>
   Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
 
-function recordedConfig({ engine, backend }: Target, recorded: Facts | undefined): Partial<NativeConfig> {
+function recordedConfig({ engine, backend }: Target, recorded: Facts | undefined): Partial<WrittenConfig> {
   if (recorded?.engine !== engine || recorded.backend !== backend) return {};
-  const { flashAttention, cacheType, gpuLayers, drafts = false } = recorded;
+  const { flashAttention, cacheType, gpuLayers } = recorded;
+  const drafts = backend === "cpu" && flashAttention ? undefined : (recorded.drafts ?? false);
   return withoutBlanks(configSchema.partial().safeParse({ flashAttention, cacheType, gpuLayers, drafts }).data ?? {});
 }
 
-function defaultConfig(target: Target, notify: Notify): Partial<NativeConfig> {
+function defaultConfig(target: Target, notify: Notify): Partial<WrittenConfig> {
   const file = savedConfigFile(target);
   if (!existsSync(file)) return {};
   const saved = readConfigFile(file, "Delete the file, or run `docot bench --save` again.");
@@ -59,6 +61,7 @@ export function chooseConfig(
   target: Target,
   options: EngineOptions,
   notify: Notify,
+  flashPays = false,
 ): NativeConfig & { drafts: boolean } {
   const { backend, engine } = target;
   const { nativeConfig: name, tuning = {} } = options;
@@ -71,15 +74,20 @@ export function chooseConfig(
     );
 
   const recorded = recordedConfig(target, options.recorded);
-  const usual = {
+  const written = {
     drafts: false,
     ...nativeConfig(backend),
     ...(name === undefined ? defaultConfig(target, notify) : namedConfig(name)),
   };
+  const resolved = <T extends WrittenConfig>(config: T) => ({
+    ...config,
+    flashAttention: config.flashAttention === "auto" ? flashPays || config.cacheType === "Q8_0" : config.flashAttention,
+  });
+  const usual = resolved(written);
   // The layers that fit vary with the memory that is free, so even a named config that leaves them open keeps the folder's.
-  const kept: Partial<NativeConfig> =
+  const kept: Partial<WrittenConfig> =
     name === undefined ? recorded : withoutBlanks({ gpuLayers: usual.gpuLayers ?? recorded.gpuLayers });
-  const config = { ...usual, ...kept, ...withoutBlanks(tuning), backend };
+  const config = resolved({ ...written, ...kept, ...withoutBlanks(tuning), backend });
   if (engine !== "llama.cpp") return config;
 
   const differing = (["flashAttention", "cacheType", "drafts"] as const).filter(
@@ -88,9 +96,5 @@ export function chooseConfig(
   if (differing.length > 0)
     notify(`Keeping ${differing.map((key) => `${key} ${kept[key]}`).join(", ")}, as in the run folder's trials.`);
   checkCombination(config, name ?? "The native config");
-  if (backend === "cpu" && config.flashAttention)
-    notify(
-      "With flash attention on a CPU, a reply can depend on the batch that it ran in. The repeat arm shows how much.",
-    );
   return config;
 }

@@ -1,5 +1,13 @@
 import type { Passes, Usage } from "../engine.js";
-import type { HeadJob, Job, ReplyJob, Result, StepReport, ToWorker } from "./messages.js";
+import {
+  emptyReport,
+  type HeadJob,
+  type Job,
+  type ReplyJob,
+  type Result,
+  type StepReport,
+  type ToWorker,
+} from "./messages.js";
 
 interface Worker {
   sequences: number;
@@ -16,6 +24,7 @@ interface Group {
 }
 
 interface Promised {
+  job: Job;
   group: Group;
   /** Set once the job is sent. */
   worker?: Worker;
@@ -34,7 +43,10 @@ function addTo<T extends { [K in keyof T]: number }>(totals: T, step: Partial<T>
   for (const counter of Object.keys(step) as (keyof T)[]) (totals[counter] as number) += step[counter] ?? 0;
 }
 
-/** Hands jobs to workers. A group stays with one worker, and a new group goes only to a worker with a free sequence. */
+/**
+ * Hands jobs to workers. A group stays with one worker, and a new group goes only to a worker with a free sequence. One
+ * that runs out of work gets some of what waits at the fullest.
+ */
 export class Dispatcher {
   readonly usage: Usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
   readonly passes: Passes = { prefillSeconds: 0, decodeSeconds: 0, busySequences: 0, offeredSequences: 0 };
@@ -70,7 +82,7 @@ export class Dispatcher {
     if (this.#failure) throw this.#failure;
     group.unsent.push(job);
     this.#scheduleDispatch();
-    return new Promise((resolve, reject) => this.#promised.set(job.id, { group, onFirstToken, resolve, reject }));
+    return new Promise((resolve, reject) => this.#promised.set(job.id, { job, group, onFirstToken, resolve, reject }));
   }
 
   /** Rejects every unfinished and future job. */
@@ -81,11 +93,12 @@ export class Dispatcher {
     this.#groups.clear();
   }
 
-  #receive(worker: Worker, { finished, started = [], usage, passes, copyFailure }: StepReport): void {
+  #receive(worker: Worker, { finished, started = [], givenBack = [], usage, passes, copyFailure }: StepReport): void {
     addTo(this.usage, usage);
     addTo(this.passes, passes);
     for (const id of started) this.#promised.get(id)?.onFirstToken?.();
     if (copyFailure) this.#onCopyFailure(copyFailure);
+    for (const id of givenBack) this.#takeBack(worker, id);
     for (const { id, result } of finished) {
       const promised = this.#promised.get(id);
       if (!promised) continue;
@@ -98,13 +111,23 @@ export class Dispatcher {
     }
   }
 
+  #takeBack(worker: Worker, id: number): void {
+    const promised = this.#promised.get(id);
+    if (!promised) return;
+    worker.unfinished--;
+    promised.worker = undefined;
+    promised.group.worker = undefined;
+    promised.group.unsent.push(promised.job);
+    this.#scheduleDispatch();
+  }
+
   #lose(worker: Worker, reason: string): void {
     if (!this.#workers.includes(worker)) return;
     this.#workers.splice(this.#workers.indexOf(worker), 1);
     for (const group of this.#groups.values()) if (group.worker === worker) group.worker = undefined;
     const held = [...this.#promised].filter(([, promised]) => promised.worker === worker);
     const finished = held.map(([id]) => ({ id, result: { status: "failed", reason } as const }));
-    this.#receive(worker, { finished, usage: { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 } });
+    this.#receive(worker, { ...emptyReport(), finished });
   }
 
   // It waits a turn of the event loop, by when callers have submitted whatever follows from the latest results.
@@ -128,9 +151,12 @@ export class Dispatcher {
       if (emptiest.unfinished >= emptiest.sequences) break;
       this.#assign(group, emptiest);
     }
+    const fullest = this.#workers.reduce((a, b) => (b.unfinished > a.unfinished ? b : a));
+    const share = this.#workers.some(({ unfinished }) => unfinished === 0) ? Math.floor(fullest.unfinished / 2) : 0;
     for (const worker of this.#workers) {
-      if (worker.outbox.length === 0 && !worker.awaitsRefill) continue;
-      worker.send({ type: "jobs", jobs: worker.outbox.splice(0), refill: worker.awaitsRefill });
+      const giveBack = worker === fullest ? Math.min(share, worker.sequences) : 0;
+      if (worker.outbox.length === 0 && !worker.awaitsRefill && giveBack === 0) continue;
+      worker.send({ type: "jobs", jobs: worker.outbox.splice(0), refill: worker.awaitsRefill, giveBack });
       worker.awaitsRefill = false;
     }
   }

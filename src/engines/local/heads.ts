@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Dispatcher } from "./dispatcher.js";
 import type { Waiting } from "./messages.js";
+import { CRASHED } from "./worker-pool.js";
 
 // One model, task and number of shots has five: four roles, and the one that asks for no reasoning.
 const MOST_HEADS = 8;
@@ -39,6 +40,8 @@ export class Heads {
     const result = await this.#dispatcher.submit(file, { kind: "head", tokens, reusable: tokens.length, file });
     if (result.status !== "failed") return { file, tokens };
     rmSync(file, { force: true });
+    // The file is not to blame, and a host that keeps crashing ends the run.
+    if (result.reason.startsWith(CRASHED)) return this.#save(tokens);
     this.#onFailure(result.reason);
     return undefined;
   }

@@ -29,9 +29,21 @@ function promptUpTo(prompt: Prompt, length: number): Prompt {
   };
 }
 
+/** Starts on the prompt's head, unless that has been done. */
+export function headOf({ heads, tokenize }: JobContext, prompt: Prompt, { headEnd }: Routing) {
+  const head = promptUpTo(prompt, headEnd);
+  return headEnd > 0 ? heads?.get(promptText(head), () => tokenize(head)) : undefined;
+}
+
+/** Readies what a coming request will share with others. */
+export function anticipateRequest(context: JobContext, { prompt }: Request, routing: Routing): void {
+  if (context.heads && context.tokenize(prompt).length < context.room)
+    headOf(context, prompt, routing)?.catch(() => {});
+}
+
 /** Turns a request into tokens, works out what it may reuse, and runs it. */
 export async function completeRequest(context: JobContext, request: Request, routing: Routing): Promise<Completion> {
-  const { tokenize, dispatcher, heads, reuse, room } = context;
+  const { tokenize, dispatcher, reuse, room } = context;
   const { prompt, maxTokens, stop } = request;
   const tokens = tokenize(prompt);
   if (tokens.length >= room) {
@@ -46,8 +58,7 @@ export async function completeRequest(context: JobContext, request: Request, rou
   const reusable = reuse ? Math.min(tokens.length - 1, commonPrefix(tokens, cacheable)) : 0;
   const job = { kind: "reply", tokens, reusable, maxTokens, stop } as const;
 
-  const headPrompt = promptUpTo(prompt, routing.headEnd);
-  const savedHead = routing.headEnd > 0 ? heads?.get(promptText(headPrompt), () => tokenize(headPrompt)) : undefined;
+  const savedHead = headOf(context, prompt, routing);
   return (await dispatcher.submit(
     routing.group,
     savedHead?.then((head) => ({ ...job, head })) ?? job,

@@ -16,12 +16,25 @@ export type HeadJob = Waiting & { kind: "head"; file: string };
 export type Job = (ReplyJob | HeadJob) & { id: number };
 export type Result = Completion | { status: "saved" };
 
-export type ToWorker = { type: "jobs"; jobs: Job[]; refill: boolean } | { type: "stop" };
+export interface ToWorker {
+  type: "jobs";
+  jobs: Job[];
+  refill: boolean;
+  /** Another worker has nothing to do, and could take up to this many of the jobs that have not begun. */
+  giveBack?: number;
+}
+
+export const emptyReport = (): StepReport & { started: number[] } => ({
+  finished: [],
+  started: [],
+  usage: { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 },
+});
 
 export interface StepReport {
   finished: { id: number; result: Result }[];
   /** The jobs that have just been given their first token. */
   started?: number[];
+  givenBack?: number[];
   usage: Usage;
   passes?: Partial<Passes>;
   /** Why copying states has been given up, if it just was. */

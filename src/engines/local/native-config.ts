@@ -10,7 +10,8 @@ export type Backend = (typeof BACKENDS)[number];
 
 export const configSchema = z.strictObject({
   backend: oneOf(BACKENDS).optional(),
-  flashAttention: yesOrNo,
+  /** `auto` turns it on where attention is much of a model's work. */
+  flashAttention: z.union([yesOrNo, z.literal("auto")], { error: 'must be true, false or "auto"' }),
   cacheType: oneOf(["F16", "F32", "Q8_0"]),
   /** The most tokens in one prefill pass. Full passes must need no padding. */
   batchSize: whole(8, 65_536).refine((size) => size % 8 === 0, "must be a multiple of 8"),
@@ -24,24 +25,25 @@ export const configSchema = z.strictObject({
   threads: whole(1, 512).optional(),
   /** Default: as many as fit. */
   gpuLayers: whole(0, 10_000).optional(),
-  /** Check guessed tokens beside each real one. Default false. */
+  /** Guess how each reply goes on, and check the guess in the same pass. Default false. */
   drafts: yesOrNo.optional(),
 });
 
-export type NativeConfig = z.infer<typeof configSchema>;
+export type WrittenConfig = z.infer<typeof configSchema>;
+export type NativeConfig = WrittenConfig & { flashAttention: boolean };
 
 const profileFile = (backend: Backend) => packageFile(`native-config/${backend}.json`);
 
 /** A backend's stock profile. */
-export const nativeConfig = (backend: Backend): NativeConfig =>
+export const nativeConfig = (backend: Backend): WrittenConfig =>
   readJsonFile(profileFile(backend), configSchema, "Restore the file.");
 
 /** A file may leave keys to its backend's profile. */
-export const readConfigFile = (path: string, remedy: string): Partial<NativeConfig> =>
+export const readConfigFile = (path: string, remedy: string): Partial<WrittenConfig> =>
   readJsonFile(path, configSchema.partial(), remedy);
 
 /** What `--native-config` names. */
-export function namedConfig(name: string): Partial<NativeConfig> {
+export function namedConfig(name: string): Partial<WrittenConfig> {
   const profile = BACKENDS.find((backend) => backend === name);
   if (profile) return nativeConfig(profile);
   if (!existsSync(name))
@@ -56,8 +58,8 @@ export function namedConfig(name: string): Partial<NativeConfig> {
 }
 
 /** Refuses what llama.cpp cannot run. `source` says where the settings came from. */
-export function checkCombination(config: NativeConfig, source: string): void {
-  if (config.cacheType === "Q8_0" && !config.flashAttention)
+export function checkCombination(config: WrittenConfig, source: string): void {
+  if (config.cacheType === "Q8_0" && config.flashAttention === false)
     throw new DocotError(
       `${source}: a Q8_0 cache needs flash attention.`,
       'Set "flashAttention" to true, or "cacheType" to "F16".',

@@ -1,6 +1,6 @@
 import { messageOf } from "../../errors.js";
 import type { Completion } from "../engine.js";
-import type { ReplyJob, StepReport } from "../local/messages.js";
+import { emptyReport, type ReplyJob, type StepReport } from "../local/messages.js";
 import { type Generation, replyEnd } from "../local/reply-end.js";
 import { stopRule } from "../stop.js";
 import { decode, greedy, type Lane, type Padding } from "./decode.js";
@@ -20,12 +20,6 @@ export interface BatcherConfig {
 export type Job = ReplyJob & { id: number };
 
 type Running = Generation & Lane;
-
-const emptyReport = (): StepReport & { started: number[] } => ({
-  finished: [],
-  started: [],
-  usage: { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 },
-});
 
 /** Continuous batching: each step evaluates one prompt if there is a free row, and otherwise decodes all rows. */
 export class Batcher {
@@ -52,20 +46,19 @@ export class Batcher {
     this.#waiting.push(...jobs);
   }
 
-  /** The signal ends a long prompt's evaluation early. */
-  async step(signal?: AbortSignal): Promise<StepReport> {
+  async step(): Promise<StepReport> {
     this.#report = emptyReport();
     const job = this.#running.size < this.#config.sequences ? this.#waiting.shift() : undefined;
     const rows = { busySequences: this.#running.size, offeredSequences: this.#config.sequences };
     const start = performance.now();
-    await (job ? this.#admit(job, signal) : this.#decode());
+    await (job ? this.#admit(job) : this.#decode());
     const seconds = (performance.now() - start) / 1000;
     return { ...this.#report, passes: job ? { prefillSeconds: seconds } : { decodeSeconds: seconds, ...rows } };
   }
 
-  async #admit(job: Job, signal: AbortSignal | undefined): Promise<void> {
+  async #admit(job: Job): Promise<void> {
     try {
-      const { state, logits, reused } = await this.#prefiller.prefill(job.tokens, job.reusable, signal);
+      const { state, logits, reused } = await this.#prefiller.prefill(job.tokens, job.reusable);
       this.#report.usage.reusedTokens += reused;
       this.#report.usage.evaluatedTokens += job.tokens.length - reused;
       const lane = { state, row: 0, length: job.tokens.length, token: 0 };

@@ -5,7 +5,6 @@ import type { ResolvedOnnx } from "./resolve.js";
 export interface Model {
   forward: Forward;
   version: string;
-  dispose(): Promise<unknown>;
 }
 
 interface Input {
@@ -102,5 +101,5 @@ export async function loadModel(
     };
   };
   const { versions } = env.backends.onnx;
-  return { forward, version: `${versions?.node} (transformers.js ${env.version})`, dispose: () => model.dispose() };
+  return { forward, version: `${versions?.node} (transformers.js ${env.version})` };
 }

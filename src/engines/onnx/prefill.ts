@@ -27,12 +27,11 @@ export class Prefiller {
   }
 
   /** At most `reusable` tokens come from the cache. The last one never may, since its logits are not kept. */
-  async prefill(tokens: readonly number[], reusable: number, signal?: AbortSignal): Promise<Prefilled> {
+  async prefill(tokens: readonly number[], reusable: number): Promise<Prefilled> {
     let state = KeyValues.join(this.#cached(tokens, reusable));
     const reused = state?.positions ?? 0;
     let logits: Float32Array | undefined;
     for (let start = reused; start < tokens.length; start += BLOCK) {
-      signal?.throwIfAborted();
       const block = tokens.slice(start, start + BLOCK);
       const result = await this.#forward({
         tokens: [block],

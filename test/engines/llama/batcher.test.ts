@@ -4,55 +4,7 @@ import { prefixTreeSize } from "../../../bench/prefix-tree.js";
 import { Batcher } from "../../../src/engines/llama/batcher.js";
 import { passRule } from "../../../src/engines/llama/passes.js";
 import { paddedRows } from "../../../src/engines/local/rows.js";
-
-const END = 0;
-const RULES = ["Q8_0", "F16", "Q4_K"].map((type) =>
-  passRule({ gpu: false, arch: "x64", cpuFeatures: "", matrixTypes: [type] }),
-);
-const mix = (state, token, kernel) => (Math.imul(state ^ token, 0x9e3779b1) + kernel) >>> 3;
-
-/** A model whose every position depends on all before it, and on the kernel that computed each, as llama.cpp's do. */
-function fakeSequences(count, rule, { diskFullAfter = Number.POSITIVE_INFINITY, failPass = -1 } = {}) {
-  const caches = Array.from({ length: count }, () => []);
-  const files = new Map();
-  const passes = [];
-  let saves = 0;
-  const push = (slot, token, kernel) => caches[slot].push(mix(caches[slot].at(-1) ?? 1, token, kernel));
-  const kernel = (usual, rows, wanted) => (paddedRows(rows, wanted) === rows ? usual : 99);
-  return {
-    count,
-    passes,
-    async rewind(slot, length) {
-      if (length > caches[slot].length) throw new Error("rewound past the end");
-      caches[slot].length = length;
-    },
-    async prefill(slot, tokens) {
-      for (const token of tokens) push(slot, token, kernel(1, tokens.length, rule.prefill));
-    },
-    async decode(lanes) {
-      if (passes.push(lanes.map(({ slot }) => slot)) === failPass) throw new Error("the pass failed");
-      const together = lanes.every(({ slot }, index) => slot === lanes[0].slot + index);
-      for (const { slot, token } of lanes) push(slot, token, together ? kernel(2, lanes.length, rule.decode) : 98);
-      return lanes.map(({ slot }) => caches[slot].at(-1) % 11);
-    },
-    async save(slot, file) {
-      if (saves++ >= diskFullAfter) throw new Error("no space left");
-      files.set(file, [...caches[slot]]);
-    },
-    async load(slot, file) {
-      caches[slot] = [...files.get(file)];
-    },
-    isEnd: (token) => token === END,
-    text: (reply) => reply.join(" "),
-  };
-}
-
-function replyAlone({ tokens, maxTokens }) {
-  let state = tokens.reduce((before, token, index) => mix(before, token, index === tokens.length - 1 ? 2 : 1), 1);
-  const reply = [];
-  for (; reply.length < maxTokens && state % 11 !== END; state = mix(state, state % 11, 2)) reply.push(state % 11);
-  return reply.join(" ");
-}
+import { fakeSequences, replyAlone } from "../../support/fake-sequences.js";
 
 const job = (tokens, more = {}) => ({
   kind: "reply",
@@ -63,8 +15,10 @@ const job = (tokens, more = {}) => ({
   ...more,
 });
 
-async function runBatch(jobs, { width = 4, rule = RULES[0], arrivals = [], faults = {}, ...config } = {}) {
-  const sequences = fakeSequences(paddedRows(width, rule.decode), rule, faults);
+async function runBatch(jobs, { width = 4, model = {}, arrivals = [], faults = {}, ...config } = {}) {
+  const { type = "Q8_0", ...roads } = model;
+  const rule = passRule({ gpu: false, arch: "x64", cpuFeatures: "", matrixTypes: [type], ...roads });
+  const sequences = fakeSequences(paddedRows(width, rule.decode), { type, ...roads }, faults);
   const batcher = new Batcher(sequences, {
     rule,
     batchSize: 8,
@@ -97,31 +51,36 @@ const prompts = fc.array(fc.array(fc.constantFrom(1, 1, 1, 2), { minLength: 1, m
   size: "max",
 });
 
-test("a reply depends on its prompt alone, whatever the width, arrivals, weights or disk", async () => {
+test("a reply depends on its prompt alone, whatever the width, arrivals, weights, attention, drafts or disk", async () => {
   const setting = fc.record({
     width: fc.integer({ min: 1, max: 10 }),
-    rule: fc.constantFrom(...RULES),
+    model: fc.record({
+      type: fc.constantFrom("Q8_0", "F16", "Q4_K"),
+      flashAttention: fc.boolean(),
+      drafts: fc.boolean(),
+      plain: fc.boolean(),
+    }),
+    batchSize: fc.constantFrom(8, 72, 512),
     arrivals: fc.array(fc.nat(6), { maxLength: 25, size: "max" }),
     minCopyTokens: fc.integer({ min: 1, max: 6 }),
     faults: fc.record({ diskFullAfter: fc.nat(40) }),
   });
   await fc.assert(
-    fc.asyncProperty(prompts, setting, async (all, options) => {
-      const jobs = all.map((tokens) => job(tokens));
+    fc.asyncProperty(prompts, fc.nat(150), setting, async (all, head, options) => {
+      const jobs = all.map((tokens) => job([...Array(head).fill(4), ...tokens]));
       const { results } = await runBatch(jobs, options);
-      expect(results.map(({ reply }) => reply)).toEqual(jobs.map(replyAlone));
+      expect(results.map(({ reply }) => reply)).toEqual(jobs.map((each) => replyAlone(each, options.model)));
     }),
     { numRuns: 300 },
   );
 });
 
 test("prompts that wait together have each shared prefix evaluated once", async () => {
-  const anyRows = passRule({ gpu: true });
   await fc.assert(
     fc.asyncProperty(prompts, fc.integer({ min: 1, max: 8 }), async (all, width) => {
       const { evaluated } = await runBatch(
         all.map((tokens) => job(tokens)),
-        { width, rule: anyRows },
+        { width, model: { gpu: true } },
       );
       expect(evaluated).toBe(prefixTreeSize(all.map((tokens) => tokens.slice(0, -1))) + all.length);
     }),
@@ -159,7 +118,7 @@ test("a failed pass fails only the jobs in it", async () => {
   const jobs = Array.from({ length: 6 }, (_, index) => job([1, 2, 3, index + 4]));
   const { results } = await runBatch(jobs, { width: 2, faults: { failPass: 1 } });
   expect(results.slice(0, 2)).toEqual(Array(2).fill({ status: "failed", reason: "the pass failed" }));
-  expect(results.slice(2).map(({ reply }) => reply)).toEqual(jobs.slice(2).map(replyAlone));
+  expect(results.slice(2).map(({ reply }) => reply)).toEqual(jobs.slice(2).map((each) => replyAlone(each)));
 });
 
 test("a reply ends at the stop rule or the limit, and one that outgrows the context is skipped", async () => {
@@ -173,4 +132,49 @@ test("a reply ends at the stop rule or the limit, and one that outgrows the cont
     { status: "truncated", reply: `${first} ${second}` },
     { status: "skipped" },
   ]);
+});
+
+test.each([true, false])("drafts save passes, with flash attention %s", async (flashAttention) => {
+  const jobs = Array.from({ length: 12 }, () => job([1, 2, 3, 5], { maxTokens: 40 }));
+  const passesWith = async (drafts) => {
+    const { results, passes } = await runBatch(jobs, { width: 2, model: { flashAttention, drafts } });
+    return passes.length / results.reduce((sum, { replyTokens }) => sum + replyTokens, 0);
+  };
+  expect(await passesWith(true)).toBeLessThan((await passesWith(false)) / 2);
+});
+
+test("on one road, a prompt that holds an earlier reply reuses its positions", async () => {
+  const model = { drafts: true };
+  const first = job([1, 2, 3, 5]);
+  const second = job([...first.tokens, ...replyAlone(first, model).split(" ").map(Number), 7, 7, 7]);
+  const { results, evaluated } = await runBatch([first, second], { model, arrivals: [20] });
+  expect(second.tokens.length).toBeGreaterThan(12);
+  expect(results[1].reply).toBe(replyAlone(second, model));
+  expect(evaluated).toBeLessThanOrEqual(4 + 1 + 3);
+});
+
+test("no draft runs past the end of the context", async () => {
+  const jobs = Array.from({ length: 12 }, (_, index) => job([...Array(70 + index).fill(4), 1], { maxTokens: 100 }));
+  for (const flashAttention of [true, false]) {
+    const options = { model: { flashAttention, drafts: true }, room: 90, faults: { room: 97 } };
+    const statuses = new Set((await runBatch(jobs, options)).results.map(({ status }) => status));
+    expect(statuses).toContain("skipped");
+    expect(statuses).not.toContain("failed");
+  }
+});
+
+test("the jobs given back are those that have not begun, and lose least by it", async () => {
+  const rule = passRule({ gpu: true });
+  const config = { rule, batchSize: 8, mostBusy: 1, room: 200, canRewind: true, minCopyTokens: 1 };
+  const batcher = new Batcher(fakeSequences(1, { type: "Q8_0" }), config);
+  batcher.add(
+    [
+      [1, 2, 3, 4],
+      [1, 2, 3, 5],
+      [6, 6],
+      [1, 7],
+    ].map((tokens, id) => ({ ...job(tokens), id })),
+  );
+  await batcher.step();
+  expect([batcher.giveBack(2), batcher.giveBack(5), batcher.giveBack(5)]).toEqual([[2, 3], [1], []]);
 });

@@ -21,7 +21,7 @@ function requests() {
   const nonsense = (length) => Array.from({ length }, () => random.pick([..."abcdefg 0123456789\n"])).join("");
   const head = nonsense(150);
   return ["a", "b", "c", "d"].flatMap((group) => {
-    const question = head + nonsense(5 + random.below(130));
+    const question = head + nonsense(group === "d" ? 700 : 5 + random.below(130));
     return [0, 1, 2, 7].map((tail) => ({
       request: {
         prompt: { before: "", message: question, after: "", prefill: nonsense(tail) },
@@ -34,7 +34,7 @@ function requests() {
 }
 
 async function replies(path, options) {
-  const engine = await openLlamaEngine({ path, sha256: "" }, { ...options, gpu: "off", context: 512 });
+  const engine = await openLlamaEngine({ path, sha256: "" }, { ...options, gpu: "off", context: 1024 });
   try {
     const completions = await Promise.all(requests().map(({ request, routing }) => engine.complete(request, routing)));
     return { texts: completions.map(({ reply }) => reply), usage: engine.usage };
@@ -46,24 +46,31 @@ async function replies(path, options) {
 // Other weight types and architectures can be put to the same test by naming their files.
 const moreFiles = process.env.DOCOT_TEST_GGUF?.split(delimiter) ?? [];
 
-test.each(["Q8_0", "F16", ...moreFiles])(
-  "%s: a reply depends on its prompt alone",
+const ROADS = {
+  "flash attention": { flashAttention: true, drafts: true },
+  "one road": { flashAttention: false, drafts: true },
+  "two roads": { flashAttention: false, drafts: false },
+};
+
+test.each(["Q8_0", "F16", ...moreFiles].flatMap((model) => Object.keys(ROADS).map((road) => [model, road])))(
+  "%s, %s: a reply depends on its prompt alone",
   { timeout: 600_000 },
-  async (model) => {
+  async (model, road) => {
+    const tuning = ROADS[road];
     const path = moreFiles.includes(model) ? model : await randomModel(model);
-    const plain = await replies(path, { plain: true });
+    const plain = await replies(path, { plain: true, tuning });
     expect(new Set(plain.texts).size).toBeGreaterThan(8);
     expect(plain.usage.reusedTokens).toBe(0);
-    for (const options of [{}, { workers: 1, sequences: 11 }, { workers: 1, threads: 1, sequences: 3 }]) {
-      expect((await replies(path, options)).texts).toEqual(plain.texts);
+    for (const options of [{ sequences: 3 }, { workers: 1, sequences: 11 }]) {
+      expect((await replies(path, { ...options, tuning })).texts).toEqual(plain.texts);
     }
   },
 );
 
-test("a head is evaluated once for all workers, and a question once for its group", async () => {
+test("a head is evaluated once, and a question once for its group", async () => {
   const path = await randomModel("Q8_0");
   const questions = new Set(requests().map(({ request }) => request.prompt.message.length - 150));
-  const { usage } = await replies(path, { workers: 2, threads: 1 });
+  const { usage } = await replies(path, { workers: 1, tuning: ROADS["two roads"] });
   const tails = 4 * (1 + 2 + 7 + 4 * 2);
   expect(usage.evaluatedTokens).toBeLessThanOrEqual([...questions].reduce((sum, length) => sum + length, 150 + tails));
 });

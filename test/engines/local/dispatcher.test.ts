@@ -45,3 +45,19 @@ test("once abandoned, it rejects running, waiting and later jobs", async () => {
   const outcomes = await Promise.allSettled([...jobs, submit("d", "d")]);
   expect(outcomes.map(({ reason }) => reason.message)).toEqual(Array(4).fill("gone"));
 });
+
+test("a worker with nothing to do gets what the fullest gives back", async () => {
+  const dispatcher = new Dispatcher(() => {});
+  const inboxes = [[], []];
+  const [first, second] = inboxes.map((inbox) => dispatcher.addWorker(2, (message) => inbox.push(message)));
+  const results = ["a1", "a2", "a3", "a4"].map((name) => dispatcher.submit("a", { name }));
+  await settle();
+  expect(inboxes[0]).toMatchObject([{ giveBack: 2 }]);
+  first.receive({ usage, finished: [], givenBack: [2, 3] });
+  await settle();
+  expect(inboxes[1]).toMatchObject([{ jobs: [{ name: "a3" }, { name: "a4" }] }]);
+
+  first.lose("gone");
+  second.receive({ usage, finished: [2, 3].map((id) => ({ id, result: { status: "saved" } })) });
+  expect((await Promise.all(results)).map(({ status }) => status)).toEqual(["failed", "failed", "saved", "saved"]);
+});

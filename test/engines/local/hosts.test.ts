@@ -18,6 +18,17 @@ test.each([
   expect(notices).toEqual([expect.stringContaining(`crashed (${cause}).`)]);
 });
 
+test("a head that is lost with its host is evaluated again", async () => {
+  const { ask, notices } = await openScripted(CPU);
+  const { pid } = await ask();
+  process.kill(pid, "SIGSTOP");
+  const asked = ask("head and question", 1, 4);
+  for (let turn = 0; turn < 3; turn++) await new Promise(setImmediate);
+  process.kill(pid, "SIGKILL");
+  expect((await asked).hasHead).toBe(true);
+  expect(notices).toEqual([expect.stringContaining("crashed")]);
+});
+
 test("a host that keeps dying ends the run, but not one that works in between", async () => {
   const { ask, notices } = await openScripted(CPU);
   await Promise.all([ask("kill"), ask("kill"), ...Array.from({ length: 20 }, () => ask())]);

@@ -9,9 +9,14 @@ import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
 const numerics = { engine: "llama.cpp", backend: "cpu", device: "AVX2" };
 const info = { weightsSha256: "abc", numerics };
 
-function choose(options, target = {}) {
+function choose(options, target = {}, flashPays = false) {
   const notices = [];
-  const config = chooseConfig({ weightsSha256: "abc", ...numerics, ...target }, options, (text) => notices.push(text));
+  const config = chooseConfig(
+    { weightsSha256: "abc", ...numerics, ...target },
+    options,
+    (text) => notices.push(text),
+    flashPays,
+  );
   return { ...config, said: notices.join("\n") };
 }
 
@@ -24,7 +29,12 @@ function fileWith(config) {
 beforeEach(() => void useEmptyCache());
 
 test.each(BACKENDS)("the %s profile is its backend's default, and insists on it when named", (backend) => {
-  expect(choose({}, { backend })).toMatchObject({ ...nativeConfig(backend), backend, said: "" });
+  expect(choose({}, { backend })).toMatchObject({
+    ...nativeConfig(backend),
+    flashAttention: backend !== "cpu",
+    backend,
+    said: "",
+  });
   expect(wantedBackend({ nativeConfig: backend })).toBe(backend);
 });
 
@@ -53,13 +63,12 @@ test("flags that cannot be met are refused", () => {
 test("a saved config is the default for its weights and hardware alone", () => {
   const file = saveNativeConfig(info, { batchSize: 64, flashAttention: true, reuse: true });
   expect(choose({})).toMatchObject({ batchSize: 64, said: expect.stringContaining(file) });
-  expect(choose({}).said).toContain("can depend on the batch");
   for (const stock of [
     choose({ nativeConfig: "cpu" }),
     choose({}, { device: "NEON" }),
     choose({}, { weightsSha256: "d" }),
   ])
-    expect(stock).toMatchObject({ ...nativeConfig("cpu"), said: "" });
+    expect(stock).toMatchObject({ ...nativeConfig("cpu"), flashAttention: false, said: "" });
 });
 
 test("a run folder keeps its numerics unless a config is named", () => {
@@ -69,4 +78,13 @@ test("a run folder keeps its numerics unless a config is named", () => {
   expect(choose({ recorded })).toMatchObject({ ...kept, drafts: false, batchSize: 64 });
   expect(choose({ recorded }).said).toContain("Keeping flashAttention false, cacheType F32, drafts false");
   expect(choose({ recorded, nativeConfig: "cpu" }).cacheType).toBe("F16");
+});
+
+test("flash attention is on where it pays, but not for a folder that was run without it", () => {
+  const small = (options) => choose(options, {}, true);
+  expect(small({})).toMatchObject({ flashAttention: true, drafts: true });
+  const recorded = { ...numerics, gpuLayers: 0, flashAttention: false, cacheType: "F16" };
+  expect(small({ recorded })).toMatchObject({ flashAttention: false, drafts: false });
+  // Drafts change no reply there, so the folder does not record them.
+  expect(small({ recorded: { ...recorded, flashAttention: true } })).toMatchObject({ drafts: true, said: "" });
 });

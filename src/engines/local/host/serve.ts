@@ -1,12 +1,14 @@
 import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import { messageOf } from "../../../errors.js";
-import type { Job, StepReport } from "../messages.js";
+import { emptyReport, type Job, type StepReport } from "../messages.js";
 import type { Calls, WorkerInput, WorkerOutput } from "./protocol.js";
 
 export interface Stepper {
   readonly idle: boolean;
   add(jobs: Job[]): void;
+  /** Drops up to this many jobs that have not begun, and gives their ids. */
+  giveBack?(most: number): number[];
   step(): Promise<StepReport>;
 }
 
@@ -25,9 +27,11 @@ function added<T extends object>(earlier: T | undefined, later: T | undefined): 
 
 async function runBatcher(batcher: Stepper, waitsForRefill: boolean, port: MessagePort): Promise<never> {
   let awaitingRefill = false;
+  let wanted = 0;
   port.on("message", (input: WorkerInput) => {
     if (input.type !== "jobs") return;
     batcher.add(input.jobs);
+    wanted = input.giveBack ?? 0;
     if (input.refill) awaitingRefill = false;
   });
 
@@ -35,9 +39,11 @@ async function runBatcher(batcher: Stepper, waitsForRefill: boolean, port: Messa
   let sentAt = 0;
   for (;;) {
     while (awaitingRefill || batcher.idle) await once(port, "message");
-    const step = await batcher.step();
+    const givenBack = wanted > 0 ? (batcher.giveBack?.(wanted) ?? []) : [];
+    wanted = 0;
+    const step: StepReport = givenBack.length > 0 ? { ...emptyReport(), givenBack } : await batcher.step();
     unsent = { ...step, usage: added(unsent?.usage, step.usage), passes: added(unsent?.passes, step.passes) };
-    const hasNews = step.finished.length > 0 || step.started?.length || step.copyFailure;
+    const hasNews = step.finished.length > 0 || step.started?.length || step.givenBack || step.copyFailure;
     if (!hasNews && !batcher.idle && performance.now() - sentAt < QUIET_MS) continue;
     awaitingRefill = waitsForRefill && step.finished.length > 0;
     port.postMessage({ type: "step", report: unsent } satisfies WorkerOutput);
