@@ -7,6 +7,7 @@ import type { CellId, StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { askedOf } from "../tasks/asked.js";
 import type { Item } from "../tasks/item.js";
+import { anticipate } from "./anticipate.js";
 import { type Design, ownReasoningIn, planTrial } from "./plan.js";
 import type { Whole } from "./sharding.js";
 import { keepBusy } from "./with-engine.js";
@@ -33,22 +34,23 @@ export class Cell {
   /** The items with work left, and how many trials each. */
   readonly #unfinished = new Map<Item, number>();
 
-  constructor(plan: CellPlan, engine: Engine, log: TrialLog) {
+  private constructor(plan: CellPlan, engine: Engine, log: TrialLog) {
     this.plan = plan;
     this.#engine = engine;
     this.#log = log;
   }
 
   /** Finds the work that is left, and refuses stored trials that this run would not have made. */
-  async survey(signal?: AbortSignal): Promise<void> {
-    const { plan } = this;
+  static async open(plan: CellPlan, engine: Engine, log: TrialLog, signal?: AbortSignal): Promise<Cell> {
+    const cell = new Cell(plan, engine, log);
     for await (const item of paced(plan.items, signal)) {
-      const cot = this.#stored(item, "cot");
-      const due = plan.arms.filter((arm) => !this.#stands(item, arm, cot));
+      const cot = cell.#stored(item, "cot");
+      const due = plan.arms.filter((arm) => !cell.#stands(item, arm, cot));
       // A new cot reply brings with it the arms that were skipped for want of one.
       const trials = plan.arms.filter((arm) => due.includes(arm) || (due.some(isCot) && needsOwnReasoning(arm))).length;
-      if (trials > 0) this.#unfinished.set(item, trials);
+      if (trials > 0) cell.#unfinished.set(item, trials);
     }
+    return cell;
   }
 
   get trialsLeft(): number {
@@ -62,20 +64,27 @@ export class Cell {
    * rewritten adds them to `toRewrite` and waits for a later pass; without that set, it fails.
    */
   async run(onTrial: () => void, toRewrite?: Set<string>): Promise<void> {
-    const { arms } = this.plan;
-    // The gold arms could start at once, but by waiting for `cot` all of an item's arms share its question's state.
-    const stages = [arms.filter(isCot), arms.filter((arm) => !isCot(arm))];
-    await keepBusy(this.#engine, this.#unfinished.keys(), async (item) => {
-      for (const stage of stages) {
-        const cot = this.#stored(item, "cot");
-        const due = stage.filter((arm) => !this.#stands(item, arm, cot));
-        const trials = due.map(async (arm) => {
+    const { design, arms } = this.plan;
+    // Most arms wait for `cot`, so that they share its question's state. Where that state can be copied, `gold` goes
+    // first and evaluates it in one pass with its reasoning, and `direct`, which shares nothing, fills the batch.
+    const early = this.#engine.forks ? arms.filter(({ name }) => name === "gold" || name === "direct") : [];
+    const later = arms.filter((arm) => !isCot(arm) && !early.includes(arm));
+    const untouched = [...this.#unfinished].flatMap(([item, trials]) => (trials === arms.length ? item : []));
+    anticipate(this.#engine, design, [...arms.filter(isCot), ...early, ...later], untouched);
+
+    const runArms = (item: Item, some: Arm[]) => {
+      const cot = this.#stored(item, "cot");
+      const due = some.filter((arm) => !this.#stands(item, arm, cot));
+      return Promise.all(
+        due.map(async (arm) => {
           const trial = await this.#runTrial(item, arm, cot, toRewrite);
           if (trial) this.#log.append(trial);
           onTrial();
-        });
-        await Promise.all(trials);
-      }
+        }),
+      );
+    };
+    await keepBusy(this.#engine, this.#unfinished.keys(), async (item) => {
+      await Promise.all([runArms(item, early), runArms(item, arms.filter(isCot)).then(() => runArms(item, later))]);
     });
   }
 

@@ -70,8 +70,8 @@ export async function runModel(
   toRewrite?: Set<string>,
 ): Promise<void> {
   // All cells are checked against the log before anything is written.
-  const cells = plans.map((plan) => new Cell(plan, engine, folder.log));
-  for (const cell of cells) await cell.survey(options.signal);
+  const cells: Cell[] = [];
+  for (const plan of plans) cells.push(await Cell.open(plan, engine, folder.log, options.signal));
   const entry: Manifest["history"][number] = {
     model: plans[0]?.id.model ?? "",
     startedAt: new Date().toISOString(),

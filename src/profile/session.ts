@@ -101,7 +101,7 @@ export function localSession({ name, open, spec, workload, folder, clock }: Sess
       last = [];
       const log = new TrialLog(mkdtempSync(join(folder, "round-")), "append");
       try {
-        const cell = new Cell(plan, watched(engine, clock, last), log);
+        const cell = await Cell.open(plan, watched(engine, clock, last), log);
         const [before, start] = [countersOf(engine), clock.now()];
         await cell.run(() => {});
         const seconds = clock.now() - start;
