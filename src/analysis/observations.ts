@@ -36,6 +36,8 @@ export interface CellObservations {
   /** How many items each arm was asked for. */
   expected: Record<string, number>;
   notApplicable?: string[];
+  /** As `i/n`, if the folder holds only that share of the items. */
+  shard?: string;
   /** What each arm is compared with, and why. */
   design: readonly ArmRole[];
   arms: Map<string, ArmObservations>;
@@ -110,6 +112,7 @@ export function observeRun(folder: string, reread = false, wanted = (_trial: Sto
     if (wanted(trial)) arm.set(trial.item, observe(trial, reread));
     if (!cell.items.has(trial.item)) cell.items.set(trial.item, factsOf(trial));
   });
+  for (const cell of cells.values()) cell.shard = manifest.spec.shard;
   for (const cell of cells.values()) dissolveLoneCluster(cell);
   return { folder, manifest, cells: [...cells.values()], log };
 }

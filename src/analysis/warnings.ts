@@ -7,6 +7,7 @@ import { type Contrasts, contrastsOf, EDGES, type Verdict } from "./verdict.js";
 
 export interface Warning {
   code:
+    | "shard"
     | "floor"
     | "ceiling"
     | "no-op-arm"
@@ -51,6 +52,9 @@ function unanswered({ arms }: Results, outcome: "unparsed" | "truncated", lead: 
 
 /** Each gives its message, or false. */
 const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
+  shard: ({ cell: { shard } }) =>
+    shard !== undefined && `This is only shard ${shard} of the run. \`docot merge\` gives the results on all items.`,
+
   floor: (results) =>
     accuracyIf(
       results,

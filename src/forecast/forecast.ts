@@ -71,7 +71,7 @@ export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<
     for (const plan of plansOf(workloads, spec, name, chatFrame({ template: null }, name))) {
       const keys = plan.items.flatMap((item) => plan.arms.map((arm) => trialKey(plan.id, item.id, arm.name)));
       const toRun = keys.filter((key) => !finished.has(key)).length;
-      const { evaluatedTokens, reusedTokens, generatedTokens } = forecastTokens(plan, toRun / keys.length);
+      const { evaluatedTokens, reusedTokens, generatedTokens } = forecastTokens(plan, toRun / keys.length || 0);
       const usage = spec.plain
         ? { evaluatedTokens: evaluatedTokens + reusedTokens, reusedTokens: 0, generatedTokens }
         : { evaluatedTokens, reusedTokens, generatedTokens };
@@ -86,7 +86,9 @@ export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<
     }
   }
   const rule = strictRule(manifest.spec);
-  const tasks = new Map(workloads.map((workload) => [workload.task.name, workload]));
+  // The verdicts will rest on all the shards together.
+  const whole = spec.shard ? await workloadsOf({ ...spec, shard: undefined }, { offline: spec.offline }) : workloads;
+  const tasks = new Map(whole.map((workload) => [workload.task.name, workload]));
   const sensitivity = [...tasks].map(([task, { items, arms }]) => sensitivityOf(task, items, arms, rule));
   return { cells, cores, rule, sensitivity };
 }

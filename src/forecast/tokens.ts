@@ -46,7 +46,7 @@ export function forecastTokens(plan: CellPlan, share: number): Usage {
   const heads = new Set<string>();
   const sample = plan.items.slice(0, SAMPLED_ITEMS).map((item) => itemTokens(plan, item, heads));
   const total = (kind: keyof Usage) =>
-    (sample.reduce((sum, usage) => sum + usage[kind], 0) * share * plan.items.length) / sample.length;
+    (sample.reduce((sum, usage) => sum + usage[kind], 0) * share * plan.items.length) / (sample.length || 1);
   const once = share === 0 ? 0 : [...heads].reduce((sum, head) => sum + roughTokens(head) + CHAT_TEMPLATE_TOKENS, 0);
   return {
     evaluatedTokens: Math.round(total("evaluatedTokens") + once),

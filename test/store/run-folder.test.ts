@@ -62,6 +62,7 @@ test("format 2 folders open whole, with options, clusters, custom arms, labels a
 test("a format 3 folder is a shard, which knows of the whole run", async () => {
   const [shard, out] = [packageFile("test/store/format-3"), temporaryFolder()];
   expect([...readTrials(shard)].map(({ item, arm }) => `${item} ${arm}`)).toEqual(["2 cot", "2 control"]);
+  expect(readReport(shard).cells[0].warnings[0].message).toContain("only shard 2/2");
   expect((await mergeRuns([shard], out)).gaps).toEqual(["Shard 1 of 2 is missing."]);
   expect(readReport(out).cells[0].arms.control).toMatchObject({ n: 1, pending: 2 });
 });
