@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { BACKENDS } from "../engines/local/native-config.js";
 import { DocotError, messageOf } from "../errors.js";
 import { isRecord } from "../fields.js";
 import { decodeText, readBytes } from "../files/text.js";
@@ -21,6 +22,7 @@ const ALIASES = new Map(
     column: "columns",
     "max-tokens": "maxTokens",
     max_tokens: "maxTokens",
+    "native-config": "nativeConfig",
   }),
 );
 
@@ -55,6 +57,7 @@ function anchorPaths(values: Record<string, unknown>, folder: string): Record<st
     tasks: (tasks) => [tasks ?? []].flat().map(anchorTask),
     rewriter: anchorModel,
     demonstrations: anchored,
+    nativeConfig: (name) => (BACKENDS.some((backend) => backend === name) ? name : anchored(name)),
     out: anchored,
   });
 }

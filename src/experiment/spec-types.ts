@@ -48,8 +48,10 @@ export interface Spec extends FileSettings {
   sequences?: number;
   /** Tokens per sequence. */
   context?: number;
-  /** Default `auto`: use a GPU if there is one. */
-  gpu?: "auto" | "off";
+  /** Default `auto`: use a GPU if there is one. With `on` or a backend's name, getting the CPU is an error. */
+  gpu?: "auto" | "off" | "on" | "cuda" | "vulkan" | "metal";
+  /** `cpu`, `cuda`, `metal`, `vulkan` or a JSON file. Default: what `docot bench --save` chose, else the backend's. */
+  nativeConfig?: string;
   /** One sequence and no reuse. Several times slower; on a CPU the replies are the same. */
   plain?: boolean;
 }
