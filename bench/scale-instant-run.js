@@ -13,8 +13,6 @@ await runExperiment(spec, {}, spec.models.map(instantModel));
 passed("trials");
 if (!trialsOnly) {
   await (await import("../dist/report/page/write.js")).writePage(spec.out);
-  passed("page");
-  (await import("../dist/analysis/report.js")).readReport(spec.out);
   passed("report");
 }
 console.error(`after ${stages.join("; ")}`);

@@ -1,4 +1,4 @@
-import { type Report, readReport } from "./analysis/report.js";
+import type { Report } from "./analysis/report.js";
 import type { RunOptions } from "./events.js";
 import { leavePage } from "./experiment/leave-page.js";
 import { runExperiment } from "./experiment/run.js";
@@ -25,6 +25,6 @@ export async function run(
   const full = parseSpec(spec);
   await settleLock(full.out, options);
   await runExperiment(full, options);
-  await leavePage(full.out, options);
-  return { folder: full.out, report: readReport(full.out) };
+  const { report } = await leavePage(full.out, options);
+  return { folder: full.out, report };
 }

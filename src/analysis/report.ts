@@ -1,7 +1,7 @@
 import { readLabels } from "../store/labels.js";
 import { cellKey } from "../store/trial.js";
 import { type CellReport, reportCell } from "./cell-report.js";
-import { type CellObservations, observeRun } from "./observations.js";
+import { type CellObservations, type ObservedRun, observeRun } from "./observations.js";
 import { type ReportOptions, strictRule } from "./options.js";
 import { reasoningReport } from "./reasoning-table.js";
 
@@ -25,30 +25,34 @@ function agreementWithRecord({ arms }: CellObservations): CellReport["reread"] {
   return { n: marked.length, agreed: marked.filter((trial) => trial.correct === trial.recordedCorrect).length };
 }
 
+export function reportOf({ folder, manifest, cells, log }: ObservedRun, options: ReportOptions): Report {
+  const { seed, placement, maxTokens, thinkingTokens = maxTokens, chat } = manifest.spec;
+  const rule = strictRule(options, manifest.spec);
+  const labels = readLabels(folder);
+  const reports = cells.map((cell) => ({
+    ...reportCell(cell, rule),
+    thinking: manifest.models.some(({ name, thinking }) => thinking && name === cell.id.model)
+      ? { maxTokens: thinkingTokens }
+      : undefined,
+    reasoning: reasoningReport(
+      cell,
+      log,
+      labels.filter((label) => cellKey(label) === cellKey(cell.id)),
+    ),
+    reread: options.reread ? agreementWithRecord(cell) : undefined,
+  }));
+  return { format: 1, seed, placement, maxTokens, chat, ...rule, imported: manifest.imported, cells: reports };
+}
+
 /** Analyses everything in a run folder. It needs no model. */
 export function readReport(folder: string, options?: ReportOptions): Report;
 /** As in `folders.map(readReport)`, which passes an index too. */
 export function readReport(folder: string): Report;
 export function readReport(folder: string, options: ReportOptions = {}): Report {
-  const { manifest, cells, log } = observeRun(folder, options.reread);
+  const run = observeRun(folder, options.reread);
   try {
-    const { seed, placement, maxTokens, thinkingTokens = maxTokens, chat } = manifest.spec;
-    const rule = strictRule(options, manifest.spec);
-    const labels = readLabels(folder);
-    const reports = cells.map((cell) => ({
-      ...reportCell(cell, rule),
-      thinking: manifest.models.some(({ name, thinking }) => thinking && name === cell.id.model)
-        ? { maxTokens: thinkingTokens }
-        : undefined,
-      reasoning: reasoningReport(
-        cell,
-        log,
-        labels.filter((label) => cellKey(label) === cellKey(cell.id)),
-      ),
-      reread: options.reread ? agreementWithRecord(cell) : undefined,
-    }));
-    return { format: 1, seed, placement, maxTokens, chat, ...rule, imported: manifest.imported, cells: reports };
+    return reportOf(run, options);
   } finally {
-    log.close();
+    run.log.close();
   }
 }

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { commaList, repeated } from "./options.js";
+import { leaveReport } from "./results.js";
 
 export interface SampleFlags {
   of?: string[];
@@ -26,7 +27,6 @@ export async function sampleOf({ of, task, shots, items, seed }: SampleFlags) {
 }
 
 export async function printReasoningTables(folder: string, kind: "judge" | "marker"): Promise<void> {
-  const { readReport } = await import("../analysis/report.js");
   const { reasoningTables } = await import("../report/reasoning-table.js");
-  console.log(reasoningTables(readReport(folder), kind));
+  console.log(reasoningTables(await leaveReport(folder), kind));
 }

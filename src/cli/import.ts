@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { oneLine } from "../report/terminal-safe.js";
-import { printPaths } from "./results.js";
+import { leaveReport } from "./results.js";
 
 export const importCommand = new Command("import")
   .description("make a run folder of the paper's released replies, or of trials in docot's JSONL")
@@ -19,5 +19,5 @@ export const importCommand = new Command("import")
     for (const { what, why } of skipped) console.log(oneLine(`Skipped ${what}: ${why}.`));
     const labelled = labels > 0 ? `, with ${labels} labels for their reasoning` : "";
     console.log(`Imported ${trials} trials in ${cells.length} cells${labelled}. Read them with: docot report ${out}`);
-    await printPaths(out);
+    await leaveReport(out);
   });

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { terminalSafeJson } from "../report/terminal-safe.js";
 
 export const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
 export const commaList = (text: string, earlier: string[] = []) => [
@@ -23,7 +24,7 @@ export const marginOption = () =>
 export const alphaOption = () =>
   new Option("--alpha <level>", "the strict verdict's error rate per edge (default: 0.01)");
 
-export const printJson = (value: unknown) => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+export const printJson = (value: unknown) => void process.stdout.write(`${terminalSafeJson(value, 2)}\n`);
 
 export function engineOptions(command: Command): void {
   command

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { terminalSafe } from "../report/terminal-safe.js";
 import { interruptible } from "./interruptible.js";
 
 export const pullCommand = new Command("pull")
@@ -11,10 +12,10 @@ export const pullCommand = new Command("pull")
     await interruptible(async (options) => {
       // A licence is part of the result, not of the progress.
       const onEvent: typeof options.onEvent = (event) =>
-        event.type === "notice" ? console.log(event.message) : options.onEvent?.(event);
+        event.type === "notice" ? console.log(terminalSafe(event.message)) : options.onEvent?.(event);
       for (const what of wanted) {
         const ready = await pull(what, from, { ...options, onEvent });
-        console.log(ready.length > 0 ? `Ready: ${ready.join(", ")}.` : "There is nothing to fetch.");
+        console.log(ready.length > 0 ? `Ready: ${terminalSafe(ready.join(", "))}.` : "There is nothing to fetch.");
       }
       console.log(`The cache is ${cachePath()}. A copy works anywhere that DOCOT_HOME names it.`);
     }, "Run the same command to go on.");

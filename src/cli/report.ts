@@ -16,16 +16,17 @@ interface Options extends ReportOptions {
   plots?: string;
 }
 
-async function drawings(folder: string, { format, plots, ...options }: Options): Promise<void> {
+async function drawings(folder: string, { format, plots, ...options }: Options): Promise<Report> {
   const { withAnalysedRun } = await import("../report/page/analysed-run.js");
-  await withAnalysedRun(folder, options, async (run) => {
+  return withAnalysedRun(folder, options, async (run) => {
     if (plots !== undefined) {
       const paths = (await import("../report/plots/files.js")).writePlots(run, plots);
       console.error(`${paths.length} plots are in ${plots}.`);
     }
-    if (format !== "html") return;
+    if (format !== "html") return run.report;
     for (const part of (await import("../report/page/page.js")).pageParts(run))
       if (!process.stdout.write(part)) await once(process.stdout, "drain");
+    return run.report;
   });
 }
 
@@ -39,9 +40,11 @@ export const reportCommand = new Command("report")
   .addOption(alphaOption())
   .action(async (folder: string, options: Options) => {
     const { format, plots } = options;
-    if (format === "html" || plots !== undefined) await drawings(folder, options);
+    const report =
+      format === "html" || plots !== undefined
+        ? await drawings(folder, options)
+        : (await import("../analysis/report.js")).readReport(folder, options);
     if (format === "html") return;
-    const report = (await import("../analysis/report.js")).readReport(folder, options);
     if (format === "json") printJson(report);
     else process.stdout.write((await WRITERS[format]())(report));
   });

@@ -1,22 +1,23 @@
+import type { Report } from "../analysis/report.js";
 import type { RunEvent } from "../events.js";
 import { terminalSafe } from "../report/terminal-safe.js";
 
 export const notify = (message: string) => console.error(terminalSafe(message));
 
-/** Leaves the folder's page, and says where both are. */
-export async function printPaths(folder: string): Promise<void> {
+/** Leaves the folder's page, and says where both are. Gives the report. */
+export async function leaveReport(folder: string): Promise<Report> {
   const { leavePage } = await import("../experiment/leave-page.js");
   const onEvent = (event: RunEvent) => event.type === "notice" && notify(event.message);
-  const page = await leavePage(folder, { onEvent });
+  const { path, report } = await leavePage(folder, { onEvent });
   notify(`Run folder: ${folder}`);
-  if (page) notify(`Report: ${page}`);
+  if (path) notify(`Report: ${path}`);
+  return report;
 }
 
 /** Prints a folder's report, and gives how many of its trials have failed or are still to run. */
 export async function printResults(folder: string): Promise<{ failed: number; pending: number }> {
-  const report = (await import("../analysis/report.js")).readReport(folder);
   // The page comes first, since a reader of stdout that leaves early ends the process.
-  await printPaths(folder);
+  const report = await leaveReport(folder);
   notify("");
   process.stdout.write((await import("../report/text.js")).reportText(report));
   const arms = report.cells.flatMap((cell) => Object.values(cell.arms));

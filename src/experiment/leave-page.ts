@@ -1,5 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { type Report, readReport } from "../analysis/report.js";
 import { messageOf } from "../errors.js";
 import type { RunOptions } from "../events.js";
 import { acquireLock } from "../lock.js";
@@ -7,8 +8,11 @@ import { PAGE_FILE } from "../store/manifest.js";
 
 const isHalfPage = (name: string) => name.startsWith(`${PAGE_FILE}.`) && name.endsWith(".part");
 
-/** Writes report.html, and gives its path. A failure is only a notice, since the trials are safe. */
-export async function leavePage(folder: string, { onEvent }: RunOptions = {}): Promise<string | undefined> {
+/** Writes report.html, and gives its path with the report that it shows. A failure is only a notice, since the trials are safe. */
+export async function leavePage(
+  folder: string,
+  { onEvent }: RunOptions = {},
+): Promise<{ path?: string; report: Report }> {
   let unlock: (() => void) | undefined;
   try {
     const { writePage } = await import("../report/page/write.js");
@@ -18,7 +22,7 @@ export async function leavePage(folder: string, { onEvent }: RunOptions = {}): P
     return await writePage(folder);
   } catch (error) {
     onEvent?.({ type: "notice", message: `The trials are kept, but the page was not written. ${messageOf(error)}` });
-    return undefined;
+    return { report: readReport(folder) };
   } finally {
     unlock?.();
   }

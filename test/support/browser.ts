@@ -16,7 +16,7 @@ export function useBrowser() {
 
   return async (skip, folder, { options = {}, hash = "", ...settings } = {}) => {
     if (!executablePath) skip("Put chromium on the PATH, or set DOCOT_TEST_CHROMIUM to it.");
-    const url = pathToFileURL(await writePage(folder, options)).href;
+    const url = pathToFileURL((await writePage(folder, options)).path).href;
     launched ??= chromium.launch({ executablePath });
     const page = await (await launched).newPage({ offline: true, ...settings });
     const problems = [];

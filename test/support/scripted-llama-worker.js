@@ -46,6 +46,7 @@ function batcherOn(gpuLayers) {
       waiting.shift();
       const reply = JSON.stringify({
         pid: process.pid,
+        hasHead: Boolean(job.head),
         shown,
         gpuLayers,
         noTelemetry: process.env.ORT_DISABLE_TELEMETRY,

@@ -31,9 +31,9 @@ export async function openScripted(machine, options = {}, { env = {}, signal = u
   onTestFinished(() => engine.close());
 
   let groups = 0;
-  async function ask(message = "?", maxTokens = 1) {
+  async function ask(message = "?", maxTokens = 1, headEnd = 0) {
     const prompt = { before: "", message, after: "", prefill: "" };
-    const result = await engine.complete({ prompt, maxTokens, stop: [] }, { group: `${groups++}`, headEnd: 0 });
+    const result = await engine.complete({ prompt, maxTokens, stop: [] }, { group: `${groups++}`, headEnd });
     return result.status === "complete" ? JSON.parse(result.reply) : result;
   }
   return { engine, ask, notices, path };

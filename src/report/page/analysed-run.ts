@@ -1,16 +1,14 @@
-import { type CellReport, reportCell } from "../../analysis/cell-report.js";
 import { type ObservedRun, observeRun } from "../../analysis/observations.js";
-import { type ReportOptions, type StrictRule, strictRule } from "../../analysis/options.js";
-import { reasoningReport } from "../../analysis/reasoning-table.js";
-import { readLabels } from "../../store/labels.js";
-import { cellKey } from "../../store/trial.js";
+import type { ReportOptions, StrictRule } from "../../analysis/options.js";
+import { type Report, reportOf } from "../../analysis/report.js";
 
 /** Figures and trials from one reading of a folder, so that they agree even while a run adds to it. */
 export interface AnalysedRun extends ObservedRun {
+  report: Report;
   rule: StrictRule;
-  reread: boolean;
   /** One for each of `cells`. */
-  reports: CellReport[];
+  reports: Report["cells"];
+  reread: boolean;
 }
 
 export async function withAnalysedRun<T>(
@@ -20,13 +18,8 @@ export async function withAnalysedRun<T>(
 ): Promise<T> {
   const run = observeRun(folder, options.reread);
   try {
-    const rule = strictRule(options, run.manifest.spec);
-    const labels = readLabels(folder);
-    const reports = run.cells.map((cell) => {
-      const own = labels.filter((label) => cellKey(label) === cellKey(cell.id));
-      return { ...reportCell(cell, rule), reasoning: reasoningReport(cell, run.log, own) };
-    });
-    return await use({ ...run, rule, reread: options.reread ?? false, reports });
+    const report = reportOf(run, options);
+    return await use({ ...run, report, rule: report, reports: report.cells, reread: options.reread ?? false });
   } finally {
     run.log.close();
   }

@@ -36,7 +36,7 @@ test("the page's experiment file and command repeat the run, and hold no key", a
   const design =
     "--task multiplication:2 --items 3 --seed 7 --shots 1 --max-tokens 200 --arms corrupt,bias --margin 0.1";
   await docot(["run", "--model", url, ...design.split(" "), "--out", "run"], { cwd });
-  const html = readFileSync(await writePage(join(cwd, "run")), "utf8");
+  const html = readFileSync((await writePage(join(cwd, "run"))).path, "utf8");
   expect(html).not.toContain("very-secret");
   expect(html).toMatch(/12 scored trials in \d+ s/);
   const text = (kind) => parseHTML(html).document.querySelector(`[data-repeat=${kind}]`).textContent;
@@ -69,7 +69,7 @@ test("a shard's page says that it is only a part, and its experiment file asks f
   cpSync("test/store/format-1", folder, { recursive: true });
   const manifest = readManifest(folder);
   writeManifest(folder, { ...manifest, spec: { ...manifest.spec, shard: "1/2" } });
-  const { document } = parseHTML(readFileSync(await writePage(folder), "utf8"));
+  const { document } = parseHTML(readFileSync((await writePage(folder)).path, "utf8"));
   expect(document.querySelector("header .warnings").textContent).toContain("only shard 1/2");
   expect(document.querySelector("[data-repeat=file]").textContent).not.toContain("shard");
 });
