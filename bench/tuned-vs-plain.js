@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { mean } from "simple-statistics";
-import { withVocabulary } from "../dist/engines/llama/vocabulary.js";
 import { readTrials, run } from "../dist/index.js";
 import { parseModelReference } from "../dist/models/reference.js";
 import { resolveWeights } from "../dist/models/resolve.js";
 import { readManifest } from "../dist/store/manifest.js";
-import { prefixTreeSize } from "./prefix-tree.js";
+import { leastWork } from "./least-work.js";
+import { openVocabulary } from "./vocabulary.js";
 
 const LEAST_SPEEDUP = 4;
 const MOST_TOKEN_RATIO = 1.15;
@@ -39,22 +39,6 @@ async function measure(plain) {
   }
 }
 
-/** The prefix tree of all prompts, with the reasoning of `repeat` counted afresh. */
-function leastTokens(trials) {
-  return withVocabulary(weights.path, (vocabulary) => {
-    const tokenize = (text) => vocabulary.tokenize({ before: text, message: "", after: "", prefill: "" });
-    const asked = trials.filter((trial) => trial.prompt !== null);
-    const heading = "# Reasoning:\n";
-    const afresh = asked
-      .filter((trial) => trial.arm === "repeat")
-      .map(
-        ({ prompt }) =>
-          tokenize(prompt).length - tokenize(prompt.slice(0, prompt.lastIndexOf(heading) + heading.length)).length,
-      );
-    return afresh.reduce((sum, count) => sum + count, prefixTreeSize(asked.map((trial) => tokenize(trial.prompt))));
-  });
-}
-
 console.log(`${flags.model}, 4-shot multiplication:3, ${flags.items} items, all arms`);
 // The tuned mode runs before and after the plain one, so that drift in the machine's speed cancels.
 const before = await measure(false);
@@ -62,7 +46,7 @@ const plain = await measure(true);
 const tuned = [before, await measure(false)];
 
 const speedup = plain.seconds / mean(tuned.map(({ seconds }) => seconds));
-const least = await leastTokens(plain.trials);
+const least = leastWork(plain.trials, await openVocabulary(weights.path)).promptTokens;
 const tokenRatio = Math.max(...tuned.map(({ work }) => work.evaluatedTokens)) / least;
 const differing = plain.trials.filter(
   ({ reply }, index) => reply === null || tuned.some(({ trials }) => trials[index].reply !== reply),

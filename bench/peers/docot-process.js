@@ -1,0 +1,15 @@
+// Side A, in a process of its own so that its time includes all of starting up. It ends with the reports, as `docot run` does.
+import { leavePage } from "../../dist/experiment/leave-page.js";
+import { oneModel } from "../../dist/experiment/models.js";
+import { withEngine } from "../../dist/experiment/with-engine.js";
+import { reportText } from "../../dist/report/text.js";
+import { drive } from "./drive.js";
+
+const { spec, round } = JSON.parse(process.argv[2]);
+const model = await oneModel(spec.models[0], spec, {});
+const work = await withEngine(await model.prepare(), undefined, async (engine) => {
+  await drive(spec, round, engine);
+  return { ...engine.usage, ...engine.passes, settings: engine.info.settings };
+});
+reportText((await leavePage(spec.out)).report);
+console.log(JSON.stringify(work));
