@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { itemByItem } from "./sides.js";
 
 /**
@@ -8,6 +9,8 @@ export async function bestServer(machine, spec, [first, ...others], flashes, tel
   let best;
   async function attempt(setting) {
     const signal = best && AbortSignal.timeout(Math.ceil(best.run.seconds * 1000));
+    // Every request under way listens to it.
+    if (signal) setMaxListeners(0, signal);
     const run = await itemByItem(machine, setting, spec, 0, signal).catch((error) => {
       if (!signal?.aborted) throw error;
     });
