@@ -1,5 +1,6 @@
 import type { Passes, Usage } from "../engine.js";
 import {
+  addTo,
   emptyReport,
   type HeadJob,
   type Job,
@@ -37,10 +38,6 @@ export interface WorkerLink {
   receive(report: StepReport): void;
   /** The worker is gone. The jobs that it held fail, and the others wait for the workers that remain or come. */
   lose(reason: string): void;
-}
-
-function addTo<T extends { [K in keyof T]: number }>(totals: T, step: Partial<T> = {}): void {
-  for (const counter of Object.keys(step) as (keyof T)[]) (totals[counter] as number) += step[counter] ?? 0;
 }
 
 /**

@@ -30,7 +30,7 @@ function promptUpTo(prompt: Prompt, length: number): Prompt {
 }
 
 /** Starts on the prompt's head, unless that has been done. */
-export function headOf({ heads, tokenize }: JobContext, prompt: Prompt, { headEnd }: Routing) {
+function headOf({ heads, tokenize }: JobContext, prompt: Prompt, { headEnd }: Routing) {
   const head = promptUpTo(prompt, headEnd);
   return headEnd > 0 ? heads?.get(promptText(head), () => tokenize(head)) : undefined;
 }

@@ -40,3 +40,10 @@ export interface StepReport {
   /** Why copying states has been given up, if it just was. */
   copyFailure?: string;
 }
+
+/** Adds a step's counters to `totals`, and gives those. */
+export function addTo<T extends { [K in keyof T]?: number }>(totals: T, step: Partial<T> = {}): T {
+  for (const counter of Object.keys(step) as (keyof T)[])
+    (totals[counter] as number) = (totals[counter] ?? 0) + (step[counter] ?? 0);
+  return totals;
+}

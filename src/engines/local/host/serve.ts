@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import { messageOf } from "../../../errors.js";
-import { emptyReport, type Job, type StepReport } from "../messages.js";
+import { addTo, emptyReport, type Job, type StepReport } from "../messages.js";
 import type { Calls, WorkerInput, WorkerOutput } from "./protocol.js";
 
 export interface Stepper {
@@ -17,13 +17,6 @@ export type Run = (batcher: Stepper, options: { waitsForRefill: boolean }) => vo
 
 // Steps that only count tokens are sent together, often enough for a progress display.
 const QUIET_MS = 200;
-
-function added<T extends object>(earlier: T | undefined, later: T | undefined): T {
-  const totals = { ...earlier } as Record<string, number>;
-  for (const [counter, count = 0] of Object.entries({ ...later } as Record<string, number>))
-    totals[counter] = (totals[counter] ?? 0) + count;
-  return totals as T;
-}
 
 async function runBatcher(batcher: Stepper, waitsForRefill: boolean, port: MessagePort): Promise<never> {
   let awaitingRefill = false;
@@ -42,7 +35,11 @@ async function runBatcher(batcher: Stepper, waitsForRefill: boolean, port: Messa
     const givenBack = wanted > 0 ? (batcher.giveBack?.(wanted) ?? []) : [];
     wanted = 0;
     const step: StepReport = givenBack.length > 0 ? { ...emptyReport(), givenBack } : await batcher.step();
-    unsent = { ...step, usage: added(unsent?.usage, step.usage), passes: added(unsent?.passes, step.passes) };
+    unsent = {
+      ...step,
+      usage: addTo({ ...step.usage }, unsent?.usage),
+      passes: addTo({ ...step.passes }, unsent?.passes),
+    };
     const hasNews = step.finished.length > 0 || step.started?.length || step.givenBack || step.copyFailure;
     if (!hasNews && !batcher.idle && performance.now() - sentAt < QUIET_MS) continue;
     awaitingRefill = waitsForRefill && step.finished.length > 0;
