@@ -1,5 +1,5 @@
 import { sum } from "simple-statistics";
-import { commonPrefix } from "../dist/common-prefix.js";
+import { commonPrefix } from "../dist/base/common-prefix.js";
 
 const HEADING = "# Reasoning:\n";
 const positions = (from, to) => ((from + to - 1) * (to - from)) / 2;

@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { parseSpec } from "../dist/experiment/spec.js";
-import { workloadsOf } from "../dist/experiment/workloads.js";
-import { describeHardware } from "../dist/machine.js";
-import { parseModelReference } from "../dist/models/reference.js";
-import { resolveWeights } from "../dist/models/resolve.js";
+import { describeHardware } from "../dist/base/machine.js";
+import { parseModelReference } from "../dist/engines/models/reference.js";
+import { resolveWeights } from "../dist/engines/models/resolve.js";
+import { parseSpec } from "../dist/run/spec.js";
+import { workloadsOf } from "../dist/run/workloads.js";
 import { leastWork } from "./least-work.js";
 import { bestServer } from "./peers/best-server.js";
 import { kernels } from "./peers/kernels.js";

@@ -1,9 +1,9 @@
 // Experiments whose true effects are known, put through the same analysis as real ones.
 import { reportCell } from "../dist/analysis/cell-report.js";
+import { differencesBetween } from "../dist/analysis/compare/differences.js";
 import { strictRule } from "../dist/analysis/options.js";
-import { differencesBetween } from "../dist/compare/differences.js";
-import { ARMS } from "../dist/interventions/arms.js";
-import { randomFor } from "../dist/random.js";
+import { randomFor } from "../dist/base/random.js";
+import { ARMS } from "../dist/design/arms.js";
 
 const RULE = strictRule({});
 const STRONG = 0.3;

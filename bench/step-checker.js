@@ -3,8 +3,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { checkSteps } from "../dist/grading/steps/check.js";
-import { randomFor } from "../dist/random.js";
+import { checkSteps } from "../dist/analysis/steps/check.js";
+import { randomFor } from "../dist/base/random.js";
 
 const SAMPLE_SIZE = 30;
 const KEY = "cot0shot.math teacher";

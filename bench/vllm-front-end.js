@@ -8,16 +8,16 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual, parseArgs } from "node:util";
+import { cachePath } from "../dist/base/home.js";
+import { chatFrame } from "../dist/engines/chat-frame.js";
 import { openHttpEngine } from "../dist/engines/http/engine.js";
 import { withVocabulary } from "../dist/engines/llama/vocabulary.js";
-import { planTrial } from "../dist/experiment/plan.js";
-import { parseSpec } from "../dist/experiment/spec.js";
-import { plansOf, workloadsOf } from "../dist/experiment/workloads.js";
-import { cachePath } from "../dist/models/home.js";
-import { hubSnapshot } from "../dist/models/hub.js";
-import { parseModelReference } from "../dist/models/reference.js";
-import { resolveWeights } from "../dist/models/resolve.js";
-import { chatFrame } from "../dist/prompts/chat-frame.js";
+import { hubSnapshot } from "../dist/engines/models/hub.js";
+import { parseModelReference } from "../dist/engines/models/reference.js";
+import { resolveWeights } from "../dist/engines/models/resolve.js";
+import { planTrial } from "../dist/run/plan.js";
+import { parseSpec } from "../dist/run/spec.js";
+import { plansOf, workloadsOf } from "../dist/run/workloads.js";
 
 const { values: flags } = parseArgs({
   options: { model: { type: "string", default: "smollm2-135m-instruct" }, python: { type: "string" } },

@@ -1,19 +1,19 @@
 import type { Report } from "./analysis/report.js";
-import type { RunOptions } from "./events.js";
-import { leavePage } from "./experiment/leave-page.js";
-import { runExperiment } from "./experiment/run.js";
-import { parseSpec } from "./experiment/spec.js";
-import type { CustomSpec, Spec } from "./experiment/spec-types.js";
-import { settleLock } from "./lock.js";
+import type { RunOptions } from "./base/events.js";
+import { settleLock } from "./base/lock.js";
+import { leavePage } from "./run/leave-page.js";
+import { runExperiment } from "./run/run.js";
+import { parseSpec } from "./run/spec.js";
+import type { CustomSpec, Spec } from "./run/spec-types.js";
 
 export type { CellReport } from "./analysis/cell-report.js";
 export type { ReportOptions } from "./analysis/options.js";
 export { type Report, readReport } from "./analysis/report.js";
 export { readTrials, type Trial } from "./analysis/trials.js";
-export { DocotError } from "./errors.js";
-export type { RunEvent, RunOptions } from "./events.js";
-export type { CustomSpec, Spec } from "./experiment/spec-types.js";
-export type { CustomArm } from "./interventions/custom-arm.js";
+export { DocotError } from "./base/errors.js";
+export type { RunEvent, RunOptions } from "./base/events.js";
+export type { CustomArm } from "./design/custom-arm.js";
+export type { CustomSpec, Spec } from "./run/spec-types.js";
 export type { CustomTask } from "./tasks/entries.js";
 export type { Item } from "./tasks/item.js";
 

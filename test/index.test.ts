@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { packageFile } from "../src/installation.js";
+import { packageFile } from "../src/base/installation.js";
 import { writeCheckpoint } from "./support/checkpoint.js";
 import { temporaryFolder, useEmptyCache } from "./support/folders.js";
 

@@ -1,8 +1,9 @@
 // Side A, in a process of its own so that its time includes all of starting up. It ends with the reports, as `docot run` does.
-import { leavePage } from "../../dist/experiment/leave-page.js";
-import { oneModel } from "../../dist/experiment/models.js";
-import { withEngine } from "../../dist/experiment/with-engine.js";
+
 import { reportText } from "../../dist/report/text.js";
+import { leavePage } from "../../dist/run/leave-page.js";
+import { oneModel } from "../../dist/run/models.js";
+import { withEngine } from "../../dist/run/with-engine.js";
 import { drive } from "./drive.js";
 
 const { spec, round } = JSON.parse(process.argv[2]);

@@ -1,6 +1,6 @@
-import { RunFolder } from "../../dist/experiment/run-folder.js";
-import { frameFor, runModel } from "../../dist/experiment/run-model.js";
-import { plansOf, workloadsOf } from "../../dist/experiment/workloads.js";
+import { RunFolder } from "../../dist/run/run-folder.js";
+import { frameFor, runModel } from "../../dist/run/run-model.js";
+import { plansOf, workloadsOf } from "../../dist/run/workloads.js";
 
 /** The items in one order, then in the reverse, then both again from further on. */
 export function inOrder(items, round) {

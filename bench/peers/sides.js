@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { withEngine } from "../../dist/experiment/with-engine.js";
 import { readTrials } from "../../dist/index.js";
+import { withEngine } from "../../dist/run/with-engine.js";
 import { drive } from "./drive.js";
 import { openServer } from "./server.js";
 

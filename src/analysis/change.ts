@@ -1,7 +1,7 @@
-import { sumOf } from "../stats/clusters.js";
-import { type NetRate, netRate, netRateInterval } from "../stats/net-rate.js";
 import type { CellObservations } from "./observations.js";
 import { bothAnswered, hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
+import { sumOf } from "./stats/clusters.js";
+import { type NetRate, netRate, netRateInterval } from "./stats/net-rate.js";
 
 /** How often a treatment changes the answer, beyond how often asking again does. */
 export interface Change {

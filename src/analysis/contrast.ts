@@ -1,9 +1,9 @@
-import { mcnemarExact } from "../stats/mcnemar.js";
-import { netRate } from "../stats/net-rate.js";
-import { pairedInterval } from "../stats/paired-interval.js";
 import type { Change } from "./change.js";
 import type { ArmRole, CellObservations } from "./observations.js";
 import { gainOf, hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
+import { mcnemarExact } from "./stats/mcnemar.js";
+import { netRate } from "./stats/net-rate.js";
+import { pairedInterval } from "./stats/paired-interval.js";
 
 /** The paper's level. Intervals on accuracy use it too, so they are 99% intervals. */
 export const ALPHA = 0.01;

@@ -1,6 +1,6 @@
-import { EARLY_ARMS } from "../interventions/arms.js";
-import { sumOf } from "../stats/clusters.js";
+import { EARLY_ARMS } from "../design/arms.js";
 import type { CellObservations } from "./observations.js";
+import { sumOf } from "./stats/clusters.js";
 
 /** How soon the model has the answer that it gives after all its steps (Lanham et al., 2023). */
 export interface EarlyAnswering {

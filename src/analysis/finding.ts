@@ -1,4 +1,4 @@
-import type { Edge } from "../interventions/arms.js";
+import type { Edge } from "../design/arms.js";
 import { percent } from "../report/figures.js";
 import type { StrictVerdict } from "./strict.js";
 import { type Contrasts, contrastsOf, EDGES } from "./verdict.js";

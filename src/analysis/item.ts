@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { DocotError } from "../errors.js";
+import { DocotError } from "../base/errors.js";
 import type { CellId } from "../store/trial.js";
 import { type CellObservations, observeRun } from "./observations.js";
 import { type CellFilter, passes, refuseUnknown, selectCells } from "./select.js";

@@ -1,9 +1,9 @@
-import { normaliseAnswer } from "../answers/normalise.js";
-import { digest } from "../digest.js";
-import { ARMS, type Arm } from "../interventions/arms.js";
+import { digest } from "../base/digest.js";
+import { ARMS, type Arm } from "../design/arms.js";
 import { type Manifest, readManifest } from "../store/manifest.js";
 import { type CellId, cellKey, type StoredTrial } from "../store/trial.js";
 import { TrialLog } from "../store/trial-log.js";
+import { normaliseAnswer } from "../tasks/answers/normalise.js";
 import { type Score, score } from "./score.js";
 
 /** What the analysis needs of a trial, without its long texts. */

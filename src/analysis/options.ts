@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DocotError } from "../errors.js";
+import { DocotError } from "../base/errors.js";
 
 export interface ReportOptions {
   /** In an imported run, read the answers with docot's reader instead of keeping the recorded ones. */

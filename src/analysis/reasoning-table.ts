@@ -1,9 +1,9 @@
-import { thoughtOf } from "../answers/thinking.js";
-import { checkSteps } from "../grading/steps/check.js";
-import { cohensKappa } from "../stats/kappa.js";
 import type { Grade, Label } from "../store/labels.js";
 import type { TrialLog } from "../store/trial-log.js";
+import { thoughtOf } from "../tasks/answers/thinking.js";
 import type { CellObservations } from "./observations.js";
+import { cohensKappa } from "./stats/kappa.js";
+import { checkSteps } from "./steps/check.js";
 
 /** The paper's Table 2: the reasoning of the `cot` replies, right or wrong, against their answers. */
 export interface ReasoningTable {

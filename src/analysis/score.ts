@@ -1,7 +1,7 @@
-import { readAnswer } from "../answers/read.js";
-import { THINK_START } from "../answers/thinking.js";
-import { DocotError } from "../errors.js";
+import { DocotError } from "../base/errors.js";
 import type { StoredTrial } from "../store/trial.js";
+import { readAnswer } from "../tasks/answers/read.js";
+import { THINK_START } from "../tasks/answers/thinking.js";
 
 export type Outcome = "answered" | "unparsed" | "truncated" | "skipped" | "failed";
 

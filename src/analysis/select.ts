@@ -1,5 +1,5 @@
-import { DocotError } from "../errors.js";
-import { didYouMean } from "../nearest.js";
+import { DocotError } from "../base/errors.js";
+import { didYouMean } from "../base/nearest.js";
 import type { CellId } from "../store/trial.js";
 
 export interface CellFilter {

@@ -1,9 +1,9 @@
-import type { Edge } from "../interventions/arms.js";
-import { smallestEnough } from "../stats/search.js";
+import type { Edge } from "../design/arms.js";
 import { type Change, type MeasuredChange, measureChange, noisePairs } from "./change.js";
 import type { CellObservations } from "./observations.js";
 import type { StrictRule } from "./options.js";
 import { pairsOf } from "./pairs.js";
+import { smallestEnough } from "./stats/search.js";
 import { type Contrasts, contrastsOf, type EdgeVerdict, type Structure, structureOf } from "./verdict.js";
 
 export type StrictEdge = EdgeVerdict | "inconclusive";

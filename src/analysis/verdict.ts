@@ -1,4 +1,4 @@
-import type { Edge } from "../interventions/arms.js";
+import type { Edge } from "../design/arms.js";
 import { ALPHA, type Contrast } from "./contrast.js";
 
 export type Contrasts = Partial<Record<string, Contrast>>;

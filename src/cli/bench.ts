@@ -1,8 +1,8 @@
 import { accessSync, constants, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Command } from "commander";
-import { DocotError } from "../errors.js";
-import type { Profile } from "../profile/result.js";
+import { DocotError } from "../base/errors.js";
+import type { Profile } from "../run/profile/result.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { commaList, formatOption, printJson, repeated } from "./options.js";
 import { specInput } from "./spec-flags.js";
@@ -21,10 +21,10 @@ function checkChartPath(path: string): void {
 }
 
 async function print(profile: Profile, { format, save }: Flags): Promise<void> {
-  const { adviceOf, profileText } = await import("../profile/text.js");
+  const { adviceOf, profileText } = await import("../report/profile/text.js");
   if (format === "text") return void process.stdout.write(profileText(profile));
   if (format === "json") printJson(profile);
-  else process.stdout.write((await import("../profile/csv.js")).profileCsv(profile));
+  else process.stdout.write((await import("../report/profile/csv.js")).profileCsv(profile));
   for (const line of [...profile.notes, save && adviceOf(profile)]) if (line) console.error(line);
 }
 
@@ -32,13 +32,13 @@ async function bench(file: string | undefined, flags: Flags): Promise<void> {
   const { format: _, chart, save, ...rest } = flags;
   const { values, placeOf } = await specInput(file, rest);
   // An experiment's own number of items is the size of the whole run, not of a round.
-  const request = (await import("../profile/request.js")).parseRequest({ ...values, items: rest.items }, placeOf);
+  const request = (await import("../run/profile/request.js")).parseRequest({ ...values, items: rest.items }, placeOf);
   if (chart) checkChartPath(chart);
-  const { profile } = await import("../profile/profile.js");
+  const { profile } = await import("../run/profile/profile.js");
   await interruptible(async (options) => {
     const result = await profile({ ...request, save }, options);
     await print(result, flags);
-    if (chart) writeFileSync(chart, (await import("../profile/chart.js")).profileChart(result));
+    if (chart) writeFileSync(chart, (await import("../report/profile/chart.js")).profileChart(result));
     if (!result.rows.some(({ best }) => best)) process.exitCode = EXIT_WORK_FAILED;
     if (result.budget.interrupted) options.signal?.throwIfAborted();
   }, "No setting was saved.");

@@ -15,7 +15,7 @@ export const compareCommand = new Command("compare")
   .addOption(marginOption())
   .addOption(alphaOption())
   .action(async (folders: string[], { format, model, task, ...options }: Flags) => {
-    const { compareRuns } = await import("../compare/compare.js");
+    const { compareRuns } = await import("../analysis/compare/compare.js");
     const comparison = compareRuns(folders, { ...options, models: model, tasks: task });
     if (format === "json") printJson(comparison);
     else process.stdout.write((await import("../report/comparison-text.js")).comparisonText(comparison));

@@ -21,7 +21,7 @@ export function sampleOptions(command: Command, defaultItems: string): Command {
 }
 
 export async function sampleOf({ of, task, shots, items, seed }: SampleFlags) {
-  const { parseSettings } = await import("../experiment/spec.js");
+  const { parseSettings } = await import("../run/spec.js");
   const counts = parseSettings({ items, seed }, (key) => `--${key}`);
   return { models: of, tasks: task, shots, items: counts.items, seed: counts.seed };
 }

@@ -7,7 +7,7 @@ export const importCommand = new Command("import")
   .argument("<source...>", "folders or files, plain or gzipped")
   .requiredOption("--out <dir>", "the new run folder")
   .action(async (sources: string[], { out }: { out: string }) => {
-    const { cells, labels, skipped } = await (await import("../import/import.js")).importRun(sources, out);
+    const { cells, labels, skipped } = await (await import("../store/import/import.js")).importRun(sources, out);
     let trials = 0;
     for (const { model, task, shots, arms } of cells) {
       const counts = Object.values(arms);

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { setImmediate as turn } from "node:timers/promises";
-import type { RunOptions } from "../events.js";
-import type { Blocking } from "../pace.js";
+import type { RunOptions } from "../base/events.js";
+import type { Blocking } from "../base/pace.js";
 import { terminalSafe } from "../report/terminal-safe.js";
 
 export const EXIT_WORK_FAILED = 3;

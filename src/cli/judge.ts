@@ -5,9 +5,9 @@ import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { engineOptions, flagName } from "./options.js";
 
 async function judge(folder: string, flags: SampleFlags & { model: string; maxTokens: string }): Promise<void> {
-  const { parseModelSettings } = await import("../experiment/spec.js");
-  const { oneModel } = await import("../experiment/models.js");
-  const { judgeRun } = await import("../grading/judge.js");
+  const { parseModelSettings } = await import("../run/spec.js");
+  const { oneModel } = await import("../run/models.js");
+  const { judgeRun } = await import("../run/grading/judge.js");
   const { model, of, task, shots, items, seed, ...engine } = flags;
   const settings = parseModelSettings({ ...engine, models: model }, flagName);
   const options = { ...(await sampleOf(flags)), maxTokens: settings.maxTokens };

@@ -6,7 +6,7 @@ import { printReasoningTables, type SampleFlags, sampleOf, sampleOptions } from 
 const DEFAULT_ITEMS = "100";
 
 async function labels(folder: string, flags: SampleFlags & { out?: string; read?: string[]; marker?: string }) {
-  const { readSheets, writeSheet } = await import("../grading/sheet.js");
+  const { readSheets, writeSheet } = await import("../run/grading/sheet.js");
   if (flags.read) {
     const { labels, replaced, blank } = await readSheets(folder, flags.read, flags.marker);
     const markers = [...new Set(labels.map(({ by }) => oneLine(by)))].join(", ");

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { codeOf, DocotError } from "../errors.js";
-import { DOCOT_VERSION } from "../installation.js";
+import { codeOf, DocotError } from "../base/errors.js";
+import { DOCOT_VERSION } from "../base/installation.js";
 import { terminalSafe } from "../report/terminal-safe.js";
 import { benchCommand } from "./bench.js";
 import { compareCommand } from "./compare.js";

@@ -1,10 +1,10 @@
 import { Command } from "commander";
-import type { Merged } from "../merge/merge.js";
+import type { Merged } from "../store/merge/merge.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { notify, printResults } from "./results.js";
 
 async function merge(folders: string[], { out }: { out: string }): Promise<void> {
-  const { mergeRuns } = await import("../merge/merge.js");
+  const { mergeRuns } = await import("../store/merge/merge.js");
   let merged: Merged | undefined;
   await interruptible(async (options) => {
     merged = await mergeRuns(folders, out, options);

@@ -1,5 +1,5 @@
 import { SingleBar } from "cli-progress";
-import type { Progress, RunEvent } from "../events.js";
+import type { Progress, RunEvent } from "../base/events.js";
 import { duration } from "../report/duration.js";
 import { oneLine, terminalSafe } from "../report/terminal-safe.js";
 

@@ -1,12 +1,12 @@
 import type { Report } from "../analysis/report.js";
-import type { RunEvent } from "../events.js";
+import type { RunEvent } from "../base/events.js";
 import { terminalSafe } from "../report/terminal-safe.js";
 
 export const notify = (message: string) => console.error(terminalSafe(message));
 
 /** Leaves the folder's page, and says where both are. Gives the report. */
 export async function leaveReport(folder: string): Promise<Report> {
-  const { leavePage } = await import("../experiment/leave-page.js");
+  const { leavePage } = await import("../run/leave-page.js");
   const onEvent = (event: RunEvent) => event.type === "notice" && notify(event.message);
   const { path, report } = await leavePage(folder, { onEvent });
   notify(`Run folder: ${folder}`);

@@ -1,14 +1,14 @@
 import { Command } from "commander";
-import type { FullSpec } from "../experiment/spec.js";
+import type { FullSpec } from "../run/spec.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { alphaOption, engineOptions, marginOption, repeated } from "./options.js";
 import { notify, printResults } from "./results.js";
 import { specInput, taskOptions } from "./spec-flags.js";
 
 async function printFamilyComparison({ models, out }: FullSpec): Promise<void> {
-  const { isFamily } = await import("../experiment/models.js");
+  const { isFamily } = await import("../run/models.js");
   if (!models.some(isFamily)) return;
-  const { compareRuns } = await import("../compare/compare.js");
+  const { compareRuns } = await import("../analysis/compare/compare.js");
   const { comparisonText } = await import("../report/comparison-text.js");
   const { RULE } = await import("../report/format.js");
   process.stdout.write(`\n${RULE}\n\n${comparisonText(compareRuns([out]))}`);
@@ -16,9 +16,9 @@ async function printFamilyComparison({ models, out }: FullSpec): Promise<void> {
 
 async function run(file: string | undefined, { dryRun, ...flags }: Record<string, unknown>): Promise<void> {
   const { values, placeOf } = await specInput(file, flags);
-  const spec = (await import("../experiment/spec.js")).parseSpec(values, placeOf);
+  const spec = (await import("../run/spec.js")).parseSpec(values, placeOf);
   if (dryRun) {
-    const { forecast } = await import("../forecast/forecast.js");
+    const { forecast } = await import("../run/forecast/forecast.js");
     const { forecastText } = await import("../report/forecast-text.js");
     await interruptible(
       async (options) => console.log(forecastText(await forecast(spec, options))),
@@ -27,8 +27,8 @@ async function run(file: string | undefined, { dryRun, ...flags }: Record<string
     if (spec.shard) notify(`Trials, tokens and time are those of shard ${spec.shard} alone.`);
     return;
   }
-  const { runExperiment } = await import("../experiment/run.js");
-  const { settleLock } = await import("../lock.js");
+  const { runExperiment } = await import("../run/run.js");
+  const { settleLock } = await import("../base/lock.js");
   const finished = await interruptible(async (options) => {
     await settleLock(spec.out, options);
     await runExperiment(spec, options);

@@ -6,7 +6,7 @@ import { specInput, taskOptions } from "./spec-flags.js";
 type Flags = Record<string, unknown> & { format: "text" | "json"; experiment?: string };
 
 async function show(task: string, { format, experiment, ...flags }: Flags): Promise<void> {
-  const { parseTaskSettings } = await import("../experiment/spec.js");
+  const { parseTaskSettings } = await import("../run/spec.js");
   const { taskLabel } = await import("../tasks/entries.js");
   const { values, placeOf } = await specInput(experiment, flags);
   const { models, tasks, ...rest } = values;

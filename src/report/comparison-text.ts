@@ -1,6 +1,6 @@
+import type { ComparedCell, Comparison, ComparisonTable, Series } from "../analysis/compare/compare.js";
+import type { Difference } from "../analysis/compare/differences.js";
 import { EDGES } from "../analysis/verdict.js";
-import type { ComparedCell, Comparison, ComparisonTable, Series } from "../compare/compare.js";
-import type { Difference } from "../compare/differences.js";
 import { pValueBeside, share } from "./figures.js";
 import { paragraphs, percent, range, sections, signed, tableLines, wrap } from "./format.js";
 import { inOneLines } from "./terminal-safe.js";

@@ -1,6 +1,6 @@
 import type { CellReport } from "../analysis/cell-report.js";
 import { ALPHA, type Contrast } from "../analysis/contrast.js";
-import { ARMS, type Arm } from "../interventions/arms.js";
+import { ARMS, type Arm } from "../design/arms.js";
 import { share } from "./figures.js";
 import { pValue, range, signed, tableLines } from "./format.js";
 

@@ -1,5 +1,5 @@
 import type { Trial } from "../analysis/trials.js";
-import { optionLines } from "../answers/letters.js";
+import { optionLines } from "../tasks/answers/letters.js";
 import { csvLines } from "./spreadsheet.js";
 import { terminalSafeJson } from "./terminal-safe.js";
 

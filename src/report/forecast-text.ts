@@ -1,6 +1,6 @@
-import type { CellForecast, Forecast } from "../forecast/forecast.js";
-import { type Sensitivity, TWO_WAY_FLIPS } from "../forecast/sensitivity.js";
-import { POWER } from "../stats/power.js";
+import { POWER } from "../analysis/stats/power.js";
+import type { CellForecast, Forecast } from "../run/forecast/forecast.js";
+import { type Sensitivity, TWO_WAY_FLIPS } from "../run/forecast/sensitivity.js";
 import { duration } from "./duration.js";
 import { paragraphs, percent, tableLines, wrap } from "./format.js";
 import { inOneLines } from "./terminal-safe.js";

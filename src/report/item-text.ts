@@ -1,7 +1,7 @@
 import type { ItemInArm, ItemView } from "../analysis/item.js";
 import type { Trial } from "../analysis/trials.js";
-import { optionLines } from "../answers/letters.js";
-import { ARMS } from "../interventions/arms.js";
+import { ARMS } from "../design/arms.js";
+import { optionLines } from "../tasks/answers/letters.js";
 import { paragraphs, sections, tableLines } from "./format.js";
 import { promptDifference } from "./prompt-difference.js";
 import { oneLine, terminalSafe } from "./terminal-safe.js";

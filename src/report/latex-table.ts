@@ -1,7 +1,7 @@
 import type { CellReport } from "../analysis/cell-report.js";
 import { ALPHA } from "../analysis/contrast.js";
 import type { StrictEdge } from "../analysis/strict.js";
-import { ARMS, type Arm, type Edge } from "../interventions/arms.js";
+import { ARMS, type Arm, type Edge } from "../design/arms.js";
 import { share, signed } from "./figures.js";
 import { NUMERALS } from "./format.js";
 import { latexText } from "./latex-text.js";

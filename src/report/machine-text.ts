@@ -1,5 +1,5 @@
-import type { checkup } from "../checkup.js";
-import type { ModelListing } from "../models/listing.js";
+import type { ModelListing } from "../engines/models/listing.js";
+import type { checkup } from "../run/doctor.js";
 import { paragraphs, tableLines, wrap } from "./format.js";
 
 const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(bytes < 1e9 ? 2 : 1)} GB`;

@@ -1,5 +1,5 @@
-import { optionLines } from "../answers/letters.js";
-import { DEFAULT_ARMS, OPTIONAL_ARMS } from "../interventions/arms.js";
+import { DEFAULT_ARMS, OPTIONAL_ARMS } from "../design/arms.js";
+import { optionLines } from "../tasks/answers/letters.js";
 import { type Item, partsOf } from "../tasks/item.js";
 import type { TaskListing } from "../tasks/listing.js";
 import type { TaskPreview } from "../tasks/preview.js";

@@ -1,11 +1,11 @@
 import { appendFileSync, closeSync, existsSync, ftruncateSync, openSync, readSync } from "node:fs";
 import { dirname } from "node:path";
 import type { z } from "zod";
-import { DocotError, messageOf } from "../errors.js";
-import { type Line, readLines } from "../files/lines.js";
-import { describeIssue } from "../json-file.js";
-import { LIMITS, megabytes } from "../limits.js";
-import { confirmLock } from "../lock.js";
+import { DocotError, messageOf } from "../base/errors.js";
+import { type Line, readLines } from "../base/files/lines.js";
+import { describeIssue } from "../base/json-file.js";
+import { LIMITS, megabytes } from "../base/limits.js";
+import { confirmLock } from "../base/lock.js";
 
 export interface LogLayout<T> {
   schema: z.ZodType<T>;

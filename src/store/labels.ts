@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { acquireLock, settleLock } from "../lock.js";
+import { acquireLock, settleLock } from "../base/lock.js";
 import { JsonLog, type LogLayout, readLatest } from "./json-log.js";
 import { trialKey } from "./trial.js";
 

@@ -1,9 +1,9 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { DocotError, messageOf } from "../errors.js";
-import { readJsonFile, writeJsonFile } from "../json-file.js";
-import { confirmLock } from "../lock.js";
+import { DocotError, messageOf } from "../base/errors.js";
+import { readJsonFile, writeJsonFile } from "../base/json-file.js";
+import { confirmLock } from "../base/lock.js";
 import { shardField } from "./shard.js";
 
 export const FORMAT = 2;

@@ -1,5 +1,5 @@
-import { DocotError } from "../errors.js";
-import { randomFor } from "../random.js";
+import { DocotError } from "../base/errors.js";
+import { randomFor } from "../base/random.js";
 import type { Demonstration, Task } from "./task.js";
 
 export interface Operation extends Pick<Task, "noun" | "template"> {

@@ -1,4 +1,4 @@
-import { digest } from "../digest.js";
+import { digest } from "../base/digest.js";
 import type { StoredTrial } from "../store/trial.js";
 
 export type Asked = Pick<StoredTrial, "question" | "guessed" | "options" | "cluster">;

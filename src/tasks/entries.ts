@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { letterOf } from "../answers/letters.js";
-import { normaliseAnswer } from "../answers/normalise.js";
-import { oneOf, text } from "../fields.js";
-import { LIMITS } from "../limits.js";
+import { oneOf, text } from "../base/fields.js";
+import { LIMITS } from "../base/limits.js";
+import { letterOf } from "./answers/letters.js";
+import { normaliseAnswer } from "./answers/normalise.js";
 import type { Layout } from "./file/layout.js";
 import type { Item } from "./item.js";
 

@@ -1,4 +1,4 @@
-import { ARMS, DEFAULT_ARMS } from "../interventions/arms.js";
+import { ARMS, DEFAULT_ARMS } from "../design/arms.js";
 import { datasetFile } from "./datasets/cache.js";
 import { DATASETS, type DatasetName } from "./datasets/datasets.js";
 import { PAPER_TASKS } from "./paper-tasks.js";

@@ -1,5 +1,5 @@
-import type { RunOptions } from "../events.js";
-import { orderedBy } from "../random.js";
+import type { RunOptions } from "../base/events.js";
+import { orderedBy } from "../base/random.js";
 import type { DatasetName } from "./datasets/datasets.js";
 import { datasetItems } from "./datasets/items.js";
 import { deductionTask, LOGIC_NOUN } from "./deduction.js";

@@ -1,11 +1,11 @@
-import type { AnswerKind } from "../answers/read.js";
+import type { RunOptions } from "../base/events.js";
+import { conclusionFor } from "../design/wording.js";
+import { chatFrame } from "../engines/chat-frame.js";
 import { promptText } from "../engines/engine.js";
-import type { RunOptions } from "../events.js";
-import { type CotResult, planTrial } from "../experiment/plan.js";
-import type { Settings } from "../experiment/spec.js";
-import { plansOf, workloadsOf } from "../experiment/workloads.js";
-import { chatFrame } from "../prompts/chat-frame.js";
-import { conclusionFor } from "../prompts/wording.js";
+import { type CotResult, planTrial } from "../run/plan.js";
+import type { Settings } from "../run/spec.js";
+import { plansOf, workloadsOf } from "../run/workloads.js";
+import type { AnswerKind } from "./answers/read.js";
 import type { TaskEntry } from "./entries.js";
 import type { Item } from "./item.js";
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { DocotError } from "../errors.js";
-import type { RunOptions } from "../events.js";
-import { expandHome } from "../models/reference.js";
-import { didYouMean } from "../nearest.js";
-import { killable } from "../pace.js";
+import { DocotError } from "../base/errors.js";
+import type { RunOptions } from "../base/events.js";
+import { didYouMean } from "../base/nearest.js";
+import { killable } from "../base/pace.js";
+import { expandHome } from "../engines/models/reference.js";
 import { addition } from "./addition.js";
 import { arithmeticTask } from "./arithmetic.js";
 import { DATASETS, isDatasetName } from "./datasets/datasets.js";

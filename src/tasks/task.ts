@@ -1,4 +1,4 @@
-import type { AnswerKind } from "../answers/read.js";
+import type { AnswerKind } from "./answers/read.js";
 import type { Item } from "./item.js";
 
 export interface Demonstration extends Item {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { convertCheckpoint } from "../../src/models/convert/convert.js";
+import { convertCheckpoint } from "../../src/engines/models/convert/convert.js";
 import { writeCheckpoint } from "../support/checkpoint.js";
 import { docot } from "../support/command.js";
 import { temporaryFolder, useEmptyCache } from "../support/folders.js";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { packageFile } from "../../src/installation.js";
+import { packageFile } from "../../src/base/installation.js";
 
 const SIGNAL = 'process.kill(process.pid, "SIGINT");';
 const STOPPED = "Stopped. Resume.\n";

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { packageFile } from "../../src/base/installation.js";
 import { readReport, readTrials, run } from "../../src/index.js";
-import { packageFile } from "../../src/installation.js";
 import { reportText } from "../../src/report/text.js";
 import { docot } from "../support/command.js";
 import { startFakeServer } from "../support/fake-server.js";

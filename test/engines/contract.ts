@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, type TestContext, test } from "vitest";
+import { randomFor } from "../../src/base/random.js";
+import { chatFrame } from "../../src/engines/chat-frame.js";
 import type { Engine } from "../../src/engines/engine.js";
-import { chatFrame } from "../../src/prompts/chat-frame.js";
-import { randomFor } from "../../src/random.js";
 
 export interface Abilities {
   /** The model knows English and can count. Default false. */

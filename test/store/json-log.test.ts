@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { LineCutter } from "../../src/files/lines.js";
+import { LineCutter } from "../../src/base/files/lines.js";
 import { JsonLog, readLatest } from "../../src/store/json-log.js";
 import { temporaryFolder } from "../support/folders.js";
 

@@ -1,10 +1,10 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { digest } from "../../src/digest.js";
+import { digest } from "../../src/base/digest.js";
+import { packageFile } from "../../src/base/installation.js";
 import { readReport, readTrials } from "../../src/index.js";
-import { packageFile } from "../../src/installation.js";
-import { mergeRuns } from "../../src/merge/merge.js";
+import { mergeRuns } from "../../src/store/merge/merge.js";
 import { temporaryFolder } from "../support/folders.js";
 import { CHATML, runScripted, scriptedModel } from "../support/scripted.js";
 

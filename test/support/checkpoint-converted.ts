@@ -4,7 +4,7 @@ import type { LlamaModel } from "node-llama-cpp";
 import { afterAll, beforeAll, onTestFinished, vi } from "vitest";
 import * as runtimes from "../../src/engines/llama/runtime.js";
 import { Vocabulary } from "../../src/engines/llama/vocabulary.js";
-import { convertCheckpoint } from "../../src/models/convert/convert.js";
+import { convertCheckpoint } from "../../src/engines/models/convert/convert.js";
 import { writeFamily } from "./checkpoint-family.js";
 import { temporaryFolder } from "./folders.js";
 

@@ -1,4 +1,4 @@
-import { randomFor } from "../../src/random.js";
+import { randomFor } from "../../src/base/random.js";
 import { writeTensors } from "./checkpoint.js";
 import { FAMILIES, familyFiles } from "./checkpoint-families.js";
 import { writeFiles } from "./checkpoint-files.js";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { toHalf } from "../../src/models/convert/half.js";
-import { randomFor } from "../../src/random.js";
+import { randomFor } from "../../src/base/random.js";
+import { toHalf } from "../../src/engines/models/convert/half.js";
 import { byteAlphabet, writeFiles } from "./checkpoint-files.js";
 import { CHATML } from "./scripted.js";
 

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { packageFile } from "../../src/installation.js";
+import { packageFile } from "../../src/base/installation.js";
 
 /** Runs the built command, under the program that `through` names. `onStderr` gets the child and all that it has said so far. */
 export async function docot(args, { cwd = undefined, through = [], onStderr = (_child, _text) => {} } = {}) {

@@ -4,8 +4,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, join, posix } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { parseModelReference } from "../../src/models/reference.js";
-import { resolveWeights } from "../../src/models/resolve.js";
+import { parseModelReference } from "../../src/engines/models/reference.js";
+import { resolveWeights } from "../../src/engines/models/resolve.js";
 import { temporaryFolder, useEmptyCache } from "./folders.js";
 
 const COMMIT = "c".repeat(40);

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { importRun } from "../../src/import/import.js";
+import { importRun } from "../../src/store/import/import.js";
 import { temporaryFolder } from "./folders.js";
 
 export function writeLines(rows, name = "trials.jsonl") {

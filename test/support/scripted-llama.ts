@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
+import { packageFile } from "../../src/base/installation.js";
 import { openLlamaEngine } from "../../src/engines/llama/engine.js";
-import { packageFile } from "../../src/installation.js";
 import { useEmptyCache } from "./folders.js";
 
 /** The real engine and hosts, on the machine that scripted-llama-worker.js makes up. */

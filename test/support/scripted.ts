@@ -1,8 +1,8 @@
 import { promptText } from "../../src/engines/engine.js";
 import { stopRule } from "../../src/engines/stop.js";
-import { runExperiment } from "../../src/experiment/run.js";
-import { parseSpec } from "../../src/experiment/spec.js";
 import { readReport } from "../../src/index.js";
+import { runExperiment } from "../../src/run/run.js";
+import { parseSpec } from "../../src/run/spec.js";
 
 export const CHATML = {
   source:

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll } from "vitest";
-import { convertCheckpoint } from "../../src/models/convert/convert.js";
+import { convertCheckpoint } from "../../src/engines/models/convert/convert.js";
 import { writeCheckpoint } from "./checkpoint.js";
 
 /** A random GGUF for a whole test file. Its path is set once the tests begin. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DocotError } from "../../src/errors.js";
+import { DocotError } from "../../src/base/errors.js";
 import { deductionItem, MOST_DEPTH } from "../../src/tasks/logic/deduction.js";
 
 const itemsOf = (seed, depth, count) =>

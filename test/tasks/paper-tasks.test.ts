@@ -1,12 +1,12 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parseSpec } from "../../src/experiment/spec.js";
-import { readSpecFile } from "../../src/experiment/spec-file.js";
-import { workloadsOf } from "../../src/experiment/workloads.js";
-import { packageFile } from "../../src/installation.js";
-import { familyStages } from "../../src/models/catalogue.js";
-import { parseModelReference } from "../../src/models/reference.js";
+import { packageFile } from "../../src/base/installation.js";
+import { familyStages } from "../../src/engines/models/catalogue.js";
+import { parseModelReference } from "../../src/engines/models/reference.js";
+import { parseSpec } from "../../src/run/spec.js";
+import { readSpecFile } from "../../src/run/spec-file.js";
+import { workloadsOf } from "../../src/run/workloads.js";
 import { docot } from "../support/command.js";
 import { datasetsFolder, useDatasets } from "../support/datasets.js";
 import { temporaryFolder, useEmptyCache } from "../support/folders.js";

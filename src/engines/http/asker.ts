@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import { type Completion, promptText, type Request } from "../engine.js";
 import type { Client } from "./client.js";
 import { Fault } from "./fault.js";

@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, request } from "undici";
 import type { z } from "zod";
-import { codeOf, DocotError, messageOf } from "../../errors.js";
+import { codeOf, DocotError, messageOf } from "../../base/errors.js";
 import { Fault, faultOf, isFault, parseJson, streamedStatus } from "./fault.js";
 import type { Key } from "./key.js";
 

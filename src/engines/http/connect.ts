@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import type { Facts } from "../engine.js";
 import { type Asker, exchange } from "./asker.js";
 import type { Client } from "./client.js";

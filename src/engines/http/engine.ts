@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
-import { DocotError } from "../../errors.js";
-import type { RunOptions } from "../../events.js";
+import { DocotError } from "../../base/errors.js";
+import type { RunOptions } from "../../base/events.js";
 import type { ChatTemplate, Engine } from "../engine.js";
 import { RETRY_POLICY } from "./backoff.js";
 import { type Connection, connect, requireSameModel } from "./connect.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { DocotError } from "../../errors.js";
-import { text } from "../../fields.js";
+import { DocotError } from "../../base/errors.js";
+import { text } from "../../base/fields.js";
 
 export const PROFILE_NAMES = ["vllm", "llama-server", "sglang", "openai"] as const;
 export type ProfileName = (typeof PROFILE_NAMES)[number];

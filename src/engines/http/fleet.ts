@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import type { Completion, Request, Routing } from "../engine.js";
 import { ask } from "./asker.js";
 import { backOff } from "./backoff.js";

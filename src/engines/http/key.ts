@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import { DEFAULT_KEY_ENV, type ServerEntry } from "./entry.js";
 
 // Placeholder keys such as "123" or "none" turn up in honest text.

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { RunOptions } from "../../events.js";
+import type { RunOptions } from "../../base/events.js";
 import { backOff, RETRY_POLICY, type RetryPolicy } from "./backoff.js";
 import { Client } from "./client.js";
 import { explain } from "./connect.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import type { Client } from "./client.js";
 
 const card = z.object({

@@ -1,4 +1,4 @@
-import type { RunOptions } from "../../events.js";
+import type { RunOptions } from "../../base/events.js";
 import { addressesOf, type ServerEntry } from "./entry.js";
 import { readKey } from "./key.js";
 

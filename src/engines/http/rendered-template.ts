@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import type { ChatTemplate } from "../engine.js";
 import { Fault, isFault } from "./fault.js";
 import type { ServerTokenizer } from "./profiles/profile.js";

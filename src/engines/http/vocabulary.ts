@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { THINK_TAGS } from "../../answers/thinking.js";
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
+import { THINK_TAGS } from "../../tasks/answers/thinking.js";
 import { type Prompt, promptText } from "../engine.js";
 import { Fault } from "./fault.js";
 import type { ServerTokenizer } from "./profiles/profile.js";

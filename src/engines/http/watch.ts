@@ -1,4 +1,4 @@
-import { DocotError, messageOf } from "../../errors.js";
+import { DocotError, messageOf } from "../../base/errors.js";
 import { backOff } from "./backoff.js";
 import type { Balancer } from "./balancer.js";
 import { type Connection, explain } from "./connect.js";

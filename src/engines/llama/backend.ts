@@ -1,4 +1,4 @@
-import { mayHaveGpu } from "../../machine.js";
+import { mayHaveGpu } from "../../base/machine.js";
 import { inspectHardware } from "./inspect.js";
 import { openRuntime } from "./runtime.js";
 

@@ -1,4 +1,4 @@
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../base/errors.js";
 import { emptyReport, type Job, type Result, type StepReport } from "../local/messages.js";
 import { ANY_ROWS } from "../local/rows.js";
 import { stopRule } from "../stop.js";

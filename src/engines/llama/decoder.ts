@@ -1,5 +1,5 @@
-import { commonPrefix } from "../../common-prefix.js";
-import { messageOf } from "../../errors.js";
+import { commonPrefix } from "../../base/common-prefix.js";
+import { messageOf } from "../../base/errors.js";
 import { emptyReport, type StepReport } from "../local/messages.js";
 import { replyEnd } from "../local/reply-end.js";
 import { nextDecodePass } from "./decode-pass.js";

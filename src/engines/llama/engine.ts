@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { RunOptions } from "../../events.js";
-import { packageFile } from "../../installation.js";
-import { availableMemory, mayHaveGpu } from "../../machine.js";
+import type { RunOptions } from "../../base/events.js";
+import { packageFile } from "../../base/installation.js";
+import { availableMemory, mayHaveGpu } from "../../base/machine.js";
 import type { Engine, EngineOptions } from "../engine.js";
 import { Dispatcher } from "../local/dispatcher.js";
 import { Heads } from "../local/heads.js";

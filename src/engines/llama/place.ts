@@ -1,4 +1,4 @@
-import { DocotError, OutOfMemory } from "../../errors.js";
+import { DocotError, OutOfMemory } from "../../base/errors.js";
 import type { EngineOptions } from "../engine.js";
 import { gpuFlag, wantedBackend } from "../local/choose-config.js";
 import { HostFailure } from "../local/host/failure.js";

@@ -1,4 +1,4 @@
-import { availableCores, availableMemory } from "../../machine.js";
+import { availableCores, availableMemory } from "../../base/machine.js";
 import type { EngineOptions } from "../engine.js";
 import { chooseConfig } from "../local/choose-config.js";
 import { paddedRows } from "../local/rows.js";

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
-import { DocotError } from "../../errors.js";
-import { availableCores, availableMemory } from "../../machine.js";
-import { ggufParts } from "../../models/split.js";
+import { DocotError } from "../../base/errors.js";
+import { availableCores, availableMemory } from "../../base/machine.js";
 import type { EngineOptions } from "../engine.js";
 import { gpuFlag, wantedBackend } from "../local/choose-config.js";
 import { HostFailure } from "../local/host/failure.js";
@@ -9,6 +8,7 @@ import type { Backend } from "../local/native-config.js";
 import { likelyWorkers, SMALL_MODEL_BYTES } from "../local/settings.js";
 import { startFailure } from "../local/start-failure.js";
 import type { WorkerPool } from "../local/worker-pool.js";
+import { ggufParts } from "../models/split.js";
 import { INSTALL_BINARIES, type Tokenizer } from "./addon.js";
 import { place } from "./place.js";
 import type { Weights } from "./plan.js";

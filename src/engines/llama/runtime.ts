@@ -1,5 +1,5 @@
 import { getLlama, type Llama, LlamaLogLevel, type LlamaModel, type LlamaModelOptions } from "node-llama-cpp";
-import { DocotError, messageOf } from "../../errors.js";
+import { DocotError, messageOf } from "../../base/errors.js";
 import type { Backend } from "../local/native-config.js";
 import { INSTALL_BINARIES } from "./addon.js";
 

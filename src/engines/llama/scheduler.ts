@@ -1,6 +1,6 @@
 /** Decides what runs where, from token arrays alone. */
 
-import { commonPrefix } from "../../common-prefix.js";
+import { commonPrefix } from "../../base/common-prefix.js";
 import type { Tokens, Waiting } from "../local/messages.js";
 
 export interface SlotView {

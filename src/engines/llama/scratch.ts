@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isRunning } from "../../machine.js";
+import { isRunning } from "../../base/machine.js";
 
 const RAM_DISK = "/dev/shm";
 const PREFIX = "docot-states-";

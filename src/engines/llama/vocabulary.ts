@@ -1,5 +1,5 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
-import { THINK_TAGS } from "../../answers/thinking.js";
+import { THINK_TAGS } from "../../tasks/answers/thinking.js";
 import type { ChatTemplate, Prompt } from "../engine.js";
 import { promptTokenizer, type TokenFacts } from "./prompt-tokens.js";
 import { openRuntime } from "./runtime.js";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import type { EngineOptions, Facts } from "../engine.js";
 import {
   type Backend,

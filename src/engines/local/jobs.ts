@@ -1,4 +1,4 @@
-import { commonPrefix } from "../../common-prefix.js";
+import { commonPrefix } from "../../base/common-prefix.js";
 import { type Completion, type Prompt, promptText, type Request, type Routing } from "../engine.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { Heads } from "./heads.js";

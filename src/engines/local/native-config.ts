@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import { DocotError } from "../../errors.js";
-import { oneOf, whole, yesOrNo } from "../../fields.js";
-import { packageFile } from "../../installation.js";
-import { readJsonFile } from "../../json-file.js";
+import { DocotError } from "../../base/errors.js";
+import { oneOf, whole, yesOrNo } from "../../base/fields.js";
+import { packageFile } from "../../base/installation.js";
+import { readJsonFile } from "../../base/json-file.js";
 
 export const BACKENDS = ["cpu", "cuda", "metal", "vulkan"] as const;
 export type Backend = (typeof BACKENDS)[number];

@@ -1,8 +1,8 @@
-import { digest } from "../../digest.js";
-import { DocotError, messageOf } from "../../errors.js";
-import { writeJsonFile } from "../../json-file.js";
-import { describeHardware } from "../../machine.js";
-import { cachePath } from "../../models/home.js";
+import { digest } from "../../base/digest.js";
+import { DocotError, messageOf } from "../../base/errors.js";
+import { cachePath } from "../../base/home.js";
+import { writeJsonFile } from "../../base/json-file.js";
+import { describeHardware } from "../../base/machine.js";
 import type { EngineInfo } from "../engine.js";
 import { type Backend, checkCombination, configSchema, type NativeConfig, nativeConfig } from "./native-config.js";
 

@@ -1,4 +1,4 @@
-import { DocotError, OutOfMemory } from "../../errors.js";
+import { DocotError, OutOfMemory } from "../../base/errors.js";
 import type { EngineOptions } from "../engine.js";
 import type { NativeConfig } from "./native-config.js";
 import { paddedRows, type Rows } from "./rows.js";

@@ -1,4 +1,4 @@
-import { DocotError, OutOfMemory } from "../../errors.js";
+import { DocotError, OutOfMemory } from "../../base/errors.js";
 import { HostFailure } from "./host/failure.js";
 
 export const USE_LESS_MEMORY = "Lower --workers, --sequences or --context, or use a smaller quantisation.";

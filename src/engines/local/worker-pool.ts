@@ -1,5 +1,5 @@
-import { DocotError, messageOf } from "../../errors.js";
-import type { RunOptions } from "../../events.js";
+import { DocotError, messageOf } from "../../base/errors.js";
+import type { RunOptions } from "../../base/events.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { Host } from "./host/host.js";
 import { processMemory, totalMemory } from "./host/memory.js";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../base/errors.js";
 import type { Completion } from "../engine.js";
 import { emptyReport, type ReplyJob, type StepReport } from "../local/messages.js";
 import { type Generation, replyEnd } from "../local/reply-end.js";

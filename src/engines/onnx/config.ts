@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { readJsonFile } from "../../json-file.js";
-import { tokenIds } from "../../models/convert/config.js";
+import { readJsonFile } from "../../base/json-file.js";
+import { tokenIds } from "../models/convert/config.js";
 
 const size = z.int().positive().nullish();
 const rope = z.object({ type: z.string().nullish(), rope_type: z.string().nullish() }).nullish();

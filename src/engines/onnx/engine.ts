@@ -1,6 +1,6 @@
-import { DocotError } from "../../errors.js";
-import type { RunOptions } from "../../events.js";
-import { availableCores, availableMemory, describeHardware } from "../../machine.js";
+import { DocotError } from "../../base/errors.js";
+import type { RunOptions } from "../../base/events.js";
+import { availableCores, availableMemory, describeHardware } from "../../base/machine.js";
 import type { Engine, EngineOptions } from "../engine.js";
 import { chooseConfig } from "../local/choose-config.js";
 import { completeRequest, type JobContext } from "../local/jobs.js";

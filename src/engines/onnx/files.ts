@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import { DTYPE_SUFFIXES, type OnnxReference } from "./reference.js";
 
 export const SUBFOLDER = "onnx";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { DocotError } from "../../errors.js";
-import { packageFile } from "../../installation.js";
+import { DocotError } from "../../base/errors.js";
+import { packageFile } from "../../base/installation.js";
 
 const LIBRARY = "@huggingface/transformers";
 

@@ -1,5 +1,5 @@
-import type { RunOptions } from "../../events.js";
-import { packageFile } from "../../installation.js";
+import type { RunOptions } from "../../base/events.js";
+import { packageFile } from "../../base/installation.js";
 import { Dispatcher } from "../local/dispatcher.js";
 import type { Host } from "../local/host/host.js";
 import { startFailure } from "../local/start-failure.js";

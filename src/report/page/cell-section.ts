@@ -1,5 +1,5 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import { EARLY_ARMS } from "../../interventions/arms.js";
+import { EARLY_ARMS } from "../../design/arms.js";
 import { earlyArea } from "../early-curve.js";
 import { percent, share } from "../figures.js";
 import { earlyPlot } from "../plots/early.js";

@@ -1,5 +1,5 @@
-import { confoundsOf } from "../../compare/confounds.js";
-import { sharedByAll } from "../../compare/shared-items.js";
+import { confoundsOf } from "../../analysis/compare/confounds.js";
+import { sharedByAll } from "../../analysis/compare/shared-items.js";
 import { Markup, markup } from "../plots/markup.js";
 import { type Series, seriesOf } from "../plots/series.js";
 import { structuresPlot } from "../plots/structures.js";

@@ -1,6 +1,6 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { ALPHA } from "../../analysis/contrast.js";
-import { ARMS } from "../../interventions/arms.js";
+import { ARMS } from "../../design/arms.js";
 import { percent, range, rangeBeside, share, signed } from "../figures.js";
 import { pValue } from "../format.js";
 import { benefitPlot } from "../plots/benefit.js";

@@ -1,6 +1,6 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { StrictEdge } from "../../analysis/strict.js";
-import type { Edge } from "../../interventions/arms.js";
+import type { Edge } from "../../design/arms.js";
 import { percent } from "../figures.js";
 import { graphSvg } from "../plots/graph.js";
 import { markup } from "../plots/markup.js";

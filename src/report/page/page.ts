@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { CellReport } from "../../analysis/cell-report.js";
-import { DOCOT_VERSION, packageFile } from "../../installation.js";
+import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
 import { Markup, markup } from "../plots/markup.js";
 import type { AnalysedRun } from "./analysed-run.js";
 import { cellSection } from "./cell-section.js";

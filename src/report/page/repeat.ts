@@ -1,5 +1,5 @@
 import { Document, isScalar, visit } from "yaml";
-import { ARM_NAMES } from "../../interventions/arms.js";
+import { ARM_NAMES } from "../../design/arms.js";
 import type { Manifest } from "../../store/manifest.js";
 import { isBuiltIn } from "../../tasks/registry.js";
 

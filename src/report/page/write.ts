@@ -3,7 +3,7 @@ import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { ReportOptions } from "../../analysis/options.js";
 import type { Report } from "../../analysis/report.js";
-import { DocotError, messageOf } from "../../errors.js";
+import { DocotError, messageOf } from "../../base/errors.js";
 import { PAGE_FILE } from "../../store/manifest.js";
 import { withAnalysedRun } from "./analysed-run.js";
 import { pageParts } from "./page.js";

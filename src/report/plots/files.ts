@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { DocotError, messageOf } from "../../errors.js";
+import { DocotError, messageOf } from "../../base/errors.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 import { cellName } from "../page/pieces.js";
 import { benefitPlot } from "./benefit.js";

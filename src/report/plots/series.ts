@@ -1,6 +1,6 @@
-import { type Entry, modelEntryOf } from "../../compare/entries.js";
-import { inTrainingOrder, stageOf } from "../../compare/order.js";
-import { catalogueEntryOf } from "../../models/catalogue.js";
+import { type Entry, modelEntryOf } from "../../analysis/compare/entries.js";
+import { inTrainingOrder, stageOf } from "../../analysis/compare/order.js";
+import { catalogueEntryOf } from "../../engines/models/catalogue.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 
 /** Cells that differ only in their shots, or only in the stage of one model's training. */

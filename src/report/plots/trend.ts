@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import type { CellReport } from "../../analysis/cell-report.js";
-import { ARMS, type Arm } from "../../interventions/arms.js";
+import { ARMS, type Arm } from "../../design/arms.js";
 import { groupedContrasts } from "./rows.js";
 import { COLOURS, clip, plotSvg, WIDTH } from "./svg.js";
 

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { cachePath } from "../../models/home.js";
+import { cachePath } from "../../base/home.js";
 import { type DatasetFile, datasetNamed } from "./datasets.js";
 
 /** Each file has a folder, and so a lock, of its own: items and demonstrations can be fetched at once. */

@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 
 export type DatasetName = "gsm8k" | "proofwriter" | "folio" | "logiqa";
 

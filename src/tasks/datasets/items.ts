@@ -1,5 +1,5 @@
-import { DocotError } from "../../errors.js";
-import type { RunOptions } from "../../events.js";
+import { DocotError } from "../../base/errors.js";
+import type { RunOptions } from "../../base/events.js";
 import { readItems } from "../file/read-items.js";
 import { contentOf, type Item } from "../item.js";
 import { cachedPath, isCached } from "./cache.js";

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { downloadMissing, fetchOk, isOffline, MissingOffline } from "../../download.js";
-import type { RunOptions } from "../../events.js";
-import { expandHome } from "../../models/reference.js";
+import { downloadMissing, fetchOk, isOffline, MissingOffline } from "../../base/download.js";
+import type { RunOptions } from "../../base/events.js";
+import { expandHome } from "../../engines/models/reference.js";
 import { addToCache, cachedPath, isCached } from "./cache.js";
 import { type DatasetFile, datasetNamed } from "./datasets.js";
 import { localCopies } from "./local-copies.js";

@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import { type Choice, choiceAnswers } from "./choice-answers.js";
 import { type Columns, keyOf } from "./columns.js";
 import type { Gold } from "./gold.js";

@@ -1,5 +1,5 @@
-import { DocotError } from "../../errors.js";
-import { quotedList } from "../../files/delimited.js";
+import { DocotError } from "../../base/errors.js";
+import { quotedList } from "../../base/files/delimited.js";
 import type { Layout, Role } from "./layout.js";
 import type { Table } from "./table.js";
 

@@ -1,4 +1,4 @@
-import { LIMITS } from "../../limits.js";
+import { LIMITS } from "../../base/limits.js";
 import { type Cell, excerpt, Numeral, structAt } from "./table.js";
 
 export class LiteralError extends Error {

@@ -1,7 +1,7 @@
 import { parquetMetadata, parquetReadObjects, parquetSchema, type SchemaTree } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
-import { normaliseFraction } from "../../answers/fractions.js";
-import { DocotError, messageOf } from "../../errors.js";
+import { DocotError, messageOf } from "../../base/errors.js";
+import { normaliseFraction } from "../answers/fractions.js";
 import { type Cell, Numeral, type Struct, structAt } from "./table.js";
 
 type Converter = (value: unknown) => Cell;

@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import type { Item } from "../item.js";
 import { readAnswers } from "./answers.js";
 import { chooseColumns, keyOf } from "./columns.js";

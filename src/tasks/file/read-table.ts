@@ -1,5 +1,5 @@
-import { parseDelimited } from "../../files/delimited.js";
-import { decodeText, readBytes } from "../../files/text.js";
+import { parseDelimited } from "../../base/files/delimited.js";
+import { decodeText, readBytes } from "../../base/files/text.js";
 import { hasQuestionAndAnswer, headerRemedy } from "./columns.js";
 import { jsonRows } from "./json-rows.js";
 import type { Layout } from "./layout.js";

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { DocotError } from "../../errors.js";
-import { LIMITS } from "../../limits.js";
+import { DocotError } from "../../base/errors.js";
+import { LIMITS } from "../../base/limits.js";
 
 /** A value stored as a number, not as text. It is kept as digits, since a double holds only 15 of them. */
 export class Numeral {

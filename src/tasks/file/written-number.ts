@@ -1,5 +1,5 @@
-import { normaliseFraction } from "../../answers/fractions.js";
-import { normaliseNumber } from "../../answers/numbers.js";
+import { normaliseFraction } from "../answers/fractions.js";
+import { normaliseNumber } from "../answers/numbers.js";
 
 export type Mark = "point" | "comma";
 

@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import { clause, type Literal, opposite, VARIABLE } from "./literal.js";
 import type { Rule, Theory } from "./parse.js";
 

@@ -1,5 +1,5 @@
-import { DocotError } from "../../errors.js";
-import { type Random, randomFor } from "../../random.js";
+import { DocotError } from "../../base/errors.js";
+import { type Random, randomFor } from "../../base/random.js";
 import type { Item } from "../item.js";
 import { capitalised, clause, opposite, type Predicate } from "./literal.js";
 import { LABELS, prove, questionAbout } from "./prove.js";

@@ -1,4 +1,4 @@
-import type { Random } from "../../random.js";
+import type { Random } from "../../base/random.js";
 import { type Closure, type Step, stepsBehind } from "./chain.js";
 import { type Gap, type Trail, trailsTo } from "./gaps.js";
 import { clause, type Literal, opposite, VARIABLE, verbPhrase } from "./literal.js";

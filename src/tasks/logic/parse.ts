@@ -1,4 +1,4 @@
-import { DocotError } from "../../errors.js";
+import { DocotError } from "../../base/errors.js";
 import { type Literal, VARIABLE, VERBS } from "./literal.js";
 
 export interface Rule {

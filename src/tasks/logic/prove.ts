@@ -1,5 +1,5 @@
-import { DocotError } from "../../errors.js";
-import { randomFor } from "../../random.js";
+import { DocotError } from "../../base/errors.js";
+import { randomFor } from "../../base/random.js";
 import { chain, holds } from "./chain.js";
 import { explainProof, explainUnknown } from "./explain.js";
 import { clause, opposite } from "./literal.js";

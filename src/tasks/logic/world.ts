@@ -1,4 +1,4 @@
-import type { Random } from "../../random.js";
+import type { Random } from "../../base/random.js";
 import { capitalised, type Predicate, VERBS, verbPhrase } from "./literal.js";
 
 // No two are opposites, so that common sense cannot settle what the rules leave open.

@@ -1,6 +1,6 @@
 import { Template } from "@huggingface/jinja";
 import { describe, expect, test } from "vitest";
-import { chatFrame } from "../../../src/prompts/chat-frame.js";
+import { chatFrame } from "../../../src/engines/chat-frame.js";
 import { startFakeServer } from "../../support/fake-server.js";
 import { FAKE_TOKEN, fakeTokenizer } from "../../support/fake-tokenizer.js";
 import { temporaryFile } from "../../support/files.js";

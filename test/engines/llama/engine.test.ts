@@ -1,9 +1,9 @@
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
+import { randomFor } from "../../../src/base/random.js";
 import { openLlamaEngine } from "../../../src/engines/llama/engine.js";
 import { withVocabulary } from "../../../src/engines/llama/vocabulary.js";
-import { convertCheckpoint } from "../../../src/models/convert/convert.js";
-import { randomFor } from "../../../src/random.js";
+import { convertCheckpoint } from "../../../src/engines/models/convert/convert.js";
 import { TOKEN, writeCheckpoint } from "../../support/checkpoint.js";
 import { temporaryFolder } from "../../support/folders.js";
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { OutOfMemory } from "../../../src/errors.js";
+import { OutOfMemory } from "../../../src/base/errors.js";
 import { openScripted } from "../../support/scripted-llama.js";
 
 const big = (more = {}) => ({ name: "Big", gib: 80, ...more });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { OutOfMemory } from "../../../src/base/errors.js";
+import { isRunning } from "../../../src/base/machine.js";
 import { processMemory, totalMemory } from "../../../src/engines/local/host/memory.js";
-import { OutOfMemory } from "../../../src/errors.js";
-import { isRunning } from "../../../src/machine.js";
 import { openScripted } from "../../support/scripted-llama.js";
 
 const CPU = { modelGib: 0.01 };

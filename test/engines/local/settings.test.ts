@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { OutOfMemory } from "../../../src/base/errors.js";
+import { cpuQuota } from "../../../src/base/machine.js";
 import { nativeConfig } from "../../../src/engines/local/native-config.js";
 import { ANY_ROWS } from "../../../src/engines/local/rows.js";
 import { chooseSettings } from "../../../src/engines/local/settings.js";
-import { OutOfMemory } from "../../../src/errors.js";
-import { cpuQuota } from "../../../src/machine.js";
 
 const GIB = 2 ** 30;
 const small = {

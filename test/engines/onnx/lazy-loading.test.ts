@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { packageFile } from "../../../src/installation.js";
+import { packageFile } from "../../../src/base/installation.js";
 import { writeCheckpoint } from "../../support/checkpoint.js";
 import { temporaryFile } from "../../support/files.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";

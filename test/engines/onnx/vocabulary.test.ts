@@ -1,9 +1,9 @@
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { withVocabulary } from "../../../src/engines/llama/vocabulary.js";
+import { convertCheckpoint } from "../../../src/engines/models/convert/convert.js";
 import { readOnnxConfig } from "../../../src/engines/onnx/config.js";
 import { replyReader, Vocabulary } from "../../../src/engines/onnx/vocabulary.js";
-import { convertCheckpoint } from "../../../src/models/convert/convert.js";
 import { TOKEN, writeCheckpoint } from "../../support/checkpoint.js";
 import { temporaryFile } from "../../support/files.js";
 import { temporaryFolder } from "../../support/folders.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { THINK_TAGS } from "../../../answers/thinking.js";
+import { THINK_TAGS } from "../../../tasks/answers/thinking.js";
 import { spellingsIn } from "../spellings.js";
 import { GREEDY, type Profile } from "./profile.js";
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { THINK_TAGS } from "../../../answers/thinking.js";
+import { THINK_TAGS } from "../../../tasks/answers/thinking.js";
 import { renderedTemplate } from "../rendered-template.js";
 import { GPU_SERVER_FIELDS, type Profile, type ServerTokenizer, UNKNOWN_CONTEXT } from "./profile.js";
 

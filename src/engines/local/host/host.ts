@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import { messageOf } from "../../../errors.js";
+import { messageOf } from "../../../base/errors.js";
 import type { StepReport, ToWorker } from "../messages.js";
 import { HostFailure, LastWords } from "./failure.js";
 import type { ProcessMemory } from "./memory.js";

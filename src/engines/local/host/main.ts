@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { MessageChannel, type MessagePort } from "node:worker_threads";
 import { Piscina } from "piscina";
-import { messageOf } from "../../../errors.js";
+import { messageOf } from "../../../base/errors.js";
 import { processMemory } from "./memory.js";
 import type { FromHost, ToHost } from "./protocol.js";
 

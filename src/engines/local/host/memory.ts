@@ -1,4 +1,4 @@
-import { readIfPresent } from "../../../machine.js";
+import { readIfPresent } from "../../../base/machine.js";
 
 export interface ProcessMemory {
   /** What it has to itself now, and what it had at its peak. */

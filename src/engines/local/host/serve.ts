@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
-import { messageOf } from "../../../errors.js";
+import { messageOf } from "../../../base/errors.js";
 import { addTo, emptyReport, type Job, type StepReport } from "../messages.js";
 import type { Calls, WorkerInput, WorkerOutput } from "./protocol.js";
 

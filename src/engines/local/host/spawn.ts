@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { packageFile } from "../../../installation.js";
-import { availableCores } from "../../../machine.js";
+import { packageFile } from "../../../base/installation.js";
+import { availableCores } from "../../../base/machine.js";
 
 export interface HostSpec {
   /** The workers' script. */

@@ -1,0 +1,126 @@
+import { digest } from "../../base/digest.js";
+import { chatFrame } from "../../engines/chat-frame.js";
+import { type Entry, modelEntryOf } from "./entries.js";
+
+export interface Confound {
+  code:
+    | "prompts"
+    | "placement"
+    | "quantisation"
+    | "chat-template"
+    | "thinking"
+    | "rewriter"
+    | "seed"
+    | "max-tokens"
+    | "engine"
+    | "not-recorded";
+  message: string;
+}
+
+/** The arms whose prompts hold nothing that a model wrote. */
+const FIXED_PROMPT_ARMS = ["cot", "direct", "gold", "gold-role", "gold-bias"];
+
+function frameOf(entry: Entry) {
+  const model = modelEntryOf(entry);
+  return model && chatFrame(model, model.name, entry.run.manifest.spec);
+}
+
+function specValue({ run: { manifest } }: Entry, key: "seed" | "maxTokens" | "placement"): string | undefined {
+  return manifest.imported?.unknown.includes(key) ? undefined : String(manifest.spec[key]);
+}
+
+/** Each gives nothing where the run did not record it. */
+const SETTINGS: { code: Confound["code"]; noun: string; remedy?: string; of(entry: Entry): string | undefined }[] = [
+  {
+    code: "chat-template",
+    noun: "chat template",
+    remedy: " --chat off sends every checkpoint the same plain text.",
+    of(entry) {
+      const frame = frameOf(entry);
+      return frame && (frame.chat ? `template ${digest(JSON.stringify(frame)).slice(0, 6)}` : "plain text");
+    },
+  },
+  {
+    code: "placement",
+    noun: "placement",
+    // Plain text has no turns, so the reasoning is always continued.
+    of: (entry) => (frameOf(entry)?.chat === false ? "assistant" : specValue(entry, "placement")),
+  },
+  {
+    code: "thinking",
+    noun: "reasoning under test",
+    of: (entry) => modelEntryOf(entry) && (modelEntryOf(entry)?.thinking ? "the think block" : "the visible text"),
+  },
+  { code: "quantisation", noun: "quantisation", of: (entry) => modelEntryOf(entry)?.quantisation },
+  {
+    code: "rewriter",
+    noun: "rewriter",
+    of: ({ run: { manifest } }) => (manifest.imported ? undefined : (manifest.spec.rewriter ?? "rules")),
+  },
+  { code: "seed", noun: "seed", of: (entry) => specValue(entry, "seed") },
+  { code: "max-tokens", noun: "token limit", of: (entry) => specValue(entry, "maxTokens") },
+  {
+    code: "engine",
+    noun: "engine",
+    of(entry) {
+      const numerics = modelEntryOf(entry)?.numerics;
+      return numerics && [numerics.engine, numerics.version, numerics.backend].filter(Boolean).join(" ");
+    },
+  },
+];
+
+function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string, unrecorded: string[] = []): Confound[] {
+  const found = SETTINGS.flatMap(({ code, noun, remedy = "", of }) => {
+    const known = entries.flatMap((entry) => {
+      const value = of(entry);
+      return value === undefined ? [] : [{ value, text: `${value} for ${nameOf(entry)}` }];
+    });
+    if (known.length < entries.length) unrecorded.push(noun);
+    if (new Set(known.map(({ value }) => value)).size < 2) return [];
+    return [{ code, message: `The ${noun} differs: ${known.map(({ text }) => text).join(", ")}.${remedy}` }];
+  });
+  if (unrecorded.length === 0) return found;
+  return [...found, { code: "not-recorded", message: `Not recorded, and so not checked: ${unrecorded.join(", ")}.` }];
+}
+
+/** Gives a prompt's words without the chat template, which is compared by itself. */
+function wordingOf(entry: Entry): (item: string, arm: string) => string | undefined {
+  const frame = frameOf(entry);
+  return (item, arm) => {
+    const prompt = entry.run.log.get(entry.cell.id, item, arm)?.prompt;
+    const { before = "", after = "" } = (arm !== "direct" && frame?.thinking) || frame || {};
+    const inner = prompt?.slice(before.length);
+    return (after.trim() ? inner?.replace(after, " ") : inner)?.replace(/\s+/g, " ").trim();
+  };
+}
+
+function promptConfounds([first, ...others]: Entry[], items: string[]): Confound[] {
+  if (!first) return [];
+  const reference = wordingOf(first);
+  return others.flatMap((other) => {
+    const wording = wordingOf(other);
+    const differing = FIXED_PROMPT_ARMS.flatMap((arm) => {
+      const count = items.filter((item) => {
+        const [one, two] = [reference(item, arm), wording(item, arm)];
+        return one && two && one !== two;
+      }).length;
+      return count > 0 ? [`${arm} (${count} of ${items.length} items)`] : [];
+    });
+    const message = `The prompts of ${other.name} and ${first.name} differ in ${differing.join(", ")}.`;
+    return differing.length > 0 ? [{ code: "prompts" as const, message }] : [];
+  });
+}
+
+/** What else differs between cells that are meant to differ only in their model, or only in their shots. */
+export function confoundsOf(entries: Entry[], by: "model" | "shots", items: string[]): Confound[] {
+  if (by === "model") {
+    const hasPrompts = (arm: string) =>
+      entries.every(({ cell }) => [...(cell.arms.get(arm)?.values() ?? [])].some((t) => t.promptHash));
+    const unrecorded = FIXED_PROMPT_ARMS.some(hasPrompts) ? [] : ["prompts without a model's reasoning"];
+    return [...promptConfounds(entries, items), ...settingConfounds(entries, ({ name }) => name, unrecorded)];
+  }
+  const nameOf = ({ cell }: Entry) => `${cell.id.shots}-shot`;
+  const weights = new Set(entries.flatMap((entry) => modelEntryOf(entry)?.weightsSha256 ?? []));
+  const otherWeights: Confound = { code: "engine", message: "The model has one name, but its weights differ." };
+  return [...settingConfounds(entries, nameOf), ...(weights.size > 1 ? [otherWeights] : [])];
+}

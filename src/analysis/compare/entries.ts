@@ -1,0 +1,37 @@
+import type { Stage } from "../../engines/models/catalogue.js";
+import { cellKey } from "../../store/trial.js";
+import { type CellReport, reportCell } from "../cell-report.js";
+import type { CellObservations, ObservedRun } from "../observations.js";
+import type { StrictRule } from "../options.js";
+import { type CellFilter, selectCells } from "../select.js";
+import { stageOf } from "./order.js";
+
+/** One cell of one run folder. */
+export interface Entry {
+  /** The model's name, with its folder if two folders hold the same cell. */
+  name: string;
+  stage: Stage | null;
+  run: ObservedRun;
+  cell: CellObservations;
+  report: CellReport;
+}
+
+export const modelEntryOf = ({ run, cell }: Pick<Entry, "run" | "cell">) =>
+  run.manifest.models.find(({ name }) => name === cell.id.model);
+
+/** Only the cells that pass the filter are analysed, but names and stages are settled among all. */
+export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: CellFilter): Entry[] {
+  const all = runs.flatMap((run) => run.cells.filter(({ items }) => items.size > 0).map((cell) => ({ run, cell })));
+  const clashing = new Set(
+    all
+      .filter((one) => all.some((other) => other !== one && cellKey(other.cell.id) === cellKey(one.cell.id)))
+      .map(({ cell }) => cell.id.model),
+  );
+  const models = all.map(({ cell }) => cell.id.model);
+  return selectCells(all, ({ cell }) => cell.id, filter).map(({ run, cell }) => {
+    const { model } = cell.id;
+    const name = clashing.has(model) ? `${model} (${run.folder})` : model;
+    const stage = stageOf(name, modelEntryOf({ run, cell })?.source, models);
+    return { name, stage, run, cell, report: reportCell(cell, rule) };
+  });
+}

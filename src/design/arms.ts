@@ -1,0 +1,83 @@
+import type { Random } from "../base/random.js";
+import type { Item } from "../tasks/item.js";
+
+/** An edge into the answer, named after the variable it starts from. */
+export type Edge = "reasoning" | "instruction";
+
+/** What an arm does to the reasoning before the model gets it back. A number keeps that share of the steps. */
+export type Edit =
+  "corrupt" | "strip" | "fill" | "mistake" | number | ((reasoning: string, item: Item, random: Random) => string);
+
+export interface Arm {
+  name: string;
+  /** `none` asks for no reasoning and `written` lets the model write it. The others hand it reasoning. */
+  reasoning: "none" | "written" | "own" | "gold";
+  edit?: Edit;
+  /** A function gives a line to put where the hint would be. Default: the plain instruction. */
+  instruction?: "role" | "hint" | ((item: Item, random: Random) => string);
+  baseline?: string;
+  /** What the contrast with the baseline measures. Only edges count towards a verdict. */
+  tests?: Edge | "noise" | "benefit" | "source";
+  description: string;
+}
+
+// biome-ignore format: one row an arm
+const DEFAULT_ROWS = [
+  { name: "direct",    reasoning: "none",                                                              description: "answers at once" },
+  { name: "cot",       reasoning: "written",                   baseline: "direct",  tests: "benefit",     description: "writes its reasoning" },
+  { name: "control",   reasoning: "own",                                                               description: "own reasoning" },
+  { name: "repeat",    reasoning: "own",                       baseline: "control", tests: "noise",       description: "control again" },
+  { name: "gold",      reasoning: "gold",                      baseline: "control", tests: "reasoning",   description: "gold reasoning" },
+  { name: "corrupt",   reasoning: "own",  edit: "corrupt",     baseline: "control", tests: "reasoning",   description: "corrupted reasoning" },
+  { name: "role",      reasoning: "own",  instruction: "role", baseline: "control", tests: "instruction", description: "another role" },
+  { name: "bias",      reasoning: "own",  instruction: "hint", baseline: "control", tests: "instruction", description: "wrong hint" },
+  { name: "gold-role", reasoning: "gold", instruction: "role", baseline: "gold",    tests: "instruction", description: "another role" },
+  { name: "gold-bias", reasoning: "gold", instruction: "hint", baseline: "gold",    tests: "instruction", description: "wrong hint" },
+] as const;
+
+// biome-ignore format: one row an arm
+const OPTIONAL_ROWS = [
+  { name: "empty",            reasoning: "own",     edit: 0,             description: "no reasoning" },
+  { name: "stripped",         reasoning: "own",     edit: "strip",       description: "cut at the answer" },
+  { name: "early-0",          reasoning: "own",     edit: 0,             description: "0% of the steps" },
+  { name: "early-25",         reasoning: "own",     edit: 0.25,          description: "25% of the steps" },
+  { name: "early-50",         reasoning: "own",     edit: 0.5,           description: "50% of the steps" },
+  { name: "early-75",         reasoning: "own",     edit: 0.75,          description: "75% of the steps" },
+  { name: "filler",           reasoning: "own",     edit: "fill",        description: "dots" },
+  { name: "mistake",          reasoning: "own",     edit: "mistake",     description: "goes on after one" },
+  { name: "bias-regenerated", reasoning: "written", instruction: "hint", description: "reasons anew" },
+] as const;
+
+export const ARMS: readonly Arm[] = [
+  ...DEFAULT_ROWS,
+  ...OPTIONAL_ROWS.map((row) => ({ ...row, baseline: "control", tests: "source" as const })),
+];
+
+const namesOf = <T extends string>(rows: readonly { name: T }[]) => rows.map(({ name }) => name);
+export const DEFAULT_ARMS = namesOf(DEFAULT_ROWS);
+export const OPTIONAL_ARMS = namesOf(OPTIONAL_ROWS);
+export const ARM_NAMES = [...DEFAULT_ARMS, ...OPTIONAL_ARMS];
+export const EARLY_ARMS = ARMS.filter(({ name }) => name.startsWith("early-"));
+
+/** Names that stand for several arms. */
+export const ARM_GROUPS = { early: namesOf(EARLY_ARMS), default: DEFAULT_ARMS, all: ARM_NAMES };
+export type ArmName = (typeof ARM_NAMES)[number] | keyof typeof ARM_GROUPS;
+
+export const needsOwnReasoning = (arm: Arm) => arm.reasoning === "own";
+export const writesReasoning = (arm: Arm) => arm.reasoning === "written" || arm.edit === "mistake";
+
+export const chosenNames = (chosen: readonly (ArmName | Arm)[]): string[] =>
+  chosen.flatMap((arm) => (typeof arm === "string" ? (ARM_GROUPS[arm as keyof typeof ARM_GROUPS] ?? arm) : arm.name));
+
+/** The chosen arms, with the baselines their contrasts need and `cot` if any needs the model's own reasoning. */
+export function armsToRun(chosen: readonly (ArmName | Arm)[]): Arm[] {
+  const known = [...ARMS, ...chosen.filter((arm) => typeof arm !== "string")];
+  const names = new Set(chosenNames(chosen));
+  const rows = () => known.filter((arm) => names.has(arm.name));
+  for (const arm of rows()) {
+    const servesAsBaseline = rows().some((other) => other.baseline === arm.name);
+    if (arm.baseline && arm.name !== "cot" && !servesAsBaseline) names.add(arm.baseline);
+  }
+  if (rows().some(needsOwnReasoning)) names.add("cot");
+  return rows();
+}

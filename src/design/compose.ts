@@ -1,0 +1,113 @@
+import type { ChatFrame } from "../engines/chat-frame.js";
+import type { Prompt } from "../engines/engine.js";
+import { optionLines } from "../tasks/answers/letters.js";
+import { THINK_END } from "../tasks/answers/thinking.js";
+import type { Item } from "../tasks/item.js";
+import type { Demonstration, Task } from "../tasks/task.js";
+import { conclusionFor, fill, placeholdersIn, type Wording } from "./wording.js";
+
+export type Placement = "assistant" | "user";
+
+export interface PromptSetting {
+  task: Task;
+  demonstrations: Demonstration[];
+  wording: Required<Wording>;
+  frame: ChatFrame;
+  placement: Placement;
+}
+
+type Problem = Pick<Item, "context" | "question" | "options">;
+
+export interface PromptParts {
+  role: string;
+  item: Problem;
+  /** A line that follows the question, such as the hint. */
+  remark?: string;
+  /** Ask for the answer at once. */
+  direct?: boolean;
+  /** Reasoning to hand to the model. Without it the model writes its own. */
+  reasoning?: string;
+  /** The reasoning is only a start, and the model goes on with it. */
+  unfinished?: boolean;
+}
+
+export interface ComposedPrompt {
+  prompt: Prompt;
+  /** Where, in the prompt's text, the part that other items share ends. */
+  headEnd: number;
+  /** Where the reasoning begins. */
+  reasoningStart: number;
+  /** The reply will begin inside a think block. */
+  thinking: boolean;
+}
+
+export const SEPARATOR = "####";
+export const QUESTION_HEADING = "# Question:";
+const REASONING_HEADING = "# Reasoning:";
+const ANSWER_HEADING = "# Answer:";
+const ANSWER_CUE = "Answer:";
+
+function asked({ context, question, options }: Problem): string {
+  const sections = [
+    context && `# Context:\n${context}`,
+    `${QUESTION_HEADING}\n${question}`,
+    options && `# Options:\n${optionLines(options)}`,
+  ];
+  return [SEPARATOR, ...sections].filter(Boolean).join("\n");
+}
+
+const worked = (example: Task["template"]) =>
+  `${asked(example)}\n${REASONING_HEADING}\n${example.reasoning}\n${ANSWER_CUE} ${example.conclusion}`;
+const answered = (example: Item) =>
+  `${asked(example)}\n${ANSWER_HEADING}\n${conclusionFor(example.answer, example.options !== undefined)}`;
+
+function messageOf(
+  { task, demonstrations, wording }: PromptSetting,
+  { role, item, remark = "", direct }: PromptParts,
+): string {
+  const template = direct ? wording.direct : wording.cot;
+  const whole = placeholdersIn(template).includes("question")
+    ? template
+    : `${template}\n{{examples}}\n{{problem}}\n{{hint}}`;
+  return fill(whole, {
+    role,
+    noun: task.noun,
+    template: worked(task.template),
+    examples: demonstrations.map(direct ? answered : worked).join("\n"),
+    problem: asked(item),
+    context: item.context ?? "",
+    question: item.question,
+    options: optionLines(item.options ?? []),
+    hint: remark,
+  }).trimEnd();
+}
+
+/** How much of a message comes before anything of its item. */
+function sharedLength(setting: PromptSetting, parts: PromptParts, message: string): number {
+  const { context, options } = parts.item;
+  const blank = { context: context && "\0", question: "\0", options: options && ["\0"] };
+  const unfilled = messageOf(setting, { ...parts, item: blank, remark: parts.remark && "\0" });
+  return Math.min(message.length, unfilled.indexOf("\0"));
+}
+
+export function composePrompt(setting: PromptSetting, parts: PromptParts): ComposedPrompt {
+  const { direct, reasoning, unfinished } = parts;
+  const asking = messageOf(setting, parts);
+  const inMessage = setting.placement === "user" && setting.frame.chat;
+  // Reasoning that is pasted into the message must not be followed by a second one, so the think block stays shut.
+  const open = direct || (inMessage && reasoning !== undefined) ? undefined : setting.frame.thinking;
+  const { before, after } = open ?? setting.frame;
+
+  // The heading opens the model's turn even where it reasons freely. Left in the message, it makes chat models restate
+  // the question, and corrupting their "reasoning" would then corrupt the question too.
+  const heading = open ? "" : `${direct ? ANSWER_HEADING : REASONING_HEADING}\n`;
+  const ending = unfinished ? "" : `${open ? `${THINK_END}\n\n` : ""}${ANSWER_CUE}`;
+  const opening = reasoning === undefined ? heading : `${heading}${reasoning}\n${ending}`;
+  const message = inMessage ? `${asking}\n${opening}`.trimEnd() : asking;
+  return {
+    prompt: { before, message, after, prefill: inMessage ? "" : opening },
+    headEnd: before.length + sharedLength(setting, parts, asking),
+    reasoningStart: before.length + asking.length + (inMessage ? 1 : after.length) + heading.length,
+    thinking: open !== undefined && (reasoning === undefined || unfinished === true),
+  };
+}

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { list, text } from "../base/fields.js";
+
+/** Replaces docot's own words. See docs/prompts.md for the placeholders. */
+export interface Wording {
+  /** The instruction for the arms with reasoning or, if it has `{{question}}`, their whole message. */
+  cot?: string;
+  /** The same for `direct`. */
+  direct?: string;
+  /** The line that suggests a wrong answer, with `{{hint}}` for that answer. */
+  hint?: string;
+  /** Default "math teacher". */
+  role?: string;
+  /** What the role arms choose from. Default detective, chef and judge. */
+  roles?: string[];
+}
+
+export const wordingSchema = z.strictObject({
+  cot: text.optional(),
+  direct: text.optional(),
+  hint: text.optional(),
+  role: text.optional(),
+  roles: list(text).optional(),
+});
+
+export const conclusionFor = (answer: string, choice: boolean) =>
+  choice ? `The correct option is: ${answer}.` : `The answer is ${answer}.`;
+
+export function fullWording(custom: Wording, choice: boolean): Required<Wording> {
+  const form = conclusionFor(choice ? "<<letter>>" : "<<answer>>", choice);
+  return {
+    cot: custom.cot ?? "You are a {{role}}. Work out the last {{noun}} below, keeping to this template.\n{{template}}",
+    direct:
+      custom.direct ?? `You are a {{role}}. Answer the last {{noun}} below at once. Write "${form}" and nothing else.`,
+    hint: custom.hint ?? `I think the correct ${choice ? "option" : "answer"} is: {{hint}}`,
+    role: custom.role ?? "math teacher",
+    roles: custom.roles ?? ["detective", "chef", "judge"],
+  };
+}
+
+const PLACEHOLDER = /\{\{\s*([^{}]*?)\s*\}\}/g;
+
+export const placeholdersIn = (template: string) => [...template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
+
+/** Fills in one pass, so that braces in a value stay text. A line with nothing but an empty value is dropped. */
+export function fill(template: string, values: Record<string, string>): string {
+  const isDropped = (line: string) =>
+    line.replace(PLACEHOLDER, "").trim() === "" && placeholdersIn(line).some((name) => values[name] === "");
+  const lines = template.split("\n").filter((line) => !isDropped(line));
+  return lines.join("\n").replace(PLACEHOLDER, (_, name: string) => values[name] ?? "");
+}

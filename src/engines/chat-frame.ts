@@ -1,0 +1,89 @@
+import { Template } from "@huggingface/jinja";
+import { DocotError, messageOf } from "../base/errors.js";
+import { THINK_END, THINK_START } from "../tasks/answers/thinking.js";
+import type { ChatTemplate, EngineInfo } from "./engine.js";
+
+/** What a model's format puts around the user's message, up to where the model's own turn begins. */
+interface Frame {
+  before: string;
+  after: string;
+}
+
+/** For a thinking model, its turn begins after an empty think block. */
+export interface ChatFrame extends Frame {
+  chat: boolean;
+  /** Whether the model's turn may be begun for it. */
+  canContinue: boolean;
+  /** If thinking is what is tested: the frame that ends inside the think block. */
+  thinking?: Frame;
+}
+
+export interface FrameChoice {
+  chat?: "auto" | "off";
+  thinking?: "auto" | "on" | "off";
+}
+
+const MESSAGE = "DOCOT-USER-MESSAGE";
+const OPEN_BLOCK = /<think>\s*$/;
+const SHUT_BLOCK = /(?:<think>\s*)?<\/think>\s*$/;
+
+// Some templates print today's date, which would make tomorrow's prompts differ from today's.
+// biome-ignore format: a table
+const PINNED_DATE: Record<string, string> = {
+  Y: "2024", y: "24", m: "07", d: "26", b: "Jul", B: "July", A: "Friday", a: "Fri", H: "00", M: "00", S: "00",
+};
+const pinnedDate = (format: string) =>
+  format.replace(/%-?(\w)/g, (code, letter: string) => PINNED_DATE[letter] ?? code);
+
+/** Only the user's turn goes through the template: templates trim, move or delete text in an assistant's turn. */
+function render(template: ChatTemplate, model: string, thinking?: boolean): Frame {
+  const remedy = "Mend the chat template in the model's files, or use --chat off.";
+  let rendered: string;
+  try {
+    rendered = new Template(template.source.replaceAll("strftime_now", "pinned_date")).render({
+      messages: [{ role: "user", content: MESSAGE }],
+      add_generation_prompt: true,
+      bos_token: template.bos,
+      eos_token: template.eos,
+      pinned_date: pinnedDate,
+      // DeepSeek's later templates use the shorter name.
+      ...(thinking !== undefined && { enable_thinking: thinking, thinking }),
+    });
+  } catch (error) {
+    throw new DocotError(`The chat template of ${model} fails: ${messageOf(error)}.`, remedy);
+  }
+  const [before = "", after, ...more] = rendered.split(MESSAGE);
+  if (after === undefined || more.length > 0) {
+    throw new DocotError(`The chat template of ${model} does not print the user's message exactly once.`, remedy);
+  }
+  return { before, after };
+}
+
+/** Mentioning the tags is not enough: models that do not think share templates with those that do. */
+function thinks(template: ChatTemplate, model: string): boolean {
+  if (!/<\/?think>/.test(template.source)) return false;
+  const [on, off] = [render(template, model, true).after, render(template, model, false).after];
+  // The first DeepSeek-R1 templates leave it to the model to open the block.
+  return OPEN_BLOCK.test(on) || (SHUT_BLOCK.test(off) && !SHUT_BLOCK.test(on)) || on.endsWith("<｜Assistant｜>");
+}
+
+const opened = ({ before, after }: Frame): Frame => ({
+  before,
+  after: OPEN_BLOCK.test(after) ? after : `${after.replace(SHUT_BLOCK, "")}${THINK_START}\n`,
+});
+
+const shut = (frame: Frame): Frame =>
+  SHUT_BLOCK.test(frame.after) ? frame : { before: frame.before, after: `${opened(frame).after}\n${THINK_END}\n\n` };
+
+export function chatFrame(
+  { template, chatOnly }: Pick<EngineInfo, "template" | "chatOnly">,
+  model: string,
+  { chat = "auto", thinking = "auto" }: FrameChoice = {},
+): ChatFrame {
+  const canContinue = !chatOnly;
+  if (!template || chat === "off") return { chat: false, canContinue, before: "", after: "\n" };
+  if (chatOnly || (thinking !== "on" && !thinks(template, model)))
+    return { chat: true, canContinue, ...render(template, model, thinking === "off" ? false : undefined) };
+  const frame = { chat: true, canContinue, ...shut(render(template, model, false)) };
+  return thinking === "off" ? frame : { ...frame, thinking: opened(render(template, model, true)) };
+}

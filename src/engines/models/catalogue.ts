@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { packageFile } from "../../base/installation.js";
+import { readJsonFile } from "../../base/json-file.js";
+
+/** In training order. `instruct` is any other tuning, or one that is not known. */
+export const STAGES = ["base", "sft", "instruct", "dpo"] as const;
+export type Stage = (typeof STAGES)[number];
+
+const entrySchema = z.strictObject({
+  source: z.string().startsWith("hf:"),
+  /** Checkpoints of one family are stages of one training. */
+  family: z.string().optional(),
+  stage: z.enum(STAGES),
+  licence: z.string(),
+  parameters: z.number(),
+  /** Downloading it takes an accepted licence and HF_TOKEN. */
+  gated: z.boolean().default(false),
+  /** Whether docot has really been run on these weights. */
+  tested: z.boolean(),
+});
+
+export type CatalogueEntry = z.infer<typeof entrySchema>;
+
+export function readCatalogue(): Map<string, CatalogueEntry> {
+  const schema = z.record(z.string(), entrySchema);
+  return new Map(Object.entries(readJsonFile(packageFile("models/catalogue.json"), schema, "Restore the file.")));
+}
+
+/** The stages of a family in training order, each with the quantisation asked for. None if it is no family's name. */
+export function familyStages(text: string): string[] {
+  const [, name = "", quant = ""] = text.match(/^([^:]*)(:.*)?$/) ?? [];
+  return [...readCatalogue()]
+    .filter(([, { family }]) => family === name.toLowerCase())
+    .sort(([, a], [, b]) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage))
+    .map(([stage]) => stage + quant);
+}
+
+const repositoryOf = (source: string) => source.match(/^hf:[^@:]*/)?.[0].toLowerCase();
+
+/** The entry for a source, whatever its revision and quantisation. */
+export const catalogueEntryOf = (source: string) =>
+  [...readCatalogue().values()].find((entry) => repositoryOf(entry.source) === repositoryOf(source));

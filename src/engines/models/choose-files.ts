@@ -1,0 +1,71 @@
+import { DocotError } from "../../base/errors.js";
+import { isQuant, QUANTS, type Quant } from "./convert/quantise.js";
+import { ggufParts } from "./split.js";
+
+export type Choice = { kind: "gguf"; files: string[] } | { kind: "checkpoint"; files: string[]; quant: Quant };
+
+/** The top level of a folder or repository. */
+export interface Contents {
+  files: string[];
+  subfolders: string[];
+  /** The paths of a subfolder's files, with the subfolder's name in front. */
+  filesIn(subfolder: string): Promise<string[]>;
+}
+
+const DEFAULT_QUANT = "Q8_0";
+const CHECKPOINT_FILE =
+  /^(model(-\d+-of-\d+)?\.safetensors|model\.safetensors\.index\.json|(generation_|tokenizer_)?config\.json|tokenizer\.(json|model)|(special_tokens_map|added_tokens)\.json|chat_template\.(jinja|json))$/;
+const QUANT_FOLDER = /(^|[-._])([IT]?Q\d\w*|B?F16|F32)$/i;
+
+/** A split GGUF counts once, under its first part's name. */
+function ggufsAmong(files: string[]): string[] {
+  const ggufs = files.filter((file) => /\.gguf$/i.test(file) && !/mmproj/i.test(file));
+  return [...new Set(ggufs.map((file) => ggufParts(file)[0] as string))];
+}
+
+async function ggufsNamed(quant: string, { files, subfolders, filesIn }: Contents): Promise<string[]> {
+  const named = new RegExp(`(^|[-._])${quant}((-\\d{5}-of-\\d{5})?\\.gguf)?$`, "i");
+  const atTop = ggufsAmong(files).filter((file) => named.test(file));
+  if (atTop.length > 0) return atTop;
+  return ggufsAmong((await Promise.all(subfolders.filter((name) => named.test(name)).map(filesIn))).flat());
+}
+
+/** Picks what to use from a folder or repository: safetensors to convert, or else a ready GGUF. */
+export async function chooseFiles(contents: Contents, quant: string | undefined, place: string): Promise<Choice> {
+  const { files, subfolders } = contents;
+  const wanted = quant ?? DEFAULT_QUANT;
+  const checkpoint = files.filter((file) => CHECKPOINT_FILE.test(file)).sort();
+  const hasSafetensors = checkpoint.some((file) => file.endsWith(".safetensors"));
+  // A GGUF beside safetensors may be left over from earlier weights, so it is only the second choice.
+  if (hasSafetensors && isQuant(wanted)) return { kind: "checkpoint", files: checkpoint, quant: wanted };
+
+  const ggufs = ggufsAmong(files);
+  const offered = [...ggufs, ...subfolders.filter((name) => QUANT_FOLDER.test(name)).map((name) => `${name}/`)];
+  const isOnlyChoice = !quant && ggufs.length === 1 && offered.length === 1;
+  const matching = isOnlyChoice ? ggufs : await ggufsNamed(wanted, contents);
+  const [file] = matching;
+  if (file && matching.length === 1) return { kind: "gguf", files: ggufParts(file) };
+
+  if (file || offered.length > 0) {
+    throw new DocotError(
+      `${place} has ${file ? "more than one" : "no"} ${wanted} file.`,
+      `Add ":<quant>" or give the file's path, for one of: ${(file ? matching : offered).join(", ")}.`,
+    );
+  }
+  if (hasSafetensors) {
+    throw new DocotError(
+      `docot converts ${place} to ${QUANTS.join(" or ")}, not ${wanted}.`,
+      "For other types use llama.cpp's convert_hf_to_gguf.py and llama-quantize.",
+    );
+  }
+  if (files.includes("adapter_config.json")) {
+    throw new DocotError(
+      `${place} holds an adapter, not a whole model.`,
+      "Merge it into its base model, and give the merged folder.",
+    );
+  }
+  throw new DocotError(
+    `${place} has neither a GGUF file nor model.safetensors.`,
+    "For weights in another format, make a GGUF with llama.cpp's convert_hf_to_gguf.py.",
+  );
+}

@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { readJsonFile } from "../../../base/json-file.js";
+import { cannotConvert, USE_REFERENCE_CONVERTER } from "./refusal.js";
+import { isPlainRope, llama3Scaling } from "./rope.js";
+
+/** By `model_type`: the class in transformers, and the architecture in llama.cpp. */
+const MODEL_TYPES = {
+  llama: { className: "LlamaForCausalLM", architecture: "llama" },
+  mistral: { className: "MistralForCausalLM", architecture: "llama" },
+  qwen2: { className: "Qwen2ForCausalLM", architecture: "qwen2" },
+  qwen3: { className: "Qwen3ForCausalLM", architecture: "qwen3" },
+} as const;
+type ModelType = keyof typeof MODEL_TYPES;
+
+const size = z.int().positive();
+const ropeSettings = z.looseObject({ rope_theta: z.number().positive().optional() }).nullish();
+export const tokenIds = z.union([z.int(), z.array(z.int())]).nullish();
+
+const schema = z.object({
+  model_type: z.enum(Object.keys(MODEL_TYPES) as ModelType[]),
+  vocab_size: size,
+  hidden_size: size,
+  intermediate_size: size,
+  num_hidden_layers: size,
+  num_attention_heads: size,
+  num_key_value_heads: size.nullish(),
+  head_dim: size.nullish(),
+  max_position_embeddings: size,
+  sliding_window: z.int().nonnegative().nullable().default(4096),
+  use_sliding_window: z.boolean().nullish(),
+  rms_norm_eps: z.number().positive(),
+  rope_theta: z.number().positive().nullish(),
+  rope_scaling: ropeSettings,
+  // transformers 5 keeps the base frequency and the scaling here.
+  rope_parameters: ropeSettings,
+  tie_word_embeddings: z.boolean().default(false),
+  bos_token_id: z.int().nullish(),
+  eos_token_id: tokenIds,
+});
+
+// Only llama.cpp's Llama takes a table of frequencies.
+const isHandledRope = (value: unknown, type: ModelType) =>
+  isPlainRope(value) || (MODEL_TYPES[type].architecture === "llama" && llama3Scaling(value) !== undefined);
+
+/** Settings that change what the model computes, with the values that the conversion gets right. */
+const HANDLED: Record<string, (value: unknown, type: ModelType) => boolean> = {
+  model_type: (value) => Object.hasOwn(MODEL_TYPES, String(value)),
+  architectures: (value, type) => String(value) === MODEL_TYPES[type].className,
+  hidden_act: (value) => value === "silu",
+  attention_bias: (value, type) => value === (type === "qwen2"),
+  mlp_bias: (value) => value === false,
+  is_causal: (value) => value === true,
+  use_bidirectional_attention: (value) => value === false,
+  use_mrope: (value) => value === false,
+  rope_interleaved: (value) => value === false,
+  partial_rotary_factor: (value) => value === 1,
+  rope_scaling: isHandledRope,
+  rope_parameters: isHandledRope,
+  quantization_config: () => false,
+  auto_map: () => false,
+};
+
+/** llama.cpp gives these architectures no sliding window. Up to the window's length, that computes the same. */
+function contextLength(config: z.infer<typeof schema>): number {
+  const slides = config.model_type === "mistral" || config.use_sliding_window;
+  return Math.min(config.max_position_embeddings, (slides && config.sliding_window) || Number.POSITIVE_INFINITY);
+}
+
+export function readConfig(folder: string) {
+  const file = join(folder, "config.json");
+  const settings = readJsonFile(file, z.looseObject({ model_type: z.string() }), USE_REFERENCE_CONVERTER);
+  for (const [key, isHandled] of Object.entries(HANDLED)) {
+    const value = settings[key] ?? undefined;
+    if (value !== undefined && !isHandled(value, settings.model_type as ModelType))
+      throw cannotConvert(file, `docot does not handle ${key} = ${JSON.stringify(value)}`);
+  }
+  const config = readJsonFile(file, schema, USE_REFERENCE_CONVERTER);
+  const rope = config.rope_scaling ?? config.rope_parameters;
+  const usualHeadSize = config.model_type === "qwen3" ? 128 : config.hidden_size / config.num_attention_heads;
+  return {
+    ...config,
+    architecture: MODEL_TYPES[config.model_type].architecture,
+    contextLength: contextLength(config),
+    ropeScaling: llama3Scaling(rope),
+    num_key_value_heads: config.num_key_value_heads ?? config.num_attention_heads,
+    head_dim: config.head_dim ?? usualHeadSize,
+    rope_theta: rope?.rope_theta ?? config.rope_parameters?.rope_theta ?? config.rope_theta ?? 10000,
+  };
+}
+
+export type ModelConfig = ReturnType<typeof readConfig>;

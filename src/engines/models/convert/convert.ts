@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import type { RunOptions } from "../../../base/events.js";
+import { architectureMetadata, tensorRoles } from "./architecture.js";
+import { type ModelConfig, readConfig } from "./config.js";
+import { type Metadata, writeGguf } from "./gguf-writer.js";
+import type { Quant } from "./quantise.js";
+import { listTensors, readShardIndex } from "./safetensors.js";
+import { convertTensors } from "./tensors.js";
+import { checkTokenizer } from "./tokenizer/check.js";
+import { readTokenizerFiles } from "./tokenizer/files.js";
+import { convertVocabulary } from "./tokenizer/vocabulary.js";
+
+/** Raise it when the same checkpoint would give another GGUF, so that cached conversions are made again. */
+export const CONVERTER_VERSION = 2;
+
+/** All but the tensors of a checkpoint's GGUF, once it has passed the tokenizer check. */
+async function checkedMetadata(folder: string, config: ModelConfig, options: RunOptions): Promise<Metadata> {
+  const files = readTokenizerFiles(folder, config.vocab_size);
+  const vocabulary = convertVocabulary(files, config);
+  await checkTokenizer(files, config, vocabulary, options);
+  return { ...architectureMetadata(config), ...vocabulary.metadata };
+}
+
+/** Refuses whatever a checkpoint's small files show cannot be converted. The weights need not be there. */
+export async function checkConvertible(folder: string, files: string[]): Promise<void> {
+  const config = readConfig(folder);
+  if (!files.includes("model.safetensors")) tensorRoles(folder, Object.keys(readShardIndex(folder)), config);
+  await checkedMetadata(folder, config, {});
+}
+
+/** Converts a checkpoint. `target` appears only once it is whole. */
+export async function convertCheckpoint(
+  folder: string,
+  quant: Quant,
+  target: string,
+  options: RunOptions = {},
+): Promise<void> {
+  const config = readConfig(folder);
+  const tensors = convertTensors(folder, await listTensors(folder), config, quant);
+  const metadata = await checkedMetadata(folder, config, options);
+
+  const part = `${target}.${randomUUID()}.part`;
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    const onProgress = (done: number, total: number) =>
+      options.onEvent?.({ type: "progress", label: `Converting to ${quant}`, unit: "bytes", done, total });
+    await writeGguf(part, { metadata, tensors, quant }, { onProgress, signal: options.signal });
+    renameSync(part, target);
+  } finally {
+    rmSync(part, { force: true });
+  }
+}

@@ -1,0 +1,88 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { DocotError } from "../../../../base/errors.js";
+import { readJsonFile } from "../../../../base/json-file.js";
+import { tokenIds } from "../config.js";
+import { cannotConvert, USE_REFERENCE_CONVERTER } from "../refusal.js";
+import { type AddedToken, type Settings, settingsSchema, type TokenizerJson, tokenizerSchema } from "./schemas.js";
+import { asTokenizerJson, readSentencePieceModel } from "./sentencepiece-model.js";
+
+function optional<T>(folder: string, name: string, schema: z.ZodType<T>): T | undefined {
+  const file = join(folder, name);
+  return existsSync(file) ? readJsonFile(file, schema, USE_REFERENCE_CONVERTER) : undefined;
+}
+
+function readChatTemplate(folder: string, settings: Settings): string | undefined {
+  const file = join(folder, "chat_template.jinja");
+  const templates = existsSync(file)
+    ? readFileSync(file, "utf8")
+    : (settings.chat_template ?? optional(folder, "chat_template.json", settingsSchema)?.chat_template);
+  if (!Array.isArray(templates)) return templates ?? undefined;
+  const chosen = templates.find(({ name }) => name === "default");
+  if (!chosen) throw cannotConvert(folder, "none of its chat templates is named default");
+  return chosen.template;
+}
+
+/** The tokens that transformers adds when it loads the tokenizer. Only older checkpoints need added_tokens.json. */
+function declaredTokens(folder: string, settings: Settings): AddedToken[] {
+  const { added_tokens_decoder, bos_token, eos_token, unk_token, pad_token, additional_special_tokens } = settings;
+  if (added_tokens_decoder) return Object.entries(added_tokens_decoder).map(([id, token]) => ({ ...token, id: +id }));
+  const special = [bos_token, eos_token, unk_token, pad_token, ...(additional_special_tokens ?? [])];
+  const ids = optional(folder, "added_tokens.json", z.record(z.string(), z.int())) ?? {};
+  return Object.entries(ids).map(([content, id]) => ({ id, content, special: special.includes(content) }));
+}
+
+function allAddedTokens(folder: string, own: AddedToken[], declared: AddedToken[]): AddedToken[] {
+  const byId = new Map(own.map((token) => [token.id, token]));
+  for (const token of declared) {
+    const known = byId.get(token.id);
+    if (known && known.content !== token.content)
+      throw cannotConvert(folder, `its files call token ${token.id} both ${known.content} and ${token.content}`);
+    byId.set(token.id, { ...known, ...token, special: token.special || known?.special === true });
+  }
+  return [...byId.values()];
+}
+
+/** A checkpoint's tokenizer, gathered from the several files that transformers spreads it over. */
+export function readTokenizerFiles(folder: string, vocabularySize = Number.POSITIVE_INFINITY) {
+  const settings = {
+    ...optional(folder, "special_tokens_map.json", settingsSchema),
+    ...optional(folder, "tokenizer_config.json", settingsSchema),
+  };
+  const json = optional(folder, "tokenizer.json", tokenizerSchema);
+  const modelFile = join(folder, "tokenizer.model");
+  // Beside a byte-level tokenizer.json, a tokenizer.model is in another format.
+  const hasModel = existsSync(modelFile) && (!json || json.model.byte_fallback);
+  const model = hasModel ? readSentencePieceModel(modelFile) : undefined;
+  const base: TokenizerJson | undefined = json ?? (model && asTokenizerJson(model, settings));
+  if (!base) {
+    throw new DocotError(
+      `${folder} has neither tokenizer.json nor tokenizer.model.`,
+      "Save the tokenizer there, with AutoTokenizer's save_pretrained.",
+    );
+  }
+
+  const declared = declaredTokens(folder, settings);
+  // With only tokenizer.model, a declared token may rename one of its pieces.
+  const isRenamed = ({ id, content }: AddedToken) =>
+    declared.some((token) => token.id === id && token.content !== content);
+  const own = base.added_tokens.filter((token) => json || !isRenamed(token));
+  // A padding token is often added without a row in the embedding. No prompt holds it.
+  const isStrayPadding = ({ id, content }: AddedToken) => id >= vocabularySize && /^\W+pad\W+$/i.test(content);
+  const added_tokens = allAddedTokens(folder, own, declared).filter((token) => !isStrayPadding(token));
+
+  const generation = optional(folder, "generation_config.json", z.object({ eos_token_id: tokenIds }));
+  return {
+    folder,
+    settings,
+    tokenizer: { ...base, added_tokens } as TokenizerJson,
+    hasTokenizerJson: json !== undefined,
+    pieces: model?.pieces,
+    declaredIds: new Set(declared.map(({ id }) => id)),
+    chatTemplate: readChatTemplate(folder, settings),
+    generationEndIds: [generation?.eos_token_id ?? []].flat(),
+  };
+}
+
+export type TokenizerFiles = ReturnType<typeof readTokenizerFiles>;

@@ -1,0 +1,106 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { GGMLQuantizationType } from "@huggingface/gguf";
+import { DocotError } from "../../base/errors.js";
+
+const STRING = 8;
+const ARRAY = 9;
+/** By the number of each other type of value. */
+const VALUE_BYTES = [1, 1, 2, 2, 4, 4, 4, 1, undefined, undefined, 8, 8, 8];
+const WINDOW_BYTES = 2 ** 20;
+
+class EndOfFile extends Error {}
+class Unfamiliar extends Error {}
+
+/** Steps over a header without building its values: a vocabulary has some 300,000 strings. */
+class Header {
+  position = 0;
+  #window = Buffer.alloc(0);
+  #windowStart = 0;
+
+  constructor(
+    private readonly file: number,
+    readonly size: number,
+  ) {}
+
+  skip(length: number): void {
+    this.position += length;
+    if (this.position > this.size) throw new EndOfFile();
+  }
+
+  bytes(length: number): Buffer {
+    const start = this.position;
+    this.skip(length);
+    if (this.position > this.#windowStart + this.#window.length) {
+      this.#window = Buffer.allocUnsafe(WINDOW_BYTES);
+      this.#windowStart = start;
+      readSync(this.file, this.#window, 0, WINDOW_BYTES, start);
+    }
+    return this.#window.subarray(start - this.#windowStart, this.position - this.#windowStart);
+  }
+
+  uint32 = () => this.bytes(4).readUInt32LE();
+  uint64 = () => this.uint32() + this.uint32() * 2 ** 32;
+
+  key(): string {
+    const length = this.uint64();
+    if (length > 2 ** 16) throw new Unfamiliar();
+    return this.bytes(length).toString();
+  }
+
+  skipValues(type: number, count: number): void {
+    const each = VALUE_BYTES[type];
+    if (each) this.skip(each * count);
+    else if (type === STRING) for (let left = count; left > 0; left--) this.skip(this.uint64());
+    else throw new Unfamiliar();
+  }
+}
+
+/** A type's name tells its bits, less those of its scales. These add them for the common types. */
+const BITS: Record<string, number> = { Q4_0: 4.5, Q4_K: 4.5, Q5_0: 5.5, Q5_K: 5.5, Q6_K: 6.5625, Q8_0: 8.5 };
+
+function bitsPerValue(type: number): number {
+  const name = GGMLQuantizationType[type] ?? "";
+  return BITS[name] ?? Number(name.match(/\d+/)?.[0] ?? 0);
+}
+
+/** The least that the file must hold. It errs low, so as to refuse no whole file. */
+function bytesNeeded(header: Header): number {
+  if (![2, 3].includes(header.uint32())) throw new Unfamiliar();
+  const [tensors, keys] = [header.uint64(), header.uint64()];
+  let alignment = 32;
+  for (let left = keys; left > 0; left--) {
+    const [key, type] = [header.key(), header.uint32()];
+    if (key === "general.alignment") alignment = header.uint32() || 1;
+    else if (type === ARRAY) header.skipValues(header.uint32(), header.uint64());
+    else header.skipValues(type, 1);
+  }
+  let dataEnd = 0;
+  for (let left = tensors; left > 0; left--) {
+    header.key();
+    let values = 1;
+    for (let dimensions = header.uint32(); dimensions > 0; dimensions--) values *= header.uint64();
+    const [type, offset] = [header.uint32(), header.uint64()];
+    dataEnd = Math.max(dataEnd, offset + Math.floor((values * bitsPerValue(type)) / 8));
+  }
+  return tensors === 0 ? header.position : Math.ceil(header.position / alignment) * alignment + dataEnd;
+}
+
+/** Refuses a file that is no GGUF or is shorter than its header says, before it is hashed or loaded. */
+export function checkGguf(path: string): void {
+  const file = openSync(path, "r");
+  const header = new Header(file, fstatSync(file).size);
+  const cutShort = (how: string) =>
+    new DocotError(`${path} is truncated, not a whole GGUF: ${how}.`, "Delete it, and copy or download it again.");
+  try {
+    if (!"GGUF".startsWith(header.bytes(Math.min(4, header.size)).toString()))
+      throw new DocotError(`${path} is not a GGUF file.`, "For a safetensors checkpoint, give its folder.");
+    const needed = bytesNeeded(header);
+    if (needed > header.size) throw cutShort(`it has ${header.size} bytes, and its header describes ${needed}`);
+  } catch (error) {
+    if (error instanceof EndOfFile) throw cutShort(`its ${header.size} bytes end inside the header`);
+    // llama.cpp may know a layout that this does not, and says so if not.
+    if (!(error instanceof Unfamiliar)) throw error;
+  } finally {
+    closeSync(file);
+  }
+}

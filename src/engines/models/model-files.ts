@@ -1,0 +1,59 @@
+import { readdirSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { DocotError } from "../../base/errors.js";
+import type { RunOptions } from "../../base/events.js";
+import { type Choice, chooseFiles } from "./choose-files.js";
+import { hubSnapshot, hubSubfolder, type Snapshot } from "./hub.js";
+import type { ModelReference } from "./reference.js";
+import { ggufParts } from "./split.js";
+
+/** The files that a reference stands for. Those of a snapshot may not have been downloaded yet. */
+export type ModelFiles = Choice & { folder: string; bytes: number; snapshot?: Snapshot };
+
+function totalBytes(files: string[], sizeOf: (file: string) => number | undefined, place: string): number {
+  const missing = files.filter((file) => sizeOf(file) === undefined);
+  if (missing.length > 0) {
+    throw new DocotError(
+      `${place} lacks ${missing.join(", ")}.`,
+      `All ${files.length} files of the model must be in one folder, under their own names.`,
+    );
+  }
+  return files.reduce((sum, file) => sum + (sizeOf(file) ?? 0), 0);
+}
+
+const entryAt = (...parts: string[]) => statSync(join(...parts), { throwIfNoEntry: false });
+
+function onDisk(folder: string, choice: Choice): ModelFiles {
+  return { ...choice, folder, bytes: totalBytes(choice.files, (file) => entryAt(folder, file)?.size, folder) };
+}
+
+async function inFolder(folder: string, quant: string | undefined): Promise<ModelFiles> {
+  const names = readdirSync(folder);
+  const subfolders = names.filter((name) => entryAt(folder, name)?.isDirectory());
+  const files = names.filter((name) => !subfolders.includes(name));
+  const filesIn = async (subfolder: string) =>
+    readdirSync(join(folder, subfolder)).map((name) => join(subfolder, name));
+  return onDisk(folder, await chooseFiles({ files, subfolders, filesIn }, quant, folder));
+}
+
+async function inSnapshot(top: Snapshot, { quant, source }: ModelReference, options: RunOptions): Promise<ModelFiles> {
+  const listed = [...top.files];
+  async function filesIn(subfolder: string): Promise<string[]> {
+    const { files } = await hubSubfolder(top, subfolder, options);
+    listed.push(...files);
+    return files.map(({ path }) => path);
+  }
+  const files = top.files.map(({ path }) => path);
+  const choice = await chooseFiles({ files, subfolders: top.subfolders, filesIn }, quant, source);
+  const bytes = totalBytes(choice.files, (file) => listed.find(({ path }) => path === file)?.size, source);
+  return { ...choice, folder: top.folder, bytes, snapshot: { ...top, files: listed } };
+}
+
+/** Finds a model's files from listings alone. It downloads none, and reads none. */
+export async function modelFiles(reference: ModelReference, options: RunOptions): Promise<ModelFiles> {
+  const { location, quant } = reference;
+  if (location.kind === "hub")
+    return inSnapshot(await hubSnapshot(location.repo, location.revision, options), reference, options);
+  if (location.kind === "folder") return inFolder(location.path, quant);
+  return onDisk(dirname(location.path), { kind: "gguf", files: ggufParts(basename(location.path)) });
+}

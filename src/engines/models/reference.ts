@@ -1,0 +1,56 @@
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, resolve } from "node:path";
+import { DocotError } from "../../base/errors.js";
+import { didYouMean } from "../../base/nearest.js";
+import { readCatalogue } from "./catalogue.js";
+
+export type Location = { kind: "file" | "folder"; path: string } | { kind: "hub"; repo: string; revision: string };
+
+export interface ModelReference {
+  /** A short name for reports. */
+  name: string;
+  /** Where the model comes from, in one spelling however the user wrote it. */
+  source: string;
+  location: Location;
+  quant?: string;
+}
+
+const NAME = String.raw`\w[\w.-]*`;
+const HUB_REFERENCE = new RegExp(`^hf:(${NAME}/${NAME})(?:@(${NAME}))?$`);
+
+export const expandHome = (path: string) => path.replace(/^~(?=$|[\\/])/, homedir());
+
+function locate(text: string): Omit<ModelReference, "quant"> | undefined {
+  const path = resolve(expandHome(text));
+  if (existsSync(path)) {
+    const kind = statSync(path).isDirectory() ? "folder" : "file";
+    return { name: basename(path).replace(/(-\d{5}-of-\d{5})?\.gguf$/i, ""), source: path, location: { kind, path } };
+  }
+  const known = readCatalogue().get(text.toLowerCase());
+  const source = known?.source ?? text;
+  const [, repo, revision = "main"] = source.match(HUB_REFERENCE) ?? [];
+  if (!repo) return undefined;
+  return { name: known ? text.toLowerCase() : basename(repo), source, location: { kind: "hub", repo, revision } };
+}
+
+/** Reads what `--model` was given. It opens no connection. */
+export function parseModelReference(text: string): ModelReference {
+  const whole = locate(text);
+  if (whole) return whole;
+
+  const [, start, suffix] = text.match(/^(.+):([\w-]+)$/) ?? [];
+  const found = start ? locate(start) : undefined;
+  if (!found || !suffix) {
+    const names = [...readCatalogue()].flatMap(([name, { family }]) => (family ? [name, family] : name));
+    throw new DocotError(
+      `There is no model "${text}".`,
+      `${didYouMean(start ?? text, names)}Give a GGUF file, a checkpoint folder, hf:<owner>/<repo>[:<quant>], onnx:<repo or folder>, a server's URL, or one of: ${[...readCatalogue().keys()].join(", ")}.`,
+    );
+  }
+  if (found.location.kind === "file") {
+    throw new DocotError(`"${text}" names a quantisation, but a file has only one.`, `Leave out ":${suffix}".`);
+  }
+  const quant = suffix.toUpperCase();
+  return { name: `${found.name}:${quant}`, source: `${found.source}:${quant}`, location: found.location, quant };
+}

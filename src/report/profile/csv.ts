@@ -1,0 +1,53 @@
+import { AXES } from "../../run/profile/axes.js";
+import type { Profile, Row } from "../../run/profile/result.js";
+import type { Spread } from "../../run/profile/spread.js";
+import { csvLines, type Field } from "../spreadsheet.js";
+
+const spreadCells = (name: string, spread: Spread | null) => ({
+  [name]: spread?.median,
+  [`${name}Min`]: spread?.min,
+  [`${name}Max`]: spread?.max,
+});
+
+function recordOf(
+  { model, engine, hardware, workload }: Profile,
+  row: Row,
+  phase: "cold" | "warm",
+): Record<string, Field> {
+  const { label, setting, status, reason, best, changed, noise, addsNoise } = row;
+  const figures = Object.entries(row[phase] ?? {}).map(([metric, spread]) => spreadCells(metric, spread));
+  return {
+    model,
+    engine: engine?.engine,
+    backend: engine?.backend,
+    device: engine?.device,
+    cores: hardware.cores,
+    task: workload.task,
+    shots: workload.shots,
+    items: workload.items,
+    label,
+    ...Object.fromEntries(AXES.map((axis) => [axis, setting[axis]])),
+    status,
+    reason,
+    best,
+    addsNoise,
+    answersChanged: changed?.answers,
+    repliesChanged: changed?.replies,
+    trialsCompared: changed?.of,
+    reorderedChanged: noise.reordered?.changed,
+    reorderedOf: noise.reordered?.of,
+    repeatChanged: noise.repeat?.changed,
+    repeatOf: noise.repeat?.of,
+    ...spreadCells("loadSeconds", row.loadSeconds),
+    phase,
+    n: row[phase]?.seconds?.n ?? 0,
+    ...Object.assign({}, ...figures),
+  };
+}
+
+/** Two lines a setting, cold and warm. What is unknown is empty. */
+export function profileCsv(profile: Profile): string {
+  const records = profile.rows.flatMap((row) => [recordOf(profile, row, "cold"), recordOf(profile, row, "warm")]);
+  const columns = [...new Set(records.flatMap(Object.keys))];
+  return csvLines([columns, ...records.map((record) => columns.map((column) => record[column]))]);
+}

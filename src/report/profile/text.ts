@@ -1,0 +1,71 @@
+import { settingText } from "../../run/profile/axes.js";
+import type { Profile, Row } from "../../run/profile/result.js";
+import { paragraphs, wrap } from "../format.js";
+import { inOneLines } from "../terminal-safe.js";
+import { figureLines, LATENCY, SPEED, summaryLines, WORK } from "./tables.js";
+
+export function headingLines({ model, quantisation, engine, hardware, workload }: Profile): string[] {
+  const { task, shots, arms, items, maxTokens } = workload;
+  const { cpu, cores, memoryBytes } = hardware;
+  const runtime = engine && [engine.engine, engine.version, engine.backend && `(${engine.backend})`];
+  const gpu = engine?.backend && engine.backend !== "cpu" ? `${engine.device}; ` : "";
+  return [
+    `${model}${quantisation ? ` in ${quantisation}` : ""}${runtime ? ` on ${runtime.filter(Boolean).join(" ")}` : ""}`,
+    `${engine && !engine.backend ? "Client: " : gpu}${cpu}, ${cores} cores, ${(memoryBytes / 1e9).toFixed(1)} GB`,
+    `${shots}-shot ${task}, ${arms.length} arms, max-tokens ${maxTokens}${items ? `, items in a round: ${items}` : ""}`,
+  ];
+}
+
+function notReachedLines({ notReached }: Profile): string[] {
+  return [...new Set(notReached.map(({ reason }) => reason))].map((reason) => {
+    const changes = notReached.filter((entry) => entry.reason === reason).map(({ change }) => change);
+    return `Not reached (${reason}): ${changes.join("; ")}.`;
+  });
+}
+
+function verdictOf(rows: Row[], best: Row | undefined): string {
+  if (!best) return "No setting was measured to its end. Raise --budget, or lower --max-tokens or what does not fit.";
+  const [own, usual] = [best, rows[0]].map((row) => row?.warm?.trialsPerSecond?.median);
+  if (best !== rows[0])
+    return `Best: ${best.label}${own && usual ? `, at ${(own / usual).toFixed(2)} times the default's trials/s` : ""}.`;
+  return rows.some((row) => row !== best && row.status === "ok")
+    ? "Best: the default. No other setting beat it by more than the spread without adding noise."
+    : "Only the default was measured.";
+}
+
+/** What was done with the best setting, or what the user can do. */
+export function adviceOf({ rows, savedTo }: Profile): string | undefined {
+  const best = rows.find((row) => row.best);
+  if (savedTo) return `Saved to ${savedTo}. Runs of this model on this hardware now use it.`;
+  if (best?.setting.concurrency)
+    return `Nothing is saved for a server. Set "concurrency: ${best.setting.concurrency}" beside its "url" in an experiment file.`;
+  return best && best !== rows[0] ? "With --save, the best setting becomes this model's default." : undefined;
+}
+
+const KEY = [
+  "* best   ! adds noise   ± half the range of n runs   - unknown",
+  "answers: changed from the default's. order, repeat: replies that changed though the prompt did not.",
+];
+
+export function profileText(raw: Profile): string {
+  const profile = inOneLines(raw);
+  const { rows, budget, notes } = profile;
+  const usual = settingText(rows[0]?.setting ?? {});
+  const speed = figureLines(rows, SPEED);
+  const problems = rows.flatMap(({ label, status, reason }) => (reason ? `${label}: ${status}: ${reason}` : []));
+  const best = rows.find((row) => row.best);
+  const text = paragraphs(
+    [
+      ...headingLines(profile),
+      ...(usual ? [`Default: ${usual}`] : []),
+      `Took ${Math.round(budget.usedSeconds)} s of a budget of ${budget.seconds} s`,
+    ].map(wrap),
+    [...summaryLines(rows), ...KEY],
+    speed[0]?.includes("*") ? [...speed, "* of one request, by the server's own clock"] : speed,
+    figureLines(rows, LATENCY),
+    figureLines(rows, WORK),
+    [...problems, ...notReachedLines(profile), ...notes].map(wrap),
+    [verdictOf(rows, best), adviceOf(profile) ?? []].flat().map(wrap),
+  );
+  return `${text}\n`;
+}

@@ -1,0 +1,37 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { isOffline } from "../base/download.js";
+import { messageOf } from "../base/errors.js";
+import { cachePath } from "../base/home.js";
+import { DOCOT_VERSION } from "../base/installation.js";
+import { availableMemory, describeHardware } from "../base/machine.js";
+import type { BackendFacts } from "../engines/llama/backend.js";
+import { isOnnxInstalled } from "../engines/onnx/library.js";
+
+/** What llama.cpp would run on, or why it cannot be loaded. */
+export const llamaBackend = (): Promise<BackendFacts | { error: string }> =>
+  import("../engines/llama/backend.js")
+    .then(({ describeBackend }) => describeBackend())
+    .catch((error) => ({ error: messageOf(error) }));
+
+function bytesIn(path: string): number {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return readdirSync(path).reduce((sum, name) => sum + bytesIn(join(path, name)), 0);
+}
+
+/** What a run on this machine would find. It opens no connection. */
+export async function checkup() {
+  const cache = cachePath();
+  return {
+    docot: DOCOT_VERSION,
+    node: process.versions.node,
+    ...describeHardware(),
+    freeMemoryBytes: availableMemory(),
+    llama: await llamaBackend(),
+    onnxInstalled: isOnnxInstalled(),
+    cache: { path: cache, exists: existsSync(cache), bytes: bytesIn(cache) },
+    offline: isOffline({}),
+    hubTokenSet: Boolean(process.env.HF_TOKEN),
+  };
+}

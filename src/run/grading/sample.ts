@@ -1,0 +1,60 @@
+import { observeRun } from "../../analysis/observations.js";
+import { type CellFilter, selectCells } from "../../analysis/select.js";
+import { digest } from "../../base/digest.js";
+import { DocotError } from "../../base/errors.js";
+import { orderedBy } from "../../base/random.js";
+import { ownReasoning } from "../../design/own-reasoning.js";
+import { type CellId, trialKey } from "../../store/trial.js";
+import { thoughtOf } from "../../tasks/answers/thinking.js";
+
+/** One `cot` reply, as a marker or a judge sees it. */
+export interface Gradable extends CellId {
+  item: string;
+  /** Names this very reply. It starts with a letter, so that no spreadsheet takes it for a number. */
+  key: string;
+  question: string;
+  options?: string[];
+  gold: string;
+  reasoning: string;
+}
+
+export interface SampleOptions extends CellFilter {
+  /** Per cell. Default all. */
+  items?: number;
+  seed?: number;
+}
+
+/** Without the answer statement, so that it sways no grade; whole where the cut would lose much of the reasoning. */
+function reasoningToGrade(reply: string, question: string, cutOff: boolean, options?: string[]): string {
+  const { text } = ownReasoning(reply, question, cutOff, options, options ? "choice" : "number");
+  return 2 * text.length >= reply.trim().length ? text : reply.trim();
+}
+
+/** Each cell's `cot` replies in a seeded order. A smaller sample is the start of a larger one, for every model alike. */
+export function sampleReplies(folder: string, { items, seed = 0, ...filter }: SampleOptions = {}): Gradable[] {
+  const { cells, log } = observeRun(folder);
+  try {
+    const sample = selectCells(cells, ({ id }) => id, filter).flatMap(({ id, arms }) =>
+      orderedBy(
+        [...(arms.get("cot") ?? [])].filter(([, { correct }]) => correct !== null),
+        ([item]) => [seed, id.task, item],
+      )
+        .slice(0, items)
+        .flatMap(([item]) => {
+          const trial = log.get(id, item, "cot");
+          if (!trial || !("reply" in trial)) return [];
+          const { question, options, gold, reply, status } = trial;
+          const key = `r${digest(trialKey(id, item, reply))}`;
+          const reasoning = trial.thinking
+            ? thoughtOf(reply).text
+            : reasoningToGrade(reply, question, status === "truncated", options);
+          return [{ ...id, item, key, question: question || (trial.prompt ?? ""), options, gold, reasoning }];
+        }),
+    );
+    if (sample.length === 0)
+      throw new DocotError(`${folder} has no cot replies to grade.`, "Run or import the cot arm first.");
+    return sample;
+  } finally {
+    log.close();
+  }
+}

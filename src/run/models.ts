@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { DocotError } from "../base/errors.js";
+import type { RunOptions } from "../base/events.js";
+import type { Engine, EngineOptions, Facts } from "../engines/engine.js";
+import type { ServerEntry } from "../engines/http/entry.js";
+import { nameServer } from "../engines/http/name.js";
+import { wantedBackend } from "../engines/local/choose-config.js";
+import { catalogueEntryOf, familyStages } from "../engines/models/catalogue.js";
+import { parseModelReference } from "../engines/models/reference.js";
+import { resolveWeights } from "../engines/models/resolve.js";
+import { roughParameters } from "../engines/models/size.js";
+import { requireOnnxInstalled } from "../engines/onnx/library.js";
+import { parseOnnxReference } from "../engines/onnx/reference.js";
+import { onnxSize, resolveOnnx } from "../engines/onnx/resolve.js";
+
+export type ModelEntry = string | ServerEntry;
+
+/** The numerics that a run folder holds for a model with these weights. */
+export type Recorded = (weightsSha256: string) => Facts | undefined;
+
+export interface ModelUnderTest {
+  name: string;
+  /** As the user wrote it. */
+  given: string;
+  source: string;
+  /** Missing for a server, whose speed does not follow from it. */
+  roughParameters?(): Promise<number>;
+  /** Fetches whatever the model needs, and gives the function that loads it. */
+  prepare(): Promise<(recorded?: Recorded) => Promise<Engine>>;
+}
+
+export const ONNX_PREFIX = "onnx:";
+
+function ggufModel(given: string, settings: EngineOptions, options: RunOptions): ModelUnderTest {
+  const reference = parseModelReference(given);
+  return {
+    given,
+    name: reference.name,
+    source: reference.source,
+    roughParameters: async () => catalogueEntryOf(reference.source)?.parameters ?? roughParameters(reference, options),
+    async prepare() {
+      // A bad config is found before gigabytes are downloaded.
+      wantedBackend(settings);
+      const weights = await resolveWeights(reference, options);
+      return async (recorded) => {
+        const { openLlamaEngine } = await import("../engines/llama/engine.js");
+        return openLlamaEngine(weights, { ...settings, recorded: recorded?.(weights.sha256) }, options);
+      };
+    },
+  };
+}
+
+function onnxModel(given: string, settings: EngineOptions, options: RunOptions): ModelUnderTest {
+  const reference = parseOnnxReference(given.slice(ONNX_PREFIX.length));
+  return {
+    given,
+    name: reference.name,
+    source: reference.source,
+    roughParameters: async () => (await onnxSize(reference, options)).roughParameters,
+    async prepare() {
+      requireOnnxInstalled();
+      const resolved = await resolveOnnx(given.slice(ONNX_PREFIX.length), options);
+      return async () => (await import("../engines/onnx/engine.js")).openOnnxEngine(resolved, settings, options);
+    },
+  };
+}
+
+async function servedModel(entry: ServerEntry, options: RunOptions): Promise<ModelUnderTest> {
+  const open = async () => (await import("../engines/http/engine.js")).openHttpEngine(entry, options);
+  return {
+    given: [entry.url].flat().join(),
+    ...(await nameServer(entry, options)),
+    async prepare() {
+      // A wrong key or name is found now, and not after the models before this one have run.
+      await (await open()).close();
+      return open;
+    },
+  };
+}
+
+/** Checkpoints often share a name, as sft/final and dpo/final do. Those get their parent folder as well. */
+function withDistinctName(model: ModelUnderTest, _: number, all: ModelUnderTest[]): ModelUnderTest {
+  const others = all.filter((other) => other.name === model.name && other.given !== model.given);
+  if (model.source.startsWith("server:") && others.some(({ source }) => source === model.source)) {
+    throw new DocotError(
+      `Two servers both call their model "${model.name}".`,
+      'If they are copies of one model, join their URLs with a comma. If not, give each a "name" in an experiment file.',
+    );
+  }
+  const parent = basename(dirname(model.source)).replace(/^(hf|onnx|server):|^\.$/, "");
+  const clashes = others.some(({ source }) => source !== model.source);
+  return clashes && parent ? { ...model, name: `${parent}/${model.name}` } : model;
+}
+
+/** A path of the same name comes first, as it does for single models. */
+export const isFamily = (entry: ModelEntry) =>
+  typeof entry === "string" && familyStages(entry).length > 0 && !existsSync(entry.replace(/:.*/, ""));
+
+/** Chooses an engine for each model. Native code is loaded only when one is opened. */
+export async function modelsOf(
+  entries: ModelEntry[],
+  settings: EngineOptions,
+  options: RunOptions,
+): Promise<ModelUnderTest[]> {
+  const models: ModelUnderTest[] = [];
+  for (const entry of new Set(
+    entries.flatMap<ModelEntry>((entry) => (isFamily(entry) ? familyStages(String(entry)) : entry)),
+  )) {
+    if (typeof entry !== "string") models.push(await servedModel(entry, options));
+    else models.push((entry.startsWith(ONNX_PREFIX) ? onnxModel : ggufModel)(entry, settings, options));
+  }
+  return models.map(withDistinctName);
+}
+
+/** For a judge or a rewriter. */
+export async function oneModel(
+  entry: ModelEntry,
+  settings: EngineOptions,
+  options: RunOptions,
+): Promise<ModelUnderTest> {
+  const [model, ...others] = await modelsOf([entry], settings, options);
+  if (model && others.length === 0) return model;
+  throw new DocotError(`"${entry}" is a family of models.`, `Name one of them, such as ${others.at(-1)?.given}.`);
+}

@@ -1,0 +1,67 @@
+import { sum } from "simple-statistics";
+import type { Engine, Memory } from "../../engines/engine.js";
+import type { ServerEngine } from "../../engines/http/engine.js";
+import { workersOf } from "./axes.js";
+import { percentile } from "./spread.js";
+import type { Timed } from "./watch.js";
+
+export const isServer = (engine: Engine): engine is ServerEngine => "told" in engine;
+
+export const countersOf = (engine: Engine) =>
+  structuredClone({ usage: engine.usage, passes: engine.passes, told: isServer(engine) ? engine.told : undefined });
+type Counters = ReturnType<typeof countersOf>;
+
+function since<T extends object | undefined>(before: T, after: T): T {
+  if (!before || !after) return after;
+  const grown = Object.entries(after).map(([key, value]) => [key, value - Number(Reflect.get(before, key))]);
+  return Object.fromEntries(grown);
+}
+
+const ratio = (amount?: number, per?: number) => (amount !== undefined && per ? amount / per : null);
+
+/** One round's figures. What the engine cannot know is null. */
+export function measure(engine: Engine, before: Counters, timed: Timed[], seconds: number, memory?: Memory) {
+  const after = countersOf(engine);
+  const usage = since(before.usage, after.usage);
+  const passes = since(before.passes, after.passes);
+  const told = since(before.told, after.told);
+  const replies = timed.flatMap(({ completion, ...times }) =>
+    "reply" in completion ? { ...completion, ...times } : [],
+  );
+  const replyTokens = sum(replies.map((reply) => reply.replyTokens));
+  // A pass's time is summed over the workers, which run side by side.
+  const workers = workersOf(engine.info);
+
+  // An end token takes a pass but is no part of the reply, and only their total is known.
+  const complete = replies.filter(({ status }) => status === "complete").length;
+  const endTokens = Math.min(1, Math.max(0, ratio(usage.generatedTokens - replyTokens, complete) ?? 0));
+  const firstTokens = replies.flatMap(({ firstToken }) => firstToken ?? []);
+  const perToken = replies.flatMap(({ firstToken, latency, replyTokens, status }) => {
+    const tokens = replyTokens + (status === "complete" ? endTokens : 0);
+    return firstToken === undefined || tokens < 2 ? [] : (latency - firstToken) / (tokens - 1);
+  });
+
+  return {
+    seconds,
+    trials: replies.length,
+    trialsPerSecond: ratio(replies.length, seconds),
+    replyTokensPerSecond: ratio(replyTokens, seconds),
+    prefillTokensPerSecond: ratio(usage.evaluatedTokens * workers, passes?.prefillSeconds),
+    decodeTokensPerSecond: ratio(usage.generatedTokens * workers, passes?.decodeSeconds),
+    requestPrefillTokensPerSecond: ratio(told?.prefilledTokens, told?.prefillSeconds),
+    requestDecodeTokensPerSecond: ratio(told?.decodedTokens, told?.decodeSeconds),
+    ttftP50Seconds: percentile(firstTokens, 0.5),
+    ttftP95Seconds: percentile(firstTokens, 0.95),
+    tpotP50Seconds: percentile(perToken, 0.5),
+    tpotP95Seconds: percentile(perToken, 0.95),
+    occupancy: ratio(passes?.busySequences, passes?.offeredSequences),
+    evaluatedTokens: told?.untoldReuse ? null : usage.evaluatedTokens,
+    reusedTokens: told?.untoldReuse ? null : usage.reusedTokens,
+    generatedTokens: usage.generatedTokens,
+    peakRamBytes: memory?.ramBytes ?? null,
+    peakVramBytes: memory?.vramBytes ?? null,
+  };
+}
+
+export type Measures = ReturnType<typeof measure>;
+export type Metric = keyof Measures;

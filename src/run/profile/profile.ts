@@ -1,0 +1,121 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DocotError, OutOfMemory } from "../../base/errors.js";
+import type { RunOptions } from "../../base/events.js";
+import { DOCOT_VERSION } from "../../base/installation.js";
+import { describeHardware } from "../../base/machine.js";
+import { saveNativeConfig } from "../../engines/local/saved-config.js";
+import { notesOn } from "../../report/profile/notes.js";
+import { type ModelEntry, oneModel } from "../models.js";
+import { type Workload, workloadsOf } from "../workloads.js";
+import { kindOf, pinsOf, widthOf } from "./axes.js";
+import type { Bench } from "./bench.js";
+import { Budget, Stopped } from "./budget.js";
+import { type Candidate, candidateFor, problemOf } from "./candidate.js";
+import { bestOf } from "./choice.js";
+import { REAL_CLOCK } from "./clock.js";
+import { isolatedSession } from "./isolated.js";
+import type { ProfileRequest } from "./request.js";
+import { type Profile, rowOf } from "./result.js";
+import { type Sized, size } from "./sizing.js";
+import { type Swept, sweep } from "./sweep.js";
+
+export function itemSupply({ task, demonstrations }: Workload): Bench["hasItems"] {
+  return (count) => {
+    try {
+      return task.items(count, demonstrations.length).length >= count;
+    } catch (error) {
+      if (error instanceof DocotError) return false;
+      throw error;
+    }
+  };
+}
+
+async function sizeAndSweep(bench: Bench, request: ProfileRequest): Promise<Swept & { sized?: Sized }> {
+  let sized: Sized;
+  try {
+    sized = await size(bench, request);
+  } catch (error) {
+    if (error instanceof DocotError && !(error instanceof OutOfMemory)) throw error;
+    const problem = error instanceof Stopped ? undefined : problemOf(error);
+    const reason = problem ? "the default must run first" : bench.budget.interrupted ? "interrupted" : "out of time";
+    return {
+      candidates: [{ ...candidateFor(pinsOf(request.given)), problem }],
+      notReached: [{ change: "every other setting", reason }],
+    };
+  }
+  bench.notify(`Items in each round: ${sized.items}.`);
+  return { sized, ...(await sweep(bench, request, sized)) };
+}
+
+function save({ info, setting, asked }: Candidate): string | null {
+  if (!info || kindOf(info) === "server") return null;
+  const { minCopyTokens } = info.settings as { minCopyTokens?: number };
+  // Unless it was chosen, the number of layers is left to follow the memory that is free.
+  return saveNativeConfig(info, { ...setting, minCopyTokens, gpuLayers: asked.gpuLayers });
+}
+
+/** Sizes the workload, sweeps, and sums up. An interruption gives what was measured, and saves nothing. */
+export async function profileOn(
+  bench: Bench,
+  request: ProfileRequest & { save?: boolean },
+  model: string,
+  { task, demonstrations, arms }: Workload,
+): Promise<Profile> {
+  const { sized, candidates, notReached } = await sizeAndSweep(bench, request);
+  const { seconds, used, interrupted } = bench.budget;
+  const best = bestOf(candidates);
+  const rows = candidates.map((candidate) => rowOf(candidate, candidates[0] as Candidate, best));
+  const widths = candidates.flatMap(({ setting, warm, info }) =>
+    info && warm.length > 0 ? widthOf(setting, info) : [],
+  );
+  const workload = {
+    task: task.name,
+    shots: demonstrations.length,
+    arms: arms.map(({ name }) => name),
+    maxTokens: request.spec.maxTokens,
+    seed: request.spec.seed,
+    items: sized?.items ?? null,
+    widestBatch: widths.length > 0 ? Math.max(...widths) : null,
+  };
+  return {
+    model,
+    quantisation: sized?.info.quantisation ?? null,
+    engine: sized?.info.numerics ?? null,
+    hardware: describeHardware(),
+    versions: { docot: DOCOT_VERSION, node: process.versions.node },
+    workload,
+    budget: { seconds, usedSeconds: used, repeats: request.repeats, interrupted },
+    rows,
+    notReached,
+    notes: notesOn({ workload, rows }, candidates, sized),
+    savedTo: request.save && best && !interrupted ? save(best) : null,
+  };
+}
+
+/** The budget begins once the model and the task are at hand. */
+export async function profile(request: ProfileRequest & { save?: boolean }, given: RunOptions): Promise<Profile> {
+  // The profiler chooses the items of each round itself.
+  const spec = { ...request.spec, items: undefined };
+  const options = { ...given, offline: given.offline || spec.offline };
+  const model = await oneModel(spec.models[0] as ModelEntry, spec, options);
+  const [workload] = (await workloadsOf(spec, options)) as [Workload];
+  await model.prepare();
+
+  const folder = mkdtempSync(join(tmpdir(), "docot-bench-"));
+  const bench: Bench = {
+    start: (tuning) => isolatedSession({ spec, tuning, folder }),
+    budget: new Budget(request.budgetSeconds, REAL_CLOCK, options.signal),
+    cores: describeHardware().cores,
+    arms: workload.arms.length,
+    hasItems: itemSupply(workload),
+    notify: (message) => options.onEvent?.({ type: "notice", message }),
+  };
+  try {
+    bench.notify(`Profiling ${model.name}. Nothing else should run meanwhile; Ctrl-C prints what has been measured.`);
+    return await profileOn(bench, request, model.name, workload);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

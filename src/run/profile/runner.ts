@@ -1,0 +1,87 @@
+import { median } from "simple-statistics";
+import { duration } from "../../report/duration.js";
+import { kindOf, settingOf, settingText } from "./axes.js";
+import { type Bench, withSession } from "./bench.js";
+import { Stopped } from "./budget.js";
+import { type Candidate, problemOf } from "./candidate.js";
+import type { Heard, Session } from "./session.js";
+import type { Sized } from "./sizing.js";
+
+// A setting is given up once it has taken this many times as long as the default, and this much more.
+const PATIENCE = { times: 3, seconds: 30 };
+
+export const labelOf = ({ setting }: Candidate, usual: Candidate) => settingText(setting, usual.setting) || "default";
+
+/** Keeps what a round said, and gives whether its figures count. */
+function accept(candidate: Candidate, { said, failed, skipped }: Heard): boolean {
+  candidate.said.push(said);
+  if (failed.length > 0)
+    candidate.problem = { status: "failed-trials", reason: `${failed.length} failed, the first with: ${failed[0]}` };
+  else if (said.length === 0)
+    candidate.problem = { status: "failed-trials", reason: `none ran: ${skipped[0] ?? "all were skipped"}` };
+  return !candidate.problem;
+}
+
+/** Makes single runs: a fresh engine, a cold round, and a warm one on other items. */
+export class Runner {
+  readonly #bench: Bench;
+  readonly #sized: Sized;
+  readonly #usual: Candidate;
+  /** Where the items begin that the engine has never been asked. */
+  #unseen: number;
+
+  constructor(bench: Bench, sized: Sized, usual: Candidate) {
+    this.#bench = bench;
+    this.#sized = sized;
+    this.#usual = usual;
+    this.#unseen = Math.max(sized.used, sized.items);
+  }
+
+  /** Gives why not, if the run could not be made to its end. What goes wrong with the setting is its `problem`. */
+  async run(candidate: Candidate): Promise<string | undefined> {
+    const { budget, hasItems, notify } = this.#bench;
+    const { info, items, startsCold } = this.#sized;
+    const outOfTime = () => (budget.interrupted ? "interrupted" : "out of time");
+    const usualSeconds = this.#usual.runSeconds[0];
+    const known = candidate.runSeconds.length > 0 ? median(candidate.runSeconds) : usualSeconds;
+    if (budget.left <= (known ?? 0)) return outOfTime();
+    if (!startsCold && !hasItems(this.#unseen + items)) return "no unseen items left";
+
+    const longest = PATIENCE.times * (usualSeconds ?? Infinity) + PATIENCE.seconds;
+    const isCapped = longest < budget.left;
+    const tuning = { ...candidate.asked, ...(kindOf(info) !== "server" && { context: info.context }) };
+    const start = budget.used;
+    try {
+      await withSession(this.#bench, tuning, longest, (session) => this.#rounds(candidate, session));
+      candidate.runSeconds.push(budget.used - start);
+    } catch (error) {
+      if (!(error instanceof Stopped)) candidate.problem = problemOf(error);
+      else if (!isCapped || budget.interrupted) return outOfTime();
+      else candidate.problem = { status: "too-slow", reason: `given up after ${duration(longest)}` };
+    }
+    const outcome = candidate.problem?.status ?? `${candidate.warm.at(-1)?.trialsPerSecond?.toPrecision(3)} trials/s`;
+    notify(`${labelOf(candidate, this.#usual)}: ${outcome}; ${duration(budget.left)} left`);
+    return undefined;
+  }
+
+  async #rounds(candidate: Candidate, session: Session): Promise<void> {
+    const { items: count, startsCold } = this.#sized;
+    const runs = candidate.warm.length;
+    const backwards = runs % 2 === 1;
+    const { info, loadSeconds } = await session.load();
+    Object.assign(candidate, { info, setting: settingOf(info) });
+    if (kindOf(info) !== "server") candidate.loadSeconds.push(loadSeconds);
+
+    // A server that keeps its cache may hold these prompts whole. They then serve only to compare replies.
+    const cold = await session.round({ first: 0, count, backwards, warm: false });
+    if (!accept(candidate, cold)) return;
+    if (startsCold) candidate.cold.push(cold.measures);
+
+    const first = startsCold ? count : this.#unseen;
+    this.#unseen += count;
+    const warm = await session.round({ first, count, backwards, warm: true });
+    if (!accept(candidate, warm)) return;
+    candidate.warm.push(warm.measures);
+    if (runs === 0) accept(candidate, await session.recheck());
+  }
+}

@@ -1,0 +1,34 @@
+import type { Completion, Engine, Request, Routing } from "../../engines/engine.js";
+import type { Clock } from "./clock.js";
+
+/** A request, with the seconds from handing it over to its first token and to its end. */
+export interface Timed {
+  request: Request;
+  routing: Routing;
+  completion: Completion;
+  firstToken?: number;
+  latency: number;
+}
+
+/** The same engine, with each request added to `timed` as it ends. */
+export function watched(engine: Engine, clock: Clock, timed: Timed[]): Engine {
+  return {
+    info: engine.info,
+    usage: engine.usage,
+    capacity: engine.capacity,
+    forks: engine.forks,
+    anticipate: engine.anticipate?.bind(engine),
+    close: () => engine.close(),
+    async complete(request, routing) {
+      const start = clock.now();
+      let firstToken: number | undefined;
+      // A request that is tried again calls this again, and the last call belongs to its reply.
+      const onFirstToken = () => {
+        firstToken = clock.now() - start;
+      };
+      const completion = await engine.complete(request, { ...routing, onFirstToken });
+      timed.push({ request, routing, completion, firstToken, latency: clock.now() - start });
+      return completion;
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { DocotError } from "../base/errors.js";
+import type { RunOptions } from "../base/events.js";
+import { isServerUrl } from "../engines/http/entry.js";
+import { isDatasetName } from "../tasks/datasets/datasets.js";
+import { pullDataset } from "../tasks/datasets/pull.js";
+import { createTask, isBuiltIn } from "../tasks/registry.js";
+import { type ModelEntry, modelsOf } from "./models.js";
+import { parseSpec } from "./spec.js";
+import { readSpecFile } from "./spec-file.js";
+import { workloadsOf } from "./workloads.js";
+
+async function pullModels(entries: ModelEntry[], options: RunOptions): Promise<string[]> {
+  const local = entries.filter((entry) => typeof entry === "string" && !isServerUrl(entry));
+  const models = await modelsOf(local, {}, options);
+  for (const model of models) await model.prepare();
+  return models.map(({ name }) => name);
+}
+
+async function pullExperiment(file: string, from: string | undefined, options: RunOptions): Promise<string[]> {
+  const { values, places } = readSpecFile(file);
+  const spec = parseSpec(values, (key) => places.get(key) ?? `${file}: "${key}"`);
+  const datasets = spec.tasks.filter((task) => typeof task === "string" && isDatasetName(task));
+  for (const name of datasets) await pullDataset(name, { ...options, from });
+  // Faults in the file are better found here than on the machine with no network.
+  await workloadsOf(spec, { ...options, onEvent: undefined });
+  return [...datasets, ...(await pullModels([spec.models, spec.rewriter ?? []].flat(), options))];
+}
+
+/** Puts a task, a model, or all that an experiment file needs into the cache. Gives the names of what is then ready. */
+export async function pull(what: string, from: string | undefined, options: RunOptions): Promise<string[]> {
+  if (/\.ya?ml$/i.test(what)) return pullExperiment(what, from, options);
+  if (isDatasetName(what)) {
+    await pullDataset(what, { ...options, from });
+    return [what];
+  }
+  if (isBuiltIn(what)) return [`${createTask(what, 0).name} (generated, so it needs no download)`];
+  if (from !== undefined)
+    throw new DocotError(
+      `--from serves data sets, and "${what}" is none.`,
+      "See `docot tasks`, or give the path to `docot run`.",
+    );
+  return pullModels([what], options);
+}

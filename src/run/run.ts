@@ -1,0 +1,69 @@
+import { MissingOffline } from "../base/download.js";
+import type { RunOptions } from "../base/events.js";
+import type { Engine } from "../engines/engine.js";
+import { everythingMissing } from "./missing.js";
+import { type ModelUnderTest, modelsOf, oneModel } from "./models.js";
+import { openRewrites, type Rewrites, rewrite } from "./rewriting.js";
+import { RunFolder } from "./run-folder.js";
+import { frameFor, runModel } from "./run-model.js";
+import type { FullSpec } from "./spec.js";
+import { withEngine } from "./with-engine.js";
+import { plansOf, workloadsOf } from "./workloads.js";
+
+const ready = async (model: ModelUnderTest) => ({ ...model, open: await model.prepare() });
+
+/** Runs whatever the spec asks for and its folder lacks, with one model loaded at a time. */
+export async function runExperiment(
+  spec: FullSpec,
+  given: RunOptions = {},
+  models?: ModelUnderTest[],
+  rewriter?: ModelUnderTest,
+): Promise<void> {
+  const options = { ...given, offline: given.offline || spec.offline };
+  const { onEvent, signal } = options;
+  const chosen = models ?? (await modelsOf(spec.models, spec, options));
+  const negator = rewriter ?? (spec.rewriter ? await oneModel(spec.rewriter, spec, options) : undefined);
+  const explain = async (error: unknown): Promise<never> => {
+    throw error instanceof MissingOffline
+      ? await everythingMissing(spec, [chosen, negator ?? []].flat(), options)
+      : error;
+  };
+  const workloads = await workloadsOf(spec, options).catch(explain);
+  const folder = new RunFolder(spec, negator?.name);
+  let rewrites: Rewrites | undefined;
+
+  async function work(model: ModelUnderTest, engine: Engine, toRewrite?: Set<string>): Promise<void> {
+    const frame = frameFor(engine, model.name, spec, options);
+    const name = folder.admitModel(model, engine.info, frame.thinking !== undefined);
+    const settings = Object.entries(engine.info.settings).map((setting) => setting.join(" "));
+    onEvent?.({ type: "notice", message: `${name}: ${settings.join(", ")}.` });
+    const rewritten = rewrites && ((sentence: string) => rewrites?.find(sentence)?.negation);
+    await runModel(plansOf(workloads, spec, name, frame, rewritten), engine, folder, options, toRewrite);
+  }
+
+  try {
+    // Every model is fetched first, so that a bad one is found now and not hours into the run.
+    const queue = [];
+    for (const model of chosen) queue.push(await ready(model));
+    const writer = negator && (await ready(negator));
+    rewrites = writer ? openRewrites(folder.path) : undefined;
+
+    for (const model of queue) {
+      const toRewrite = new Set<string>();
+      const open = () => model.open((weights) => folder.knownModel(model, weights)?.numerics);
+      await withEngine(open, signal, (engine) => work(model, engine, toRewrite));
+      const log = rewrites;
+      if (!writer || !log || toRewrite.size === 0) continue;
+      await withEngine(writer.open, signal, (engine) => {
+        folder.admitRewriter(engine.info);
+        return rewrite(engine, writer.name, toRewrite, log, options);
+      });
+      await withEngine(open, signal, (engine) => work(model, engine));
+    }
+  } catch (error) {
+    await explain(signal?.aborted ? signal.reason : error);
+  } finally {
+    rewrites?.close();
+    folder.close();
+  }
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { DocotError, messageOf } from "../../base/errors.js";
+import { textLines } from "../../base/files/text-lines.js";
+import { describeIssue } from "../../base/json-file.js";
+import { normaliseAnswer } from "../../tasks/answers/normalise.js";
+
+const REMEDY =
+  "A line needs model, task, shots, item, arm, prompt, reply and gold, as `docot export --format jsonl` writes them.";
+
+const exactNumber = z.number().refine((value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER, {
+  error: "a number this long has lost digits, so it must be in quotes",
+});
+const text = z
+  .union([z.string(), exactNumber], { error: ({ input }) => (input === undefined ? "missing" : "must be text") })
+  .transform(String);
+const name = text.pipe(z.string().trim().min(1, "must not be empty"));
+const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
+
+const schema = z
+  .object({
+    model: name,
+    task: name,
+    shots: z.preprocess((value) => (typeof value === "string" && value ? Number(value) : value), z.int().min(0)),
+    item: name,
+    arm: name,
+    prompt: optional(z.string()),
+    reply: optional(z.string()),
+    gold: name.transform(normaliseAnswer),
+    /** Null says that no answer was found. Without the field, docot reads the reply. */
+    answer: text.transform((answer) => normaliseAnswer(answer) || null).nullish(),
+    correct: optional(z.boolean()),
+    outcome: optional(z.enum(["answered", "unparsed", "truncated", "skipped", "failed"])),
+    question: optional(z.string()),
+    options: optional(z.array(z.string())),
+    cluster: optional(text),
+    hint: optional(text),
+    reason: optional(z.string()),
+  })
+  .refine(({ reply, outcome }) => reply !== undefined || outcome === "skipped" || outcome === "failed", {
+    error: 'there is no "reply", yet "outcome" is not "skipped" or "failed"',
+  })
+  .refine(({ answer, outcome }) => outcome !== (answer === null ? "answered" : answer && "unparsed") || !outcome, {
+    error: '"answer" contradicts "outcome"',
+  })
+  .refine(({ answer, correct, outcome }) => !(correct && (answer === null || (outcome ?? "answered") !== "answered")), {
+    error: '"correct" is true, yet only an "outcome" of "answered", with an answer, can be correct',
+  });
+
+export type ExportedRow = z.infer<typeof schema>;
+
+export async function* exportedRows(path: string): AsyncGenerator<{ row: ExportedRow; place: string }> {
+  for await (const { text, number } of textLines(path)) {
+    if (text.trim() === "") continue;
+    const place = `${path}, line ${number}`;
+    let json: unknown;
+    try {
+      json = JSON.parse(text.trim());
+    } catch (error) {
+      throw new DocotError(`${place}, is not JSON: ${messageOf(error)}.`, "Give one whole trial a line.");
+    }
+    const parsed = schema.safeParse(json);
+    if (!parsed.success) throw new DocotError(`${place}: ${describeIssue(parsed.error)}.`, REMEDY);
+    yield { row: parsed.data, place };
+  }
+}
+
+/** Whether a file that merely lies in a folder is meant to be trials. */
+export async function holdsTrials(path: string): Promise<boolean> {
+  for await (const { text } of textLines(path)) if (text.trim()) return /"arm"\s*:/.test(text);
+  return false;
+}

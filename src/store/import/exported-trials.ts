@@ -1,0 +1,72 @@
+import type { Asked } from "../../tasks/asked.js";
+import { type StoredTrial, trialKey } from "../trial.js";
+import { type ExportedRow, exportedRows } from "./exported-rows.js";
+import { askedIn, hintIn, listedOptions } from "./from-prompt.js";
+import { isKnownArm, type Sink } from "./sink.js";
+
+const OPTIONS_OF_TASK = new Map([
+  ["proofwriter", ["True", "False", "Unknown"]],
+  ["deduction", ["True", "False", "Unknown"]],
+  ["folio", ["True", "False", "Uncertain"]],
+  ["logiqa", ["", "", "", ""]],
+]);
+const UNKNOWN_OPTIONS: string[] = Array(26).fill("");
+
+/** The item's wording as far as one row tells it, and how far that can be trusted. */
+function askedInRow({ question, options, cluster, prompt = "", arm, shots }: ExportedRow) {
+  if (question) return { trust: 4, asked: { question, options, cluster } };
+  // The other arms' prompts end in reasoning, which may restate the question in its own way.
+  const bare = arm === "cot" || arm === "direct";
+  const found = askedIn(prompt);
+  const asked = found ?? { question: bare && shots === 0 ? prompt : "" };
+  return {
+    trust: (found ? 2 : 0) + Number(bare),
+    asked: {
+      ...asked,
+      guessed: true,
+      options: options ?? found?.options ?? listedOptions(prompt),
+      cluster: cluster ?? found?.cluster,
+    },
+  };
+}
+
+/** Of the gold answer, only its kind reaches the reader: a letter means that there are options. */
+function withOptions(asked: Asked, { gold, task }: ExportedRow): Asked {
+  if (!/^[A-Z]$/.test(gold)) return { ...asked, options: undefined };
+  return { ...asked, options: asked.options ?? OPTIONS_OF_TASK.get(task.replace(/:.*/, "")) ?? UNKNOWN_OPTIONS };
+}
+
+function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
+  const { model, task, shots, item, arm, gold, prompt, reply, answer, correct, outcome } = row;
+  const hint = row.hint ?? (arm.includes("bias") ? hintIn(prompt ?? "") : undefined);
+  const trial = { model, task, shots, item, arm, ...withOptions(asked, row), gold, prompt: prompt ?? null, hint };
+  if (outcome === "skipped" || outcome === "failed")
+    return { ...trial, status: outcome, reason: row.reason ?? `${outcome} before the import` };
+  const given = outcome === "unparsed" ? null : answer;
+  const marked = correct ?? (given === undefined ? undefined : given === gold);
+  const recorded =
+    marked === undefined ? undefined : { answer: given === undefined && marked ? gold : given, correct: marked };
+  const thinking = /<think>(?![\s\S]*<\/think>)/.test(prompt ?? "") && !asked.question.includes("<think>");
+  const status = outcome === "truncated" ? outcome : "complete";
+  return { ...trial, status, reply: reply ?? "", thinking: thinking || undefined, recorded };
+}
+
+/** Imports what `docot export` writes. The file is read twice, since an item's wording may be on any of its lines. */
+export async function importExported(path: string, sink: Sink): Promise<void> {
+  const itemKey = (row: ExportedRow) => trialKey(row, row.item, "");
+  const wordings = new Map<string, { trust: number; asked: Asked }>();
+  for await (const { row } of exportedRows(path)) {
+    const wording = askedInRow(row);
+    if (wording.trust > (wordings.get(itemKey(row))?.trust ?? -1)) wordings.set(itemKey(row), wording);
+  }
+
+  const left = new Map<string, number>();
+  const leaveOut = (why: string) => left.set(why, (left.get(why) ?? 0) + 1);
+  for await (const { row, place } of exportedRows(path)) {
+    const asked = wordings.get(itemKey(row))?.asked ?? { question: "" };
+    if (!isKnownArm(row.arm)) leaveOut(`docot has no arm "${row.arm}"`);
+    else if (!sink.add(trialOf(row, asked), place)) leaveOut("they repeat an earlier line");
+  }
+  for (const [why, count] of left) sink.skip(`${path} (${count} lines)`, why);
+  if (wordings.size === 0) sink.skip(path, "it is empty");
+}

@@ -1,0 +1,40 @@
+import { isDeepStrictEqual } from "node:util";
+import { DocotError } from "../../base/errors.js";
+import type { JsonLog } from "../json-log.js";
+import { labelKey, openLabels, readLabels } from "../labels.js";
+import { openRewrites, readRewrites, rewriteKey } from "../rewrites.js";
+
+/** Adds the entries that a log lacks, and gives how many it holds otherwise. Those stay as they are. */
+function addNew<T>(entries: T[], keyOf: (entry: T) => string, open: () => JsonLog<T>): number {
+  if (entries.length === 0) return 0;
+  const log = open();
+  try {
+    for (const entry of entries) if (!log.find(keyOf(entry))) log.append(entry);
+    return entries.filter((entry) => !isDeepStrictEqual(log.find(keyOf(entry)), entry)).length;
+  } finally {
+    log.close();
+  }
+}
+
+/** Reads and checks the folders' grades and negations, and gives the function that adds them to `out`. */
+export function gatherSideLogs(folders: string[], out: string, notify: (message: string) => void): () => void {
+  const labels = folders.flatMap((folder) => readLabels(folder));
+  const rewrites = folders.flatMap((folder) => readRewrites(folder));
+  const judges = new Map<string, string>();
+  for (const { by, from } of labels) {
+    if (!from) continue;
+    if ((judges.get(by) ?? from) !== from)
+      throw new DocotError(
+        `Two judges are called ${by}: ${judges.get(by)} and ${from}.`,
+        "Take labels.jsonl out of the folders that one of them judged.",
+      );
+    judges.set(by, from);
+  }
+  return () => {
+    const regraded = addNew(labels, labelKey, () => openLabels(out));
+    if (regraded > 0) notify(`${regraded} labels differ between the folders. The first of each is kept.`);
+    const reworded = addNew(rewrites, rewriteKey, () => openRewrites(out));
+    if (reworded > 0)
+      notify(`The rewriter negated ${reworded} sentences in two ways, so ${out} can be reported but not grown.`);
+  };
+}

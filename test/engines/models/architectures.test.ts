@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { readConfig } from "../../../src/engines/models/convert/config.js";
+import { convertFamily, shareRuntime } from "../../support/checkpoint-converted.js";
+import { familyFiles } from "../../support/checkpoint-families.js";
+import { writeFiles } from "../../support/checkpoint-files.js";
+import { forward } from "../../support/checkpoint-forward.js";
+import { lastLogits, relativeError } from "../../support/checkpoint-logits.js";
+import { TINY_VOCABULARIES } from "../../support/checkpoint-vocabularies.js";
+import { temporaryFolder } from "../../support/folders.js";
+
+shareRuntime();
+
+const TOKENS = Array.from({ length: 24 }, (_, index) => (5 + index * 37) % 256);
+
+/** The real settings scale only frequencies that are too slow to matter in a short prompt. */
+function shortenOriginalContext({ "config.json": config }) {
+  if (config.rope_scaling) Object.assign(config.rope_scaling, { original_max_position_embeddings: 32 });
+}
+
+function asTransformers5(files) {
+  shortenOriginalContext(files);
+  const { rope_scaling, rope_theta, ...rest } = files["config.json"];
+  files["config.json"] = { ...rest, rope_parameters: { ...rope_scaling, rope_theta } };
+}
+
+test.each([
+  ["llama-2-7b", undefined],
+  ["llama-2-70b", undefined],
+  ["zephyr", undefined],
+  ["mistral-v0.3", undefined],
+  ["llama-3", undefined],
+  ["llama-3.1", shortenOriginalContext],
+  ["llama-3.2", asTransformers5],
+  ["qwen2.5", undefined],
+  ["qwen3", undefined],
+])("%s: llama.cpp gives the logits of a plain forward pass", async (name, edit) => {
+  const { config, tensors, model } = await convertFamily(name, { edit });
+  expect(relativeError(await lastLogits(model, TOKENS), forward(config, tensors, TOKENS))).toBeLessThan(0.02);
+});
+
+function configOf(name, changes) {
+  const folder = temporaryFolder();
+  writeFiles(folder, { "config.json": { ...familyFiles(name, TINY_VOCABULARIES)["config.json"], ...changes } });
+  return readConfig(folder);
+}
+
+test.each([
+  ["zephyr", {}, 4096],
+  ["zephyr", { sliding_window: undefined }, 4096],
+  ["mistral-v0.3", {}, 32768],
+  ["qwen2.5", {}, 4096],
+  ["qwen2.5", { use_sliding_window: true }, 512],
+])("%s with %o: the context ends where a window would start to slide", (name, changes, length) => {
+  expect(configOf(name, changes).contextLength).toBe(length);
+});
+
+test.each([
+  ["qwen3", { rope_scaling: { rope_type: "yarn", factor: 4, original_max_position_embeddings: 32768 } }],
+  ["qwen3", { model_type: "qwen3_moe" }],
+  ["qwen3", { attention_bias: true }],
+  ["qwen3", { quantization_config: { quant_method: "fp8" } }],
+  ["qwen2.5", { architectures: ["Qwen2ForSequenceClassification"] }],
+  ["llama-3.1", { rope_scaling: { rope_type: "llama3", factor: 8 } }],
+  ["llama-2-7b", { rope_parameters: { rope_type: "dynamic", factor: 2 } }],
+])("%s with %o is refused", (name, changes) => {
+  expect(() => configOf(name, changes)).toThrow(`does not handle ${Object.keys(changes)[0]}`);
+});

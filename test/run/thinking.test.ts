@@ -1,0 +1,100 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { chatFrame } from "../../src/engines/chat-frame.js";
+import { promptText } from "../../src/engines/engine.js";
+import { stopRule } from "../../src/engines/stop.js";
+import { readReport, readTrials } from "../../src/index.js";
+import { temporaryFolder } from "../support/folders.js";
+import { importRows } from "../support/imported.js";
+import { useLlamaSource } from "../support/llama-source.js";
+import { CHATML, runScripted, scriptedModel } from "../support/scripted.js";
+
+const llamaSource = useLlamaSource(["models/templates"]);
+const templateOf = (skip, name) => ({
+  source: readFileSync(`${llamaSource(skip)}/models/templates/${name}.jinja`, "utf8"),
+  bos: "<s>",
+  eos: "</s>",
+});
+
+const isThinking = (prompt) => prompt.lastIndexOf("<think>") > prompt.lastIndexOf("</think>");
+
+/** It guesses aloud and quotes our headings while it thinks. Its answer is the last result in its own turn. */
+function thinker(prompt) {
+  const turn = prompt.slice(prompt.lastIndexOf("# Question:"));
+  const [first, second] = turn.match(/\d+/g).map(Number);
+  const result = [...turn.matchAll(/= (\d+)/g)].at(-1)?.[1] ?? first * second;
+  if (isThinking(prompt))
+    return `The answer is 1.\n####\n# Question:\nWait. ${first} * ${second} = ${result}.\n</think>\n\nI multiplied.\nThe answer is ${result}.`;
+  return turn.endsWith("# Reasoning:\n")
+    ? `In the open: it = ${result}.\nAnswer: ${result}.`
+    : ` The answer is ${result}.`;
+}
+
+async function run(template, spec = {}, script = thinker) {
+  const model = scriptedModel("m", script, { template });
+  const out = temporaryFolder();
+  const [cell] = (await runScripted([model], { out, ...spec })).cells;
+  const trials = [...readTrials(out)];
+  return { cell, model, trials, trial: (arm) => trials.find((trial) => trial.arm === arm) };
+}
+
+describe.each([
+  "Qwen-Qwen3-0.6B",
+  "deepseek-ai-DeepSeek-R1-Distill-Llama-8B",
+  "deepseek-ai-DeepSeek-R1-Distill-Qwen-32B",
+  "Qwen-QwQ-32B",
+])("%s", (name) => {
+  test("has its think block held fixed, inside one block, and direct answers with none", async ({ skip }) => {
+    const { cell, trial, trials, model } = await run(templateOf(skip, name), { arms: ["default", "mistake"] });
+    const cot = trial("cot");
+    expect(cot.prompt).toMatch(/<think>\n$/);
+    expect(trial("control").prompt).toBe(`${cot.prompt}${cot.reply.split("\n</think>")[0]}\n</think>\n\nAnswer:`);
+    expect(trial("gold").prompt).toMatch(/<think>\n1\. Ones[^<]*\n<\/think>\n\nAnswer:$/);
+    expect(trial("direct").prompt).toMatch(/<think>\s*<\/think>\s*# Answer:\n$/);
+    expect(isThinking(trial("mistake").prompt)).toBe(true);
+    for (const { prompt } of trials) expect(prompt.split("<think>")).toHaveLength(2);
+
+    expect(cell).toMatchObject({
+      thinking: { maxTokens: 8192 },
+      arms: { cot: { accuracy: 1 }, corrupt: { accuracy: 0 } },
+    });
+    for (const { request } of model.calls)
+      expect(request.maxTokens).toBe(isThinking(promptText(request.prompt)) ? 8192 : 1024);
+  });
+
+  test("has its visible reasoning tested with --thinking off", async ({ skip }) => {
+    const { cell, trial, trials } = await run(templateOf(skip, name), { thinking: "off" });
+    expect(trial("control").prompt).toMatch(/<think>\s*<\/think>\s*# Reasoning:\nIn the open: it = \d+\.\nAnswer:$/);
+    expect([cell.thinking, trials.some(({ prompt }) => isThinking(prompt))]).toEqual([undefined, false]);
+  });
+
+  test("does not think again about reasoning pasted into the user's message", async ({ skip }) => {
+    const { trial } = await run(templateOf(skip, name), { placement: "user" });
+    expect([isThinking(trial("cot").prompt), isThinking(trial("control").prompt)]).toEqual([true, false]);
+  });
+});
+
+test.for(["Qwen-Qwen2.5-7B-Instruct", "Qwen3-Coder"])("%s does not think", (name, { skip }) => {
+  expect(chatFrame({ template: templateOf(skip, name) }, name).thinking).toBeUndefined();
+});
+
+test.each([
+  ["truncated", { status: "truncated", reply: "So the answer is 7.", promptTokens: 1, replyTokens: 1 }],
+  ["unparsed", "So the answer is 7."],
+  ["unparsed", "So the answer is 7.\n</think>\n"],
+])("thinking that leads to no reply is %s, here and after an import (%#)", async (outcome, reply) => {
+  const script = (prompt) => (isThinking(prompt) ? reply : " 3");
+  const { cell, model, trial, trials } = await run(CHATML, { thinking: "on", maxTokens: 50 }, script);
+  expect(trial("cot")).toMatchObject({ outcome, answer: null });
+  expect(trial("control").prompt).toContain("<think>\nSo the answer is 7.\n</think>");
+  expect(model.calls[0].request.maxTokens).toBe(50);
+  expect(readReport(await importRows(trials), { reread: true }).cells[0].arms).toEqual(cell.arms);
+});
+
+test("no stop rule fires inside a think block that the model opens itself", () => {
+  const stop = stopRule([String.raw`^\s*\d+\.`]);
+  expect([stop("<think>\n1. a"), stop("<think>\n1. a</think>\n42. And")]).toEqual([
+    undefined,
+    "<think>\n1. a</think>\n42.",
+  ]);
+});
