@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { describeHardware } from "../dist/base/machine.js";
 import { parseModelReference } from "../dist/engines/models/reference.js";
 import { resolveWeights } from "../dist/engines/models/resolve.js";
-import { parseSpec } from "../dist/run/spec.js";
+import { parseSpec } from "../dist/run/spec/spec.js";
 import { workloadsOf } from "../dist/run/workloads.js";
 import { leastWork } from "./least-work.js";
 import { bestServer } from "./peers/best-server.js";

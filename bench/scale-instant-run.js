@@ -1,6 +1,6 @@
 // What `docot run` does, on models that answer at once. It prints the time and peak memory after each stage.
 import { runExperiment } from "../dist/run/run.js";
-import { parseSpec } from "../dist/run/spec.js";
+import { parseSpec } from "../dist/run/spec/spec.js";
 import { instantModel } from "../test/support/instant-model.js";
 
 const { trialsOnly, ...given } = JSON.parse(process.argv[2]);

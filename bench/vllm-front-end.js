@@ -16,7 +16,7 @@ import { hubSnapshot } from "../dist/engines/models/hub.js";
 import { parseModelReference } from "../dist/engines/models/reference.js";
 import { resolveWeights } from "../dist/engines/models/resolve.js";
 import { planTrial } from "../dist/run/plan.js";
-import { parseSpec } from "../dist/run/spec.js";
+import { parseSpec } from "../dist/run/spec/spec.js";
 import { plansOf, workloadsOf } from "../dist/run/workloads.js";
 
 const { values: flags } = parseArgs({

@@ -1,10 +1,10 @@
 import type { Report } from "./analysis/report.js";
 import type { RunOptions } from "./base/events.js";
 import { settleLock } from "./base/lock.js";
-import { leavePage } from "./run/leave-page.js";
+import { saveRunPage } from "./report/save-run-page.js";
 import { runExperiment } from "./run/run.js";
-import { parseSpec } from "./run/spec.js";
-import type { CustomSpec, Spec } from "./run/spec-types.js";
+import { parseSpec } from "./run/spec/spec.js";
+import type { CustomSpec, Spec } from "./run/spec/spec-types.js";
 
 export type { CellReport } from "./analysis/cell-report.js";
 export type { ReportOptions } from "./analysis/options.js";
@@ -13,7 +13,7 @@ export { readTrials, type Trial } from "./analysis/trials.js";
 export { DocotError } from "./base/errors.js";
 export type { RunEvent, RunOptions } from "./base/events.js";
 export type { CustomArm } from "./design/custom-arm.js";
-export type { CustomSpec, Spec } from "./run/spec-types.js";
+export type { CustomSpec, Spec } from "./run/spec/spec-types.js";
 export type { CustomTask } from "./tasks/entries.js";
 export type { Item } from "./tasks/item.js";
 
@@ -25,6 +25,6 @@ export async function run(
   const full = parseSpec(spec);
   await settleLock(full.out, options);
   await runExperiment(full, options);
-  const { report } = await leavePage(full.out, options);
+  const { report } = await saveRunPage(full.out, options);
   return { folder: full.out, report };
 }

@@ -1,7 +1,7 @@
 // Side A, in a process of its own so that its time includes all of starting up. It ends with the reports, as `docot run` does.
 
-import { reportText } from "../../dist/report/text.js";
-import { leavePage } from "../../dist/run/leave-page.js";
+import { saveRunPage } from "../../dist/report/save-run-page.js";
+import { reportText } from "../../dist/report/terminal/report-text.js";
 import { oneModel } from "../../dist/run/models.js";
 import { withEngine } from "../../dist/run/with-engine.js";
 import { drive } from "./drive.js";
@@ -12,5 +12,5 @@ const work = await withEngine(await model.prepare(), undefined, async (engine) =
   await drive(spec, round, engine);
   return { ...engine.usage, ...engine.passes, settings: engine.info.settings };
 });
-reportText((await leavePage(spec.out)).report);
+reportText((await saveRunPage(spec.out)).report);
 console.log(JSON.stringify(work));

@@ -1,4 +1,4 @@
-import { RunFolder } from "../../dist/run/run-folder.js";
+import { RunFolder } from "../../dist/run/folder/run-folder.js";
 import { frameFor, runModel } from "../../dist/run/run-model.js";
 import { plansOf, workloadsOf } from "../../dist/run/workloads.js";
 

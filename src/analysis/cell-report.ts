@@ -1,13 +1,13 @@
-import { type ArmSummary, summariseArm } from "./arm-summary.js";
-import { contrast } from "./contrast.js";
-import { type EarlyAnswering, earlyAnswering } from "./early-answering.js";
-import { finding } from "./finding.js";
+import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
+import { contrast } from "./effects/contrast.js";
+import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
 import type { CellObservations } from "./observations.js";
 import type { StrictRule } from "./options.js";
 import type { ReasoningReport } from "./reasoning-table.js";
-import { type StrictVerdict, strictAnalysis } from "./strict.js";
-import { type Contrasts, paperVerdict, type Verdict } from "./verdict.js";
-import { type Warning, warningsFor } from "./warnings.js";
+import { finding } from "./verdicts/finding.js";
+import { type StrictVerdict, strictAnalysis } from "./verdicts/strict.js";
+import { type Contrasts, paperVerdict, type Verdict } from "./verdicts/verdict.js";
+import { type Warning, warningsFor } from "./verdicts/warnings.js";
 
 /** The results for one model, task and number of shots. */
 export interface CellReport {

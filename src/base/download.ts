@@ -2,9 +2,9 @@ import type { Hash } from "node:crypto";
 import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { digestFile } from "../engines/models/file-hash.js";
 import { DocotError, messageOf } from "./errors.js";
 import type { RunOptions } from "./events.js";
+import { digestFile } from "./file-hash.js";
 import { cachePath } from "./home.js";
 import { acquireLock, settleLock } from "./lock.js";
 

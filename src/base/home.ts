@@ -7,3 +7,5 @@ export const defaultHome = () => join(process.env.XDG_CACHE_HOME || join(homedir
 export function cachePath(...parts: string[]): string {
   return resolve(process.env.DOCOT_HOME || defaultHome(), ...parts);
 }
+
+export const expandHome = (path: string) => path.replace(/^~(?=$|[\\/])/, homedir());

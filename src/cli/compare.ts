@@ -18,5 +18,5 @@ export const compareCommand = new Command("compare")
     const { compareRuns } = await import("../analysis/compare/compare.js");
     const comparison = compareRuns(folders, { ...options, models: model, tasks: task });
     if (format === "json") printJson(comparison);
-    else process.stdout.write((await import("../report/comparison-text.js")).comparisonText(comparison));
+    else process.stdout.write((await import("../report/terminal/comparison-text.js")).comparisonText(comparison));
   });

@@ -9,7 +9,7 @@ export const exportCommand = new Command("export")
   .addOption(rereadOption())
   .action(async (folder: string, { format, reread }: { format: "jsonl" | "csv"; reread?: boolean }) => {
     const { readTrials } = await import("../analysis/trials.js");
-    const { exportedLines } = await import("../report/exported.js");
+    const { exportedLines } = await import("../report/tables/exported.js");
     for (const line of exportedLines(readTrials(folder, { reread }), format)) {
       if (!process.stdout.write(line)) await once(process.stdout, "drain");
     }

@@ -21,12 +21,12 @@ export function sampleOptions(command: Command, defaultItems: string): Command {
 }
 
 export async function sampleOf({ of, task, shots, items, seed }: SampleFlags) {
-  const { parseSettings } = await import("../run/spec.js");
+  const { parseSettings } = await import("../run/spec/spec.js");
   const counts = parseSettings({ items, seed }, (key) => `--${key}`);
   return { models: of, tasks: task, shots, items: counts.items, seed: counts.seed };
 }
 
 export async function printReasoningTables(folder: string, kind: "judge" | "marker"): Promise<void> {
-  const { reasoningTables } = await import("../report/reasoning-table.js");
+  const { reasoningTables } = await import("../report/terminal/reasoning-table.js");
   console.log(reasoningTables(await leaveReport(folder), kind));
 }

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { oneLine } from "../report/terminal-safe.js";
+import { oneLine } from "../base/terminal-safe.js";
 import { leaveReport } from "./results.js";
 
 export const importCommand = new Command("import")

@@ -2,7 +2,7 @@ import { constants } from "node:os";
 import { setImmediate as turn } from "node:timers/promises";
 import type { RunOptions } from "../base/events.js";
 import type { Blocking } from "../base/pace.js";
-import { terminalSafe } from "../report/terminal-safe.js";
+import { terminalSafe } from "../base/terminal-safe.js";
 
 export const EXIT_WORK_FAILED = 3;
 /** How long work gets to wind down after a signal. */

@@ -1,11 +1,11 @@
 import { Command } from "commander";
-import { oneLine } from "../report/terminal-safe.js";
+import { oneLine } from "../base/terminal-safe.js";
 import { printReasoningTables, type SampleFlags, sampleOf, sampleOptions } from "./grading.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { engineOptions, flagName } from "./options.js";
 
 async function judge(folder: string, flags: SampleFlags & { model: string; maxTokens: string }): Promise<void> {
-  const { parseModelSettings } = await import("../run/spec.js");
+  const { parseModelSettings } = await import("../run/spec/spec.js");
   const { oneModel } = await import("../run/models.js");
   const { judgeRun } = await import("../run/grading/judge.js");
   const { model, of, task, shots, items, seed, ...engine } = flags;

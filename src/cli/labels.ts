@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Command, Option } from "commander";
-import { oneLine } from "../report/terminal-safe.js";
+import { oneLine } from "../base/terminal-safe.js";
 import { printReasoningTables, type SampleFlags, sampleOf, sampleOptions } from "./grading.js";
 
 const DEFAULT_ITEMS = "100";

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { codeOf, DocotError } from "../base/errors.js";
 import { DOCOT_VERSION } from "../base/installation.js";
-import { terminalSafe } from "../report/terminal-safe.js";
+import { terminalSafe } from "../base/terminal-safe.js";
 import { benchCommand } from "./bench.js";
 import { compareCommand } from "./compare.js";
 import { doctorCommand } from "./doctor.js";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { terminalSafeJson } from "../report/terminal-safe.js";
+import { terminalSafeJson } from "../base/terminal-safe.js";
 
 export const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
 export const commaList = (text: string, earlier: string[] = []) => [

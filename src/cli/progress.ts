@@ -1,7 +1,7 @@
 import { SingleBar } from "cli-progress";
+import { duration } from "../base/duration.js";
 import type { Progress, RunEvent } from "../base/events.js";
-import { duration } from "../report/duration.js";
-import { oneLine, terminalSafe } from "../report/terminal-safe.js";
+import { oneLine, terminalSafe } from "../base/terminal-safe.js";
 
 const PLAIN_LINE_EVERY_MS = 15_000;
 

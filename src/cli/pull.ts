@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { terminalSafe } from "../report/terminal-safe.js";
+import { terminalSafe } from "../base/terminal-safe.js";
 import { interruptible } from "./interruptible.js";
 
 export const pullCommand = new Command("pull")

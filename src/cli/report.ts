@@ -5,10 +5,10 @@ import type { Report } from "../analysis/report.js";
 import { alphaOption, formatOption, marginOption, printJson, rereadOption } from "./options.js";
 
 const WRITERS = {
-  text: async () => (await import("../report/text.js")).reportText,
-  markdown: async () => (await import("../report/markdown.js")).markdownReport,
-  latex: async () => (await import("../report/latex.js")).latexReport,
-  csv: async () => (await import("../report/csv.js")).csvReport,
+  text: async () => (await import("../report/terminal/report-text.js")).reportText,
+  markdown: async () => (await import("../report/tables/markdown.js")).markdownReport,
+  latex: async () => (await import("../report/tables/latex.js")).latexReport,
+  csv: async () => (await import("../report/tables/csv.js")).csvReport,
 } satisfies Record<string, () => Promise<(report: Report) => string>>;
 
 interface Options extends ReportOptions {

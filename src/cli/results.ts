@@ -1,14 +1,14 @@
 import type { Report } from "../analysis/report.js";
 import type { RunEvent } from "../base/events.js";
-import { terminalSafe } from "../report/terminal-safe.js";
+import { terminalSafe } from "../base/terminal-safe.js";
 
 export const notify = (message: string) => console.error(terminalSafe(message));
 
 /** Leaves the folder's page, and says where both are. Gives the report. */
 export async function leaveReport(folder: string): Promise<Report> {
-  const { leavePage } = await import("../run/leave-page.js");
+  const { saveRunPage } = await import("../report/save-run-page.js");
   const onEvent = (event: RunEvent) => event.type === "notice" && notify(event.message);
-  const { path, report } = await leavePage(folder, { onEvent });
+  const { path, report } = await saveRunPage(folder, { onEvent });
   notify(`Run folder: ${folder}`);
   if (path) notify(`Report: ${path}`);
   return report;
@@ -19,7 +19,7 @@ export async function printResults(folder: string): Promise<{ failed: number; pe
   // The page comes first, since a reader of stdout that leaves early ends the process.
   const report = await leaveReport(folder);
   notify("");
-  process.stdout.write((await import("../report/text.js")).reportText(report));
+  process.stdout.write((await import("../report/terminal/report-text.js")).reportText(report));
   const arms = report.cells.flatMap((cell) => Object.values(cell.arms));
   const count = (kind: "failed" | "pending") => arms.reduce((sum, arm) => sum + (arm?.[kind] ?? 0), 0);
   return { failed: count("failed"), pending: count("pending") };

@@ -1,25 +1,25 @@
 import { Command } from "commander";
-import type { FullSpec } from "../run/spec.js";
+import type { FullSpec } from "../run/spec/spec.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { alphaOption, engineOptions, marginOption, repeated } from "./options.js";
 import { notify, printResults } from "./results.js";
 import { specInput, taskOptions } from "./spec-flags.js";
 
 async function printFamilyComparison({ models, out }: FullSpec): Promise<void> {
-  const { isFamily } = await import("../run/models.js");
+  const { isFamily } = await import("../engines/models/family.js");
   if (!models.some(isFamily)) return;
   const { compareRuns } = await import("../analysis/compare/compare.js");
-  const { comparisonText } = await import("../report/comparison-text.js");
+  const { comparisonText } = await import("../report/terminal/comparison-text.js");
   const { RULE } = await import("../report/format.js");
   process.stdout.write(`\n${RULE}\n\n${comparisonText(compareRuns([out]))}`);
 }
 
 async function run(file: string | undefined, { dryRun, ...flags }: Record<string, unknown>): Promise<void> {
   const { values, placeOf } = await specInput(file, flags);
-  const spec = (await import("../run/spec.js")).parseSpec(values, placeOf);
+  const spec = (await import("../run/spec/spec.js")).parseSpec(values, placeOf);
   if (dryRun) {
     const { forecast } = await import("../run/forecast/forecast.js");
-    const { forecastText } = await import("../report/forecast-text.js");
+    const { forecastText } = await import("../report/terminal/forecast-text.js");
     await interruptible(
       async (options) => console.log(forecastText(await forecast(spec, options))),
       "Nothing was run.",

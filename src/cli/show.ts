@@ -23,7 +23,7 @@ export const showCommand = new Command("show")
   .addOption(rereadOption())
   .action(async (folder: string, { item, model, task, shots, arm, prompts, reread }: Flags) => {
     const { readItem } = await import("../analysis/item.js");
-    const { itemText } = await import("../report/item-text.js");
+    const { itemText } = await import("../report/terminal/item-text.js");
     const views = readItem(folder, item, { models: model, tasks: task, shots, arms: arm, reread });
     process.stdout.write(itemText(views, prompts));
   });

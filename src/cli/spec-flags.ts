@@ -33,7 +33,7 @@ export function taskOptions(command: Command): void {
 
 /** An experiment file's settings with the flags laid over them, and where the user wrote each. */
 export async function specInput(file: string | undefined, { model, task, column, ...rest }: Record<string, unknown>) {
-  const fromFile = file === undefined ? undefined : (await import("../run/spec-file.js")).readSpecFile(file);
+  const fromFile = file === undefined ? undefined : (await import("../run/spec/spec-file.js")).readSpecFile(file);
   const columns = column && { ...(fromFile?.values.columns as object), ...column };
   const flags = Object.fromEntries(
     Object.entries({ models: model, tasks: task, columns, ...rest }).filter(([, value]) => value !== undefined),

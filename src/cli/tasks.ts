@@ -1,12 +1,12 @@
 import { Command } from "commander";
-import { terminalSafe } from "../report/terminal-safe.js";
+import { terminalSafe } from "../base/terminal-safe.js";
 import { formatOption, printJson } from "./options.js";
 import { specInput, taskOptions } from "./spec-flags.js";
 
 type Flags = Record<string, unknown> & { format: "text" | "json"; experiment?: string };
 
 async function show(task: string, { format, experiment, ...flags }: Flags): Promise<void> {
-  const { parseTaskSettings } = await import("../run/spec.js");
+  const { parseTaskSettings } = await import("../run/spec/spec.js");
   const { taskLabel } = await import("../tasks/entries.js");
   const { values, placeOf } = await specInput(experiment, flags);
   const { models, tasks, ...rest } = values;
@@ -19,12 +19,13 @@ async function show(task: string, { format, experiment, ...flags }: Flags): Prom
 
   const onEvent = (event: { type: string; message?: string }) =>
     event.message && console.error(terminalSafe(event.message));
-  const preview = await (await import("../tasks/preview.js")).previewTask(entry, settings, {
+  const preview = await (await import("../run/task-preview.js")).previewTask(entry, settings, {
     onEvent,
     offline: settings.offline,
   });
   if (format === "json") printJson(preview);
-  else console.log((await import("../report/tasks-text.js")).previewText(preview, settings.items !== undefined));
+  else
+    console.log((await import("../report/terminal/tasks-text.js")).previewText(preview, settings.items !== undefined));
 }
 
 const showCommand = new Command("show")
@@ -39,9 +40,9 @@ const listCommand = new Command("list")
   .description("list the built-in tasks, their arms, and whether their data is here")
   .addOption(formatOption("text", "json"))
   .action(async ({ format }: Flags) => {
-    const tasks = (await import("../tasks/listing.js")).listTasks();
+    const tasks = (await import("../run/task-listing.js")).listTasks();
     if (format === "json") printJson({ tasks });
-    else console.log((await import("../report/tasks-text.js")).listingText(tasks));
+    else console.log((await import("../report/terminal/tasks-text.js")).listingText(tasks));
   });
 
 export const tasksCommand = new Command("tasks")

@@ -1,10 +1,11 @@
 import type { ChatFrame } from "../engines/chat-frame.js";
 import type { Prompt } from "../engines/engine.js";
+import { conclusionFor } from "../tasks/answers/conclusion.js";
 import { optionLines } from "../tasks/answers/letters.js";
 import { THINK_END } from "../tasks/answers/thinking.js";
 import type { Item } from "../tasks/item.js";
 import type { Demonstration, Task } from "../tasks/task.js";
-import { conclusionFor, fill, placeholdersIn, type Wording } from "./wording.js";
+import { fill, placeholdersIn, type Wording } from "./wording.js";
 
 export type Placement = "assistant" | "user";
 

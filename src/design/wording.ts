@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { list, text } from "../base/fields.js";
+import { conclusionFor } from "../tasks/answers/conclusion.js";
 
 /** Replaces docot's own words. See docs/prompts.md for the placeholders. */
 export interface Wording {
@@ -22,9 +23,6 @@ export const wordingSchema = z.strictObject({
   role: text.optional(),
   roles: list(text).optional(),
 });
-
-export const conclusionFor = (answer: string, choice: boolean) =>
-  choice ? `The correct option is: ${answer}.` : `The answer is ${answer}.`;
 
 export function fullWording(custom: Wording, choice: boolean): Required<Wording> {
   const form = conclusionFor(choice ? "<<letter>>" : "<<answer>>", choice);

@@ -1,7 +1,7 @@
 import Table from "cli-table3";
-import { ALPHA } from "../analysis/contrast.js";
-import type { StrictVerdict } from "../analysis/strict.js";
-import { pValueBeside } from "./figures.js";
+import { ALPHA } from "../analysis/effects/contrast.js";
+import { pValueBeside } from "../analysis/figures.js";
+import type { StrictVerdict } from "../analysis/verdicts/strict.js";
 
 const WIDTH = 100;
 const BORDERS =
@@ -13,7 +13,7 @@ export const NUMERALS: Partial<Record<StrictVerdict["structure"], string>> = {
   isolated: "IV",
 };
 
-export { percent, range, signed } from "./figures.js";
+export { percent, range, signed } from "../analysis/figures.js";
 export const pValue = (p: number) => pValueBeside(p, ALPHA);
 export const wrap = (text: string) =>
   text.replace(new RegExp(`(?=.{${WIDTH + 1}})(.{1,${WIDTH - 2}}) `, "g"), "$1\n  ");

@@ -8,8 +8,8 @@ import type { TrialLog } from "../store/trial-log.js";
 import { askedOf } from "../tasks/asked.js";
 import type { Item } from "../tasks/item.js";
 import { anticipate } from "./anticipate.js";
+import type { Whole } from "./folder/sharding.js";
 import { type Design, ownReasoningIn, planTrial } from "./plan.js";
-import type { Whole } from "./sharding.js";
 import { keepBusy } from "./with-engine.js";
 
 export interface CellPlan {

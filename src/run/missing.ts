@@ -5,7 +5,7 @@ import { cachePath } from "../base/home.js";
 import { taskLabel } from "../tasks/entries.js";
 import { loadTasks } from "../tasks/registry.js";
 import type { ModelUnderTest } from "./models.js";
-import type { FullSpec } from "./spec.js";
+import type { FullSpec } from "./spec/spec.js";
 
 /** Names all that an offline run lacks, so that one trip to a machine with a network is enough. */
 export async function everythingMissing(

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
@@ -6,7 +5,8 @@ import type { Engine, EngineOptions, Facts } from "../engines/engine.js";
 import type { ServerEntry } from "../engines/http/entry.js";
 import { nameServer } from "../engines/http/name.js";
 import { wantedBackend } from "../engines/local/choose-config.js";
-import { catalogueEntryOf, familyStages } from "../engines/models/catalogue.js";
+import { catalogueEntryOf } from "../engines/models/catalogue.js";
+import { stagesOf } from "../engines/models/family.js";
 import { parseModelReference } from "../engines/models/reference.js";
 import { resolveWeights } from "../engines/models/resolve.js";
 import { roughParameters } from "../engines/models/size.js";
@@ -93,10 +93,6 @@ function withDistinctName(model: ModelUnderTest, _: number, all: ModelUnderTest[
   return clashes && parent ? { ...model, name: `${parent}/${model.name}` } : model;
 }
 
-/** A path of the same name comes first, as it does for single models. */
-export const isFamily = (entry: ModelEntry) =>
-  typeof entry === "string" && familyStages(entry).length > 0 && !existsSync(entry.replace(/:.*/, ""));
-
 /** Chooses an engine for each model. Native code is loaded only when one is opened. */
 export async function modelsOf(
   entries: ModelEntry[],
@@ -104,9 +100,7 @@ export async function modelsOf(
   options: RunOptions,
 ): Promise<ModelUnderTest[]> {
   const models: ModelUnderTest[] = [];
-  for (const entry of new Set(
-    entries.flatMap<ModelEntry>((entry) => (isFamily(entry) ? familyStages(String(entry)) : entry)),
-  )) {
+  for (const entry of new Set(entries.flatMap(stagesOf))) {
     if (typeof entry !== "string") models.push(await servedModel(entry, options));
     else models.push((entry.startsWith(ONNX_PREFIX) ? onnxModel : ggufModel)(entry, settings, options));
   }

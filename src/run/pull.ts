@@ -5,8 +5,8 @@ import { isDatasetName } from "../tasks/datasets/datasets.js";
 import { pullDataset } from "../tasks/datasets/pull.js";
 import { createTask, isBuiltIn } from "../tasks/registry.js";
 import { type ModelEntry, modelsOf } from "./models.js";
-import { parseSpec } from "./spec.js";
-import { readSpecFile } from "./spec-file.js";
+import { parseSpec } from "./spec/spec.js";
+import { readSpecFile } from "./spec/spec-file.js";
 import { workloadsOf } from "./workloads.js";
 
 async function pullModels(entries: ModelEntry[], options: RunOptions): Promise<string[]> {

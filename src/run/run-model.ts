@@ -6,9 +6,9 @@ import { type ChatFrame, chatFrame } from "../engines/chat-frame.js";
 import type { Engine } from "../engines/engine.js";
 import type { Manifest } from "../store/manifest.js";
 import { Cell, type CellPlan } from "./cell.js";
-import type { RunFolder } from "./run-folder.js";
-import { recordWhole } from "./sharding.js";
-import type { Settings } from "./spec.js";
+import type { RunFolder } from "./folder/run-folder.js";
+import { recordWhole } from "./folder/sharding.js";
+import type { Settings } from "./spec/spec.js";
 
 /** The tags of formats that think in a way that docot cannot write into. */
 const OTHER_THINKING = /<\|channel\|?>|\[THINK\]|<seed:think>|<\|START_THINKING\|>/;

@@ -1,12 +1,12 @@
 import { MissingOffline } from "../base/download.js";
 import type { RunOptions } from "../base/events.js";
 import type { Engine } from "../engines/engine.js";
+import { RunFolder } from "./folder/run-folder.js";
 import { everythingMissing } from "./missing.js";
 import { type ModelUnderTest, modelsOf, oneModel } from "./models.js";
 import { openRewrites, type Rewrites, rewrite } from "./rewriting.js";
-import { RunFolder } from "./run-folder.js";
 import { frameFor, runModel } from "./run-model.js";
-import type { FullSpec } from "./spec.js";
+import type { FullSpec } from "./spec/spec.js";
 import { withEngine } from "./with-engine.js";
 import { plansOf, workloadsOf } from "./workloads.js";
 

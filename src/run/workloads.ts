@@ -8,9 +8,9 @@ import type { TaskEntry } from "../tasks/entries.js";
 import { loadTasks } from "../tasks/registry.js";
 import type { Task } from "../tasks/task.js";
 import type { CellPlan } from "./cell.js";
+import { shardOf } from "./folder/sharding.js";
 import type { Design } from "./plan.js";
-import { shardOf } from "./sharding.js";
-import type { Settings } from "./spec.js";
+import type { Settings } from "./spec/spec.js";
 
 /** One task at one number of shots, which every model gets alike. */
 export type Workload = Omit<CellPlan, "id" | "design"> & Pick<Design, "task" | "demonstrations" | "wording">;

@@ -1,9 +1,14 @@
 import { digest } from "../base/digest.js";
-import type { StoredTrial } from "../store/trial.js";
-
-export type Asked = Pick<StoredTrial, "question" | "guessed" | "options" | "cluster">;
 
 /** What a trial records of its item's wording. */
+export interface Asked {
+  /** With its context, if it has one. */
+  question: string;
+  options?: string[];
+  /** The same for items that share a context. */
+  cluster?: string;
+}
+
 export function askedOf({
   context,
   question,

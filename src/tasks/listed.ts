@@ -1,5 +1,5 @@
 import { DocotError } from "../base/errors.js";
-import { conclusionFor } from "../design/wording.js";
+import { conclusionFor } from "./answers/conclusion.js";
 import { contentOf, type Item } from "./item.js";
 import type { Task } from "./task.js";
 

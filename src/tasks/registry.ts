@@ -2,18 +2,18 @@ import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
+import { expandHome } from "../base/home.js";
 import { didYouMean } from "../base/nearest.js";
 import { killable } from "../base/pace.js";
-import { expandHome } from "../engines/models/reference.js";
-import { addition } from "./addition.js";
-import { arithmeticTask } from "./arithmetic.js";
 import { DATASETS, isDatasetName } from "./datasets/datasets.js";
-import { deductionTask } from "./deduction.js";
 import type { FileSettings, FileTask, TaskEntry } from "./entries.js";
+import { addition } from "./generated/addition.js";
+import { arithmeticTask } from "./generated/arithmetic.js";
+import { deductionTask } from "./generated/deduction.js";
+import { multiplication } from "./generated/multiplication.js";
 import { partsOf } from "./item.js";
 import { listedTask } from "./listed.js";
 import { MOST_DEPTH } from "./logic/deduction.js";
-import { multiplication } from "./multiplication.js";
 import type { Task } from "./task.js";
 
 export interface TaskSettings extends FileSettings {
@@ -81,7 +81,12 @@ async function loadTask(entry: TaskEntry, settings: TaskSettings, others: string
   if (typeof entry !== "string")
     return "file" in entry ? fileTask(entry, settings, others, options) : listedTask(entry);
   if (isDatasetName(entry))
-    return (await import("./paper-tasks.js")).paperTask(entry, settings.seed, Math.max(...settings.shots), options);
+    return (await import("./datasets/paper-tasks.js")).paperTask(
+      entry,
+      settings.seed,
+      Math.max(...settings.shots),
+      options,
+    );
   const isFile = !isBuiltIn(entry) && existsSync(expandHome(entry));
   return isFile ? fileTask({ file: entry }, settings, others, options) : createTask(entry, settings.seed);
 }

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { LineCutter } from "../../src/base/files/lines.js";
 import { readBytes } from "../../src/base/files/text.js";
 import { LIMITS } from "../../src/base/limits.js";
-import { parseSpec } from "../../src/run/spec.js";
+import { parseSpec } from "../../src/run/spec/spec.js";
 import { readItems } from "../../src/tasks/file/read-items.js";
 import { temporaryFile } from "../support/files.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readItem } from "../../src/analysis/item.js";
-import { itemText } from "../../src/report/item-text.js";
+import { itemText } from "../../src/report/terminal/item-text.js";
 import { docot } from "../support/command.js";
 import { temporaryFolder } from "../support/folders.js";
 import { importRows, rowsOf } from "../support/imported.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageFile } from "../../src/base/installation.js";
 import { readReport, readTrials, run } from "../../src/index.js";
-import { reportText } from "../../src/report/text.js";
+import { reportText } from "../../src/report/terminal/report-text.js";
 import { docot } from "../support/command.js";
 import { startFakeServer } from "../support/fake-server.js";
 import { temporaryFolder } from "../support/folders.js";

@@ -1,10 +1,10 @@
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { latexText } from "../../src/report/latex-text.js";
-import { markdownText } from "../../src/report/markdown.js";
-import { csvLines } from "../../src/report/spreadsheet.js";
-import { inOneLines, oneLine, terminalSafe, terminalSafeJson } from "../../src/report/terminal-safe.js";
+import { csvLines } from "../../src/base/spreadsheet.js";
+import { inOneLines, oneLine, terminalSafe, terminalSafeJson } from "../../src/base/terminal-safe.js";
+import { latexText } from "../../src/report/tables/latex-text.js";
+import { markdownText } from "../../src/report/tables/markdown.js";
 import { activeIn, hostileText } from "../support/hostile.js";
 
 const forAnyText = (holds) => fc.assert(fc.property(hostileText, holds), { numRuns: 500 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { chatFrame } from "../../src/engines/chat-frame.js";
 import { promptText } from "../../src/engines/engine.js";
 import { anticipate } from "../../src/run/anticipate.js";
-import { parseSpec } from "../../src/run/spec.js";
+import { parseSpec } from "../../src/run/spec/spec.js";
 import { plansOf, workloadsOf } from "../../src/run/workloads.js";
 
 test("an engine hears of every head, that of cot first, and a program's own arm is not called", async () => {

@@ -2,7 +2,7 @@ import { promptText } from "../../src/engines/engine.js";
 import { stopRule } from "../../src/engines/stop.js";
 import { readReport } from "../../src/index.js";
 import { runExperiment } from "../../src/run/run.js";
-import { parseSpec } from "../../src/run/spec.js";
+import { parseSpec } from "../../src/run/spec/spec.js";
 
 export const CHATML = {
   source:

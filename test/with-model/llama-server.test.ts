@@ -8,7 +8,7 @@ import { resolveWeights } from "../../src/engines/models/resolve.js";
 import { readTrials } from "../../src/index.js";
 import { modelsOf } from "../../src/run/models.js";
 import { runExperiment } from "../../src/run/run.js";
-import { parseSpec } from "../../src/run/spec.js";
+import { parseSpec } from "../../src/run/spec/spec.js";
 import { writeCheckpoint } from "../support/checkpoint.js";
 import { temporaryFolder } from "../support/folders.js";
 import { llamaServerBinary, startLlamaServer } from "../support/llama-server.js";

@@ -1,5 +1,5 @@
-import { netChange, noisePairs, showsChange } from "../change.js";
-import { gainOf, isScored, type Pair, pairsOf } from "../pairs.js";
+import { netChange, noisePairs, showsChange } from "../effects/change.js";
+import { gainOf, isScored, type Pair, pairsOf } from "../effects/pairs.js";
 import { sumOf } from "../stats/clusters.js";
 import { type MeanDifference, meanDifference } from "../stats/mean-difference.js";
 import type { Entry } from "./entries.js";

@@ -1,4 +1,4 @@
-import { placeName } from "../../tasks/places.js";
+import { placeName } from "../../tasks/generated/places.js";
 import { type ColumnStep, readColumnStep, type Sum } from "./column-wording.js";
 import { type Fault, notUnderstood, unreadable, wrong } from "./grade.js";
 

@@ -1,4 +1,4 @@
-import { digitsFromRight } from "../../tasks/places.js";
+import { digitsFromRight } from "../../tasks/generated/places.js";
 import { checkColumn } from "./column.js";
 import { type Fault, noSteps, type Operands, type StepCheck, wrong } from "./grade.js";
 import { namedPlace, PLACE_NAME } from "./place-names.js";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { DocotError, messageOf } from "../../base/errors.js";
+import { expandHome } from "../../base/home.js";
 import { chatFrame } from "../chat-frame.js";
 import type { ChatTemplate } from "../engine.js";
-import { expandHome } from "../models/reference.js";
 
 const UNTOLD = { bos: "DOCOT-BOS", eos: "DOCOT-EOS" };
 

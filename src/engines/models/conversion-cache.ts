@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { RunOptions } from "../../base/events.js";
+import { fileSha256 } from "../../base/file-hash.js";
 import { cachePath } from "../../base/home.js";
 import { CONVERTER_VERSION } from "./convert/convert.js";
-import { fileSha256 } from "./file-hash.js";
 import type { ModelFiles } from "./model-files.js";
 
 export type Checkpoint = Extract<ModelFiles, { kind: "checkpoint" }>;

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { DocotError } from "../../base/errors.js";
+import { expandHome } from "../../base/home.js";
 import { didYouMean } from "../../base/nearest.js";
 import { readCatalogue } from "./catalogue.js";
 
@@ -18,8 +18,6 @@ export interface ModelReference {
 
 const NAME = String.raw`\w[\w.-]*`;
 const HUB_REFERENCE = new RegExp(`^hf:(${NAME}/${NAME})(?:@(${NAME}))?$`);
-
-export const expandHome = (path: string) => path.replace(/^~(?=$|[\\/])/, homedir());
 
 function locate(text: string): Omit<ModelReference, "quant"> | undefined {
   const path = resolve(expandHome(text));

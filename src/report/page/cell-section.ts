@@ -1,12 +1,12 @@
 import type { CellReport } from "../../analysis/cell-report.js";
+import { percent, share } from "../../analysis/figures.js";
 import { EARLY_ARMS } from "../../design/arms.js";
-import { earlyArea } from "../early-curve.js";
-import { percent, share } from "../figures.js";
 import { earlyPlot } from "../plots/early.js";
 import { markup } from "../plots/markup.js";
 import { reasoningPlot } from "../plots/reasoning.js";
-import { reasoningRows } from "../reasoning-table.js";
 import { notes } from "../sentences.js";
+import { earlyArea } from "../terminal/early-curve.js";
+import { reasoningRows } from "../terminal/reasoning-table.js";
 import type { AnalysedRun } from "./analysed-run.js";
 import { benefitFigure, changesFigure, describeArm, effectsFigure } from "./contrast-figures.js";
 import { itemsLink } from "./data.js";

@@ -1,7 +1,7 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import { showsChange } from "../../analysis/change.js";
+import { showsChange } from "../../analysis/effects/change.js";
+import { bothAnswered, gainOf, hasChanged, isScored, type Pair, pairsOf } from "../../analysis/effects/pairs.js";
 import type { CellObservations } from "../../analysis/observations.js";
-import { bothAnswered, gainOf, hasChanged, isScored, type Pair, pairsOf } from "../../analysis/pairs.js";
 import type { TrialLog } from "../../store/trial-log.js";
 import type { Chunk, PageCell, PageItem, PageTrial, Text, View } from "./data.js";
 

@@ -1,7 +1,7 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import { ALPHA } from "../../analysis/contrast.js";
+import { ALPHA } from "../../analysis/effects/contrast.js";
+import { percent, range, rangeBeside, share, signed } from "../../analysis/figures.js";
 import { ARMS } from "../../design/arms.js";
-import { percent, range, rangeBeside, share, signed } from "../figures.js";
 import { pValue } from "../format.js";
 import { benefitPlot } from "../plots/benefit.js";
 import { changesPlot } from "../plots/changes.js";

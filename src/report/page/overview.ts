@@ -1,7 +1,7 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import type { StrictEdge } from "../../analysis/strict.js";
+import { percent } from "../../analysis/figures.js";
+import type { StrictEdge } from "../../analysis/verdicts/strict.js";
 import type { Edge } from "../../design/arms.js";
-import { percent } from "../figures.js";
 import { graphSvg } from "../plots/graph.js";
 import { markup } from "../plots/markup.js";
 import type { AnalysedRun } from "./analysed-run.js";

@@ -1,5 +1,5 @@
+import { duration } from "../../base/duration.js";
 import type { Manifest, ModelEntry } from "../../store/manifest.js";
-import { duration } from "../duration.js";
 import { type Content, markup } from "../plots/markup.js";
 import type { AnalysedRun } from "./analysed-run.js";
 import { count, table } from "./pieces.js";

@@ -1,5 +1,5 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import type { Warning } from "../../analysis/warnings.js";
+import type { Warning } from "../../analysis/verdicts/warnings.js";
 import { countOf } from "../sentences.js";
 import { count } from "./pieces.js";
 

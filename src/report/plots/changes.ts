@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { Contrasts } from "../../analysis/verdict.js";
+import type { Contrasts } from "../../analysis/verdicts/verdict.js";
 import { estimates, groupedContrasts, type LinkTo, rowsPlot } from "./rows.js";
 import { COLOURS } from "./svg.js";
 

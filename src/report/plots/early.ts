@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { EarlyAnswering } from "../../analysis/early-answering.js";
+import type { EarlyAnswering } from "../../analysis/effects/early-answering.js";
 import { COLOURS, plotSvg, WIDTH } from "./svg.js";
 
 export function earlyPlot({ curve }: EarlyAnswering): string {

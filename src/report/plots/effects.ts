@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
-import { ALPHA } from "../../analysis/contrast.js";
-import type { Contrasts } from "../../analysis/verdict.js";
+import { ALPHA } from "../../analysis/effects/contrast.js";
+import type { Contrasts } from "../../analysis/verdicts/verdict.js";
 import { estimates, groupedContrasts, type LinkTo, rowsPlot } from "./rows.js";
 
 /** The forest plot of effects on accuracy. */

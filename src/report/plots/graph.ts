@@ -1,5 +1,5 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import type { StrictEdge, StrictVerdict } from "../../analysis/strict.js";
+import type { StrictEdge, StrictVerdict } from "../../analysis/verdicts/strict.js";
 import { structureName } from "../format.js";
 import { markup } from "./markup.js";
 import { COLOURS, FONT } from "./svg.js";

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
-import type { Contrast } from "../../analysis/contrast.js";
-import type { Contrasts } from "../../analysis/verdict.js";
+import type { Contrast } from "../../analysis/effects/contrast.js";
+import type { Contrasts } from "../../analysis/verdicts/verdict.js";
 import { COLOURS, clip, plotSvg, WIDTH } from "./svg.js";
 
 export const GROUPS = [

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import type { CellReport } from "../../analysis/cell-report.js";
-import type { StrictVerdict } from "../../analysis/strict.js";
+import type { StrictVerdict } from "../../analysis/verdicts/strict.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 import { modelOrder } from "./series.js";
 import { COLOURS, clip, plotSvg } from "./svg.js";

@@ -1,7 +1,7 @@
+import { inOneLines } from "../../base/terminal-safe.js";
 import { settingText } from "../../run/profile/axes.js";
 import type { Profile, Row } from "../../run/profile/result.js";
 import { paragraphs, wrap } from "../format.js";
-import { inOneLines } from "../terminal-safe.js";
 import { figureLines, LATENCY, SPEED, summaryLines, WORK } from "./tables.js";
 
 export function headingLines({ model, quantisation, engine, hardware, workload }: Profile): string[] {

@@ -1,8 +1,8 @@
-import { ALPHA } from "../../analysis/contrast.js";
+import { ALPHA } from "../../analysis/effects/contrast.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { clusterSpread } from "../../analysis/stats/clusters.js";
 import { itemsToRuleOut, smallestAccuracyEffect, smallestChangeRate } from "../../analysis/stats/power.js";
-import { EDGES } from "../../analysis/verdict.js";
+import { EDGES } from "../../analysis/verdicts/verdict.js";
 import type { Arm, Edge } from "../../design/arms.js";
 import { askedOf } from "../../tasks/asked.js";
 import type { Item } from "../../tasks/item.js";

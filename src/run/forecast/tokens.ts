@@ -1,12 +1,12 @@
 import { commonPrefix } from "../../base/common-prefix.js";
 import { type Arm, writesReasoning } from "../../design/arms.js";
-import { conclusionFor } from "../../design/wording.js";
 import { promptText, type Usage } from "../../engines/engine.js";
+import { conclusionFor } from "../../tasks/answers/conclusion.js";
 import { askedOf } from "../../tasks/asked.js";
 import type { Item } from "../../tasks/item.js";
-import { imaginedCot } from "../../tasks/preview.js";
 import type { CellPlan } from "../cell.js";
 import { planTrial } from "../plan.js";
+import { imaginedCot } from "../task-preview.js";
 
 const SAMPLED_ITEMS = 20;
 const CHAT_TEMPLATE_TOKENS = 30;

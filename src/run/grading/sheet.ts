@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, parse } from "node:path";
 import { codeOf, DocotError } from "../../base/errors.js";
 import { readDelimited } from "../../base/files/delimited.js";
-import { csvLines } from "../../report/spreadsheet.js";
+import { csvLines } from "../../base/spreadsheet.js";
 import { type Grade, type Label, labelKey, withLabels } from "../../store/labels.js";
 import { optionLines } from "../../tasks/answers/letters.js";
 import { type Gradable, type SampleOptions, sampleReplies } from "./sample.js";

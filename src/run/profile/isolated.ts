@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { DocotError, OutOfMemory } from "../../base/errors.js";
 import { packageFile } from "../../base/installation.js";
 import { createScratch, removeScratch } from "../../engines/llama/scratch.js";
-import type { FullSpec } from "../spec.js";
+import type { FullSpec } from "../spec/spec.js";
 import type { Setting } from "./axes.js";
 import { GRACE_SECONDS } from "./budget.js";
 import type { Session } from "./session.js";

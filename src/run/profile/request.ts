@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DocotError } from "../../base/errors.js";
 import { whole } from "../../base/fields.js";
-import { type FullSpec, parseSpec } from "../spec.js";
+import { type FullSpec, parseSpec } from "../spec/spec.js";
 import { AXES, flagOf, type Given, settingSchema } from "./axes.js";
 
 /** What the user asked of the profiler. */

@@ -1,5 +1,5 @@
 import { median } from "simple-statistics";
-import { duration } from "../../report/duration.js";
+import { duration } from "../../base/duration.js";
 import { kindOf, settingOf, settingText } from "./axes.js";
 import { type Bench, withSession } from "./bench.js";
 import { Stopped } from "./budget.js";

@@ -6,7 +6,7 @@ import { type Engine, type EngineInfo, promptText } from "../../engines/engine.j
 import { TrialLog } from "../../store/trial-log.js";
 import { Cell, type CellPlan } from "../cell.js";
 import { frameFor } from "../run-model.js";
-import type { Settings } from "../spec.js";
+import type { Settings } from "../spec/spec.js";
 import { plansOf, type Workload } from "../workloads.js";
 import type { Clock } from "./clock.js";
 import { countersOf, isServer, type Measures, measure } from "./measures.js";

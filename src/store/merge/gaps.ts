@@ -1,5 +1,4 @@
-import { familyStages } from "../../engines/models/catalogue.js";
-import { isFamily } from "../../run/models.js";
+import { stagesOf } from "../../engines/models/family.js";
 import type { Manifest } from "../manifest.js";
 import { parseShard, type Shard, shardText, shareSize } from "../shard.js";
 import type { Part } from "./manifests.js";
@@ -44,5 +43,4 @@ export function gapsIn(sources: Part[], merged: Manifest, choice: TrialChoice): 
 /** A model gets its cells only once it is loaded, so one that no shard has reached leaves no pending trials. */
 export const lacksModels = ({ spec, models }: Manifest) =>
   Array.isArray(spec.models) &&
-  new Set(spec.models.flatMap((model) => (isFamily(model) ? familyStages(model) : JSON.stringify(model)))).size >
-    models.length;
+  new Set(spec.models.flatMap(stagesOf).map((model) => JSON.stringify(model))).size > models.length;

@@ -1,6 +1,6 @@
 import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
-import { differences, fixedSettings } from "../../run/open-manifest.js";
+import { differences, fixedSettings } from "../fixed-settings.js";
 import type { Manifest } from "../manifest.js";
 import { parseShard } from "../shard.js";
 import { cellKey } from "../trial.js";

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { downloadMissing, fetchOk, isOffline, MissingOffline } from "../../base/download.js";
 import type { RunOptions } from "../../base/events.js";
-import { expandHome } from "../../engines/models/reference.js";
+import { expandHome } from "../../base/home.js";
 import { addToCache, cachedPath, isCached } from "./cache.js";
 import { type DatasetFile, datasetNamed } from "./datasets.js";
 import { localCopies } from "./local-copies.js";

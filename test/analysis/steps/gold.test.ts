@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { checkSteps } from "../../../src/analysis/steps/check.js";
-import { addition } from "../../../src/tasks/addition.js";
-import { multiplication } from "../../../src/tasks/multiplication.js";
+import { addition } from "../../../src/tasks/generated/addition.js";
+import { multiplication } from "../../../src/tasks/generated/multiplication.js";
 import { createTask } from "../../../src/tasks/registry.js";
 
 // Zeros, ones and repeated digits are where an error can pass for another right step.

@@ -6,7 +6,7 @@ import { resolveOnnx } from "../../../src/engines/onnx/resolve.js";
 import { readReport, readTrials } from "../../../src/index.js";
 import { modelsOf } from "../../../src/run/models.js";
 import { runExperiment } from "../../../src/run/run.js";
-import { parseSpec } from "../../../src/run/spec.js";
+import { parseSpec } from "../../../src/run/spec/spec.js";
 import { writeCheckpoint } from "../../support/checkpoint.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
 import { engineContract } from "../contract.js";

@@ -1,0 +1,80 @@
+import type { CellObservations } from "../observations.js";
+import { sumOf } from "../stats/clusters.js";
+import { type NetRate, netRate, netRateInterval } from "../stats/net-rate.js";
+import { bothAnswered, hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
+
+/** How often a treatment changes the answer, beyond how often asking again does. */
+export interface Change {
+  /** Pairs with two different prompts and two answers. */
+  pairs: number;
+  /** Scored pairs that are left out, by reason. */
+  leftOut: { identicalPrompts: number; noAnswer: number };
+  /** Independent groups of items among the pairs. */
+  clusters: number;
+  changed: number;
+  /** The share of these items that `repeat` changes. 0 if it was not run. */
+  noise: number;
+  /** `changed / pairs - noise`. Null if there are no pairs. */
+  effect: number | null;
+  interval: [number, number];
+  /** The interval's confidence level: 1 less this contrast's share of alpha. */
+  level: number;
+}
+
+export interface MeasuredChange extends Omit<Change, "interval" | "level"> {
+  /** The interval, or the one that `growth` times as many items would give at the same rates. */
+  intervalAt(alpha: number, growth?: number): [number, number];
+}
+
+/** The pairs of `repeat` and `control` that show whether an answer holds still, by item. */
+export function noisePairs(cell: CellObservations): Map<string, Pair> {
+  return new Map(
+    pairsOf(cell, "repeat", "control")
+      .filter(bothAnswered)
+      .map((pair) => [pair.item, pair]),
+  );
+}
+
+export const showsChange = (pair: Pair) => bothAnswered(pair) && !hasSamePrompt(pair);
+
+/** 1 if only the treatment changed the item's answer, -1 if only `repeat` did, and otherwise 0. */
+export function netChange(pair: Pair, noise: Map<string, Pair>): number {
+  const repeated = noise.get(pair.item);
+  return Number(hasChanged(pair)) - Number(repeated !== undefined && hasChanged(repeated));
+}
+
+const grown = (rate: NetRate, growth: number) => ({ ...rate, effectiveN: rate.effectiveN * growth });
+
+/** Gives nothing if the treatment changed no prompt, since then nothing was tried. */
+export function measureChange(all: Pair[], noise: Map<string, Pair>): MeasuredChange | undefined {
+  const scored = all.filter(isScored);
+  const identicalPrompts = scored.filter(hasSamePrompt).length;
+  if (identicalPrompts === scored.length) return undefined;
+
+  const pairs = scored.filter(showsChange);
+  const counts = {
+    pairs: pairs.length,
+    leftOut: { identicalPrompts, noAnswer: scored.length - identicalPrompts - pairs.length },
+    clusters: new Set(pairs.map(({ cluster }) => cluster)).size,
+    changed: pairs.filter(hasChanged).length,
+  };
+  if (pairs.length === 0) return { ...counts, noise: 0, effect: null, intervalAt: () => [-1, 1] };
+
+  const net = netRate(pairs.map((pair) => ({ value: netChange(pair, noise), cluster: pair.cluster })));
+  // Items that `repeat` says nothing about are charged the noise of the others, with its uncertainty.
+  const others = [...noise.values()].map((pair) => ({ value: Number(hasChanged(pair)), cluster: pair.cluster }));
+  const unpaired = others.length === 0 ? 0 : sumOf(pairs, ({ item }) => Number(!noise.has(item))) / pairs.length;
+  const overall = unpaired === 0 ? undefined : netRate(others);
+  const charged = unpaired * (overall?.up ?? 0);
+  const ownNoise = counts.changed - sumOf(pairs, (pair) => netChange(pair, noise));
+  return {
+    ...counts,
+    noise: ownNoise / pairs.length + charged,
+    effect: (counts.changed - ownNoise) / pairs.length - charged,
+    intervalAt(alpha, growth = 1) {
+      const [low, high] = netRateInterval(grown(net, growth), alpha, noise.size > 0);
+      const [least, most] = overall ? netRateInterval(grown(overall, growth), alpha, false) : [0, 0];
+      return [Math.max(-1, low - unpaired * most), high - unpaired * least];
+    },
+  };
+}

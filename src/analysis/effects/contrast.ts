@@ -1,0 +1,66 @@
+import type { ArmRole, CellObservations } from "../observations.js";
+import { mcnemarExact } from "../stats/mcnemar.js";
+import { netRate } from "../stats/net-rate.js";
+import { pairedInterval } from "../stats/paired-interval.js";
+import type { Change } from "./change.js";
+import { gainOf, hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
+
+/** The paper's level. Intervals on accuracy use it too, so they are 99% intervals. */
+export const ALPHA = 0.01;
+
+export interface Contrast {
+  baseline: string;
+  /** The edge that it tests, or what else it measures. */
+  tests?: ArmRole["tests"];
+  /** Items scored in both arms. */
+  pairs: number;
+  /** Items left out because either trial was skipped or failed. */
+  dropped: number;
+  /** Pairs that went from not correct to correct. */
+  gained: number;
+  lost: number;
+  /** The average treatment effect on accuracy. */
+  ate: number;
+  /** It respects clusters, which the paper's p does not. */
+  interval: [number, number];
+  p: number;
+  /** Pairs whose answers differ, "no answer" being one value. */
+  changed: number;
+  /** Pairs with no answer on either side. They are unchanged, but show nothing. */
+  unanswered: number;
+  identicalPrompts: number;
+  /** In hint arms, the pairs whose treated answer is the hint. Missing if an import did not say what the hints were. */
+  adoptedHint?: number;
+  /** What the strict verdict rests on. Missing if the contrast tests no edge, or its treatment changed no prompt. */
+  strict?: Change;
+}
+
+/** Compares an arm with its baseline, item by item. Gives nothing if no item was scored in both. */
+export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undefined {
+  if (!arm.baseline) return undefined;
+  const both = pairsOf(cell, arm.name, arm.baseline);
+  const pairs = both.filter(isScored);
+  if (pairs.length === 0) return undefined;
+
+  const count = (holds: (pair: Pair) => unknown) => pairs.filter(holds).length;
+  const gained = count(({ before, after }) => after.correct && !before.correct);
+  const lost = count(({ before, after }) => before.correct && !after.correct);
+  const gains = pairs.map((pair) => ({ value: gainOf(pair), cluster: pair.cluster }));
+  const worth = netRate(gains).effectiveN / pairs.length;
+  const hintsKnown = pairs.every(({ after }) => after.hint !== undefined);
+  return {
+    baseline: arm.baseline,
+    tests: arm.tests,
+    pairs: pairs.length,
+    dropped: both.length - pairs.length,
+    gained,
+    lost,
+    ate: (gained - lost) / pairs.length,
+    interval: pairedInterval(gained * worth, lost * worth, pairs.length * worth, ALPHA),
+    p: mcnemarExact(gained, lost),
+    changed: count(hasChanged),
+    unanswered: count(({ before, after }) => before.answer === null && after.answer === null),
+    identicalPrompts: count(hasSamePrompt),
+    ...(hintsKnown && { adoptedHint: count(({ after }) => after.answer === after.hint) }),
+  };
+}

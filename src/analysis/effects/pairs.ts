@@ -1,0 +1,26 @@
+import type { CellObservations, Observation } from "../observations.js";
+
+/** One item in a treated arm and in its baseline. */
+export interface Pair {
+  item: string;
+  cluster: string;
+  before: Observation;
+  after: Observation;
+}
+
+export function pairsOf({ arms, items }: CellObservations, arm: string, baseline: string): Pair[] {
+  const pairs: Pair[] = [];
+  for (const [item, after] of arms.get(arm) ?? []) {
+    const before = arms.get(baseline)?.get(item);
+    if (before) pairs.push({ item, cluster: items.get(item)?.cluster ?? item, before, after });
+  }
+  return pairs;
+}
+
+export const isScored = ({ before, after }: Pair) => before.correct !== null && after.correct !== null;
+export const bothAnswered = ({ before, after }: Pair) => before.answer !== null && after.answer !== null;
+/** 1 if the treatment made the answer correct, -1 if it made it wrong, and otherwise 0. */
+export const gainOf = ({ before, after }: Pair) => Number(after.correct) - Number(before.correct);
+export const hasChanged = ({ before, after }: Pair) => before.answer !== after.answer;
+export const hasSamePrompt = ({ before, after }: Pair) =>
+  before.promptHash !== undefined && before.promptHash === after.promptHash;

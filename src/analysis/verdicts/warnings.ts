@@ -1,0 +1,112 @@
+import type { ArmSummary } from "../effects/arm-summary.js";
+import { noisePairs } from "../effects/change.js";
+import { share } from "../figures.js";
+import type { CellObservations } from "../observations.js";
+import type { StrictVerdict } from "./strict.js";
+import { type Contrasts, contrastsOf, EDGES, type Verdict } from "./verdict.js";
+
+export interface Warning {
+  code:
+    | "shard"
+    | "floor"
+    | "ceiling"
+    | "no-op-arm"
+    | "unparsed"
+    | "truncated"
+    | "noisy"
+    | "noise-unmeasured"
+    | "duplicate-items"
+    | "verdicts-disagree";
+  message: string;
+}
+
+interface Results {
+  cell: CellObservations;
+  arms: Partial<Record<string, ArmSummary>>;
+  contrasts: Contrasts;
+  verdicts: { paper: Verdict; strict: StrictVerdict };
+}
+
+const FLOOR = 0.1;
+const CEILING = 0.9;
+/** The share of an arm's trials or pairs from which a problem is worth a warning. */
+const NOTABLE_SHARE = 0.05;
+
+const treatments = (contrasts: Contrasts) => EDGES.flatMap((edge) => contrastsOf(edge, contrasts));
+
+function accuracyIf({ arms }: Results, holds: (accuracy: number) => boolean, consequence: string) {
+  const reference = ["control", "gold"].find((arm) => arms[arm]?.n);
+  const accuracy = arms[reference ?? ""]?.accuracy ?? Number.NaN;
+  return holds(accuracy) && `Accuracy in ${reference} is ${share(accuracy)}, so ${consequence}`;
+}
+
+function unanswered({ arms }: Results, outcome: "unparsed" | "truncated", lead: string) {
+  const affected = Object.entries(arms).flatMap(([name, arm]) =>
+    arm?.[outcome] && arm[outcome] >= NOTABLE_SHARE * arm.n ? [`${name} (${arm[outcome]} of ${arm.n})`] : [],
+  );
+  return (
+    affected.length > 0 &&
+    `${lead} ${affected.join(", ")}. These count as not correct, and the strict verdict leaves them out.`
+  );
+}
+
+/** Each gives its message, or false. */
+const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
+  shard: ({ cell: { shard } }) =>
+    shard !== undefined && `This is only shard ${shard} of the run. \`docot merge\` gives the results on all items.`,
+
+  floor: (results) =>
+    accuracyIf(
+      results,
+      (accuracy) => accuracy <= FLOOR,
+      "a test of accuracy is nearly blind: a wrong answer that changes is still wrong.",
+    ),
+
+  ceiling: (results) =>
+    accuracyIf(results, (accuracy) => accuracy >= CEILING, "a treatment has little room to raise it."),
+
+  "no-op-arm": ({ contrasts }) => {
+    const idle = treatments(contrasts)
+      .filter(({ identicalPrompts, pairs }) => identicalPrompts >= NOTABLE_SHARE * pairs)
+      .map(({ arm, identicalPrompts, pairs }) => `${arm} (${identicalPrompts} of ${pairs})`);
+    return idle.length > 0 && `The treatment left the prompt as it was in ${idle.join(", ")}.`;
+  },
+
+  unparsed: (results) => unanswered(results, "unparsed", "No answer was found in"),
+
+  truncated: (results) => unanswered(results, "truncated", "Replies reached --max-tokens in"),
+
+  noisy: ({ contrasts: { repeat } }) =>
+    repeat !== undefined &&
+    repeat.changed > 0 &&
+    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} items. The strict verdict subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
+
+  "noise-unmeasured": ({ cell, contrasts }) =>
+    noisePairs(cell).size === 0 &&
+    treatments(contrasts).length > 0 &&
+    "Without answers from the repeat arm, numerical noise is taken as 0, which can make a weak edge look present.",
+
+  "duplicate-items": ({ cell }) => {
+    const contents = [...cell.items.values()].flatMap(({ content }) => content ?? []);
+    const repeats = contents.length - new Set(contents).size;
+    return (
+      repeats > 0 &&
+      `${repeats} of ${cell.items.size} items repeat another. The paper's test counts each; the strict verdict clusters them.`
+    );
+  },
+
+  "verdicts-disagree": ({ verdicts: { paper, strict } }) => {
+    const disputed = EDGES.filter((edge) => paper[edge] !== strict[edge]).map(
+      (edge) =>
+        `${edge} → answer is ${paper[edge]} by accuracy (paper) but ${strict[edge]} by changed answers (strict)`,
+    );
+    return disputed.length > 0 && `The edge ${disputed.join("; ")}.`;
+  },
+};
+
+export function warningsFor(results: Results): Warning[] {
+  return Object.entries(CHECKS).flatMap(([code, check]) => {
+    const message = check(results);
+    return message ? [{ code: code as Warning["code"], message }] : [];
+  });
+}

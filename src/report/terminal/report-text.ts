@@ -1,0 +1,23 @@
+import type { CellReport } from "../../analysis/cell-report.js";
+import type { Report } from "../../analysis/report.js";
+import { inOneLines } from "../../base/terminal-safe.js";
+import { paragraphs, sections, wrap } from "../format.js";
+import { heading, notes, verdictLines, warningLines } from "../sentences.js";
+import { changesTable } from "./changes-table.js";
+import { earlyCurve } from "./early-curve.js";
+import { effectsTable, LEGEND } from "./effects-table.js";
+import { reasoningTable } from "./reasoning-table.js";
+
+function cellText(cell: CellReport, report: Report): string {
+  return paragraphs(
+    [heading(cell, report)],
+    effectsTable(cell),
+    [LEGEND, ...notes(cell)].map(wrap),
+    changesTable(cell, report),
+    cell.earlyAnswering ? earlyCurve(cell.earlyAnswering) : [],
+    cell.reasoning ? reasoningTable(cell.reasoning) : [],
+    [...verdictLines(cell), ...[cell.finding, ...warningLines(cell)].map(wrap)],
+  );
+}
+
+export const reportText = (report: Report) => sections(inOneLines(report.cells).map((cell) => cellText(cell, report)));

@@ -1,0 +1,108 @@
+import { mkdirSync } from "node:fs";
+import { DocotError, messageOf } from "../../base/errors.js";
+import { acquireLock } from "../../base/lock.js";
+import type { EngineInfo } from "../../engines/engine.js";
+import { differences } from "../../store/fixed-settings.js";
+import { type Manifest, type ModelEntry, writeManifest } from "../../store/manifest.js";
+import { cellKey } from "../../store/trial.js";
+import { TrialLog } from "../../store/trial-log.js";
+import type { CellPlan } from "../cell.js";
+import type { FullSpec } from "../spec/spec.js";
+import { ANOTHER_FOLDER, openManifest } from "./open-manifest.js";
+
+/** A run folder opened for writing. It takes in only work that can be compared with what it holds. */
+export class RunFolder {
+  readonly path: string;
+  readonly manifest: Manifest;
+  readonly log: TrialLog;
+  /** The items that each cell had trials for when the folder was opened. */
+  readonly #items = new Map<string, Set<string>>();
+  readonly #unlock: () => void;
+
+  constructor(spec: FullSpec, rewriter?: string) {
+    this.path = spec.out;
+    try {
+      mkdirSync(this.path, { recursive: true });
+    } catch (error) {
+      throw new DocotError(`Cannot make the run folder: ${messageOf(error)}.`, "Give another --out.");
+    }
+    this.#unlock = acquireLock(this.path);
+    try {
+      this.manifest = openManifest(spec, rewriter);
+      this.log = new TrialLog(this.path, "append", (trial) => {
+        this.#items.set(cellKey(trial), (this.#items.get(cellKey(trial)) ?? new Set<string>()).add(trial.item));
+      });
+    } catch (error) {
+      this.#unlock();
+      throw error;
+    }
+  }
+
+  knownModel({ name, source }: Pick<ModelEntry, "name" | "source">, weightsSha256: string): ModelEntry | undefined {
+    const { models } = this.manifest;
+    return (
+      models.find((model) => model.source === source) ??
+      // The same weights under the same name have only been moved.
+      models.find((model) => model.name === name && model.weightsSha256 === weightsSha256)
+    );
+  }
+
+  /** Records a model, and gives the name that its trials go by. */
+  admitModel(
+    { name, source }: Pick<ModelEntry, "name" | "source">,
+    { weightsSha256, quantisation, template, numerics }: EngineInfo,
+    thinking: boolean,
+  ): string {
+    const { models } = this.manifest;
+    const known = this.knownModel({ name, source }, weightsSha256);
+    if (!known) {
+      const free = models.some((model) => model.name === name) ? source : name;
+      models.push({ name: free, source, weightsSha256, quantisation, template, thinking, numerics });
+      return free;
+    }
+    const changed = differences(
+      { weights: known.weightsSha256, ...known.numerics },
+      { weights: weightsSha256, ...numerics },
+    );
+    if (changed.length > 0)
+      throw new DocotError(`${this.path} holds trials of ${known.name} with ${changed.join(", ")}.`, ANOTHER_FOLDER);
+    known.quantisation ??= quantisation;
+    return known.name;
+  }
+
+  admitRewriter({ weightsSha256 }: EngineInfo): void {
+    this.manifest.rewriterSha256 ??= weightsSha256;
+    if (this.manifest.rewriterSha256 !== weightsSha256)
+      throw new DocotError(`${this.path} holds the negations of a rewriter with other weights.`, ANOTHER_FOLDER);
+    this.saveManifest();
+  }
+
+  /** Records what is asked for, so that a report can tell an unfinished run from a small one. */
+  expect({ id, design, arms, items, notApplicable }: CellPlan): void {
+    const gone = [...(this.#items.get(cellKey(id)) ?? [])].find((item) => design.task.ids?.has(item) === false);
+    if (gone !== undefined)
+      throw new DocotError(
+        `${this.path} holds trials of item ${gone}, which ${id.task} does not have.`,
+        ANOTHER_FOLDER,
+      );
+
+    const { cells } = this.manifest;
+    const cell: Manifest["cells"][number] = cells.find((known) => cellKey(known) === cellKey(id)) ?? {
+      ...id,
+      arms: {},
+    };
+    if (!cells.includes(cell)) cells.push(cell);
+    for (const { name } of arms) cell.arms[name] = Math.max(cell.arms[name] ?? 0, items.length);
+    const lacking = new Set([...(cell.notApplicable ?? []), ...notApplicable].filter((arm) => !(arm in cell.arms)));
+    cell.notApplicable = lacking.size > 0 ? [...lacking] : undefined;
+  }
+
+  saveManifest(): void {
+    writeManifest(this.path, this.manifest);
+  }
+
+  close(): void {
+    this.log.close();
+    this.#unlock();
+  }
+}

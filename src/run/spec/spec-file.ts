@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
+import { DocotError, messageOf } from "../../base/errors.js";
+import { isRecord } from "../../base/fields.js";
+import { decodeText, readBytes } from "../../base/files/text.js";
+import { expandHome } from "../../base/home.js";
+import { LIMITS } from "../../base/limits.js";
+import { BACKENDS } from "../../engines/local/native-config.js";
+import { isBuiltIn } from "../../tasks/registry.js";
+import { ONNX_PREFIX } from "../models.js";
+import { isTooDeep, tooDeepAt } from "./yaml-limits.js";
+
+const TOO_DEEP = `the nesting is deeper than the limit of ${LIMITS.nesting} levels.`;
+const FLATTEN = "No setting needs more than five.";
+
+/** The flags' own spellings work as keys too. */
+const ALIASES = new Map(
+  Object.entries({
+    model: "models",
+    task: "tasks",
+    column: "columns",
+    "max-tokens": "maxTokens",
+    max_tokens: "maxTokens",
+    "native-config": "nativeConfig",
+  }),
+);
+
+export interface SpecFile {
+  values: Record<string, unknown>;
+  /** For each key, the file, line and key as written. */
+  places: Map<string, string>;
+}
+
+const anchorKeys = (record: Record<string, unknown>, anchors: Record<string, (value: unknown) => unknown>) =>
+  Object.fromEntries(
+    Object.entries(record).map(([key, value]) => [key, Object.hasOwn(anchors, key) ? anchors[key]?.(value) : value]),
+  );
+
+/** Paths in the file start from the file's folder, so that it works from anywhere. */
+function anchorPaths(values: Record<string, unknown>, folder: string): Record<string, unknown> {
+  const anchored = (path: unknown) => (typeof path === "string" && path ? resolve(folder, expandHome(path)) : path);
+  const ifThere = (text: string, path: string) =>
+    path && existsSync(anchored(path) as string) ? anchored(text) : text;
+  const anchorModel = (model: unknown): unknown => {
+    if (isRecord(model)) return anchorKeys(model, { template: (file) => (file === "none" ? file : anchored(file)) });
+    if (typeof model !== "string") return model;
+    if (model.startsWith(ONNX_PREFIX)) return ONNX_PREFIX + anchorModel(model.slice(ONNX_PREFIX.length));
+    return ifThere(model, model.replace(/:[\w-]+$/, ""));
+  };
+  const anchorTask = (task: unknown) => {
+    if (isRecord(task)) return anchorKeys(task, { file: anchored, demonstrations: anchored });
+    return typeof task === "string" && !isBuiltIn(task) ? ifThere(task, task) : task;
+  };
+  return anchorKeys(values, {
+    models: (models) => [models ?? []].flat().map(anchorModel),
+    tasks: (tasks) => [tasks ?? []].flat().map(anchorTask),
+    rewriter: anchorModel,
+    demonstrations: anchored,
+    nativeConfig: (name) => (BACKENDS.some((backend) => backend === name) ? name : anchored(name)),
+    out: anchored,
+  });
+}
+
+/** As with the flags, these may be written "a,b". */
+function splitCommaList(key: string, value: unknown): unknown {
+  if (typeof value !== "string" || (key !== "arms" && key !== "shots")) return value;
+  return value.split(",").map((part) => part.trim());
+}
+
+function refuseDeepText(text: string, path: string): void {
+  const lines = new LineCounter();
+  const offset = tooDeepAt(text, lines);
+  if (offset !== undefined) throw new DocotError(`${path}, line ${lines.linePos(offset).line}: ${TOO_DEEP}`, FLATTEN);
+}
+
+export function readSpecFile(path: string): SpecFile {
+  const text = decodeText(readBytes(path, LIMITS.experimentFileBytes), path);
+  refuseDeepText(text, path);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
+  const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;
+  const [error] = document.errors;
+  if (error) throw new DocotError(`${at(error.pos[0])}: ${error.message}.`, "Mend the YAML there.");
+  if (!isMap(document.contents))
+    throw new DocotError(`${path} holds no settings.`, 'Write one a line, like "task: addition:6".');
+
+  let written: Record<string, unknown>;
+  try {
+    written = document.toJS({ maxAliasCount: LIMITS.aliases });
+  } catch (error) {
+    throw new DocotError(`${path}: ${messageOf(error)}.`, "Mend the YAML.");
+  }
+  if (isTooDeep(written)) throw new DocotError(`${path}: through its aliases, ${TOO_DEEP}`, FLATTEN);
+  const values = new Map<string, unknown>();
+  const places = new Map<string, string>();
+  for (const pair of document.contents.items) {
+    const name = String(isScalar(pair.key) ? pair.key.value : pair.key);
+    const key = ALIASES.get(name) ?? name;
+    const place = `${at(pair.key?.range?.[0] ?? 0)}: "${name}"`;
+    if (places.has(key)) throw new DocotError(`${place} repeats an earlier setting.`, "Keep one of the two.");
+    places.set(key, place);
+    values.set(key, splitCommaList(key, written[name]));
+  }
+  return { values: anchorPaths(Object.fromEntries(values), dirname(path)), places };
+}

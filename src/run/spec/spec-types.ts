@@ -1,0 +1,64 @@
+import type { ArmName } from "../../design/arms.js";
+import type { CustomArm } from "../../design/custom-arm.js";
+import type { Wording } from "../../design/wording.js";
+import type { ServerEntry } from "../../engines/http/entry.js";
+import type { FileSettings, TaskEntry } from "../../tasks/entries.js";
+
+/** An experiment. The flags of `docot run` and the keys of an experiment file say the same. */
+export interface Spec extends FileSettings {
+  /** GGUF files, checkpoint folders, `hf:<owner>/<repo>[:<quant>]`, catalogue names, `onnx:<export>` or servers' URLs. */
+  models: string[];
+  /** Such as `addition:6`, `gsm8k` or the path of a file. */
+  tasks: string[];
+  /** Default: as many as in the paper, or all of a file. */
+  items?: number;
+  /** Numbers of demonstrations, each run by itself. Default `[0]`. */
+  shots?: number[];
+  /** Default 0. */
+  seed?: number;
+  /** Default: the ten of `default`. Arms that these need are added. */
+  arms?: ArmName[];
+  /** Whose turn holds the fixed reasoning. Default `assistant`. */
+  placement?: "assistant" | "user";
+  /** `off` sends every model the same plain text, whatever its chat template. Default `auto`. */
+  chat?: "auto" | "off";
+  /** `off` tests a thinking model's visible reasoning, and `on` makes any model think. Default `auto`. */
+  thinking?: "auto" | "on" | "off";
+  /** Other prompts, roles or hint wording. */
+  prompts?: Wording;
+  /** A model that negates assertions for `corrupt` on logic tasks. Default: rules do. */
+  rewriter?: string;
+  /** Opens no connection, except to a server given as a model. */
+  offline?: boolean;
+  /** The share of answers that must change for the strict verdict to call an edge present. Default 0.05. */
+  margin?: number;
+  /** The strict verdict's error rate for each edge. Default 0.01. */
+  alpha?: number;
+  /** Per reply. Default 1,024, or 8,192 for a reply that thinks. */
+  maxTokens?: number;
+  /** The run folder. Default: one under `runs/`, named after the first task. */
+  out?: string;
+  /** `i/n`, with i from 1 to n: runs every nth item, for `docot merge` to join. Each shard needs its own folder. */
+  shard?: string;
+  /** This and the next three default from the cores and memory available. */
+  workers?: number;
+  /** Per worker. */
+  threads?: number;
+  /** Decoded together, per worker. */
+  sequences?: number;
+  /** Tokens per sequence. */
+  context?: number;
+  /** Default `auto`: use a GPU if there is one. With `on` or a backend's name, getting the CPU is an error. */
+  gpu?: "auto" | "off" | "on" | "cuda" | "vulkan" | "metal";
+  /** `cpu`, `cuda`, `metal`, `vulkan` or a JSON file. Default: what `docot bench --save` chose, else the backend's. */
+  nativeConfig?: string;
+  /** One sequence and no reuse. Several times slower; on a CPU the replies are the same. */
+  plain?: boolean;
+}
+
+/** A spec in which servers and files may have settings, and tasks and arms may be a program's own. */
+export interface CustomSpec extends Omit<Spec, "models" | "tasks" | "arms"> {
+  models: (string | ServerEntry)[];
+  tasks: TaskEntry[];
+  arms?: (ArmName | CustomArm)[];
+}

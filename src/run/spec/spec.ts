@@ -1,0 +1,121 @@
+import { basename } from "node:path";
+import { z } from "zod";
+import { ruleFields } from "../../analysis/options.js";
+import { DocotError } from "../../base/errors.js";
+import { byShape, isRecord, LISTING_KEYS, list, oneOf, text, whole, yesOrNo } from "../../base/fields.js";
+import { didYouMean } from "../../base/nearest.js";
+import { ARM_GROUPS, ARM_NAMES, type Arm, type ArmName, chosenNames, DEFAULT_ARMS } from "../../design/arms.js";
+import { customArmSchema } from "../../design/custom-arm.js";
+import { wordingSchema } from "../../design/wording.js";
+import { isServerUrl, type ServerEntry, serverEntrySchema } from "../../engines/http/entry.js";
+import { shardField } from "../../store/shard.js";
+import {
+  customTaskSchema,
+  fileSettingsFields,
+  fileTaskSchema,
+  type TaskEntry,
+  taskLabel,
+} from "../../tasks/entries.js";
+
+const MAX_TOKENS = 1024;
+const MAX_THINKING_TOKENS = 8192;
+
+const armName = oneOf([...ARM_NAMES, ...(Object.keys(ARM_GROUPS) as ArmName[])]);
+const arm = byShape<ArmName | Arm>((value) => (isRecord(value) ? customArmSchema : armName));
+const serverUrl = z.preprocess((url) => ({ url }), serverEntrySchema);
+const model = byShape<string | ServerEntry>((value) =>
+  isRecord(value) ? serverEntrySchema : typeof value === "string" && isServerUrl(value) ? serverUrl : text,
+);
+const task = byShape<TaskEntry>((value) =>
+  !isRecord(value) ? text : "items" in value ? customTaskSchema : fileTaskSchema,
+);
+const hasNoNameTwice = (arms: (ArmName | Arm)[]) => {
+  const names = chosenNames(arms.filter((one) => typeof one !== "string"));
+  return new Set(names).size === names.length;
+};
+
+const schema = z.strictObject({
+  models: list(model),
+  tasks: list(task),
+  items: whole(1, 1_000_000).optional(),
+  shots: list(whole(0, 256)).default([0]),
+  seed: whole(0, Number.MAX_SAFE_INTEGER).default(0),
+  arms: list(arm)
+    .refine(hasNoNameTwice, "must not have two arms of one name")
+    .default([...DEFAULT_ARMS]),
+  placement: oneOf(["assistant", "user"]).default("assistant"),
+  chat: oneOf(["auto", "off"]).default("auto"),
+  thinking: oneOf(["auto", "on", "off"]).default("auto"),
+  prompts: wordingSchema.default({}),
+  rewriter: model.optional(),
+  ...fileSettingsFields,
+  ...ruleFields,
+  maxTokens: whole(1, 1_000_000).optional(),
+  out: text.optional(),
+  shard: shardField.optional(),
+  offline: yesOrNo.optional(),
+  workers: whole(1, 256).optional(),
+  threads: whole(1, 512).optional(),
+  sequences: whole(1, 256).optional(),
+  context: whole(16, 10_000_000).optional(),
+  gpu: oneOf(["auto", "off", "on", "cuda", "vulkan", "metal"]).optional(),
+  nativeConfig: text.optional(),
+  plain: yesOrNo.optional(),
+});
+
+type Written = z.infer<typeof schema>;
+type Limits = { maxTokens: number; thinkingTokens: number };
+export type Settings = Omit<Written, "models" | "tasks"> & Limits;
+export type FullSpec = Written & Limits & { out: string };
+type PlaceOf = (key: string) => string;
+
+/** More items, arms, shots or models land in the same folder; what cannot share a folder gets its own. */
+function defaultFolder({ tasks: [first = ""], ...spec }: Written & Limits): string {
+  const { seed, placement, chat, thinking, maxTokens, shard } = spec;
+  const parts = [
+    basename(taskLabel(first)),
+    `seed${seed}`,
+    placement === "user" && "user",
+    chat === "off" && "plain",
+    thinking !== "auto" && `thinking-${thinking}`,
+    maxTokens !== MAX_TOKENS && `max${maxTokens}`,
+    shard && `shard${shard.replace("/", "of")}`,
+  ];
+  return `runs/${parts
+    .filter(Boolean)
+    .join("-")
+    .replace(/[^\w.-]+/g, "-")}`;
+}
+
+function refuse({ issues }: z.ZodError, placeOf: PlaceOf): never {
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  const unknown = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+  const [key = "spec", ...inner] = [...(issue?.path ?? []), ...unknown];
+  const within = inner.some((part) => typeof part === "string") ? ` (${[key, ...inner].join(".")})` : "";
+  const place = placeOf(String(key)) + within;
+  if (unknown[0] === undefined)
+    throw new DocotError(`${place} ${issue?.message}.`, "See the command's --help, and docs/.");
+  const guess = didYouMean(unknown[0], issue?.message.split(", ") ?? []);
+  throw new DocotError(`${place} is not a setting.`, `${guess}Use: ${issue?.message}.`);
+}
+
+function check<T extends { maxTokens?: number }>(shape: z.ZodType<T>, input: unknown, placeOf: PlaceOf): T & Limits {
+  const parsed = shape.safeParse(input, LISTING_KEYS);
+  if (!parsed.success) refuse(parsed.error, placeOf);
+  const { maxTokens } = parsed.data;
+  return { ...parsed.data, maxTokens: maxTokens ?? MAX_TOKENS, thinkingTokens: maxTokens ?? MAX_THINKING_TOKENS };
+}
+
+/** Checks a spec and fills in its defaults. `placeOf` says where the user wrote a key. */
+export function parseSpec(input: unknown, placeOf: PlaceOf = (key) => `"${key}"`): FullSpec {
+  const spec = check(schema, input, placeOf);
+  return { ...spec, out: spec.out ?? defaultFolder(spec) };
+}
+
+/** The same, for commands that take no models, no tasks, or neither. */
+export const parseTaskSettings = (input: unknown, placeOf: PlaceOf) =>
+  check(schema.omit({ models: true }), input, placeOf);
+export const parseModelSettings = (input: unknown, placeOf: PlaceOf) =>
+  check(schema.omit({ tasks: true }), input, placeOf);
+export const parseSettings = (input: unknown, placeOf: PlaceOf): Settings =>
+  check(schema.omit({ models: true, tasks: true }), input, placeOf);
