@@ -2,8 +2,8 @@ import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, request } from "undici";
 import type { z } from "zod";
 import { codeOf, DocotError, messageOf } from "../../base/errors.js";
+import type { ApiKey } from "./api-key.js";
 import { Fault, faultOf, isFault, parseJson, streamedStatus } from "./fault.js";
-import type { Key } from "./key.js";
 
 // A server answers questions about itself without queueing them.
 const LONGEST_LOOKUP_MS = 30_000;
@@ -14,11 +14,11 @@ export class Client {
   readonly url: string;
   /** Where a server's own routes are, beside /v1. */
   readonly root: string;
-  readonly key: Key;
+  readonly key: ApiKey;
   readonly #timeoutMs: number;
   readonly #agent = new Agent();
 
-  constructor(url: string, key: Key, timeoutMs: number) {
+  constructor(url: string, key: ApiKey, timeoutMs: number) {
     this.url = url;
     this.root = url.replace(/\/v1$/, "");
     this.key = key;

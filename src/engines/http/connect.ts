@@ -1,56 +1,56 @@
 import { DocotError } from "../../base/errors.js";
 import type { Facts } from "../engine.js";
-import { type Asker, exchange } from "./asker.js";
 import type { Client } from "./client.js";
 import type { ProfileName, ServerEntry } from "./entry.js";
+import { type Connection, exchange } from "./exchange.js";
 import { Fault, isFault } from "./fault.js";
 import { findModel } from "./model-card.js";
 import { llamaServer } from "./profiles/llama-server.js";
 import { openai } from "./profiles/openai.js";
-import type { Profile } from "./profiles/profile.js";
+import type { ServerProfile } from "./profiles/profile.js";
 import { sglang } from "./profiles/sglang.js";
 import { vllm } from "./profiles/vllm.js";
 import { ServerVocabulary } from "./vocabulary.js";
 
-const PROFILES: Record<ProfileName, Profile> = { vllm, "llama-server": llamaServer, sglang, openai };
+const PROFILES: Record<ProfileName, ServerProfile> = { vllm, "llama-server": llamaServer, sglang, openai };
 const PROFILE_OF_OWNER: Record<string, ProfileName> = { vllm: "vllm", llamacpp: "llama-server", sglang: "sglang" };
 
 /** An endpoint that has just shown that it can generate. */
-export interface Connection extends Asker {
+export interface CheckedConnection extends Connection {
   weights: Facts;
   numerics: Facts;
 }
 
 /** Asks for a word. It gives the model's name in the reply, where an alias such as gpt-4o shows its snapshot. */
-async function tryOut(asker: Asker): Promise<string | undefined> {
+async function probe(connection: Connection): Promise<string | undefined> {
   const prompt = { before: "", message: "a", after: "", prefill: "" };
   try {
     // Some hosted APIs take no lower limit than 16.
-    return (await exchange(asker, { prompt, maxTokens: asker.chat ? 16 : 1, stop: [] })).model;
+    return (await exchange(connection, { prompt, maxTokens: connection.chat ? 16 : 1, stop: [] })).model;
   } catch (error) {
     const wantsNewField = isFault(error, "refused") && error.message.includes("max_completion_tokens");
-    if (!wantsNewField || asker.limitField !== "max_tokens") throw error;
-    asker.limitField = "max_completion_tokens";
-    return tryOut(asker);
+    if (!wantsNewField || connection.limitField !== "max_tokens") throw error;
+    connection.limitField = "max_completion_tokens";
+    return probe(connection);
   }
 }
 
 /** Finds out what an endpoint is and serves. */
-export async function connect(client: Client, { model, profile, template }: ServerEntry): Promise<Connection> {
+export async function connect(client: Client, { model, profile, template }: ServerEntry): Promise<CheckedConnection> {
   // Not every chat API lists its models.
   const card = profile === "openai" && model ? { id: model } : await findModel(client, model);
   const engine = profile ?? PROFILE_OF_OWNER[card.owned_by ?? ""] ?? "openai";
-  const served = await PROFILES[engine](client, card);
-  const vocabulary = served.tokenizer && (await ServerVocabulary.open(served.tokenizer));
+  const server = await PROFILES[engine](client, card);
+  const vocabulary = server.tokenizer && (await ServerVocabulary.open(server.tokenizer));
   const chat = !vocabulary && template === undefined;
-  const asker: Asker = { client, model: card.id, served, vocabulary, chat, limitField: "max_tokens" };
-  const snapshot = await tryOut(asker);
+  const connection: Connection = { client, model: card.id, server, vocabulary, chat, limitField: "max_tokens" };
+  const snapshot = await probe(connection);
 
-  const weights = vocabulary || !snapshot ? served.weights : { ...served.weights, snapshot };
-  return { ...asker, weights, numerics: { engine, ...served.numerics } };
+  const weights = vocabulary || !snapshot ? server.weights : { ...server.weights, snapshot };
+  return { ...connection, weights, numerics: { engine, ...server.numerics } };
 }
 
-export function requireSameModel(first: Connection, other: Connection): void {
+export function requireSameModel(first: CheckedConnection, other: CheckedConnection): void {
   const [expected, found] = [first, other].map(({ weights, numerics }): Facts => ({ ...weights, ...numerics }));
   const changed = Object.keys({ ...expected, ...found }).filter((fact) => expected?.[fact] !== found?.[fact]);
   if (changed.length === 0) return;

@@ -3,82 +3,89 @@ import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import type { ChatTemplate, Engine } from "../engine.js";
 import { RETRY_POLICY } from "./backoff.js";
-import { type Connection, connect, requireSameModel } from "./connect.js";
+import { type ClientPool, openClientPool, retryAtStart } from "./client-pool.js";
+import { type CheckedConnection, connect, requireSameModel } from "./connect.js";
 import { addressesOf, type ServerEntry } from "./entry.js";
-import { Fleet } from "./fleet.js";
-import { atStart, type Line, openLine } from "./line.js";
-import type { ServerTotals } from "./meter.js";
+import { Router } from "./router.js";
 import { templateFile } from "./template-file.js";
+import type { ServerTotals } from "./usage-meter.js";
 
 const DEFAULT_PATIENCE_S = 600;
 // A group may have just one request under way, and a free place should find another waiting.
-const GROUPS_PER_PLACE = 1.25;
+const GROUPS_PER_REQUEST = 1.25;
 
 export interface ServerEngine extends Engine {
-  readonly told: ServerTotals;
+  readonly reported: ServerTotals;
   /** From now on nothing that the server has cached before is used. Gives false if it has no way to do that. */
   emptyCache(): boolean;
 }
 
-async function templateOf({ template }: ServerEntry, { served, vocabulary }: Connection): Promise<ChatTemplate | null> {
-  if (template === undefined) return served.template();
-  return template === "none" ? null : templateFile(template, { bos: served.bos ?? vocabulary?.bos, eos: served.eos });
+async function templateOf(
+  { template }: ServerEntry,
+  { server, vocabulary }: CheckedConnection,
+): Promise<ChatTemplate | null> {
+  if (template === undefined) return server.template();
+  return template === "none" ? null : templateFile(template, { bos: server.bos ?? vocabulary?.bos, eos: server.eos });
 }
 
-async function start(entry: ServerEntry, line: Line, notify: (message: string) => void): Promise<ServerEngine> {
-  const connecting = line.clients.map((client) => atStart(line, client, () => connect(client, entry)));
+async function start(entry: ServerEntry, pool: ClientPool, notify: (message: string) => void): Promise<ServerEngine> {
+  const connecting = pool.clients.map((client) => retryAtStart(pool, client, () => connect(client, entry)));
   const connections = await Promise.all(connecting);
-  const first = connections[0] as Connection;
+  const first = connections[0] as CheckedConnection;
   for (const connection of connections) requireSameModel(first, connection);
-  const template = await atStart(line, first.client, () => templateOf(entry, first));
+  const template = await retryAtStart(pool, first.client, () => templateOf(entry, first));
   if (!template && entry.template === undefined)
     notify(`${first.model} has no chat template of its own, so it gets plain text.`);
 
   // With one context for all, whether a request is skipped does not depend on where it went.
-  const context = Math.min(...connections.map(({ served }) => served.context));
-  function enlist(connection: Connection): Connection {
+  const context = Math.min(...connections.map(({ server }) => server.context));
+  function withSharedContext(connection: CheckedConnection): CheckedConnection {
     requireSameModel(first, connection);
-    if (connection.served.context < context)
+    if (connection.server.context < context)
       throw new DocotError(`${connection.client.url} has a smaller context than before.`, `Give it ${context} tokens.`);
-    return { ...connection, served: { ...connection.served, context } };
+    return { ...connection, server: { ...connection.server, context } };
   }
-  const fleet = new Fleet({
-    line,
+  const router = new Router({
+    pool,
     endpoints: connections.map((connection) => ({
-      connection: enlist(connection),
-      limit: entry.concurrency ?? connection.served.concurrency,
+      connection: withSharedContext(connection),
+      limit: entry.concurrency ?? connection.server.concurrency,
     })),
     patienceSeconds: entry.patience ?? DEFAULT_PATIENCE_S,
-    reconnect: async ({ connection }) => enlist(await connect(connection.client, entry)),
+    reconnect: async ({ connection }) => withSharedContext(await connect(connection.client, entry)),
     notify,
   });
 
   return {
     info: {
       weightsSha256: createHash("sha256").update(JSON.stringify(first.weights)).digest("hex"),
-      quantisation: first.served.quantisation,
+      quantisation: first.server.quantisation,
       template,
       chatOnly: first.chat,
       numerics: first.numerics,
       context,
-      settings: { server: String(first.numerics.engine), endpoints: connections.length, concurrency: fleet.places },
+      settings: {
+        server: String(first.numerics.engine),
+        endpoints: connections.length,
+        concurrency: router.concurrency,
+      },
     },
-    usage: fleet.meter.usage,
-    told: fleet.meter.told,
+    usage: router.meter.usage,
+    reported: router.meter.reported,
     emptyCache() {
-      if (first.served.takesSalt) fleet.salt = randomUUID();
-      return fleet.salt !== undefined;
+      if (first.server.takesSalt) router.salt = randomUUID();
+      return router.salt !== undefined;
     },
-    capacity: Math.ceil(fleet.places * GROUPS_PER_PLACE),
+    capacity: Math.ceil(router.concurrency * GROUPS_PER_REQUEST),
     async complete(request, routing) {
       if (first.chat && request.prompt.prefill !== "")
         throw new DocotError(
           `${first.client.url} is a chat API, which cannot continue the model's turn.`,
           "Use --placement user.",
         );
-      return fleet.complete(request, routing);
+      return router.complete(request, routing);
     },
-    close: () => line.end(new Error("The engine is closed.")),
+    close: () => pool.end(new Error("The engine is closed.")),
   };
 }
 
@@ -88,12 +95,12 @@ export async function openHttpEngine(
   options: RunOptions = {},
   policy = RETRY_POLICY,
 ): Promise<ServerEngine> {
-  const line = openLine(entry, options, policy);
+  const pool = openClientPool(entry, options, policy);
   try {
     const named = { ...entry, model: addressesOf(entry).model };
-    return await start(named, line, (message) => options.onEvent?.({ type: "notice", message }));
+    return await start(named, pool, (message) => options.onEvent?.({ type: "notice", message }));
   } catch (error) {
-    await line.end(error);
+    await pool.end(error);
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import type { Key } from "./key.js";
+import type { ApiKey } from "./api-key.js";
 
 export type FaultKind =
   /** The prompt does not fit the context. */
@@ -58,7 +58,7 @@ function delayOf(retryAfter = ""): number {
 }
 
 /** Reads nested, flat and plain-text error bodies. */
-export function faultOf(status: number, body: string, key: Key, retryAfter?: string): Fault {
+export function faultOf(status: number, body: string, key: ApiKey, retryAfter?: string): Fault {
   // These often quote part of the key, which no search would find.
   if (status === 401 || status === 403) return new Fault("denied", `HTTP ${status}`);
   const parsed = parseJson(body) as ErrorBody | null | undefined;

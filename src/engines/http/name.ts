@@ -1,6 +1,6 @@
 import type { RunOptions } from "../../base/events.js";
+import { readApiKey } from "./api-key.js";
 import { addressesOf, type ServerEntry } from "./entry.js";
-import { readKey } from "./key.js";
 
 /** A report name, and a source that holds no address. The server is asked only if the entry names no model. */
 export async function nameServer(
@@ -8,8 +8,8 @@ export async function nameServer(
   options: RunOptions = {},
 ): Promise<{ name: string; source: string }> {
   // This refuses a name that holds the key.
-  readKey(entry);
-  const model = addressesOf(entry).model ?? (await (await import("./line.js")).askModelName(entry, options));
+  readApiKey(entry);
+  const model = addressesOf(entry).model ?? (await (await import("./client-pool.js")).askModelName(entry, options));
   return {
     name: entry.name ?? model.replace(/^.*[\\/](?=.)|\.gguf$|\/$/gi, ""),
     source: entry.name ? `server:${model} as ${entry.name}` : `server:${model}`,

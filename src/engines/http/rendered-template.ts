@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
 import type { ChatTemplate } from "../engine.js";
+import { controlLookalikesIn } from "./control-tokens.js";
 import { Fault, isFault } from "./fault.js";
 import type { ServerTokenizer } from "./profiles/profile.js";
-import { spellingsIn } from "./spellings.js";
 
 const MESSAGE = "DOCOT-USER-MESSAGE";
 const NO_TEMPLATE = /must provide a chat template|chat_template is not set|(?:no|not have a) chat template/i;
@@ -36,7 +36,7 @@ function pinDate(text: string): string {
 async function textOf(tokens: number[], tokenizer: ServerTokenizer): Promise<string | undefined> {
   const decoded = await tokenizer.decode(tokens);
   let tight = decoded;
-  for (const spelling of new Set(spellingsIn(decoded)))
+  for (const spelling of new Set(controlLookalikesIn(decoded)))
     if (await tokenizer.isControl(spelling)) tight = tight.split(`${spelling} `).join(spelling);
   for (const text of [tight, decoded]) if (isDeepStrictEqual(await tokenizer.encode(text), tokens)) return text;
   return undefined;

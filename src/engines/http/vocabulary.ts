@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
 import { THINK_TAGS } from "../../tasks/answers/thinking.js";
 import { type Prompt, promptText } from "../engine.js";
+import { CONTROL_SHAPE } from "./control-tokens.js";
 import { Fault } from "./fault.js";
 import type { ServerTokenizer } from "./profiles/profile.js";
-import { CONTROL_SHAPE } from "./spellings.js";
 
 /** Put before a piece and dropped again, it takes the space that SentencePiece adds, and merges with no mark. */
 const ANCHOR = "0";

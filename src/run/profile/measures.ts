@@ -5,10 +5,14 @@ import { workersOf } from "./axes.js";
 import { percentile } from "./spread.js";
 import type { Timed } from "./watch.js";
 
-export const isServer = (engine: Engine): engine is ServerEngine => "told" in engine;
+export const isServer = (engine: Engine): engine is ServerEngine => "reported" in engine;
 
 export const countersOf = (engine: Engine) =>
-  structuredClone({ usage: engine.usage, passes: engine.passes, told: isServer(engine) ? engine.told : undefined });
+  structuredClone({
+    usage: engine.usage,
+    passes: engine.passes,
+    reported: isServer(engine) ? engine.reported : undefined,
+  });
 type Counters = ReturnType<typeof countersOf>;
 
 function since<T extends object | undefined>(before: T, after: T): T {
@@ -24,7 +28,7 @@ export function measure(engine: Engine, before: Counters, timed: Timed[], second
   const after = countersOf(engine);
   const usage = since(before.usage, after.usage);
   const passes = since(before.passes, after.passes);
-  const told = since(before.told, after.told);
+  const reported = since(before.reported, after.reported);
   const replies = timed.flatMap(({ completion, ...times }) =>
     "reply" in completion ? { ...completion, ...times } : [],
   );
@@ -48,15 +52,15 @@ export function measure(engine: Engine, before: Counters, timed: Timed[], second
     replyTokensPerSecond: ratio(replyTokens, seconds),
     prefillTokensPerSecond: ratio(usage.evaluatedTokens * workers, passes?.prefillSeconds),
     decodeTokensPerSecond: ratio(usage.generatedTokens * workers, passes?.decodeSeconds),
-    requestPrefillTokensPerSecond: ratio(told?.prefilledTokens, told?.prefillSeconds),
-    requestDecodeTokensPerSecond: ratio(told?.decodedTokens, told?.decodeSeconds),
+    requestPrefillTokensPerSecond: ratio(reported?.prefilledTokens, reported?.prefillSeconds),
+    requestDecodeTokensPerSecond: ratio(reported?.decodedTokens, reported?.decodeSeconds),
     ttftP50Seconds: percentile(firstTokens, 0.5),
     ttftP95Seconds: percentile(firstTokens, 0.95),
     tpotP50Seconds: percentile(perToken, 0.5),
     tpotP95Seconds: percentile(perToken, 0.95),
     occupancy: ratio(passes?.busySequences, passes?.offeredSequences),
-    evaluatedTokens: told?.untoldReuse ? null : usage.evaluatedTokens,
-    reusedTokens: told?.untoldReuse ? null : usage.reusedTokens,
+    evaluatedTokens: reported?.unreportedReuse ? null : usage.evaluatedTokens,
+    reusedTokens: reported?.unreportedReuse ? null : usage.reusedTokens,
     generatedTokens: usage.generatedTokens,
     peakRamBytes: memory?.ramBytes ?? null,
     peakVramBytes: memory?.vramBytes ?? null,

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { ApiKey } from "../../../src/engines/http/api-key.js";
 import { faultOf } from "../../../src/engines/http/fault.js";
-import { Key } from "../../../src/engines/http/key.js";
 import { startFakeServer } from "../../support/fake-server.js";
 import { askServed, openServed } from "../../support/served.js";
 
@@ -58,7 +58,7 @@ test.each([
 });
 
 test("Retry-After is read as seconds or as a date", () => {
-  const delay = (header) => faultOf(429, "", new Key("", ""), header).retryAfterMs;
+  const delay = (header) => faultOf(429, "", new ApiKey("", ""), header).retryAfterMs;
   vi.setSystemTime("2025-01-01T00:00:00Z");
   const delays = ["7", "Wed, 01 Jan 2025 00:00:30 GMT", "Tue, 31 Dec 2024 00:00:00 GMT", "soon", undefined].map(delay);
   vi.useRealTimers();

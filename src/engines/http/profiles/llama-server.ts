@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { THINK_TAGS } from "../../../tasks/answers/thinking.js";
-import { spellingsIn } from "../spellings.js";
-import { GREEDY, type Profile } from "./profile.js";
+import { controlLookalikesIn } from "../control-tokens.js";
+import { GREEDY, type ServerProfile } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });
 const properties = z.object({
@@ -40,7 +40,7 @@ const SAMPLING = {
 const quantisationOf = (fileType?: string) =>
   fileType?.replace(/^(\(guessed\) )?(all )?/, "").replace(/ - ([SML])\w+/, "_$1");
 
-export const llamaServer: Profile = async (client, { id: model, meta }) => {
+export const llamaServer: ServerProfile = async (client, { id: model, meta }) => {
   const query = `?model=${encodeURIComponent(model)}`;
   const props = await client.json(`${client.root}/props${query}`, properties);
   const loaded = (await client.jsonIfServed(`${client.root}/lora-adapters${query}`, adapters)) ?? [];
@@ -49,7 +49,7 @@ export const llamaServer: Profile = async (client, { id: model, meta }) => {
     (await client.json(`${client.root}/tokenize`, tokenized, { model, content, add_special, parse_special })).tokens;
 
   // The server leaves control tokens out of a reply's text unless they are named.
-  const inTemplate = spellingsIn(`${source} ${bos}`).filter((spelling) => !THINK_TAGS.includes(spelling));
+  const inTemplate = controlLookalikesIn(`${source} ${bos}`).filter((spelling) => !THINK_TAGS.includes(spelling));
   const preserved = [...THINK_TAGS, ...new Set(inTemplate.filter((spelling) => spelling !== eos))];
   return {
     weights: {

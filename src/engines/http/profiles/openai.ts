@@ -1,7 +1,7 @@
-import { GREEDY, type Profile, UNKNOWN_CONTEXT } from "./profile.js";
+import { GREEDY, type ServerProfile, UNKNOWN_CONTEXT } from "./profile.js";
 
 /** Any other server. Unknown fields are an error at OpenAI, so only its own are sent. */
-export const openai: Profile = async (_client, card) => ({
+export const openai: ServerProfile = async (_client, card) => ({
   weights: { model: card.id },
   numerics: {},
   context: card.max_model_len ?? UNKNOWN_CONTEXT,

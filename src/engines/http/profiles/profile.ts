@@ -10,7 +10,7 @@ export interface ServerTokenizer {
 }
 
 /** What one endpoint serves, and how to ask it. */
-export interface Served {
+export interface ServerInfo {
   /** All that the server tells of which weights these are. No server tells their hash. */
   weights: Facts;
   numerics: Facts;
@@ -31,7 +31,7 @@ export interface Served {
   fields(fresh: boolean): object;
 }
 
-export type Profile = (client: Client, card: ModelCard) => Promise<Served>;
+export type ServerProfile = (client: Client, card: ModelCard) => Promise<ServerInfo>;
 
 /** Whatever is left out comes from the server's flags or the model's generation_config.json. */
 export const GREEDY = { temperature: 0, top_p: 1, frequency_penalty: 0, presence_penalty: 0, n: 1 };

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { renderedTemplate } from "../rendered-template.js";
-import { GPU_SERVER_FIELDS, type Profile, type ServerTokenizer, UNKNOWN_CONTEXT } from "./profile.js";
+import { GPU_SERVER_FIELDS, type ServerProfile, type ServerTokenizer, UNKNOWN_CONTEXT } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });
 const detokenized = z.object({ text: z.string() });
@@ -14,7 +14,7 @@ const serverInfo = z.object({
   quantization: z.string().nullish(),
 });
 
-export const sglang: Profile = async (client, card) => {
+export const sglang: ServerProfile = async (client, card) => {
   const model = card.id;
   const tokenize = async (body: object) =>
     (await client.json(`${client.url}/tokenize`, tokenized, { model, ...body })).tokens;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { THINK_TAGS } from "../../../tasks/answers/thinking.js";
 import { renderedTemplate } from "../rendered-template.js";
-import { GPU_SERVER_FIELDS, type Profile, type ServerTokenizer, UNKNOWN_CONTEXT } from "./profile.js";
+import { GPU_SERVER_FIELDS, type ServerProfile, type ServerTokenizer, UNKNOWN_CONTEXT } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });
 const tokenizerInfo = z.object({
@@ -11,7 +11,7 @@ const tokenizerInfo = z.object({
   eos_token: z.string().nullish(),
 });
 
-export const vllm: Profile = async (client, card) => {
+export const vllm: ServerProfile = async (client, card) => {
   const model = card.id;
   const tokenize = async (body: object) =>
     (await client.json(`${client.root}/tokenize`, tokenized, { model, ...body })).tokens;
@@ -25,8 +25,8 @@ export const vllm: Profile = async (client, card) => {
 
   const about = await client.jsonIfServed(`${client.root}/version`, z.object({ version: z.string() }));
   // Served only with --enable-tokenizer-info-endpoint.
-  const told = await client.jsonIfServed(`${client.root}/tokenizer_info`, tokenizerInfo);
-  const { bos_token: bos, eos_token: eos, chat_template: source } = told ?? {};
+  const info = await client.jsonIfServed(`${client.root}/tokenizer_info`, tokenizerInfo);
+  const { bos_token: bos, eos_token: eos, chat_template: source } = info ?? {};
   return {
     weights: { model: card.root ?? model, ...(card.base && { base: card.base }) },
     numerics: { version: about?.version ?? "unknown" },

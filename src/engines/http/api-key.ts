@@ -5,7 +5,7 @@ import { DEFAULT_KEY_ENV, type ServerEntry } from "./entry.js";
 const SHORTEST_SECRET = 8;
 
 /** The API key, if there is one. It leaves this class only as a header. */
-export class Key {
+export class ApiKey {
   readonly variable: string;
   readonly #value: string;
 
@@ -30,14 +30,14 @@ export class Key {
   }
 }
 
-export function readKey({ keyEnv, url, model }: ServerEntry): Key {
+export function readApiKey({ keyEnv, url, model }: ServerEntry): ApiKey {
   const variable = keyEnv ?? DEFAULT_KEY_ENV;
   const value = process.env[variable]?.trim() ?? "";
   if (keyEnv && !value)
     throw new DocotError(`keyEnv names ${keyEnv}, which is not set.`, "Set it to the server's key.");
   if (/[^ -~]/.test(value))
     throw new DocotError(`${variable} holds characters that no key has.`, "Set it to the key alone.");
-  const key = new Key(variable, value);
+  const key = new ApiKey(variable, value);
   if (key.isIn([url, model].join()))
     throw new DocotError("A server's URL holds the API key.", `Give the key in ${variable} alone.`);
   return key;

@@ -1,22 +1,22 @@
 import { DocotError, messageOf } from "../../base/errors.js";
 import { backOff } from "./backoff.js";
 import type { Balancer } from "./balancer.js";
-import { type Connection, explain } from "./connect.js";
+import type { ClientPool } from "./client-pool.js";
+import { type CheckedConnection, explain } from "./connect.js";
 import { type Fault, isFault } from "./fault.js";
-import type { Line } from "./line.js";
 
 export interface Endpoint {
-  connection: Connection;
+  connection: CheckedConnection;
   limit: number;
 }
 
-export interface WatchSetting {
-  line: Line;
+export interface HealthMonitorOptions {
+  pool: ClientPool;
   endpoints: Endpoint[];
   balancer: Balancer<Endpoint>;
   patienceSeconds: number;
   /** Connects anew, and throws unless the endpoint still serves the run's model. */
-  reconnect(endpoint: Endpoint): Promise<Connection>;
+  reconnect(endpoint: Endpoint): Promise<CheckedConnection>;
   notify(message: string): void;
 }
 
@@ -26,36 +26,36 @@ const MOST_DOUBLINGS = 5;
 
 const mayPass = (problem: unknown) => isFault(problem, "busy", "broken", "unreachable");
 
-/** Checks an endpoint after a fault, drops it while it is dead, and ends the line if all of them stay dead. */
-export class Watch {
-  readonly #setting: WatchSetting;
+/** Checks an endpoint after a fault, drops it while it is dead, and ends the pool if all of them stay dead. */
+export class HealthMonitor {
+  readonly #options: HealthMonitorOptions;
   readonly #dropped = new Map<Endpoint, unknown>();
   #deadline: NodeJS.Timeout | undefined;
 
-  constructor(setting: WatchSetting) {
-    this.#setting = setting;
-    setting.line.ended.addEventListener("abort", () => clearTimeout(this.#deadline));
+  constructor(options: HealthMonitorOptions) {
+    this.#options = options;
+    options.pool.ended.addEventListener("abort", () => clearTimeout(this.#deadline));
   }
 
   /** The endpoint gets no request until it has shown that it works: a restart may have brought another model. */
   suspect(endpoint: Endpoint, fault: Fault): void {
-    const { balancer, line } = this.#setting;
+    const { balancer, pool } = this.#options;
     if (balancer.healthOf(endpoint) !== "up") return;
     balancer.setHealth(endpoint, "checking");
-    this.#revive(endpoint, fault).catch(line.end);
+    this.#revive(endpoint, fault).catch(pool.end);
   }
 
   async #revive(endpoint: Endpoint, fault: Fault): Promise<void> {
-    const { line, balancer, reconnect, notify } = this.#setting;
-    if (fault.retryAfterMs > 0) await backOff(line.policy, 1, fault, line.ended);
+    const { pool, balancer, reconnect, notify } = this.#options;
+    if (fault.retryAfterMs > 0) await backOff(pool.policy, 1, fault, pool.ended);
     for (let check = 1; ; check++) {
       try {
         endpoint.connection = await reconnect(endpoint);
         break;
       } catch (problem) {
-        line.ended.throwIfAborted();
+        pool.ended.throwIfAborted();
         if (check >= CHECKS_BEFORE_DROPPING) this.#drop(endpoint, problem);
-        await backOff(line.policy, Math.min(check, MOST_DOUBLINGS), problem, line.ended);
+        await backOff(pool.policy, Math.min(check, MOST_DOUBLINGS), problem, pool.ended);
       }
     }
     if (this.#dropped.delete(endpoint)) notify(`${endpoint.connection.client.url} is back.`);
@@ -65,7 +65,7 @@ export class Watch {
   }
 
   #drop(endpoint: Endpoint, problem: unknown): void {
-    const { line, balancer, endpoints, patienceSeconds, notify } = this.#setting;
+    const { pool, balancer, endpoints, patienceSeconds, notify } = this.#options;
     const { client } = endpoint.connection;
     const why = messageOf(problem).replace(/\.$/, "");
     if (!this.#dropped.has(endpoint)) notify(`${client.url} is dropped until it works again: ${why}.`);
@@ -78,6 +78,6 @@ export class Watch {
       `No endpoint has worked for ${patienceSeconds} s; ${client.url} failed with: ${why}.`,
       "Start the server and run the same command; finished trials are kept.",
     );
-    this.#deadline ??= setTimeout(() => void line.end(gaveUp), patienceSeconds * 1000);
+    this.#deadline ??= setTimeout(() => void pool.end(gaveUp), patienceSeconds * 1000);
   }
 }

@@ -1,17 +1,17 @@
 import { setMaxListeners } from "node:events";
 import type { RunOptions } from "../../base/events.js";
+import { readApiKey } from "./api-key.js";
 import { backOff, RETRY_POLICY, type RetryPolicy } from "./backoff.js";
 import { Client } from "./client.js";
 import { explain } from "./connect.js";
 import { addressesOf, type ServerEntry } from "./entry.js";
 import { isFault } from "./fault.js";
-import { readKey } from "./key.js";
 import { findModel } from "./model-card.js";
 
 const DEFAULT_TIMEOUT_S = 900;
 
 /** An entry's clients, and the one switch that ends all that they are doing. */
-export interface Line {
+export interface ClientPool {
   clients: [Client, ...Client[]];
   policy: RetryPolicy;
   /** Its reason is what unfinished and later requests reject with. */
@@ -19,11 +19,11 @@ export interface Line {
   end(reason: unknown): Promise<void>;
 }
 
-export function openLine(entry: ServerEntry, { signal }: RunOptions, policy: RetryPolicy): Line {
+export function openClientPool(entry: ServerEntry, { signal }: RunOptions, policy: RetryPolicy): ClientPool {
   signal?.throwIfAborted();
-  const key = readKey(entry);
+  const key = readApiKey(entry);
   const timeoutMs = Math.ceil((entry.timeout ?? DEFAULT_TIMEOUT_S) * 1000);
-  const clients = addressesOf(entry).urls.map((url) => new Client(url, key, timeoutMs)) as Line["clients"];
+  const clients = addressesOf(entry).urls.map((url) => new Client(url, key, timeoutMs)) as ClientPool["clients"];
 
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
@@ -38,7 +38,11 @@ export function openLine(entry: ServerEntry, { signal }: RunOptions, policy: Ret
 }
 
 /** A step before any trial. A server that is busy or still loading is given time; all else fails at once. */
-export async function atStart<T>({ policy, ended }: Line, client: Client, step: () => Promise<T>): Promise<T> {
+export async function retryAtStart<T>(
+  { policy, ended }: ClientPool,
+  client: Client,
+  step: () => Promise<T>,
+): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await step();
@@ -52,11 +56,11 @@ export async function atStart<T>({ policy, ended }: Line, client: Client, step: 
 
 /** The only model that the entry's first endpoint serves. */
 export async function askModelName(entry: ServerEntry, options: RunOptions): Promise<string> {
-  const line = openLine(entry, options, RETRY_POLICY);
-  const [client] = line.clients;
+  const pool = openClientPool(entry, options, RETRY_POLICY);
+  const [client] = pool.clients;
   try {
-    return (await atStart(line, client, () => findModel(client, undefined))).id;
+    return (await retryAtStart(pool, client, () => findModel(client, undefined))).id;
   } finally {
-    await line.end(undefined);
+    await pool.end(undefined);
   }
 }

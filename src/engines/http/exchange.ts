@@ -2,16 +2,16 @@ import { DocotError } from "../../base/errors.js";
 import { type Completion, promptText, type Request } from "../engine.js";
 import type { Client } from "./client.js";
 import { Fault } from "./fault.js";
-import type { Meter } from "./meter.js";
-import type { Served } from "./profiles/profile.js";
+import type { ServerInfo } from "./profiles/profile.js";
 import { chunkShape, type Reply, readReply } from "./reply.js";
+import type { UsageMeter } from "./usage-meter.js";
 import type { ServerVocabulary } from "./vocabulary.js";
 
 /** How requests go to one endpoint: as token ids if there is a vocabulary, else as a chat message or as text. */
-export interface Asker {
+export interface Connection {
   client: Client;
   model: string;
-  served: Served;
+  server: ServerInfo;
   vocabulary?: ServerVocabulary;
   chat: boolean;
   limitField: "max_tokens" | "max_completion_tokens";
@@ -24,7 +24,7 @@ const MOST_ADDED_TOKENS = 2;
 // Servers keep a few positions of the context free.
 const MOST_RESERVED_POSITIONS = 16;
 
-function checkPromptCount({ client, chat }: Asker, sent: number[] | string, counted: number): void {
+function checkPromptCount({ client, chat }: Connection, sent: number[] | string, counted: number): void {
   if (typeof sent !== "string") {
     if (counted === sent.length) return;
     throw new DocotError(
@@ -42,7 +42,7 @@ function checkPromptCount({ client, chat }: Asker, sent: number[] | string, coun
 }
 
 /** How one request is made, beside what it asks. */
-export interface Manner {
+export interface SendOptions {
   /** Nothing may come from the server's cache. */
   fresh?: boolean;
   /** Only requests with the same salt share the cache. */
@@ -52,34 +52,39 @@ export interface Manner {
 
 /** One exchange with the server. */
 export async function exchange(
-  asker: Asker,
+  connection: Connection,
   { prompt, maxTokens, stop }: Request,
-  manner: Manner = {},
+  sendOptions: SendOptions = {},
 ): Promise<Reply> {
-  const { client, model, served, vocabulary, chat, limitField } = asker;
+  const { client, model, server, vocabulary, chat, limitField } = connection;
   const sent = vocabulary ? await vocabulary.tokenize(prompt) : promptText(prompt);
   // Asked for more, servers refuse, lower the limit unannounced, or drop the prompt's start.
-  const room = vocabulary ? served.context - sent.length - 1 : maxTokens;
-  if (room < 1) throw new Fault("overflow", `${sent.length} tokens, where the context holds ${served.context}`);
+  const room = vocabulary ? server.context - sent.length - 1 : maxTokens;
+  if (room < 1) throw new Fault("overflow", `${sent.length} tokens, where the context holds ${server.context}`);
 
   const stream = client.events(`${client.url}/${chat ? "chat/completions" : "completions"}`, chunkShape, {
     model,
     ...(chat ? { messages: [{ role: "user", content: sent }] } : { prompt: sent }),
     [limitField]: Math.min(maxTokens, room),
-    ...(manner.salt && { cache_salt: manner.salt }),
-    ...served.fields(manner.fresh ?? false),
+    ...(sendOptions.salt && { cache_salt: sendOptions.salt }),
+    ...server.fields(sendOptions.fresh ?? false),
     stream: true,
   });
-  const reply = await readReply(stream, stop, manner.onFirstToken);
-  if (reply.counts.prompt !== undefined) checkPromptCount(asker, sent, reply.counts.prompt);
+  const reply = await readReply(stream, stop, sendOptions.onFirstToken);
+  if (reply.counts.prompt !== undefined) checkPromptCount(connection, sent, reply.counts.prompt);
   else if (vocabulary) reply.counts.prompt = sent.length;
   if (client.key.isIn(`${reply.text} ${reply.model}`)) throw new Fault("refused", "the reply holds the API key");
   return reply;
 }
 
 /** Runs a request once, and adds its work to `meter`. */
-export async function ask(asker: Asker, request: Request, manner: Manner, meter: Meter): Promise<Completion> {
-  const reply = await exchange(asker, request, manner);
+export async function ask(
+  connection: Connection,
+  request: Request,
+  sendOptions: SendOptions,
+  meter: UsageMeter,
+): Promise<Completion> {
+  const reply = await exchange(connection, request, sendOptions);
   meter.add(reply);
   const { text, endedBy, counts, chunks } = reply;
   const { prompt: promptTokens = 0, generated = chunks } = counts;
@@ -87,15 +92,15 @@ export async function ask(asker: Asker, request: Request, manner: Manner, meter:
   if (endedBy === "rule") return { status: "complete", reply: text, promptTokens, replyTokens: generated };
   if (endedBy === "model") {
     // Servers that take token ids count the end token, which is no part of the reply.
-    const replyTokens = asker.vocabulary ? Math.max(0, generated - 1) : generated;
-    const end = asker.served.shownEnds?.find((spelling) => text.endsWith(spelling)) ?? "";
+    const replyTokens = connection.vocabulary ? Math.max(0, generated - 1) : generated;
+    const end = connection.server.shownEnds?.find((spelling) => text.endsWith(spelling)) ?? "";
     return { status: "complete", reply: text.slice(0, text.length - end.length), promptTokens, replyTokens };
   }
   if (generated >= request.maxTokens) return { status: "truncated", reply: text, promptTokens, replyTokens: generated };
   if (counts.generated === undefined)
     throw new Fault("refused", "the reply hit a limit, and the server did not say which");
   // A failed trial is run again on resuming; a skipped one only if the context has changed.
-  if (asker.vocabulary && promptTokens + generated < asker.served.context - MOST_RESERVED_POSITIONS)
+  if (connection.vocabulary && promptTokens + generated < connection.server.context - MOST_RESERVED_POSITIONS)
     throw new Fault(
       "refused",
       `the server allows a reply only ${generated} tokens; raise its limit or lower --max-tokens`,

@@ -4,7 +4,7 @@ import type { Reply } from "./reply.js";
 /** What a server has said of its work. Times are each request's own, so those of requests in one batch overlap. */
 export interface ServerTotals {
   /** Replies that did not say how much of the prompt was cached. `usage` counts their prompts as evaluated. */
-  untoldReuse: number;
+  unreportedReuse: number;
   prefilledTokens: number;
   prefillSeconds: number;
   decodedTokens: number;
@@ -12,10 +12,10 @@ export interface ServerTotals {
 }
 
 /** Adds up the work of a server's replies. */
-export class Meter {
+export class UsageMeter {
   readonly usage: Usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
-  readonly told: ServerTotals = {
-    untoldReuse: 0,
+  readonly reported: ServerTotals = {
+    unreportedReuse: 0,
     prefilledTokens: 0,
     prefillSeconds: 0,
     decodedTokens: 0,
@@ -23,20 +23,20 @@ export class Meter {
   };
 
   add({ counts, chunks, timings }: Reply): void {
-    const { usage, told } = this;
+    const { usage, reported } = this;
     const { prompt = 0, cached = 0, generated = chunks } = counts;
     usage.evaluatedTokens += prompt - cached;
     usage.reusedTokens += cached;
     usage.generatedTokens += generated;
-    if (counts.cached === undefined || counts.prompt === undefined) told.untoldReuse++;
+    if (counts.cached === undefined || counts.prompt === undefined) reported.unreportedReuse++;
     if (timings?.prompt_ms && timings.prompt_n) {
-      told.prefilledTokens += timings.prompt_n;
-      told.prefillSeconds += timings.prompt_ms / 1000;
+      reported.prefilledTokens += timings.prompt_n;
+      reported.prefillSeconds += timings.prompt_ms / 1000;
     }
     if (timings?.predicted_ms && timings.predicted_n) {
       // The clock starts at the first token, which came of the prefill.
-      told.decodedTokens += timings.predicted_n - 1;
-      told.decodeSeconds += timings.predicted_ms / 1000;
+      reported.decodedTokens += timings.predicted_n - 1;
+      reported.decodeSeconds += timings.predicted_ms / 1000;
     }
   }
 }
