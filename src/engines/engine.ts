@@ -35,7 +35,12 @@ export interface Routing {
 
 export type Completion =
   | { status: "complete" | "truncated"; reply: string; promptTokens: number; replyTokens: number }
-  | { status: "skipped" | "failed"; reason: string };
+  | {
+      status: "skipped" | "failed";
+      reason: string;
+      /** Skipped for a limit other than `EngineInfo.context`, so a later run cannot tell whether it still holds. */
+      tryAgain?: true;
+    };
 
 export interface ChatTemplate {
   source: string;
@@ -74,7 +79,7 @@ export interface EngineInfo {
   chatOnly?: boolean;
   /** Whatever besides weights and request can change a reply. */
   numerics: Facts;
-  /** The most tokens in a prompt and its reply. It decides only which requests are skipped. */
+  /** The most tokens in a prompt and its reply. It decides only which requests are skipped. Infinite if unknown. */
   context: number;
   /** How it runs. For a local engine, the whole native config in effect. */
   settings: Facts;

@@ -12,7 +12,7 @@ export const OWNERS = { vllm: "vllm", "llama-server": "llamacpp", sglang: "sglan
 export const refusal = (status, message) => Object.assign(new Error(message), { status });
 
 /** Each profile's own routes, as functions from a request's body to the answer. */
-export function routesOf({ profile, template, weights, version, context, tellsTemplate }, { encode, decode }) {
+export function routesOf({ profile, template, weights, version, context, tellsTemplate, ollama }, { encode, decode }) {
   const tokenize = (noTemplate) => (body) => {
     if (!body.messages) return { tokens: encode(body.prompt, { wrapped: body.add_special_tokens ?? true }) };
     if (!template) throw refusal(400, noTemplate);
@@ -49,7 +49,9 @@ export function routesOf({ profile, template, weights, version, context, tellsTe
       }),
       "/detokenize": ({ tokens }) => ({ content: decode(tokens) }),
     },
-    openai: {},
+    openai: ollama?.version
+      ? { "/api/version": () => ({ version: ollama.version }), "/api/show": () => ({ parameters: ollama.parameters }) }
+      : {},
   }[profile];
 }
 

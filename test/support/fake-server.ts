@@ -18,11 +18,16 @@ const DEFAULTS = {
   replyLimit: Infinity,
   chunkSize: 3,
   key: undefined,
+  /** What its chunks call the model. Default: what the request did. */
+  replyName: undefined,
+  /** `{ version, parameters }`, to pass for Ollama. With no version it hides Ollama's own routes. */
+  ollama: undefined,
   /** From the prompt's text to the reply. It may be async. */
   script: scriptFor(ANSWERERS["causal-chain"]),
   /**
    * Spoils a generation, given `{ prompt, body, isCheck }`, by returning `{ status, message, headers }`, "reset",
-   * "silence", or a function that rewrites the list of events, in which "reset" and "silence" may stand too.
+   * "silence", or a function that rewrites the list of events. There "reset" and "silence" may stand too, as may
+   * `{ keepAlive }`, a text that is sent for ever, and `{ whole }`, a body in place of the stream.
    */
   fault: (_request) => undefined,
 };
@@ -46,13 +51,19 @@ export async function startFakeServer(overrides = {}) {
     const fault = settings.fault(request);
     if (fault?.status) throw fault;
     const planned = eventsOf(settings, body, [...sent].length, isCheck ? "b" : await settings.script(prompt));
+    const about = { model: settings.replyName ?? body.model, system_fingerprint: settings.ollama && "fp_ollama" };
     response.statusCode = 200;
     response.setHeader("content-type", "text/event-stream");
     for (const event of typeof fault === "string" ? [fault] : (fault?.(planned) ?? planned)) {
       if (event === "silence") return;
       if (event === "reset") return response.destroy();
+      if (event.whole) return response.end(event.whole);
+      if (event.keepAlive) {
+        const beat = setInterval(() => response.write(event.keepAlive), 10);
+        return response.on("close", () => clearInterval(beat));
+      }
       // Split by bytes, so that characters and events alike arrive in halves.
-      const bytes = Buffer.from(`data: ${JSON.stringify(event)}\n\n`);
+      const bytes = Buffer.from(`data: ${JSON.stringify({ ...about, ...event })}\n\n`);
       const half = bytes.findIndex((byte) => byte > 127) + 1 || 20;
       for (const part of [bytes.subarray(0, half), bytes.subarray(half)])
         await new Promise((written) => response.write(part, () => setImmediate(written)));

@@ -2,11 +2,27 @@ import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, request } from "undici";
 import type { z } from "zod";
 import { codeOf, DocotError, messageOf } from "../../base/errors.js";
+import { describeIssue } from "../../base/json-file.js";
 import type { ApiKey } from "./api-key.js";
-import { Fault, faultOf, isFault, parseJson, streamedStatus } from "./fault.js";
+import { excerpt, Fault, faultOf, isFault, parseJson, streamedStatus } from "./fault.js";
 
 // A server answers questions about itself without queueing them.
 const LONGEST_LOOKUP_MS = 30_000;
+// A stream is read to its end so that its connection can be used again, which is not worth a longer wait.
+const LONGEST_GOODBYE_MS = 1000;
+
+export interface Received<T> {
+  event: T;
+  /** False if the server ignored `stream`, and this is its whole reply. */
+  streamed: boolean;
+}
+
+/** undici's own timeouts start anew with any byte, a keep-alive too. This one does only on `timer.refresh()`. */
+function deadline(milliseconds: number) {
+  const controller = new AbortController();
+  const expire = () => controller.abort(new Fault("timeout", `nothing for ${milliseconds / 1000} s`));
+  return { signal: controller.signal, expire, timer: setTimeout(expire, milliseconds) };
+}
 
 /** HTTP to one endpoint. A failed exchange is thrown as a Fault. Redirects are not followed. */
 export class Client {
@@ -27,9 +43,11 @@ export class Client {
 
   /** A POST if there is a body, else a GET. */
   async json<T>(url: string, shape: z.ZodType<T>, body?: object): Promise<T> {
-    const text = await this.#send(url, body)
+    const { signal, timer } = deadline(body ? this.#timeoutMs : Math.min(this.#timeoutMs, LONGEST_LOOKUP_MS));
+    const text = await this.#send(url, body, signal)
       .then((response) => response.text())
-      .catch((error) => Promise.reject(this.#asFault(error)));
+      .catch((error) => Promise.reject(this.#asFault(signal.reason ?? error)))
+      .finally(() => clearTimeout(timer));
     const parsed = shape.safeParse(parseJson(text));
     if (!parsed.success) throw new Fault("missing", `an unexpected answer at ${new URL(url).pathname}`);
     // Names, versions and templates all end up in a run folder.
@@ -48,18 +66,41 @@ export class Client {
     }
   }
 
-  /** Server-sent events. Leaving the loop hangs up, which makes the server stop generating. */
-  async *events<T>(url: string, shape: z.ZodType<T>, body: object): AsyncGenerator<T> {
+  /**
+   * Server-sent events. Leaving the loop hangs up, which makes the server stop generating. Only an event that
+   * `isProgress` puts off the timeout.
+   */
+  async *events<T>(
+    url: string,
+    shape: z.ZodType<T>,
+    body: object,
+    isProgress: (event: T) => boolean,
+  ): AsyncGenerator<Received<T>> {
     const arrived: string[] = [];
     const parser = createParser({ onEvent: ({ data }) => arrived.push(data) });
     const decoder = new TextDecoder();
+    const { signal, expire, timer } = deadline(this.#timeoutMs);
+    let goodbye: NodeJS.Timeout | undefined;
+    let unstreamed: string | undefined = "";
     try {
-      for await (const bytes of await this.#send(url, body)) {
-        parser.feed(decoder.decode(bytes, { stream: true }));
-        for (const data of arrived.splice(0)) if (data && data !== "[DONE]") yield this.#readEvent(data, shape);
+      for await (const bytes of await this.#send(url, body, signal)) {
+        const text = decoder.decode(bytes, { stream: true });
+        parser.feed(text);
+        unstreamed = unstreamed === undefined || arrived.length > 0 ? undefined : unstreamed + text;
+        for (const data of arrived.splice(0)) {
+          if (data === "[DONE]") goodbye ??= setTimeout(expire, LONGEST_GOODBYE_MS);
+          if (!data || data === "[DONE]") continue;
+          const event = this.#readEvent(data, shape);
+          if (isProgress(event)) timer.refresh();
+          yield { event, streamed: true };
+        }
       }
+      if (unstreamed !== undefined) yield { event: this.#readWhole(unstreamed, shape), streamed: false };
     } catch (error) {
-      throw this.#asFault(error);
+      if (!(goodbye && signal.aborted)) throw this.#asFault(signal.reason ?? error);
+    } finally {
+      clearTimeout(timer);
+      clearTimeout(goodbye);
     }
   }
 
@@ -68,15 +109,15 @@ export class Client {
     return this.#agent.destroy();
   }
 
-  async #send(url: string, body: object | undefined): Promise<Dispatcher.ResponseData["body"]> {
-    const timeout = body ? this.#timeoutMs : Math.min(this.#timeoutMs, LONGEST_LOOKUP_MS);
+  async #send(url: string, body: object | undefined, signal: AbortSignal): Promise<Dispatcher.ResponseData["body"]> {
     const response = await request(url, {
       dispatcher: this.#agent,
       method: body ? "POST" : "GET",
       headers: { ...this.key.headers, ...(body && { "content-type": "application/json" }) },
       body: body && JSON.stringify(body),
-      headersTimeout: timeout,
-      bodyTimeout: timeout,
+      signal,
+      headersTimeout: 0,
+      bodyTimeout: 0,
     });
     if (response.statusCode === 200) return response.body;
     const retryAfter = response.headers["retry-after"]?.toString();
@@ -88,8 +129,15 @@ export class Client {
     const status = streamedStatus(event);
     if (status) throw faultOf(status, data, this.key);
     const parsed = shape.safeParse(event);
-    if (!parsed.success) throw new Fault("broken", "an unreadable event in the stream");
-    return parsed.data;
+    if (parsed.success) return parsed.data;
+    const cause = event === undefined ? "not JSON" : describeIssue(parsed.error);
+    throw new Fault("broken", `an unreadable event (${cause}): ${excerpt(data, this.key)}`);
+  }
+
+  #readWhole<T>(text: string, shape: z.ZodType<T>): T {
+    if (parseJson(text) !== undefined) return this.#readEvent(text, shape);
+    if (/^\s*(:|data:|event:|$)/.test(text)) throw new Fault("broken", "a stream that ended before its first event");
+    throw new Fault("missing", `neither a stream of events nor JSON: ${excerpt(text, this.key)}`);
   }
 
   #asFault(error: unknown): Fault {

@@ -2,14 +2,16 @@ import { DocotError } from "../../base/errors.js";
 import type { Facts } from "../engine.js";
 import type { Client } from "./client.js";
 import type { ProfileName, ServerEntry } from "./entry.js";
-import { type Connection, exchange } from "./exchange.js";
+import { type Connection, encode, exchange } from "./exchange.js";
 import { Fault, isFault } from "./fault.js";
-import { findModel } from "./model-card.js";
+import { findModel, type ModelCard } from "./model-card.js";
+import { OLLAMA_FINGERPRINT, ollamaPenalty } from "./ollama.js";
 import { llamaServer } from "./profiles/llama-server.js";
 import { openai } from "./profiles/openai.js";
 import type { ServerProfile } from "./profiles/profile.js";
 import { sglang } from "./profiles/sglang.js";
 import { vllm } from "./profiles/vllm.js";
+import type { Reply } from "./reply.js";
 import { ServerVocabulary } from "./vocabulary.js";
 
 const PROFILES: Record<ProfileName, ServerProfile> = { vllm, "llama-server": llamaServer, sglang, openai };
@@ -19,14 +21,16 @@ const PROFILE_OF_OWNER: Record<string, ProfileName> = { vllm: "vllm", llamacpp: 
 export interface CheckedConnection extends Connection {
   weights: Facts;
   numerics: Facts;
+  /** Set if the server applies one that requests cannot turn off. */
+  repetitionPenalty?: number | "unknown";
 }
 
-/** Asks for a word. It gives the model's name in the reply, where an alias such as gpt-4o shows its snapshot. */
-async function probe(connection: Connection): Promise<string | undefined> {
+/** Asks for a word. */
+async function probe(connection: Connection): Promise<Reply> {
   const prompt = { before: "", message: "a", after: "", prefill: "" };
   try {
     // Some hosted APIs take no lower limit than 16.
-    return (await exchange(connection, { prompt, maxTokens: connection.chat ? 16 : 1, stop: [] })).model;
+    return await exchange(connection, await encode(connection, prompt), connection.chat ? 16 : 1, []);
   } catch (error) {
     const wantsNewField = isFault(error, "refused") && error.message.includes("max_completion_tokens");
     if (!wantsNewField || connection.limitField !== "max_tokens") throw error;
@@ -38,16 +42,32 @@ async function probe(connection: Connection): Promise<string | undefined> {
 /** Finds out what an endpoint is and serves. */
 export async function connect(client: Client, { model, profile, template }: ServerEntry): Promise<CheckedConnection> {
   // Not every chat API lists its models.
-  const card = profile === "openai" && model ? { id: model } : await findModel(client, model);
+  const card: ModelCard = profile === "openai" && model ? { id: model } : await findModel(client, model);
   const engine = profile ?? PROFILE_OF_OWNER[card.owned_by ?? ""] ?? "openai";
   const server = await PROFILES[engine](client, card);
   const vocabulary = server.tokenizer && (await ServerVocabulary.open(server.tokenizer));
   const chat = !vocabulary && template === undefined;
-  const connection: Connection = { client, model: card.id, server, vocabulary, chat, limitField: "max_tokens" };
-  const snapshot = await probe(connection);
+  const connection: Connection = {
+    client,
+    model: card.id,
+    namesInReplies: new Set(),
+    server,
+    vocabulary,
+    chat,
+    limitField: "max_tokens",
+  };
+  const { models, fingerprint } = await probe(connection);
 
-  const weights = vocabulary || !snapshot ? server.weights : { ...server.weights, snapshot };
-  return { ...connection, weights, numerics: { engine, ...server.numerics } };
+  // A reply shows what an alias such as gpt-4o stands for. Other servers name their weights, unless the reply belies that.
+  const snapshot = [...models].at(-1);
+  const addsNothing = !snapshot || (vocabulary && [card.id, ...(card.aliases ?? [])].includes(snapshot));
+  const penalty = fingerprint === OLLAMA_FINGERPRINT ? await ollamaPenalty(client, card.id) : 1;
+  return {
+    ...connection,
+    weights: addsNothing ? server.weights : { ...server.weights, snapshot },
+    numerics: { engine, ...server.numerics },
+    ...(penalty !== 1 && { repetitionPenalty: penalty }),
+  };
 }
 
 export function requireSameModel(first: CheckedConnection, other: CheckedConnection): void {
@@ -71,6 +91,7 @@ export function explain(error: unknown, { url, key }: Client): unknown {
     missing: `Check that the URL ends in /v1, and the model's name and "profile". A gateway that hides the server's own routes needs profile openai.`,
     refused: 'Check "profile", and that the model allows greedy decoding.',
     overflow: "Raise its context.",
+    timeout: 'See the server\'s log, or raise "timeout" in its entry.',
     busy: "Run the same command again later.",
     broken: "See the server's log, and run the same command again once it is ready.",
   };

@@ -1,17 +1,18 @@
 import { createHash, randomUUID } from "node:crypto";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
+import { RETRY_POLICY } from "../../base/retry.js";
 import type { ChatTemplate, Engine } from "../engine.js";
-import { RETRY_POLICY } from "./backoff.js";
 import { type ClientPool, openClientPool, retryAtStart } from "./client-pool.js";
 import { type CheckedConnection, connect, requireSameModel } from "./connect.js";
 import { addressesOf, type ServerEntry } from "./entry.js";
+import { penaltyWarning } from "./ollama.js";
 import { Router } from "./router.js";
 import { templateFile } from "./template-file.js";
 import type { ServerTotals } from "./usage-meter.js";
 
 const DEFAULT_PATIENCE_S = 600;
-// A group may have just one request under way, and a free place should find another waiting.
+// A group may have just one request under way, and a request that ends should find another waiting.
 const GROUPS_PER_REQUEST = 1.25;
 
 export interface ServerEngine extends Engine {
@@ -28,21 +29,27 @@ async function templateOf(
   return template === "none" ? null : templateFile(template, { bos: server.bos ?? vocabulary?.bos, eos: server.eos });
 }
 
-async function start(entry: ServerEntry, pool: ClientPool, notify: (message: string) => void): Promise<ServerEngine> {
+async function start(entry: ServerEntry, pool: ClientPool): Promise<ServerEngine> {
   const connecting = pool.clients.map((client) => retryAtStart(pool, client, () => connect(client, entry)));
   const connections = await Promise.all(connecting);
   const first = connections[0] as CheckedConnection;
   for (const connection of connections) requireSameModel(first, connection);
   const template = await retryAtStart(pool, first.client, () => templateOf(entry, first));
   if (!template && entry.template === undefined)
-    notify(`${first.model} has no chat template of its own, so it gets plain text.`);
+    pool.notify(`${first.model} has no chat template of its own, so it gets plain text.`);
+  const penalised = connections.find(({ repetitionPenalty }) => repetitionPenalty !== undefined);
+  const repetitionPenalty = penalised?.repetitionPenalty;
+  if (penalised && repetitionPenalty) pool.notify(penaltyWarning(penalised.client.url, first.model, repetitionPenalty));
 
   // With one context for all, whether a request is skipped does not depend on where it went.
   const context = Math.min(...connections.map(({ server }) => server.context));
   function withSharedContext(connection: CheckedConnection): CheckedConnection {
     requireSameModel(first, connection);
     if (connection.server.context < context)
-      throw new DocotError(`${connection.client.url} has a smaller context than before.`, `Give it ${context} tokens.`);
+      throw new DocotError(
+        `${connection.client.url} has a smaller context than before.`,
+        "Restore it, or run the same command to go on with the smaller one.",
+      );
     return { ...connection, server: { ...connection.server, context } };
   }
   const router = new Router({
@@ -53,7 +60,6 @@ async function start(entry: ServerEntry, pool: ClientPool, notify: (message: str
     })),
     patienceSeconds: entry.patience ?? DEFAULT_PATIENCE_S,
     reconnect: async ({ connection }) => withSharedContext(await connect(connection.client, entry)),
-    notify,
   });
 
   return {
@@ -68,6 +74,7 @@ async function start(entry: ServerEntry, pool: ClientPool, notify: (message: str
         server: String(first.numerics.engine),
         endpoints: connections.length,
         concurrency: router.concurrency,
+        ...(repetitionPenalty && { repetitionPenalty }),
       },
     },
     usage: router.meter.usage,
@@ -98,7 +105,7 @@ export async function openHttpEngine(
   const pool = openClientPool(entry, options, policy);
   try {
     const named = { ...entry, model: addressesOf(entry).model };
-    return await start(named, pool, (message) => options.onEvent?.({ type: "notice", message }));
+    return await start(named, pool);
   } catch (error) {
     await pool.end(error);
     throw error;

@@ -1,16 +1,18 @@
 import { DocotError } from "../../base/errors.js";
-import { type Completion, promptText, type Request } from "../engine.js";
+import { type Prompt, promptText } from "../engine.js";
+import { chunkShape, piecesOf } from "./chunk.js";
 import type { Client } from "./client.js";
-import { Fault } from "./fault.js";
+import { excerpt, Fault } from "./fault.js";
 import type { ServerInfo } from "./profiles/profile.js";
-import { chunkShape, type Reply, readReply } from "./reply.js";
-import type { UsageMeter } from "./usage-meter.js";
+import { type Reply, readReply } from "./reply.js";
 import type { ServerVocabulary } from "./vocabulary.js";
 
 /** How requests go to one endpoint: as token ids if there is a vocabulary, else as a chat message or as text. */
 export interface Connection {
   client: Client;
   model: string;
+  /** What the first reply that named the model called it. */
+  namesInReplies: Set<string>;
   server: ServerInfo;
   vocabulary?: ServerVocabulary;
   chat: boolean;
@@ -21,8 +23,6 @@ export interface Connection {
 const MOST_CHARACTERS_PER_TOKEN = 10;
 // A BOS, and SentencePiece's opening space.
 const MOST_ADDED_TOKENS = 2;
-// Servers keep a few positions of the context free.
-const MOST_RESERVED_POSITIONS = 16;
 
 function checkPromptCount({ client, chat }: Connection, sent: number[] | string, counted: number): void {
   if (typeof sent !== "string") {
@@ -41,6 +41,16 @@ function checkPromptCount({ client, chat }: Connection, sent: number[] | string,
     );
 }
 
+function checkModelNames({ client, namesInReplies: known }: Connection, { models }: Reply): void {
+  if (known.size === 0) for (const name of models) known.add(name);
+  const other = [...models].find((name) => !known.has(name));
+  if (other === undefined) return;
+  throw new DocotError(
+    `${client.url} now replies as the model "${excerpt(other, client.key)}", not "${[...known].at(-1)}". No such reply was stored.`,
+    "Serve the first model again, under a name that stands for it alone, and run the same command; finished trials are kept.",
+  );
+}
+
 /** How one request is made, beside what it asks. */
 export interface SendOptions {
   /** Nothing may come from the server's cache. */
@@ -50,60 +60,33 @@ export interface SendOptions {
   onFirstToken?: () => void;
 }
 
+export const encode = async ({ vocabulary }: Connection, prompt: Prompt) =>
+  vocabulary ? vocabulary.tokenize(prompt) : promptText(prompt);
+
 /** One exchange with the server. */
 export async function exchange(
   connection: Connection,
-  { prompt, maxTokens, stop }: Request,
-  sendOptions: SendOptions = {},
+  sent: number[] | string,
+  maxTokens: number,
+  stop: string[],
+  { fresh = false, salt, onFirstToken }: SendOptions = {},
 ): Promise<Reply> {
-  const { client, model, server, vocabulary, chat, limitField } = connection;
-  const sent = vocabulary ? await vocabulary.tokenize(prompt) : promptText(prompt);
-  // Asked for more, servers refuse, lower the limit unannounced, or drop the prompt's start.
-  const room = vocabulary ? server.context - sent.length - 1 : maxTokens;
-  if (room < 1) throw new Fault("overflow", `${sent.length} tokens, where the context holds ${server.context}`);
-
-  const stream = client.events(`${client.url}/${chat ? "chat/completions" : "completions"}`, chunkShape, {
+  const { client, model, server, chat, limitField } = connection;
+  const body = {
     model,
     ...(chat ? { messages: [{ role: "user", content: sent }] } : { prompt: sent }),
-    [limitField]: Math.min(maxTokens, room),
-    ...(sendOptions.salt && { cache_salt: sendOptions.salt }),
-    ...server.fields(sendOptions.fresh ?? false),
+    [limitField]: maxTokens,
+    ...(salt && { cache_salt: salt }),
+    ...server.fields(fresh),
     stream: true,
-  });
-  const reply = await readReply(stream, stop, sendOptions.onFirstToken);
+  };
+  const url = `${client.url}/${chat ? "chat/completions" : "completions"}`;
+  const stream = client.events(url, chunkShape, body, (chunk) => piecesOf(chunk).length > 0);
+  const reply = await readReply(stream, stop, onFirstToken);
+  if (client.key.isIn([reply.text, ...reply.models].join(" ")))
+    throw new Fault("refused", "the reply holds the API key");
+  checkModelNames(connection, reply);
   if (reply.counts.prompt !== undefined) checkPromptCount(connection, sent, reply.counts.prompt);
-  else if (vocabulary) reply.counts.prompt = sent.length;
-  if (client.key.isIn(`${reply.text} ${reply.model}`)) throw new Fault("refused", "the reply holds the API key");
+  else if (typeof sent !== "string") reply.counts.prompt = sent.length;
   return reply;
-}
-
-/** Runs a request once, and adds its work to `meter`. */
-export async function ask(
-  connection: Connection,
-  request: Request,
-  sendOptions: SendOptions,
-  meter: UsageMeter,
-): Promise<Completion> {
-  const reply = await exchange(connection, request, sendOptions);
-  meter.add(reply);
-  const { text, endedBy, counts, chunks } = reply;
-  const { prompt: promptTokens = 0, generated = chunks } = counts;
-
-  if (endedBy === "rule") return { status: "complete", reply: text, promptTokens, replyTokens: generated };
-  if (endedBy === "model") {
-    // Servers that take token ids count the end token, which is no part of the reply.
-    const replyTokens = connection.vocabulary ? Math.max(0, generated - 1) : generated;
-    const end = connection.server.shownEnds?.find((spelling) => text.endsWith(spelling)) ?? "";
-    return { status: "complete", reply: text.slice(0, text.length - end.length), promptTokens, replyTokens };
-  }
-  if (generated >= request.maxTokens) return { status: "truncated", reply: text, promptTokens, replyTokens: generated };
-  if (counts.generated === undefined)
-    throw new Fault("refused", "the reply hit a limit, and the server did not say which");
-  // A failed trial is run again on resuming; a skipped one only if the context has changed.
-  if (connection.vocabulary && promptTokens + generated < connection.server.context - MOST_RESERVED_POSITIONS)
-    throw new Fault(
-      "refused",
-      `the server allows a reply only ${generated} tokens; raise its limit or lower --max-tokens`,
-    );
-  return { status: "skipped", reason: "the server's context filled up before the reply ended; raise it" };
 }

@@ -1,3 +1,4 @@
+import { retryAfterMs } from "../../base/retry.js";
 import type { ApiKey } from "./api-key.js";
 
 export type FaultKind =
@@ -11,6 +12,8 @@ export type FaultKind =
   | "missing"
   | "busy"
   | "broken"
+  /** The connection stands, and no text comes. */
+  | "timeout"
   | "unreachable";
 
 /** Why one exchange with a server failed. Its message is free of the key. */
@@ -52,10 +55,12 @@ function kindOf(status: number, body: string): FaultKind {
   return OVERFLOW.test(body) ? "overflow" : "refused";
 }
 
-function delayOf(retryAfter = ""): number {
-  const delay = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
-  return Math.max(0, delay || 0);
-}
+/** A server's own words, fit for a message. */
+export const excerpt = (text: string, key: ApiKey) =>
+  key
+    .hide(text)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .slice(0, LONGEST_MESSAGE);
 
 /** Reads nested, flat and plain-text error bodies. */
 export function faultOf(status: number, body: string, key: ApiKey, retryAfter?: string): Fault {
@@ -63,9 +68,8 @@ export function faultOf(status: number, body: string, key: ApiKey, retryAfter?: 
   if (status === 401 || status === 403) return new Fault("denied", `HTTP ${status}`);
   const parsed = parseJson(body) as ErrorBody | null | undefined;
   const said = [parsed?.error?.message, parsed?.error, parsed?.message].find((field) => typeof field === "string");
-  const words = key.hide(said ?? body).replace(/[\s\p{Cc}]+/gu, " ");
-  const message = `HTTP ${status} ${words.slice(0, LONGEST_MESSAGE)}`.replace(/[ .]+$/, "");
-  return new Fault(kindOf(status, body), message, delayOf(retryAfter));
+  const message = `HTTP ${status} ${excerpt(said ?? body, key)}`.replace(/[ .]+$/, "");
+  return new Fault(kindOf(status, body), message, retryAfterMs(retryAfter));
 }
 
 /** The status of an error that a stream carries after HTTP 200, if this event is one. */

@@ -1,9 +1,9 @@
 import { DocotError, messageOf } from "../../base/errors.js";
-import { backOff } from "./backoff.js";
+import { backOff } from "../../base/retry.js";
 import type { Balancer } from "./balancer.js";
 import type { ClientPool } from "./client-pool.js";
 import { type CheckedConnection, explain } from "./connect.js";
-import { type Fault, isFault } from "./fault.js";
+import { Fault, isFault } from "./fault.js";
 
 export interface Endpoint {
   connection: CheckedConnection;
@@ -17,14 +17,13 @@ export interface HealthMonitorOptions {
   patienceSeconds: number;
   /** Connects anew, and throws unless the endpoint still serves the run's model. */
   reconnect(endpoint: Endpoint): Promise<CheckedConnection>;
-  notify(message: string): void;
 }
 
 const CHECKS_BEFORE_DROPPING = 2;
 // So that a server is found within about 8 seconds of its return.
 const MOST_DOUBLINGS = 5;
 
-const mayPass = (problem: unknown) => isFault(problem, "busy", "broken", "unreachable");
+const mayPass = (problem: unknown) => isFault(problem, "busy", "broken", "timeout", "unreachable");
 
 /** Checks an endpoint after a fault, drops it while it is dead, and ends the pool if all of them stay dead. */
 export class HealthMonitor {
@@ -46,8 +45,8 @@ export class HealthMonitor {
   }
 
   async #revive(endpoint: Endpoint, fault: Fault): Promise<void> {
-    const { pool, balancer, reconnect, notify } = this.#options;
-    if (fault.retryAfterMs > 0) await backOff(pool.policy, 1, fault, pool.ended);
+    const { pool, balancer, reconnect } = this.#options;
+    if (fault.retryAfterMs > 0) await backOff(pool.policy, 1, fault.retryAfterMs, pool.ended);
     for (let check = 1; ; check++) {
       try {
         endpoint.connection = await reconnect(endpoint);
@@ -55,23 +54,31 @@ export class HealthMonitor {
       } catch (problem) {
         pool.ended.throwIfAborted();
         if (check >= CHECKS_BEFORE_DROPPING) this.#drop(endpoint, problem);
-        await backOff(pool.policy, Math.min(check, MOST_DOUBLINGS), problem, pool.ended);
+        await backOff(
+          pool.policy,
+          Math.min(check, MOST_DOUBLINGS),
+          problem instanceof Fault ? problem.retryAfterMs : 0,
+          pool.ended,
+        );
       }
     }
-    if (this.#dropped.delete(endpoint)) notify(`${endpoint.connection.client.url} is back.`);
+    if (this.#dropped.delete(endpoint)) pool.notify(`${endpoint.connection.client.url} is back.`);
     clearTimeout(this.#deadline);
     this.#deadline = undefined;
     balancer.setHealth(endpoint, "up");
   }
 
   #drop(endpoint: Endpoint, problem: unknown): void {
-    const { pool, balancer, endpoints, patienceSeconds, notify } = this.#options;
+    const { pool, balancer, endpoints, patienceSeconds } = this.#options;
     const { client } = endpoint.connection;
     const why = messageOf(problem).replace(/\.$/, "");
-    if (!this.#dropped.has(endpoint)) notify(`${client.url} is dropped until it works again: ${why}.`);
+    const isNew = !this.#dropped.has(endpoint);
     this.#dropped.set(endpoint, problem);
+    const noneLeft = this.#dropped.size === endpoints.length;
+    const wait = noneLeft && mayPass(problem) ? ` Waiting up to ${patienceSeconds} s.` : "";
+    if (isNew) pool.notify(`${client.url} is dropped until it works again: ${why}.${wait}`);
     balancer.setHealth(endpoint, "dropped");
-    if (this.#dropped.size < endpoints.length) return;
+    if (!noneLeft) return;
 
     if (![...this.#dropped.values()].some(mayPass)) throw explain(problem, client);
     const gaveUp = new DocotError(

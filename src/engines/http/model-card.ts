@@ -12,8 +12,11 @@ const card = z.object({
   meta: z.object({ n_params: z.number(), size: z.number() }).optional().catch(undefined),
 });
 
-/** A row of /v1/models. `base` is set for an adapter, to the weights under it. */
-export type ModelCard = z.infer<typeof card> & { base?: string };
+/** A row of /v1/models. */
+export type ModelCard = z.infer<typeof card> & {
+  /** For an adapter, the weights under it. */
+  base?: string;
+};
 
 const MOST_LISTED = 8;
 
@@ -31,5 +34,8 @@ export async function findModel(client: Client, name: string | undefined): Promi
     );
   }
   const parent = data.find(({ id }) => id === found.parent);
-  return parent ? { ...found, base: parent.root ?? parent.id, max_model_len: parent.max_model_len } : found;
+  // vLLM lists each of a model's names as a row, and replies under the first.
+  const sameWeights = data.filter((row) => row === parent || (row.root && row.root === found.root));
+  const named = { ...found, aliases: [...(found.aliases ?? []), ...sameWeights.map(({ id }) => id)] };
+  return parent ? { ...named, base: parent.root ?? parent.id, max_model_len: parent.max_model_len } : named;
 }

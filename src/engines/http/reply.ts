@@ -1,33 +1,7 @@
-import { z } from "zod";
+import { type Chunk, piecesOf } from "./chunk.js";
+import type { Received } from "./client.js";
 import { Fault } from "./fault.js";
 import { StreamedStop } from "./streamed-stop.js";
-
-const text = z.string().nullish();
-const count = z.number().nullish();
-
-export const chunkShape = z.object({
-  model: text,
-  choices: z
-    .array(
-      z.object({
-        text,
-        delta: z.object({ content: text, reasoning: text, reasoning_content: text }).nullish(),
-        finish_reason: text,
-      }),
-    )
-    .nullish(),
-  usage: z
-    .object({
-      prompt_tokens: count,
-      completion_tokens: count,
-      prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
-    })
-    .nullish(),
-  timings: z
-    .object({ cache_n: count, prompt_n: count, prompt_ms: count, predicted_n: count, predicted_ms: count })
-    .nullish(),
-});
-type Chunk = z.infer<typeof chunkShape>;
 
 /** Token counts, as far as the server had told them. */
 interface Counts {
@@ -43,7 +17,11 @@ export interface Reply {
   counts: Counts;
   /** How many chunks held text: at most one for each token. */
   chunks: number;
-  model?: string;
+  /** The names that its chunks gave the model, the latest last. */
+  models: Set<string>;
+  fingerprint?: string;
+  /** What a chat API said in place of a reply. */
+  refusal: string;
   /** The latest that the server gave. */
   timings?: Chunk["timings"];
 }
@@ -68,29 +46,37 @@ function endOf(finishReason: string | undefined): "model" | "limit" {
 
 /** Reads a stream of either API until it ends or the stop rule fires. */
 export async function readReply(
-  stream: AsyncIterable<Chunk>,
+  stream: AsyncIterable<Received<Chunk>>,
   patterns: string[],
   onFirstToken?: () => void,
 ): Promise<Reply> {
   const stop = new StreamedStop(patterns);
-  const reply: Omit<Reply, "endedBy"> = { text: "", counts: {}, chunks: 0 };
+  const reply: Omit<Reply, "endedBy"> = { text: "", counts: {}, chunks: 0, models: new Set(), refusal: "" };
   let finishReason: string | undefined;
   let thinking = false;
 
-  for await (const chunk of stream) {
-    const [choice] = chunk.choices ?? [];
+  for await (const { event: chunk, streamed } of stream) {
     reply.counts = countsAfter(chunk, reply.counts);
-    reply.model = chunk.model || reply.model;
+    if (chunk.model) {
+      reply.models.delete(chunk.model);
+      reply.models.add(chunk.model);
+    }
+    reply.fingerprint = chunk.system_fingerprint ?? reply.fingerprint;
     reply.timings = chunk.timings ?? reply.timings;
-    finishReason = choice?.finish_reason || finishReason;
+    finishReason = chunk.choices?.[0]?.finish_reason || finishReason;
 
-    const thought = choice?.delta?.reasoning || choice?.delta?.reasoning_content;
-    const said = choice?.text || choice?.delta?.content;
-    if (!thought && !said) continue;
-    if (thought) reply.text += thinking ? thought : `<think>${thought}`;
-    if (said) reply.text += thinking || thought ? `</think>${said}` : said;
-    thinking = !said;
-    if (reply.chunks++ === 0) onFirstToken?.();
+    const before = reply.text.length;
+    for (const { kind, text } of piecesOf(chunk)) {
+      if (kind === "refusal") {
+        reply.refusal += text;
+        continue;
+      }
+      if (thinking !== (kind === "thinking")) reply.text += thinking ? "</think>" : "<think>";
+      thinking = kind === "thinking";
+      reply.text += text;
+    }
+    if (reply.text.length === before) continue;
+    if (reply.chunks++ === 0 && streamed) onFirstToken?.();
 
     const cut = stop.cutOf(reply.text);
     if (cut !== undefined) return { ...reply, text: cut, endedBy: "rule" };

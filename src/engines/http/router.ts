@@ -1,9 +1,8 @@
 import { DocotError } from "../../base/errors.js";
 import type { Completion, Request, Routing } from "../engine.js";
-import { backOff } from "./backoff.js";
 import { Balancer } from "./balancer.js";
 import type { ClientPool } from "./client-pool.js";
-import { ask } from "./exchange.js";
+import { completeOnce, tooSmall } from "./completion.js";
 import { Fault } from "./fault.js";
 import { type Endpoint, HealthMonitor, type HealthMonitorOptions } from "./health-monitor.js";
 import { UsageMeter } from "./usage-meter.js";
@@ -49,23 +48,22 @@ export class Router {
 
   /** Time spent waiting for a dead endpoint costs no attempts. */
   async #completeWithRetries(request: Request, { group, freshFrom, onFirstToken }: Routing): Promise<Completion> {
-    const { policy, ended } = this.#pool;
+    const { policy, ended, waitToRetry } = this.#pool;
     const sendOptions = { fresh: freshFrom !== undefined, salt: this.salt, onFirstToken };
     for (let attempt = 1; ; attempt++) {
       ended.throwIfAborted();
       const endpoint = await this.#balancer.acquire(group);
       try {
-        return await ask(endpoint.connection, request, sendOptions, this.meter);
+        return await completeOnce(endpoint.connection, request, sendOptions, this.meter);
       } catch (fault) {
         if (ended.aborted || !(fault instanceof Fault)) throw fault;
-        if (fault.kind === "overflow")
-          return { status: "skipped", reason: `the server's context is too small (${fault.message}); raise it` };
+        if (fault.kind === "overflow") return { ...tooSmall(fault.message), tryAgain: true };
         if (fault.kind === "refused") return { status: "failed", reason: fault.message };
         if (fault.kind !== "busy") this.#health.suspect(endpoint, fault);
         if (attempt === policy.attempts) return { status: "failed", reason: `${fault.message} (${attempt} attempts)` };
         if (attempt >= ATTEMPTS_BEFORE_MOVING) this.#balancer.moveAway(group, endpoint);
         // The place is kept meanwhile, so that a struggling server is sent less.
-        await backOff(policy, attempt, fault, ended);
+        await waitToRetry(endpoint.connection.client, fault, attempt);
       } finally {
         this.#balancer.release(endpoint, group);
       }

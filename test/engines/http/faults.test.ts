@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { describeRetries, RETRY_POLICY } from "../../../src/base/retry.js";
 import { ApiKey } from "../../../src/engines/http/api-key.js";
 import { faultOf } from "../../../src/engines/http/fault.js";
 import { startFakeServer } from "../../support/fake-server.js";
@@ -55,6 +56,11 @@ test.each([
   for (let count = 1; count < 50; count++) expect((await askServed(engine)).status).toBe("failed");
   expect(requests).toHaveLength(49);
   await expect(askServed(engine)).rejects.toThrow(/50 requests in a row failed/);
+});
+
+test("the notice of a retry gives the waits", () => {
+  expect(describeRetries(RETRY_POLICY, 0)).toBe("Trying again in 0.5 s, and up to 7 times over about 62 s.");
+  expect(describeRetries(RETRY_POLICY, 45_000)).toBe("Trying again in 45 s, and up to 7 times over about 315 s.");
 });
 
 test("Retry-After is read as seconds or as a date", () => {

@@ -37,7 +37,29 @@ test("a server with several models needs a name, and a wrong profile is not work
 
 test("a server that is still loading is waited for", async () => {
   const faults = [{ status: 503, message: "Loading model" }, { status: 429 }];
-  await openServed({ url: (await startFakeServer({ fault: () => faults.shift() })).url });
+  const { url } = await startFakeServer({ fault: () => faults.shift(), script: () => "ready" });
+  const notices = [];
+  const engine = await openServed({ url }, { onEvent: ({ message }) => notices.push(message) });
+  expect(notices).toEqual([expect.stringContaining("HTTP 503 Loading model"), expect.stringContaining("HTTP 429")]);
+  expect(await askServed(engine)).toMatchObject({ reply: "ready" });
+});
+
+test.each([
+  [
+    { version: "0.9.6" },
+    1.1,
+    /not decoded greedily.*penalty of 1.1.*"FROM org\/tiny" and "PARAMETER repeat_penalty 1"/,
+  ],
+  [{ version: "0.32.9" }, 1.1, /not decoded greedily/],
+  [{ version: "0.32.9", parameters: 'stop "x"\nrepeat_penalty                 1' }, undefined, /^$/],
+  [{ version: "0.32.10" }, undefined, /^$/],
+  [{ version: "0.33.0", parameters: "repeat_penalty                 1.05" }, 1.05, /penalty of 1.05/],
+  [{}, "unknown", /may not be decoded greedily/],
+])("Ollama with %j has the repetition penalty %s", async (ollama, penalty, warning) => {
+  const { url } = await startFakeServer({ profile: "openai", ollama });
+  const notices = [];
+  const { info } = await openServed({ url }, { onEvent: ({ message }) => notices.push(message) });
+  expect([notices.join(), info.settings.repetitionPenalty]).toEqual([expect.stringMatching(warning), penalty]);
 });
 
 test("only the variable that is named is sent", async () => {
