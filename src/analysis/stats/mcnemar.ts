@@ -1,4 +1,4 @@
-import betainc from "@stdlib/math-base-special-betainc";
+import { betaCdf } from "./distributions.js";
 
 /**
  * The exact two-sided McNemar test: a binomial test of the discordant pairs against one half.
@@ -6,5 +6,5 @@ import betainc from "@stdlib/math-base-special-betainc";
  */
 export function mcnemarExact(gained: number, lost: number): number {
   if (gained === lost) return 1;
-  return Math.min(1, 2 * betainc(0.5, Math.max(gained, lost), Math.min(gained, lost) + 1));
+  return Math.min(1, 2 * betaCdf(0.5, Math.max(gained, lost), Math.min(gained, lost) + 1));
 }

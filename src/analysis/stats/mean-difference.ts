@@ -1,6 +1,5 @@
-import erfc from "@stdlib/math-base-special-erfc";
-import normalQuantile from "@stdlib/stats-base-dists-normal-quantile";
 import { type Clustered, clusterSpread, sumOf } from "./clusters.js";
+import { erfc, normalQuantile } from "./distributions.js";
 
 export interface MeanDifference {
   difference: number;
@@ -11,7 +10,7 @@ export interface MeanDifference {
 /** The mean of paired differences that are small whole numbers, mostly 0, and may come in clusters. */
 export function meanDifference(differences: readonly Clustered[], alpha: number): MeanDifference {
   const { n, mean, totals, clusterSquares, typicalSize } = clusterSpread(differences);
-  const z = normalQuantile(1 - alpha / 2, 0, 1);
+  const z = normalQuantile(1 - alpha / 2);
   // As in Wilson's interval, z² imagined differences keep it from shrinking to a point when few items differ.
   const halfWidth = (z * Math.sqrt(clusterSquares + (z * typicalSize) ** 2)) / n;
 

@@ -1,5 +1,5 @@
-import normalQuantile from "@stdlib/stats-base-dists-normal-quantile";
 import { bisect } from "simple-statistics";
+import { normalQuantile } from "./distributions.js";
 
 function lowerBound(gained: number, lost: number, pairs: number, z: number): number {
   if (lost === pairs) return -1;
@@ -20,6 +20,6 @@ function lowerBound(gained: number, lost: number, pairs: number, z: number): num
  * Unlike Wald's, it does not shrink to a point when no pair is discordant.
  */
 export function pairedInterval(gained: number, lost: number, pairs: number, alpha: number): [number, number] {
-  const z = normalQuantile(1 - alpha / 2, 0, 1);
+  const z = normalQuantile(1 - alpha / 2);
   return [lowerBound(gained, lost, pairs, z), -lowerBound(lost, gained, pairs, z)];
 }

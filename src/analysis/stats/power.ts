@@ -1,5 +1,5 @@
-import betainc from "@stdlib/math-base-special-betainc";
 import { binomialInterval } from "./binomial-interval.js";
+import { betaCdf } from "./distributions.js";
 import { mcnemarExact } from "./mcnemar.js";
 import { netRateInterval } from "./net-rate.js";
 import { smallestEnough } from "./search.js";
@@ -11,7 +11,7 @@ const STEPS = 10_000;
 /** The chance of `least` or more successes. */
 function upperTail(least: number, trials: number, chance: number): number {
   if (least <= 0) return 1;
-  return least > trials ? 0 : betainc(chance, least, trials - least + 1);
+  return least > trials ? 0 : betaCdf(chance, least, trials - least + 1);
 }
 
 function smallestShare(most: number, powerAt: (share: number) => number): number | null {
