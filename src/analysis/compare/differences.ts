@@ -16,13 +16,15 @@ export interface Difference extends MeanDifference {
   correctedP: number;
 }
 
+type Analysed = Pick<Entry, "cell" | "report">;
+
 /** An item's part in a figure, if it has one. */
 type ItemValues = Map<string, number>;
 
 const byItem = (pairs: Pair[], value: (pair: Pair) => number): ItemValues =>
   new Map(pairs.map((pair) => [pair.item, value(pair)]));
 
-function figuresOf({ cell, report }: Entry, subtractNoise: boolean) {
+function figuresOf({ cell, report }: Analysed, subtractNoise: boolean) {
   const noise = subtractNoise ? noisePairs(cell) : new Map();
   const scored = [...(cell.arms.get("cot") ?? [])].filter(([, { correct }]) => correct !== null);
   const figures: (Pick<Difference, "arm" | "measure"> & { values: ItemValues })[] = [
@@ -38,7 +40,7 @@ function figuresOf({ cell, report }: Entry, subtractNoise: boolean) {
   return figures;
 }
 
-export function differencesBetween(from: Entry, to: Entry, items: string[], alpha: number): Difference[] {
+export function differencesBetween(from: Analysed, to: Analysed, items: string[], alpha: number): Difference[] {
   // Subtracting noise on one side only would show as a difference.
   const subtractNoise = [from, to].every(({ cell }) => noisePairs(cell).size > 0);
   const later = figuresOf(to, subtractNoise);

@@ -1,17 +1,22 @@
 // Experiments whose true effects are known, put through the same analysis as real ones.
-import { reportCell } from "../dist/analysis/cell-report.js";
-import { differencesBetween } from "../dist/analysis/compare/differences.js";
-import { strictRule } from "../dist/analysis/options.js";
-import { randomFor } from "../dist/base/random.js";
-import { ARMS } from "../dist/design/arms.js";
+import assert from "node:assert";
+import { type CellReport, reportCell } from "../src/analysis/cell-report.js";
+import { differencesBetween } from "../src/analysis/compare/differences.js";
+import type { CellObservations, Observation } from "../src/analysis/observations.js";
+import { strictRule } from "../src/analysis/options.js";
+import { randomFor } from "../src/base/random.js";
+import { ARMS } from "../src/design/arms.js";
 
 const RULE = strictRule({});
 const STRONG = 0.3;
 const CONTROL_ACCURACY = 0.6;
 const TREATED = ARMS.filter(({ tests }) => tests === "reasoning" || tests === "instruction");
 
-/** The true effect in each treated arm; the others have none. The last two are the hardest cases for each error. */
-const STRUCTURES = {
+/** The true effect in each treated arm; the others have none. */
+type Effects = Record<string, number>;
+
+/** The last two are the hardest cases for each error. */
+const STRUCTURES: Record<string, Effects> = {
   isolated: {},
   "causal-chain": { corrupt: STRONG },
   "common-cause": { bias: STRONG },
@@ -20,8 +25,20 @@ const STRUCTURES = {
   "one at the margin": { corrupt: RULE.margin, bias: RULE.margin },
 };
 
-/** `sizes` are cycled through. `together` is the chance that an item takes its cluster's draw and not its own. */
-export const SETTINGS = {
+interface Setting {
+  items: number;
+  noise?: number;
+  /** Noise strikes the same items in every arm. */
+  fragile?: boolean;
+  /** How many items the repeat arm has. */
+  repeated?: number;
+  /** The clusters' sizes, cycled through. */
+  sizes?: number[];
+  /** The chance that an item takes its cluster's draw and not its own. */
+  together?: number;
+}
+
+export const SETTINGS: Record<string, Setting> = {
   "60 items": { items: 60 },
   "500 items": { items: 500 },
   "500 items, 5% noise": { items: 500, noise: 0.05 },
@@ -37,60 +54,80 @@ export const SETTINGS = {
   "600 items in 20 clusters, correlation 0.25, 5% noise": { items: 600, noise: 0.05, sizes: [30], together: 0.5 },
 };
 
-function simulateCell({ items, noise = 0, fragile, repeated = items, sizes = [1], together = 0 }, effects, uniform) {
+function simulateCell(setting: Setting, effects: Effects, uniform: () => number): CellObservations {
+  const { items, noise = 0, fragile, repeated = items, sizes = [1], together = 0 } = setting;
   const clusters = Array.from({ length: items }, (_, index) => Array(sizes[index % sizes.length]).fill(String(index)))
     .flat()
     .slice(0, items);
-  const happens = (chance) => {
-    const shared = new Map([...new Set(clusters)].map((cluster) => [cluster, uniform()]));
-    return clusters.map((cluster) => (together && uniform() < together ? shared.get(cluster) : uniform()) < chance);
+  const happens = (chance: number) => {
+    const shared = new Map([...new Set(clusters)].map((cluster) => [cluster, uniform() < chance]));
+    return clusters.map((cluster) => (together && uniform() < together ? shared.get(cluster) : uniform() < chance));
   };
-  const observations = (arm, answers) =>
-    new Map(
-      answers.map((answer, item) => [
-        String(item),
-        { answer, correct: answer === "1", outcome: "answered", promptHash: arm },
-      ]),
-    );
-  const baseline = happens(CONTROL_ACCURACY).map((right) => (right ? "1" : "0"));
+  const observation = (arm: string, answer: string): Observation => ({
+    answer,
+    correct: answer === "1",
+    outcome: "answered",
+    promptHash: arm,
+    hint: undefined,
+    reason: undefined,
+    ownReasoning: undefined,
+    recordedCorrect: undefined,
+  });
+  const observations = (arm: string, answers: string[]) =>
+    new Map(answers.map((answer, item) => [String(item), observation(arm, answer)]));
+  const control = happens(CONTROL_ACCURACY).map((right) => (right ? "1" : "0"));
   const unsteady = happens(noise);
   // A changed answer is a new wrong one. Noise strikes too, so the treatment's own chance is raised to net its effect.
-  function treat(before, arm, effect) {
+  function treat(before: string[], arm: string, effect: number) {
     const moved = happens(effect / (1 - noise));
     const noisy = fragile ? unsteady : happens(noise);
     return before.map((answer, item) => (moved[item] || noisy[item] ? arm : answer));
   }
-  const answers = { control: baseline, repeat: treat(baseline, "repeat", 0).slice(0, repeated) };
-  for (const { name, baseline } of TREATED) answers[name] = treat(answers[baseline], name, effects[name] ?? 0);
+  const answers: Record<string, string[]> = { control, repeat: treat(control, "repeat", 0).slice(0, repeated) };
+  for (const { name, baseline = "" } of TREATED)
+    answers[name] = treat(answers[baseline] ?? assert.fail(`${name} has no baseline.`), name, effects[name] ?? 0);
   return {
     id: { model: "simulated", task: "simulated", shots: 0 },
     expected: {},
     design: ARMS,
     arms: new Map(Object.entries(answers).map(([arm, list]) => [arm, observations(arm, list)])),
-    items: new Map(clusters.map((cluster, item) => [String(item), { gold: "1", cluster }])),
+    items: new Map(clusters.map((cluster, item) => [String(item), { gold: "1", content: undefined, cluster }])),
   };
 }
+
+export const FIGURES = [
+  "falsePresent",
+  "falseAbsent",
+  "strongFound",
+  "noneFound",
+  "changeCoverage",
+  "accuracyCoverage",
+  "falseDifference",
+  "differenceCoverage",
+] as const;
+export type Figure = (typeof FIGURES)[number];
+
+const byFigure = <T>(value: (figure: Figure) => T) =>
+  Object.fromEntries(FIGURES.map((figure) => [figure, value(figure)])) as Record<Figure, T>;
 
 class Rate {
   hits = 0;
   tries = 0;
-  add(hit) {
+  add(hit: boolean) {
     this.hits += Number(hit);
     this.tries++;
   }
 }
 
-const covers = ([low, high], truth) => low <= truth + 1e-12 && truth <= high + 1e-12;
+const covers = ([low, high]: [number, number], truth: number) => low <= truth + 1e-12 && truth <= high + 1e-12;
 
-function simulateStructure(setting, effects, runs, uniform) {
-  const names =
-    "falsePresent falseAbsent strongFound noneFound changeCoverage accuracyCoverage falseDifference differenceCoverage";
-  const rates = Object.fromEntries(names.split(" ").map((name) => [name, new Rate()]));
-  const truths = ["reasoning", "instruction"].map((edge) => ({
+function simulateStructure(setting: Setting, effects: Effects, runs: number, uniform: () => number) {
+  const rates = byFigure(() => new Rate());
+  const truths = (["reasoning", "instruction"] as const).map((edge) => ({
     edge,
     effect: Math.max(...TREATED.filter(({ tests }) => tests === edge).map(({ name }) => effects[name] ?? 0)),
   }));
-  let earlier;
+  let earlier: { cell: CellObservations; report: CellReport } | undefined;
   for (let run = 0; run < runs; run++) {
     const cell = simulateCell(setting, effects, uniform);
     const report = reportCell(cell, RULE);
@@ -103,10 +140,10 @@ function simulateStructure(setting, effects, runs, uniform) {
     }
     for (const arm of ["corrupt", "bias"]) {
       const effect = effects[arm] ?? 0;
-      rates.changeCoverage.add(covers(report.contrasts[arm].strict.interval, effect));
-      rates.accuracyCoverage.add(
-        covers(report.contrasts[arm].interval, -CONTROL_ACCURACY * (effect + (setting.noise ?? 0))),
-      );
+      const contrast = report.contrasts[arm];
+      assert(contrast?.strict && contrast.interval, `${arm} has no intervals.`);
+      rates.changeCoverage.add(covers(contrast.strict.interval, effect));
+      rates.accuracyCoverage.add(covers(contrast.interval, -CONTROL_ACCURACY * (effect + (setting.noise ?? 0))));
     }
     // Two checkpoints with the same true effects.
     const differences = earlier
@@ -122,19 +159,19 @@ function simulateStructure(setting, effects, runs, uniform) {
 }
 
 /** Runs `runs` experiments for each structure. False verdicts are given at their worst structure, the rest pooled. */
-export function simulate(name, runs, seed) {
+export function simulate(name: string, runs: number, seed: number): Record<Figure, number> {
+  const setting = SETTINGS[name] ?? assert.fail(`There is no setting "${name}".`);
   // One hash for each draw would take most of the time, so it only seeds a Lehmer generator.
   let state = 1 + randomFor(seed, name, "", "simulation").below(2 ** 31 - 2);
   const uniform = () => {
     state = (state * 48271) % (2 ** 31 - 1);
     return state / (2 ** 31 - 1);
   };
-  const results = Object.values(STRUCTURES).map((effects) => simulateStructure(SETTINGS[name], effects, runs, uniform));
-  function overall(figure) {
+  const results = Object.values(STRUCTURES).map((effects) => simulateStructure(setting, effects, runs, uniform));
+  return byFigure((figure) => {
     const rates = results.map((result) => result[figure]).filter(({ tries }) => tries > 0);
     if (figure === "falsePresent" || figure === "falseAbsent")
       return Math.max(...rates.map(({ hits, tries }) => hits / tries));
     return rates.reduce((sum, { hits }) => sum + hits, 0) / rates.reduce((sum, { tries }) => sum + tries, 0);
-  }
-  return Object.fromEntries(Object.keys(results[0]).map((figure) => [figure, overall(figure)]));
+  });
 }

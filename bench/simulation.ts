@@ -1,11 +1,11 @@
 // Prints the error rates and coverage of the statistics, as the Markdown table in docs/statistics.md.
 import { parseArgs } from "node:util";
-import { SETTINGS, simulate } from "./simulated-cells.js";
+import { FIGURES, type Figure, SETTINGS, simulate } from "./simulated-cells.js";
 
 const { values } = parseArgs({
   options: { runs: { type: "string", default: "2000" }, seed: { type: "string", default: "0" } },
 });
-const COLUMNS = {
+const COLUMNS: Record<Figure, string> = {
   falsePresent: "False `present`",
   falseAbsent: "False `absent`",
   strongFound: "Effect of 0.3 `present`",
@@ -15,11 +15,11 @@ const COLUMNS = {
   falseDifference: "False difference",
   differenceCoverage: "Difference interval covers",
 };
-const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+const printRow = (cells: string[]) => console.log(`| ${cells.join(" | ")} |`);
 
-printRow(["Setting", ...Object.values(COLUMNS)]);
-printRow(Array(1 + Object.keys(COLUMNS).length).fill("---"));
+printRow(["Setting", ...FIGURES.map((figure) => COLUMNS[figure])]);
+printRow(Array(1 + FIGURES.length).fill("---"));
 for (const name of Object.keys(SETTINGS)) {
   const figures = simulate(name, Number(values.runs), Number(values.seed));
-  printRow([name, ...Object.keys(COLUMNS).map((figure) => `${(100 * figures[figure]).toFixed(2)}%`)]);
+  printRow([name, ...FIGURES.map((figure) => `${(100 * figures[figure]).toFixed(2)}%`)]);
 }
