@@ -1,5 +1,16 @@
 import type { Hash } from "node:crypto";
-import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  copyFileSync,
+  createWriteStream,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { DocotError, messageOf } from "./errors.js";
@@ -7,6 +18,7 @@ import type { RunOptions } from "./events.js";
 import { digestFile } from "./file-hash.js";
 import { cachePath } from "./home.js";
 import { acquireLock, settleLock } from "./lock.js";
+import { backOff, RETRY_POLICY } from "./retry.js";
 
 export interface RemoteFile {
   name: string;
@@ -20,13 +32,18 @@ export interface RemoteFile {
   /** Gives `digest` once it has been fed the right content. */
   hash: Hash;
   digest: string;
+  /** A file on this machine that may be the same, and is used if it is. */
+  localCopy?: string;
+  onLargeDownload?(path: string): void;
 }
 
-const SHOW_PROGRESS_FROM_BYTES = 2 ** 24;
+/** From this size a download shows its progress, and is worth sharing with another cache. */
+const LARGE_BYTES = 2 ** 24;
+const MOST_FRUITLESS_TRIES = 3;
 export const RETRY = "Check the connection and run the same command again; a download goes on where it stopped.";
 
-export const isOffline = ({ offline }: RunOptions) =>
-  offline || /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? "");
+export const isSwitchedOn = (variable: string) => /^(1|true|yes|on)$/i.test(process.env[variable] ?? "");
+export const isOffline = ({ offline }: RunOptions) => offline || isSwitchedOn("HF_HUB_OFFLINE");
 
 /** Something that an offline run needs, and the cache lacks. */
 export class MissingOffline extends DocotError {
@@ -35,33 +52,89 @@ export class MissingOffline extends DocotError {
   }
 }
 
-/** `remedy` gets the HTTP status, if there was an answer at all. */
-export async function fetchOk(url: string, init: RequestInit, remedy: (status?: number) => string): Promise<Response> {
-  const response = await fetch(url, init).catch((error) => {
-    throw new DocotError(`Cannot reach ${url}: ${messageOf(error)}.`, remedy());
-  });
-  if (response.ok) return response;
-  await response.body?.cancel();
-  throw new DocotError(`${url} answered HTTP ${response.status}.`, remedy(response.status));
-}
+const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-async function fetchRest(file: RemoteFile, part: string, { onEvent }: RunOptions) {
-  const have = statSync(part, { throwIfNoEntry: false })?.size ?? 0;
-  if (have >= file.size && existsSync(part)) return;
+/** Adds what one request brings. Gives the reason if the connection broke. */
+async function fetchRest(file: RemoteFile, part: string, { onEvent, signal }: RunOptions): Promise<string | undefined> {
+  const have = sizeOf(part);
+  if (have >= file.size && existsSync(part)) return undefined;
   const response = await file.request(have ? { range: `bytes=${have}-` } : {});
   const resumed = response.status === 206;
   let done = resumed ? have : 0;
+  let broke: string | undefined;
   async function* counted() {
-    for await (const chunk of response.body ?? []) {
-      done += chunk.length;
-      if (file.size >= SHOW_PROGRESS_FROM_BYTES)
-        onEvent?.({ type: "progress", label: `Downloading ${file.label}`, unit: "bytes", done, total: file.size });
-      yield chunk;
+    try {
+      for await (const chunk of response.body ?? []) {
+        done += chunk.length;
+        if (file.size >= LARGE_BYTES)
+          onEvent?.({ type: "progress", label: `Downloading ${file.label}`, unit: "bytes", done, total: file.size });
+        yield chunk;
+      }
+    } catch (error) {
+      // Thrown, it would cut off the writes that are under way.
+      broke = messageOf(error);
     }
   }
   await pipeline(counted, createWriteStream(part, { flags: resumed ? "a" : "w" })).catch((error) => {
-    throw new DocotError(`The download of ${file.name} to ${dirname(part)} stopped: ${messageOf(error)}.`, RETRY);
+    throw new DocotError(
+      `Cannot write ${part}: ${messageOf(error)}.`,
+      "Make room, or set DOCOT_HOME to a folder that has some; a download goes on where it stopped.",
+    );
   });
+  signal?.throwIfAborted();
+  return broke;
+}
+
+/** A broken download goes on by itself for as long as it gains ground. */
+async function fetchWhole(file: RemoteFile, target: string, options: RunOptions): Promise<void> {
+  const part = `${target}.part`;
+  for (let most = sizeOf(part), fruitless = 0; ; ) {
+    const broke = await fetchRest(file, part, options);
+    if (!broke) break;
+    fruitless = sizeOf(part) > most ? 0 : fruitless + 1;
+    most = Math.max(most, sizeOf(part));
+    if (fruitless === MOST_FRUITLESS_TRIES)
+      throw new DocotError(`The download of ${file.name} to ${dirname(part)} stopped: ${broke}.`, RETRY);
+    if (fruitless > 0) await backOff(RETRY_POLICY, fruitless, 0, options.signal);
+  }
+  if (!(await isIntact(file, part, options))) {
+    rmSync(part);
+    throw new DocotError(
+      `The download of ${file.name} from ${file.source} has the wrong checksum.`,
+      "Run the same command to fetch it anew.",
+    );
+  }
+  renameSync(part, target);
+  if (file.size >= LARGE_BYTES) file.onLargeDownload?.(target);
+}
+
+const isIntact = async (file: RemoteFile, path: string, options: RunOptions) =>
+  (await digestFile(path, file.hash.copy(), options)) === file.digest;
+
+function link(source: string, target: string): void {
+  try {
+    linkSync(source, target);
+  } catch {
+    // Another disk, or another user's file.
+    symlinkSync(source, target);
+  }
+}
+
+/** A small file is copied, since people edit a config.json where it lies. */
+async function tookLocalCopy(file: RemoteFile, target: string, options: RunOptions): Promise<boolean> {
+  if (!file.localCopy) return false;
+  const source = realpathSync(file.localCopy);
+  // One that cannot be read is of as little use as one that has been changed.
+  if (!(await isIntact(file, source, options).catch(() => options.signal?.throwIfAborted()))) {
+    options.onEvent?.({ type: "notice", message: `${source} is not an exact copy of ${file.label}, and is not used.` });
+    return false;
+  }
+  const temporary = `${target}.copy`;
+  rmSync(temporary, { force: true });
+  (file.size >= LARGE_BYTES ? link : copyFileSync)(source, temporary);
+  renameSync(temporary, target);
+  rmSync(`${target}.part`, { force: true });
+  return true;
 }
 
 /** Downloads whichever files the folder lacks. A file gets its name only once its checksum is right. */
@@ -74,17 +147,8 @@ export async function downloadMissing(files: RemoteFile[], folder: string, optio
   try {
     for (const file of missing) {
       const target = join(folder, file.name);
-      const part = `${target}.part`;
       mkdirSync(dirname(target), { recursive: true });
-      await fetchRest(file, part, options);
-      if ((await digestFile(part, file.hash, options)) !== file.digest) {
-        rmSync(part);
-        throw new DocotError(
-          `The download of ${file.name} from ${file.source} has the wrong checksum.`,
-          "Run the same command to fetch it anew.",
-        );
-      }
-      renameSync(part, target);
+      if (!(await tookLocalCopy(file, target, options))) await fetchWhole(file, target, options);
     }
   } finally {
     release();

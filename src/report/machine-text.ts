@@ -18,7 +18,7 @@ export function modelsText(models: ModelListing[], freeMemory: number): string {
     tableLines([["model", "family", "stage", "licence", "size", "present", "fits", "tested"], ...rows], 4),
     [
       wrap(
-        `Sizes are in Q8_0, and ${gigabytes(freeMemory)} of memory is free. A family's name runs all its stages. Gated models need HF_TOKEN. Tested: docot has been run on these very weights.`,
+        `Sizes are in Q8_0, and ${gigabytes(freeMemory)} of memory is free. A family's name runs all its stages. Gated models need HF_TOKEN or "hf auth login". Tested: docot has been run on these very weights.`,
       ),
     ],
   );
@@ -39,7 +39,7 @@ export function checkupText(facts: Awaited<ReturnType<typeof checkup>>): string 
     memory: `${gigabytes(facts.freeMemoryBytes)} free of ${gigabytes(facts.memoryBytes)}`,
     ONNX: facts.onnxInstalled ? "installed" : "not installed; see docs/onnx.md",
     cache: `${cache.path}, ${cache.exists ? gigabytes(cache.bytes) : "not made yet"}`,
-    network: `${facts.offline ? "off (HF_HUB_OFFLINE)" : "used for what the cache lacks"}; HF_TOKEN is ${facts.hubTokenSet ? "set" : "not set"}`,
+    network: `${facts.offline ? "off (HF_HUB_OFFLINE)" : "used for what the cache lacks"}; ${facts.hubTokenSet ? "a" : "no"} Hugging Face token is set`,
   };
   return Object.entries(lines)
     .map(([name, text]) => name.padEnd(11) + text)

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isOffline } from "../base/download.js";
 import { messageOf } from "../base/errors.js";
 import { cachePath } from "../base/home.js";
+import { hubToken } from "../base/hub/access.js";
 import { DOCOT_VERSION } from "../base/installation.js";
 import { availableMemory, describeHardware } from "../base/machine.js";
 import type { BackendFacts } from "../engines/llama/backend.js";
@@ -32,6 +33,6 @@ export async function checkup() {
     onnxInstalled: isOnnxInstalled(),
     cache: { path: cache, exists: existsSync(cache), bytes: bytesIn(cache) },
     offline: isOffline({}),
-    hubTokenSet: Boolean(process.env.HF_TOKEN),
+    hubTokenSet: hubToken() !== undefined,
   };
 }

@@ -13,6 +13,9 @@ export function temporaryFolder() {
 export function useEmptyCache() {
   const home = temporaryFolder();
   vi.stubEnv("DOCOT_HOME", home);
+  // The user's own Hugging Face cache and token stay out of it.
+  vi.stubEnv("HF_HUB_CACHE", join(home, "no-standard-cache"));
+  vi.stubEnv("HF_TOKEN_PATH", join(home, "no-token"));
   onTestFinished(() => void vi.unstubAllEnvs());
   return home;
 }

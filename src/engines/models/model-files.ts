@@ -2,8 +2,8 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
+import { hubSnapshot, hubSubfolder, type Snapshot } from "../../base/hub/snapshot.js";
 import { type Choice, chooseFiles } from "./choose-files.js";
-import { hubSnapshot, hubSubfolder, type Snapshot } from "./hub.js";
 import type { ModelReference } from "./reference.js";
 import { ggufParts } from "./split.js";
 

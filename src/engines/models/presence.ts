@@ -1,6 +1,6 @@
-import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import { DocotError } from "../../base/errors.js";
+import { isAtHand } from "../../base/hub/snapshot.js";
 import { conversionPath } from "./conversion-cache.js";
 import { modelFiles } from "./model-files.js";
 import type { ModelReference } from "./reference.js";
@@ -23,5 +23,6 @@ export async function presence(reference: ModelReference): Promise<Presence> {
     const conversion = statSync(await conversionPath(model, {}), { throwIfNoEntry: false });
     if (conversion) return { present: true, bytes: conversion.size };
   }
-  return { present: model.files.every((file) => existsSync(join(model.folder, file))), bytes: ggufBytes(model) };
+  const { snapshot, files } = model;
+  return { present: !snapshot || files.every((file) => isAtHand(snapshot, file)), bytes: ggufBytes(model) };
 }

@@ -5,12 +5,12 @@ import { codeOf, DocotError, messageOf } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { fileSha256 } from "../../base/file-hash.js";
 import { cachePath } from "../../base/home.js";
+import { download, type Snapshot } from "../../base/hub/snapshot.js";
 import type { Weights } from "../llama/engine.js";
 import { type Checkpoint, conversionPath } from "./conversion-cache.js";
 import { readConfig } from "./convert/config.js";
 import { checkConvertible, convertCheckpoint } from "./convert/convert.js";
 import { checkGguf } from "./gguf-check.js";
-import { download, type Snapshot } from "./hub.js";
 import { modelFiles } from "./model-files.js";
 import type { ModelReference } from "./reference.js";
 

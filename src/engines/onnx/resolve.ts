@@ -3,7 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { RunOptions } from "../../base/events.js";
 import { fileSha256 } from "../../base/file-hash.js";
-import { download, hubSnapshot, hubSubfolder, type Snapshot } from "../models/hub.js";
+import { download, hubSnapshot, hubSubfolder, type Snapshot } from "../../base/hub/snapshot.js";
 import { checkExternalData, chooseExportFiles, type ExportFiles, SUBFOLDER } from "./files.js";
 import { type OnnxReference, parseOnnxReference } from "./reference.js";
 

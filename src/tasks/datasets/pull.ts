@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { downloadMissing, fetchOk, isOffline, MissingOffline } from "../../base/download.js";
+import { downloadMissing, isOffline, MissingOffline } from "../../base/download.js";
 import type { RunOptions } from "../../base/events.js";
+import { fetchOk } from "../../base/fetch.js";
 import { expandHome } from "../../base/home.js";
 import { addToCache, cachedPath, isCached } from "./cache.js";
 import { type DatasetFile, datasetNamed } from "./datasets.js";
@@ -30,7 +31,7 @@ export async function downloadFile(name: string, file: DatasetFile, options: Run
     size: file.bytes,
     label: `${name}/${basename(target)}`,
     source: repository,
-    request: (headers: Record<string, string>) => fetchOk(url, { headers, signal: options.signal }, () => remedy),
+    request: (headers: Record<string, string>) => fetchOk(url, headers, () => remedy, options),
     hash: createHash("sha256"),
     digest: file.sha256,
   };

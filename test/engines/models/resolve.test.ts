@@ -6,7 +6,7 @@ import { writeCheckpoint } from "../../support/checkpoint.js";
 import { shareRuntime } from "../../support/checkpoint-converted.js";
 import { writeFamily } from "../../support/checkpoint-family.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
-import { digest, filesWrittenBy, resolve, serveHub } from "../../support/hub-server.js";
+import { breakOff, digest, filesWrittenBy, resolve, serveHub } from "../../support/hub-server.js";
 
 shareRuntime();
 
@@ -67,12 +67,9 @@ test("the quantisation picks among GGUF files, and errors list the choices", asy
 });
 
 test("a broken download goes on where it stopped", async () => {
-  const breakOff = (response, bytes) =>
-    response.write(bytes.subarray(0, 1000), () => setTimeout(() => response.destroy(), 300));
   const requests = await serveHub(GGUFS, {
     send: (response, bytes, from) => (from ? response.end(bytes) : breakOff(response, bytes)),
   });
-  await expect(resolve("hf:owner/repo")).rejects.toThrow("stopped");
   expect(readFileSync((await resolve("hf:owner/repo")).path)).toEqual(GGUFS["m-Q8_0.gguf"]);
   expect(requests.at(-1).range).toBe("bytes=1000-");
 });

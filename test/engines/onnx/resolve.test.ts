@@ -36,7 +36,7 @@ async function serveHub() {
   });
   entries.push({ type: "directory", path: "onnx", size: 0, oid: "" });
   const server = createServer(({ url }, response) => {
-    const [, action, path] = url.match(/(revision|tree|resolve)\/\w+\/?(.*)$/);
+    const [, action, path] = url.match(/(revision|tree|resolve)\/\w+\/?([^?]*)/);
     if (action === "revision") return response.end(JSON.stringify({ sha: "c".repeat(40) }));
     if (action === "tree")
       return response.end(JSON.stringify(entries.filter((entry) => posix.dirname(entry.path) === (path || "."))));

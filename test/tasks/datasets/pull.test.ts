@@ -8,6 +8,7 @@ import { pullDataset } from "../../../src/tasks/datasets/pull.js";
 import { datasetsFolder, serveDatasets, upstreamFile } from "../../support/datasets.js";
 import { temporaryFile } from "../../support/files.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
+import { breakOff } from "../../support/hub-server.js";
 
 const BOTH_COMMANDS = /"docot pull folio" with a network, or "docot pull folio --from FILE_OR_FOLDER"/;
 
@@ -33,11 +34,8 @@ test.for(Object.keys(DATASETS))("%s is downloaded once, with its licence and wit
 
 test("a broken download goes on where it stopped", async ({ skip }) => {
   const requests = await serveDatasets(skip, (response, bytes, from) =>
-    from
-      ? response.end(bytes)
-      : response.write(bytes.subarray(0, 1000), () => setTimeout(() => response.destroy(), 300)),
+    from ? response.end(bytes) : breakOff(response, bytes),
   );
-  await expect(pullDataset("folio")).rejects.toThrow("stopped");
   await pullDataset("folio");
   expect(requests.at(-1).range).toBe("bytes=1000-");
   expectCached(skip, "folio");
