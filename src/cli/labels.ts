@@ -2,13 +2,14 @@ import { join } from "node:path";
 import { Command, Option } from "commander";
 import { oneLine } from "../base/terminal-safe.js";
 import { printReasoningTables, type SampleFlags, sampleOf, sampleOptions } from "./grading.js";
+import { showNotice } from "./results.js";
 
 const DEFAULT_ITEMS = "100";
 
 async function labels(folder: string, flags: SampleFlags & { out?: string; read?: string[]; marker?: string }) {
   const { readSheets, writeSheet } = await import("../run/grading/sheet.js");
   if (flags.read) {
-    const { labels, replaced, blank } = await readSheets(folder, flags.read, flags.marker);
+    const { labels, replaced, blank } = await readSheets(folder, flags.read, flags.marker, { onEvent: showNotice });
     const markers = [...new Set(labels.map(({ by }) => oneLine(by)))].join(", ");
     const changed = replaced > 0 ? ` ${replaced} replace another label under the same name.` : "";
     console.error(`Stored ${labels.length} labels from ${markers}; ${blank} rows were not marked.${changed}\n`);

@@ -3,12 +3,12 @@ import type { RunEvent } from "../base/events.js";
 import { terminalSafe } from "../base/terminal-safe.js";
 
 export const notify = (message: string) => console.error(terminalSafe(message));
+export const showNotice = (event: RunEvent) => event.type === "notice" && notify(event.message);
 
 /** Leaves the folder's page, and says where both are. Gives the report. */
 export async function leaveReport(folder: string): Promise<Report> {
   const { saveRunPage } = await import("../report/save-run-page.js");
-  const onEvent = (event: RunEvent) => event.type === "notice" && notify(event.message);
-  const { path, report } = await saveRunPage(folder, { onEvent });
+  const { path, report } = await saveRunPage(folder, { onEvent: showNotice });
   notify(`Run folder: ${folder}`);
   if (path) notify(`Report: ${path}`);
   return report;

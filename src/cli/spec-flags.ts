@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { DEFAULT_ARMS } from "../design/arms.js";
 import { commaList, flagName } from "./options.js";
+import { showNotice } from "./results.js";
 
 function columnPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, role, column] = text.match(/^([^=]+)=(.*)$/s) ?? [];
@@ -28,12 +29,16 @@ export function taskOptions(command: Command): void {
     )
     .option("--answers <kind>", "what the answers are: number, letter, text, index0 or index1 (default: what fits)")
     .option("--decimal <mark>", "the answers' decimal mark: point or comma (default: what they show)")
+    .option("--encoding <name>", "that of a file that is not UTF-8, such as windows-1250 (default: detected)")
     .option("--demonstrations <file>", "worked examples for --shots (default: the first rows with reasoning)");
 }
 
 /** An experiment file's settings with the flags laid over them, and where the user wrote each. */
 export async function specInput(file: string | undefined, { model, task, column, ...rest }: Record<string, unknown>) {
-  const fromFile = file === undefined ? undefined : (await import("../run/spec/spec-file.js")).readSpecFile(file);
+  const fromFile =
+    file === undefined
+      ? undefined
+      : (await import("../run/spec/spec-file.js")).readSpecFile(file, { onEvent: showNotice });
   const columns = column && { ...(fromFile?.values.columns as object), ...column };
   const flags = Object.fromEntries(
     Object.entries({ models: model, tasks: task, columns, ...rest }).filter(([, value]) => value !== undefined),

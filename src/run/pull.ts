@@ -17,7 +17,7 @@ async function pullModels(entries: ModelEntry[], options: RunOptions): Promise<s
 }
 
 async function pullExperiment(file: string, from: string | undefined, options: RunOptions): Promise<string[]> {
-  const { values, places } = readSpecFile(file);
+  const { values, places } = readSpecFile(file, options);
   const spec = parseSpec(values, (key) => places.get(key) ?? `${file}: "${key}"`);
   const datasets = spec.tasks.filter((task) => typeof task === "string" && isDatasetName(task));
   for (const name of datasets) await pullDataset(name, { ...options, from });

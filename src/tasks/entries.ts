@@ -1,3 +1,4 @@
+import iconv from "iconv-lite";
 import { z } from "zod";
 import { oneOf, text } from "../base/fields.js";
 import { LIMITS } from "../base/limits.js";
@@ -39,6 +40,7 @@ export const fileSettingsFields = {
     .optional(),
   answers: oneOf(["number", "letter", "text", "index0", "index1"]).optional(),
   decimal: oneOf(["point", "comma"]).optional(),
+  encoding: text.refine(iconv.encodingExists, "must name an encoding, such as windows-1250 or macroman").optional(),
   demonstrations: text.optional(),
 };
 

@@ -67,13 +67,14 @@ async function fileTask(entry: FileTask, settings: TaskSettings, others: string[
   const path = resolve(expandHome(file));
   // Data sets are often saved as <name>/test.jsonl.
   const needsFolder = isBuiltIn(basename(path)) || others.some((other) => basename(other) === basename(path));
-  const items = await killable(options, () => readItems(expandHome(file), layout));
+  const items = await killable(options, () => readItems(expandHome(file), layout, options));
   options.onEvent?.({ type: "notice", message: `${file}: ${partsOf(items)}.` });
   return listedTask({
     name: name ?? (needsFolder ? `${basename(dirname(path))}/${basename(path)}` : basename(path)),
     noun,
     items,
-    demonstrations: demonstrations === undefined ? undefined : await readItems(expandHome(demonstrations), layout),
+    demonstrations:
+      demonstrations === undefined ? undefined : await readItems(expandHome(demonstrations), layout, options),
   });
 }
 

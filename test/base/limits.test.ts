@@ -1,8 +1,8 @@
 import { truncateSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { readBytes } from "../../src/base/files/bytes.js";
 import { LineCutter } from "../../src/base/files/lines.js";
-import { readBytes } from "../../src/base/files/text.js";
 import { LIMITS } from "../../src/base/limits.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
 import { readItems } from "../../src/tasks/file/read-items.js";

@@ -1,6 +1,6 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { DocotError } from "../errors.js";
-import { readText } from "./text.js";
+import { type Decoding, readText } from "./text.js";
 
 export interface DelimitedTable {
   columns: string[];
@@ -113,6 +113,7 @@ export function readDelimited(
   path: string,
   isHeader: HeaderTest,
   remedy = "Put the columns' names in the first row.",
+  decoding?: Decoding,
 ): DelimitedTable {
-  return parseDelimited(readText(path), path, isHeader, remedy);
+  return parseDelimited(readText(path, decoding), path, isHeader, remedy);
 }

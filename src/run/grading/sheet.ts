@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, parse } from "node:path";
 import { codeOf, DocotError } from "../../base/errors.js";
 import { readDelimited } from "../../base/files/delimited.js";
+import type { Decoding } from "../../base/files/text.js";
 import { csvLines } from "../../base/spreadsheet.js";
 import { type Grade, type Label, labelKey, withLabels } from "../../store/labels.js";
 import { optionLines } from "../../tasks/answers/letters.js";
@@ -42,9 +43,14 @@ function gradeOf(written: string, place: string): Grade {
   );
 }
 
-function marksIn(path: string, replies: Map<string, Gradable>, marker: string | undefined) {
+function marksIn(path: string, replies: Map<string, Gradable>, marker: string | undefined, decoding?: Decoding) {
   const isHeader = (cells: string[]) => ["key", "label"].every((name) => cells.some((c) => c.toLowerCase() === name));
-  const table = readDelimited(path, isHeader, 'Keep the columns "key" and "label" that `docot labels` wrote.');
+  const table = readDelimited(
+    path,
+    isHeader,
+    'Keep the columns "key" and "label" that `docot labels` wrote.',
+    decoding,
+  );
   const rows = table.rows.map(({ line, values }) => {
     const cell = (name: string) => values[table.columns.find((column) => column.toLowerCase() === name) ?? ""] ?? "";
     return { place: `${path}, line ${line}`, key: cell("key"), written: cell("label"), name: cell("marker") };
@@ -73,9 +79,9 @@ function marksIn(path: string, replies: Map<string, Gradable>, marker: string | 
 }
 
 /** Stores the marks of filled-in sheets: all of them, or none if any is unclear. A marker's later sheet replaces marks. */
-export async function readSheets(folder: string, paths: string[], marker?: string) {
+export async function readSheets(folder: string, paths: string[], marker?: string, decoding?: Decoding) {
   const replies = new Map(sampleReplies(folder).map((reply) => [reply.key, reply]));
-  const sheets = paths.map((path) => marksIn(path, replies, marker));
+  const sheets = paths.map((path) => marksIn(path, replies, marker, decoding));
   const marks = new Map<string, { label: Label; place: string }>();
   for (const mark of sheets.flatMap((sheet) => sheet.marks)) {
     const earlier = marks.get(labelKey(mark.label));

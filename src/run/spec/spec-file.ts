@@ -3,7 +3,8 @@ import { dirname, resolve } from "node:path";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { isRecord } from "../../base/fields.js";
-import { decodeText, readBytes } from "../../base/files/text.js";
+import { readBytes } from "../../base/files/bytes.js";
+import { type Decoding, decodeText } from "../../base/files/text.js";
 import { expandHome } from "../../base/home.js";
 import { LIMITS } from "../../base/limits.js";
 import { BACKENDS } from "../../engines/local/native-config.js";
@@ -74,8 +75,8 @@ function refuseDeepText(text: string, path: string): void {
   if (offset !== undefined) throw new DocotError(`${path}, line ${lines.linePos(offset).line}: ${TOO_DEEP}`, FLATTEN);
 }
 
-export function readSpecFile(path: string): SpecFile {
-  const text = decodeText(readBytes(path, LIMITS.experimentFileBytes), path);
+export function readSpecFile(path: string, decoding?: Decoding): SpecFile {
+  const text = decodeText(readBytes(path, LIMITS.experimentFileBytes), path, decoding);
   refuseDeepText(text, path);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });

@@ -1,7 +1,7 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { DocotError } from "../../base/errors.js";
-import { readBytes } from "../../base/files/text.js";
+import { readBytes } from "../../base/files/bytes.js";
 import { isContentOf } from "./cache.js";
 import type { Dataset, DatasetFile } from "./datasets.js";
 

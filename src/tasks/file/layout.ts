@@ -8,4 +8,6 @@ export interface Layout {
   answers?: "number" | "letter" | "text" | "index0" | "index1";
   /** The decimal mark of answers that are stored as text. Default: the one that they show. */
   decimal?: "point" | "comma";
+  /** That of a file that is not UTF-8, such as "windows-1250". Default: detected, and named in a notice. */
+  encoding?: string;
 }

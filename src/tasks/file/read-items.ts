@@ -1,4 +1,5 @@
 import { DocotError } from "../../base/errors.js";
+import type { RunOptions } from "../../base/events.js";
 import type { Item } from "../item.js";
 import { readAnswers } from "./answers.js";
 import { chooseColumns, keyOf } from "./columns.js";
@@ -21,8 +22,8 @@ function readQuestion(field: Field): string {
 }
 
 /** The items of a JSON Lines, JSON, CSV, TSV or Parquet file, in its order. */
-export async function readItems(path: string, layout: Layout = {}): Promise<Item[]> {
-  const table = await readTable(path, layout.columns);
+export async function readItems(path: string, layout: Layout = {}, { onEvent }: RunOptions = {}): Promise<Item[]> {
+  const table = await readTable(path, layout, onEvent);
   if (table.rows.length === 0)
     throw new DocotError(`${path} has no items.`, "Give a file with a question and an answer in each row.");
   const columns = chooseColumns(table, layout.columns);
