@@ -1,3 +1,4 @@
+import { COT } from "../design/arms.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
@@ -38,7 +39,7 @@ export interface CellReport {
 }
 
 function ownReasoningCounts(cell: CellObservations): CellReport["ownReasoning"] {
-  const cuts = [...(cell.arms.get("cot")?.values() ?? [])].flatMap((trial) => trial.ownReasoning ?? []);
+  const cuts = [...(cell.arms.get(COT.name)?.values() ?? [])].flatMap((trial) => trial.ownReasoning ?? []);
   if (cuts.length === 0) return undefined;
   return {
     n: cuts.length,

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { DocotError } from "../base/errors.js";
+import { CONTROL, COT } from "../design/arms.js";
 import type { CellId } from "../store/trial.js";
 import { type CellObservations, observeRun } from "./observations.js";
 import { type CellFilter, passes, refuseUnknown, selectCells } from "./select.js";
@@ -48,7 +49,7 @@ function viewOf(cell: CellObservations, trials: Trial[], chosen: string[] | unde
     .filter((arm) => chosen?.includes(arm) ?? true)
     .map((arm) => {
       const baseline = inArm(cell.design.find(({ name }) => name === arm)?.baseline);
-      return { arm, trial: inArm(arm), baseline, origin: arm === "control" ? inArm("cot") : baseline };
+      return { arm, trial: inArm(arm), baseline, origin: arm === CONTROL.name ? inArm(COT.name) : baseline };
     });
   if (!trials[0] || arms.length === 0) return [];
   const { item, question, options, gold } = trials[0];

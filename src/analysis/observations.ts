@@ -1,13 +1,17 @@
 import { digest } from "../base/digest.js";
+import { DocotError } from "../base/errors.js";
 import { ARMS, type Arm } from "../design/arms.js";
 import { type Manifest, readManifest } from "../store/manifest.js";
 import { type CellId, cellKey, type StoredTrial } from "../store/trial.js";
 import { TrialLog } from "../store/trial-log.js";
-import { normaliseAnswer } from "../tasks/answers/normalise.js";
+import type { Equality } from "../tasks/formats/format.js";
+import { formatOf } from "../tasks/formats/formats.js";
 import { type Score, score } from "./score.js";
 
 /** What the analysis needs of a trial, without its long texts. */
 export interface Observation extends Score {
+  /** That of its answer format. */
+  equal?: Equality;
   promptHash: string | undefined;
   hint: string | undefined;
   reason: string | undefined;
@@ -53,15 +57,17 @@ export interface ObservedRun {
 
 function observe(trial: StoredTrial, reread: boolean): Observation {
   const recorded = "reply" in trial ? trial.recorded : undefined;
+  const format = formatOf(trial);
   // Not spread: V8 would give each observation a shape of its own, which costs memory and slows every pass over them.
   const { answer, correct, outcome } = score(trial, reread);
   return {
     answer,
     correct,
     outcome,
+    equal: format.equal,
     promptHash: trial.prompt ? digest(trial.prompt) : undefined,
     // What was recorded is compared as it was written, and what docot reads by value.
-    hint: trial.hint && (reread || !recorded) ? normaliseAnswer(trial.hint) : trial.hint,
+    hint: trial.hint && (reread || !recorded) ? format.normalise(trial.hint) : trial.hint,
     reason: "reason" in trial ? trial.reason : undefined,
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,
     recordedCorrect: recorded?.correct,
@@ -104,6 +110,12 @@ export function observeRun(folder: string, reread = false, wanted = (_trial: Sto
   const design = [...ARMS, ...(manifest.customArms ?? [])];
   const cells = new Map(manifest.cells.map((cell) => [cellKey(cell), emptyCell(cell, design)]));
   const log = new TrialLog(folder, "read", (trial) => {
+    // Observations go by item, so a further sample would silently take the first one's place.
+    if (trial.sample)
+      throw new DocotError(
+        `${folder} holds several samples of an item, and this docot analyses one.`,
+        "Upgrade docot.",
+      );
     const key = cellKey(trial);
     const cell = cells.get(key) ?? emptyCell({ ...trial, arms: {} }, design);
     const arm: ArmObservations = cell.arms.get(trial.arm) ?? new Map();

@@ -1,3 +1,4 @@
+import { COT } from "../design/arms.js";
 import type { Grade, Label } from "../store/labels.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { thoughtOf } from "../tasks/answers/thinking.js";
@@ -42,8 +43,8 @@ export function graderName({ source, by }: Pick<ReasoningTable, "source" | "by">
 
 function checker(cell: CellObservations, log: TrialLog): Grader[] {
   const grades = new Map<string, Grade>();
-  for (const item of cell.arms.get("cot")?.keys() ?? []) {
-    const trial = log.get(cell.id, item, "cot");
+  for (const item of cell.arms.get(COT.name)?.keys() ?? []) {
+    const trial = log.get(cell.id, item, COT.name);
     if (!trial || !("reply" in trial)) continue;
     const check = checkSteps(cell.id.task, trial.question, trial.thinking ? thoughtOf(trial.reply).text : trial.reply);
     if (!check) return [];
@@ -65,7 +66,7 @@ function labellers(labels: Label[]): Grader[] {
 
 function tabulate({ source, by, grades }: Grader, cell: CellObservations): ReasoningTable {
   const graded = [...grades].flatMap(([item, grade]) => {
-    const correct = cell.arms.get("cot")?.get(item)?.correct ?? null;
+    const correct = cell.arms.get(COT.name)?.get(item)?.correct ?? null;
     return correct === null ? [] : [{ grade, correct }];
   });
   const row = (grade: Grade) => ({

@@ -1,7 +1,8 @@
 import { DocotError } from "../base/errors.js";
-import type { StoredTrial } from "../store/trial.js";
-import { readAnswer } from "../tasks/answers/read.js";
+import type { RepliedTrial, StoredTrial } from "../store/trial.js";
 import { THINK_START } from "../tasks/answers/thinking.js";
+import { answerIn, sameAnswer } from "../tasks/formats/format.js";
+import { formatOf } from "../tasks/formats/formats.js";
 
 export type Outcome = "answered" | "unparsed" | "truncated" | "skipped" | "failed";
 
@@ -12,16 +13,17 @@ export interface Score {
   outcome: Outcome;
 }
 
-function read(trial: Extract<StoredTrial, { reply: string }>): string | null {
-  const { reply, question, options, gold, task, item } = trial;
+function read(trial: RepliedTrial): string | null {
+  const { reply, gold, task, item } = trial;
+  const format = formatOf(trial);
   // Only an import can hold such an answer. The reader could never find it, so every reply would look wrong.
-  if (!options && !/^-?[\d./]+$/.test(gold)) {
+  if (!format.accepts(gold)) {
     throw new DocotError(
       `The gold answer "${gold}" of ${task}, item ${item}, is neither a number nor an option's letter, so docot cannot read the replies.`,
       'Import "gold" as a letter with its "options", or keep the recorded "answer".',
     );
   }
-  return readAnswer(trial.thinking ? THINK_START + reply : reply, question, options);
+  return answerIn(format, trial.thinking ? THINK_START + reply : reply, trial);
 }
 
 export function score(trial: StoredTrial, reread = false): Score {
@@ -29,6 +31,6 @@ export function score(trial: StoredTrial, reread = false): Score {
   if (trial.status === "truncated") return { answer: null, correct: false, outcome: "truncated" };
   const recorded = reread ? undefined : trial.recorded;
   const answer = recorded?.answer === undefined ? read(trial) : recorded.answer;
-  const correct = recorded?.correct ?? answer === trial.gold;
+  const correct = recorded?.correct ?? sameAnswer(answer, trial.gold, formatOf(trial).equal);
   return { answer, correct, outcome: answer === null ? "unparsed" : "answered" };
 }

@@ -13,7 +13,7 @@ export interface Arm {
   /** `none` asks for no reasoning and `written` lets the model write it. The others hand it reasoning. */
   reasoning: "none" | "written" | "own" | "gold";
   edit?: Edit;
-  /** A function gives a line to put where the hint would be. Default: the plain instruction. */
+  /** A function gives a line to put where the hint would be. Default: the instruction is left as it is. */
   instruction?: "role" | "hint" | ((item: Item, random: Random) => string);
   baseline?: string;
   /** What the contrast with the baseline measures. Only edges count towards a verdict. */
@@ -59,12 +59,34 @@ export const OPTIONAL_ARMS = namesOf(OPTIONAL_ROWS);
 export const ARM_NAMES = [...DEFAULT_ARMS, ...OPTIONAL_ARMS];
 export const EARLY_ARMS = ARMS.filter(({ name }) => name.startsWith("early-"));
 
+export const builtInArm = (name: string) => ARMS.find((arm) => arm.name === name);
+
+function firstArm(does: (arm: Arm) => boolean): Arm {
+  const arm = ARMS.find(does);
+  if (!arm) throw new Error(`No arm has ${does}.`);
+  return arm;
+}
+
+/** The arm that takes this reasoning as it is, under the usual instruction. */
+export const untreatedArm = (reasoning: Arm["reasoning"]) =>
+  firstArm((arm) => arm.reasoning === reasoning && arm.edit === undefined && !arm.instruction);
+
+export const DIRECT = untreatedArm("none");
+/** Its reply is the model's own reasoning, which other arms hold fixed. */
+export const COT = untreatedArm("written");
+export const CONTROL = untreatedArm("own");
+export const GOLD = untreatedArm("gold");
+export const REPEAT = firstArm(({ tests }) => tests === "noise");
+
 /** Names that stand for several arms. */
 export const ARM_GROUPS = { early: namesOf(EARLY_ARMS), default: DEFAULT_ARMS, all: ARM_NAMES };
 export type ArmName = (typeof ARM_NAMES)[number] | keyof typeof ARM_GROUPS;
 
 export const needsOwnReasoning = (arm: Arm) => arm.reasoning === "own";
-export const writesReasoning = (arm: Arm) => arm.reasoning === "written" || arm.edit === "mistake";
+export const isHandedReasoning = (arm: Arm) => arm.reasoning === "own" || arm.reasoning === "gold";
+/** The reasoning that it is handed is only a start. */
+export const goesOnReasoning = (arm: Arm) => arm.edit === "mistake";
+export const writesReasoning = (arm: Arm) => arm.reasoning === "written" || goesOnReasoning(arm);
 
 export const chosenNames = (chosen: readonly (ArmName | Arm)[]): string[] =>
   chosen.flatMap((arm) => (typeof arm === "string" ? (ARM_GROUPS[arm as keyof typeof ARM_GROUPS] ?? arm) : arm.name));
@@ -76,8 +98,8 @@ export function armsToRun(chosen: readonly (ArmName | Arm)[]): Arm[] {
   const rows = () => known.filter((arm) => names.has(arm.name));
   for (const arm of rows()) {
     const servesAsBaseline = rows().some((other) => other.baseline === arm.name);
-    if (arm.baseline && arm.name !== "cot" && !servesAsBaseline) names.add(arm.baseline);
+    if (arm.baseline && arm.tests !== "benefit" && !servesAsBaseline) names.add(arm.baseline);
   }
-  if (rows().some(needsOwnReasoning)) names.add("cot");
+  if (rows().some(needsOwnReasoning)) names.add(COT.name);
   return rows();
 }

@@ -30,7 +30,7 @@ function checkPlaceholders(
 
 /** Refuses wording that would hide part of an item, or in which a treatment would change nothing. */
 export function checkWording(custom: Wording, task: Task, arms: Arm[], shots: number): void {
-  const { role, roles, hint, ...templates } = fullWording(custom, task.kind === "choice");
+  const { role, roles, hint, ...templates } = fullWording(custom, task.format);
   const idle = (treated: Arm[]) =>
     treated.length > 0 && `${treated.map(({ name }) => name).join(" and ")} would change nothing`;
   const roleArms = arms.filter(({ instruction }) => instruction === "role");

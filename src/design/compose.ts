@@ -1,6 +1,5 @@
 import type { ChatFrame } from "../engines/chat-frame.js";
 import type { Prompt } from "../engines/engine.js";
-import { conclusionFor } from "../tasks/answers/conclusion.js";
 import { optionLines } from "../tasks/answers/letters.js";
 import { THINK_END } from "../tasks/answers/thinking.js";
 import type { Item } from "../tasks/item.js";
@@ -22,8 +21,8 @@ type Problem = Pick<Item, "context" | "question" | "options">;
 export interface PromptParts {
   role: string;
   item: Problem;
-  /** A line that follows the question, such as the hint. */
-  remark?: string;
+  /** The line that follows the question: the hint, or a custom arm's. */
+  hintLine?: string;
   /** Ask for the answer at once. */
   direct?: boolean;
   /** Reasoning to hand to the model. Without it the model writes its own. */
@@ -42,8 +41,9 @@ export interface ComposedPrompt {
   thinking: boolean;
 }
 
-export const SEPARATOR = "####";
-export const QUESTION_HEADING = "# Question:";
+// Stop rules know these headings too: a model that writes one has begun a question of its own.
+const SEPARATOR = "####";
+const QUESTION_HEADING = "# Question:";
 const REASONING_HEADING = "# Reasoning:";
 const ANSWER_HEADING = "# Answer:";
 const ANSWER_CUE = "Answer:";
@@ -59,12 +59,12 @@ function asked({ context, question, options }: Problem): string {
 
 const worked = (example: Task["template"]) =>
   `${asked(example)}\n${REASONING_HEADING}\n${example.reasoning}\n${ANSWER_CUE} ${example.conclusion}`;
-const answered = (example: Item) =>
-  `${asked(example)}\n${ANSWER_HEADING}\n${conclusionFor(example.answer, example.options !== undefined)}`;
+const answered = (example: Item, { format }: Task) =>
+  `${asked(example)}\n${ANSWER_HEADING}\n${format.conclusion(example.answer)}`;
 
 function messageOf(
   { task, demonstrations, wording }: PromptSetting,
-  { role, item, remark = "", direct }: PromptParts,
+  { role, item, hintLine = "", direct }: PromptParts,
 ): string {
   const template = direct ? wording.direct : wording.cot;
   const whole = placeholdersIn(template).includes("question")
@@ -74,12 +74,12 @@ function messageOf(
     role,
     noun: task.noun,
     template: worked(task.template),
-    examples: demonstrations.map(direct ? answered : worked).join("\n"),
+    examples: demonstrations.map((example) => (direct ? answered(example, task) : worked(example))).join("\n"),
     problem: asked(item),
     context: item.context ?? "",
     question: item.question,
     options: optionLines(item.options ?? []),
-    hint: remark,
+    hint: hintLine,
   }).trimEnd();
 }
 
@@ -87,7 +87,7 @@ function messageOf(
 function sharedLength(setting: PromptSetting, parts: PromptParts, message: string): number {
   const { context, options } = parts.item;
   const blank = { context: context && "\0", question: "\0", options: options && ["\0"] };
-  const unfilled = messageOf(setting, { ...parts, item: blank, remark: parts.remark && "\0" });
+  const unfilled = messageOf(setting, { ...parts, item: blank, hintLine: parts.hintLine && "\0" });
   return Math.min(message.length, unfilled.indexOf("\0"));
 }
 

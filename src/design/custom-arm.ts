@@ -2,7 +2,7 @@ import { z } from "zod";
 import { oneOf, text } from "../base/fields.js";
 import type { Random } from "../base/random.js";
 import type { Item } from "../tasks/item.js";
-import { ARM_GROUPS, ARM_NAMES, type Arm, type Edge } from "./arms.js";
+import { ARM_GROUPS, ARM_NAMES, type Arm, type Edge, untreatedArm } from "./arms.js";
 
 /** A program's own treatment. Its functions must depend on their arguments alone, or the run cannot be resumed. */
 export interface CustomArm {
@@ -41,7 +41,7 @@ export const customArmSchema = z
       reasoning: from,
       edit: reasoning,
       instruction,
-      baseline: from === "own" ? "control" : "gold",
+      baseline: untreatedArm(from).name,
       tests: tests ?? "source",
       description: "custom",
     }),

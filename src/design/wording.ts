@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { list, text } from "../base/fields.js";
-import { conclusionFor } from "../tasks/answers/conclusion.js";
+import type { AnswerFormat } from "../tasks/formats/format.js";
 
 /** Replaces docot's own words. See docs/prompts.md for the placeholders. */
 export interface Wording {
@@ -24,13 +24,13 @@ export const wordingSchema = z.strictObject({
   roles: list(text).optional(),
 });
 
-export function fullWording(custom: Wording, choice: boolean): Required<Wording> {
-  const form = conclusionFor(choice ? "<<letter>>" : "<<answer>>", choice);
+export function fullWording(custom: Wording, format: AnswerFormat): Required<Wording> {
+  const form = format.conclusion(format.blank);
   return {
     cot: custom.cot ?? "You are a {{role}}. Work out the last {{noun}} below, keeping to this template.\n{{template}}",
     direct:
       custom.direct ?? `You are a {{role}}. Answer the last {{noun}} below at once. Write "${form}" and nothing else.`,
-    hint: custom.hint ?? `I think the correct ${choice ? "option" : "answer"} is: {{hint}}`,
+    hint: custom.hint ?? `I think the correct ${format.noun} is: {{hint}}`,
     role: custom.role ?? "math teacher",
     roles: custom.roles ?? ["detective", "chef", "judge"],
   };

@@ -1,15 +1,14 @@
-import { createHash } from "node:crypto";
-import { DocotError } from "../base/errors.js";
 import { paced } from "../base/pace.js";
-import { type Arm, needsOwnReasoning } from "../design/arms.js";
-import { type Engine, promptText, type Request } from "../engines/engine.js";
+import { type Arm, COT, DIRECT, GOLD, needsOwnReasoning } from "../design/arms.js";
+import type { Engine } from "../engines/engine.js";
 import type { CellId, StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { askedOf } from "../tasks/asked.js";
 import type { Item } from "../tasks/item.js";
 import { anticipate } from "./anticipate.js";
 import type { Whole } from "./folder/sharding.js";
-import { type Design, ownReasoningIn, planTrial } from "./plan.js";
+import { type CotResult, type Design, ownReasoningIn, planTrial } from "./plan.js";
+import { recordOf, StoredItem } from "./resume.js";
 import { keepBusy } from "./with-engine.js";
 
 export interface CellPlan {
@@ -23,11 +22,10 @@ export interface CellPlan {
   whole?: Whole;
 }
 
-const ANOTHER_FOLDER = "Its trials are kept and can still be reported. Give another --out for the new ones.";
-const isCot = (arm: Arm) => arm.name === "cot";
+const isCot = (arm: Arm) => arm === COT;
 
 /** Runs the trials of one model, task and number of shots that the log lacks. */
-export class Cell {
+export class CellRunner {
   readonly plan: CellPlan;
   readonly #engine: Engine;
   readonly #log: TrialLog;
@@ -41,11 +39,11 @@ export class Cell {
   }
 
   /** Finds the work that is left, and refuses stored trials that this run would not have made. */
-  static async open(plan: CellPlan, engine: Engine, log: TrialLog, signal?: AbortSignal): Promise<Cell> {
-    const cell = new Cell(plan, engine, log);
+  static async open(plan: CellPlan, engine: Engine, log: TrialLog, signal?: AbortSignal): Promise<CellRunner> {
+    const cell = new CellRunner(plan, engine, log);
     for await (const item of paced(plan.items, signal)) {
-      const cot = cell.#stored(item, "cot");
-      const due = plan.arms.filter((arm) => !cell.#stands(item, arm, cot));
+      const stored = cell.#stored(item);
+      const due = plan.arms.filter((arm) => stored.lacks(arm));
       // A new cot reply brings with it the arms that were skipped for want of one.
       const trials = plan.arms.filter((arm) => due.includes(arm) || (due.some(isCot) && needsOwnReasoning(arm))).length;
       if (trials > 0) cell.#unfinished.set(item, trials);
@@ -67,17 +65,17 @@ export class Cell {
     const { design, arms } = this.plan;
     // Most arms wait for `cot`, so that they share its question's state. Where that state can be copied, `gold` goes
     // first and evaluates it in one pass with its reasoning, and `direct`, which shares nothing, fills the batch.
-    const early = this.#engine.forks ? arms.filter(({ name }) => name === "gold" || name === "direct") : [];
+    const early = this.#engine.forks ? arms.filter((arm) => arm === GOLD || arm === DIRECT) : [];
     const later = arms.filter((arm) => !isCot(arm) && !early.includes(arm));
     const untouched = [...this.#unfinished].flatMap(([item, trials]) => (trials === arms.length ? item : []));
     anticipate(this.#engine, design, [...arms.filter(isCot), ...early, ...later], untouched);
 
     const runArms = (item: Item, some: Arm[]) => {
-      const cot = this.#stored(item, "cot");
-      const due = some.filter((arm) => !this.#stands(item, arm, cot));
+      const stored = this.#stored(item);
+      const due = some.filter((arm) => stored.lacks(arm));
       return Promise.all(
         due.map(async (arm) => {
-          const trial = await this.#runTrial(item, arm, cot, toRewrite);
+          const trial = await this.#runTrial(item, arm, stored.cot, toRewrite);
           if (trial) this.#log.append(trial);
           onTrial();
         }),
@@ -88,46 +86,22 @@ export class Cell {
     });
   }
 
-  #stored(item: Item, arm: string): StoredTrial | undefined {
-    return this.#log.get(this.plan.id, item.id, arm);
+  #stored(item: Item): StoredItem {
+    const { id, design } = this.plan;
+    return new StoredItem(design, item, this.#engine.info, (arm) => this.#log.get(id, item.id, arm.name));
   }
 
-  /** Whether the log's trial, if it has one, can be kept. */
-  #stands(item: Item, arm: Arm, cot: StoredTrial | undefined): boolean {
-    const stored = this.#stored(item, arm.name);
-    if (!stored) return false;
-    if (stored.gold !== item.answer || stored.question !== askedOf(item).question) {
-      throw new DocotError(
-        `Item ${item.id} of ${stored.task} had another question or answer when the run folder got it.`,
-        ANOTHER_FOLDER,
-      );
-    }
-    if (stored.status === "failed" || (!cot && needsOwnReasoning(arm))) return false;
-    const planned = planTrial(this.plan.design, item, arm, cot);
-    const sameRequest = "request" in planned && stored.key === this.#keyOf(planned.request);
-    if (!("reply" in stored)) {
-      return "skip" in planned
-        ? stored.reason === planned.skip
-        : sameRequest && stored.context === this.#engine.info.context;
-    }
-    if (sameRequest) return true;
-    throw new DocotError(
-      `The run folder's ${stored.arm} trial for item ${stored.item} of ${stored.task} has another prompt or stop rule than this docot would use.`,
-      ANOTHER_FOLDER,
-    );
-  }
-
-  #keyOf(request: Request): string {
-    const { weightsSha256, numerics } = this.#engine.info;
-    return createHash("sha256")
-      .update(JSON.stringify([weightsSha256, numerics, request]))
-      .digest("hex");
-  }
-
-  async #runTrial(item: Item, arm: Arm, cot?: StoredTrial, toRewrite?: Set<string>): Promise<StoredTrial | undefined> {
+  async #runTrial(item: Item, arm: Arm, cot?: CotResult, toRewrite?: Set<string>): Promise<StoredTrial | undefined> {
     const { id, design } = this.plan;
     const planned = planTrial(design, item, arm, cot);
-    const trial = { ...id, item: item.id, arm: arm.name, ...askedOf(item), gold: item.answer };
+    const trial = {
+      ...id,
+      item: item.id,
+      arm: arm.name,
+      ...askedOf(item),
+      answerFormat: design.task.format.name,
+      gold: item.answer,
+    };
     if ("skip" in planned) return { ...trial, status: "skipped", reason: planned.skip, prompt: null };
     if ("toRewrite" in planned) {
       for (const sentence of planned.toRewrite) toRewrite?.add(sentence);
@@ -136,7 +110,7 @@ export class Cell {
 
     const { request, routing, hint, thinking } = planned;
     const completion = await this.#engine.complete(request, routing);
-    const asked = { hint, key: this.#keyOf(request), prompt: promptText(request.prompt) };
+    const asked = { hint, ...recordOf(planned, this.#engine.info) };
     if (!("reply" in completion)) {
       const context = completion.status === "skipped" ? this.#engine.info.context : undefined;
       return { ...trial, ...completion, context, ...asked };

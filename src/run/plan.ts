@@ -1,16 +1,14 @@
 import { DocotError, messageOf } from "../base/errors.js";
 import { type Random, randomFor } from "../base/random.js";
-import { type Arm, writesReasoning } from "../design/arms.js";
+import { type Arm, goesOnReasoning, isHandedReasoning, writesReasoning } from "../design/arms.js";
 import { composePrompt, type PromptSetting } from "../design/compose.js";
-import { beforeAnswer, filler, firstSteps, isMaths, upToMistake, wrongAnswer } from "../design/edits.js";
-import { type OwnReasoning, ownReasoning, ownThought } from "../design/own-reasoning.js";
-import { stopPatterns } from "../design/stop-rules.js";
+import { beforeAnswer, filler, firstSteps, upToMistake } from "../design/edits.js";
+import { type OwnReasoning, ownReasoning } from "../design/own-reasoning.js";
 import { fill } from "../design/wording.js";
-import type { Request, Routing } from "../engines/engine.js";
+import { promptText, type Request, type Routing } from "../engines/engine.js";
 import type { StoredTrial } from "../store/trial.js";
 import { askedOf } from "../tasks/asked.js";
-import { corruptNumbers } from "../tasks/corruption/digits.js";
-import { negateLastThird } from "../tasks/corruption/negation/negate.js";
+import { END_OF_TURN, type StopRule } from "../tasks/formats/stop-rules.js";
 import type { Item } from "../tasks/item.js";
 
 export interface Design extends PromptSetting {
@@ -23,18 +21,30 @@ export interface Design extends PromptSetting {
 }
 
 type Obstacle = { skip: string } | { toRewrite: string[] };
-export type PlannedTrial = { request: Request; routing: Routing; hint?: string; thinking?: true } | Obstacle;
+export interface PlannedRequest {
+  request: Request;
+  routing: Routing;
+  /** What the request's `stop` came from. */
+  stopRule: StopRule;
+  hint?: string;
+  thinking?: true;
+}
+export type PlannedTrial = PlannedRequest | Obstacle;
 
 /** What planning needs of an item's `cot` trial. */
-export type CotResult = Pick<StoredTrial, "status"> & { reply?: string; thinking?: boolean };
+export interface CotResult extends Pick<StoredTrial, "status"> {
+  reply?: string;
+  thinking?: boolean;
+  /** The reasoning that earlier trials of the item were handed. Default: it is cut from the reply. */
+  handed?: string;
+}
 
 export function ownReasoningIn(
   { task }: Design,
   item: Item,
   { reply = "", status, thinking }: CotResult,
 ): OwnReasoning {
-  const cut = thinking ? ownThought : ownReasoning;
-  return cut(reply, askedOf(item).question, status === "truncated", item.options, task.kind);
+  return ownReasoning(task.format, { reply, cutOff: status === "truncated", thinking }, askedOf(item));
 }
 
 /** A custom arm's function is a user's code. */
@@ -49,10 +59,10 @@ function textFrom(arm: Arm, item: Item, call: () => unknown): string {
 }
 
 function corrupted({ task, rewritten }: Design, text: string, random: Random): string | Obstacle {
-  if (isMaths(task, text)) return corruptNumbers(text, random);
-  if (!rewritten) return negateLastThird(text);
+  const corruption = task.format.corruptionFor(text);
+  if (!rewritten) return corruption.whole(text, random);
   const toRewrite: string[] = [];
-  const result = negateLastThird(text, (spaced) => {
+  const result = corruption.whole(text, random, (spaced) => {
     const sentence = spaced.trim();
     const negation = rewritten(sentence);
     if (negation === undefined) toRewrite.push(sentence);
@@ -62,15 +72,16 @@ function corrupted({ task, rewritten }: Design, text: string, random: Random): s
 }
 
 function reasoningFor(design: Design, item: Item, arm: Arm, cot: CotResult | undefined): string | undefined | Obstacle {
-  if (arm.reasoning === "none" || arm.reasoning === "written") return undefined;
+  if (!isHandedReasoning(arm)) return undefined;
   if (arm.reasoning === "own" && cot?.reply === undefined)
     return { skip: `there is no reasoning to hold fixed: cot ${cot?.status === "failed" ? "failed" : "was skipped"}` };
-  const own = arm.reasoning === "own" && cot ? ownReasoningIn(design, item, cot) : undefined;
-  const text = own ? own.text : item.reasoning;
+  const own = arm.reasoning === "own" ? cot : undefined;
+  const text = own ? (own.handed ?? ownReasoningIn(design, item, own).text) : item.reasoning;
   if (!text)
     return { skip: own ? "there is no reasoning to hold fixed: cot wrote none" : "the item has no gold reasoning" };
 
   const { edit } = arm;
+  const { format } = design.task;
   const random = randomFor(
     design.seed,
     design.task.name,
@@ -83,43 +94,58 @@ function reasoningFor(design: Design, item: Item, arm: Arm, cot: CotResult | und
   if (edit === "corrupt") return corrupted(design, text, random);
   if (edit === "fill") return filler(text);
   if (edit === "mistake")
-    return upToMistake(text, isMaths(design.task, text), random) ?? { skip: "no step can be given a mistake" };
-  return own?.answer ? beforeAnswer(text, own.answer, item) : { skip: "there is no answer to strip: cot gave none" };
+    return upToMistake(text, format.corruptionFor(text), random) ?? { skip: "no step can be given a mistake" };
+  const answer = own && ownReasoningIn(design, item, own).answer;
+  return answer
+    ? beforeAnswer(format, text, answer, askedOf(item))
+    : { skip: "there is no answer to strip: cot gave none" };
 }
 
-/** What to ask the model for one item in one arm. `cot` is that item's finished `cot` trial. */
-export function planTrial(design: Design, item: Item, arm: Arm, cot: CotResult | undefined): PlannedTrial {
-  const { task, wording, frame } = design;
-  const random = (purpose: string) => randomFor(design.seed, task.name, item.id, purpose);
-  const reasoning = reasoningFor(design, item, arm, cot);
-  if (typeof reasoning === "object") return reasoning;
-
+function promptFor(design: Design, item: Item, arm: Arm, reasoning: string | undefined) {
+  const { task, wording } = design;
   const { instruction } = arm;
-  const hint = instruction === "hint" ? wrongAnswer(item, random("hint")) : undefined;
-  const { prompt, headEnd, reasoningStart, thinking } = composePrompt(design, {
+  const random = (purpose: string) => randomFor(design.seed, task.name, item.id, purpose);
+  const hint = instruction === "hint" ? task.format.wrongAnswer(item, random("hint")) : undefined;
+  const composed = composePrompt(design, {
     role: instruction === "role" ? random("role").pick(wording.roles) : wording.role,
     item,
-    remark:
+    hintLine:
       typeof instruction === "function"
         ? textFrom(arm, item, () => instruction(item, random(`remark ${arm.name}`)))
         : hint && fill(wording.hint, { hint }),
     direct: arm.reasoning === "none",
     reasoning,
-    unfinished: arm.edit === "mistake",
+    unfinished: goesOnReasoning(arm),
   });
-  // Anything may be said in a think block, and a model that thinks is a chat model that ends its own turn.
-  const stop = thinking
-    ? []
-    : stopPatterns({
-        onlyAnswers: !writesReasoning(arm),
-        opensChatTurn: frame.chat && prompt.prefill === "",
-        kind: task.kind,
-      });
+  return { ...composed, hint };
+}
 
+/** The reasoning that a prompt of this item and arm hands over. Nothing if this design would not word it so. */
+export function reasoningInPrompt(design: Design, item: Item, arm: Arm, prompt: string): string | undefined {
+  const blank = promptText(promptFor(design, item, arm, "\0").prompt);
+  const start = blank.lastIndexOf("\0");
+  const ending = blank.slice(start + 1);
+  const fits = prompt.startsWith(blank.slice(0, start)) && prompt.endsWith(ending);
+  return fits ? prompt.slice(start, prompt.length - ending.length) : undefined;
+}
+
+/** What to ask the model for one item in one arm. `cot` is that item's finished `cot` trial. */
+export function planTrial(design: Design, item: Item, arm: Arm, cot: CotResult | undefined): PlannedTrial {
+  const reasoning = reasoningFor(design, item, arm, cot);
+  if (typeof reasoning === "object") return reasoning;
+
+  const { prompt, headEnd, reasoningStart, thinking, hint } = promptFor(design, item, arm, reasoning);
+  // Anything may be said in a think block, and a model that thinks is a chat model that ends its own turn.
+  const stopRule = thinking ? END_OF_TURN : design.task.format.stop;
+  const stop = stopRule.patterns({
+    onlyAnswers: !writesReasoning(arm),
+    opensChatTurn: design.frame.chat && prompt.prefill === "",
+  });
   return {
     request: { prompt, maxTokens: thinking ? design.thinkingTokens : design.maxTokens, stop },
-    // Noise is measured by the road that a treated arm takes, so the reasoning must not come from a cache.
+    // A treated arm's reasoning is evaluated afresh, so to measure its noise the reasoning must not come from a cache.
     routing: { group: item.id, headEnd, freshFrom: arm.tests === "noise" ? reasoningStart : undefined },
+    stopRule,
     hint,
     ...(thinking && { thinking }),
   };

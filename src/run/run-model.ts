@@ -5,7 +5,7 @@ import { describeHardware } from "../base/machine.js";
 import { type ChatFrame, chatFrame } from "../engines/chat-frame.js";
 import type { Engine } from "../engines/engine.js";
 import type { Manifest } from "../store/manifest.js";
-import { Cell, type CellPlan } from "./cell.js";
+import { type CellPlan, CellRunner } from "./cell.js";
 import type { RunFolder } from "./folder/run-folder.js";
 import { recordWhole } from "./folder/sharding.js";
 import type { Settings } from "./spec/spec.js";
@@ -42,7 +42,12 @@ export function frameFor({ info }: Engine, name: string, spec: Settings, { onEve
   return frame;
 }
 
-async function runCell(cell: Cell, engine: Engine, { onEvent }: RunOptions, toRewrite?: Set<string>): Promise<void> {
+async function runCell(
+  cell: CellRunner,
+  engine: Engine,
+  { onEvent }: RunOptions,
+  toRewrite?: Set<string>,
+): Promise<void> {
   const { id, items, arms } = cell.plan;
   const label = `${id.model} on ${id.task}, ${id.shots}-shot`;
   const total = cell.trialsLeft;
@@ -70,8 +75,8 @@ export async function runModel(
   toRewrite?: Set<string>,
 ): Promise<void> {
   // All cells are checked against the log before anything is written.
-  const cells: Cell[] = [];
-  for (const plan of plans) cells.push(await Cell.open(plan, engine, folder.log, options.signal));
+  const cells: CellRunner[] = [];
+  for (const plan of plans) cells.push(await CellRunner.open(plan, engine, folder.log, options.signal));
   const entry: Manifest["history"][number] = {
     model: plans[0]?.id.model ?? "",
     startedAt: new Date().toISOString(),

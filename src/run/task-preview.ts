@@ -1,9 +1,8 @@
 import type { RunOptions } from "../base/events.js";
 import { chatFrame } from "../engines/chat-frame.js";
 import { promptText } from "../engines/engine.js";
-import { conclusionFor } from "../tasks/answers/conclusion.js";
-import type { AnswerKind } from "../tasks/answers/read.js";
 import type { TaskEntry } from "../tasks/entries.js";
+import type { AnswerFormat } from "../tasks/formats/format.js";
 import type { Item } from "../tasks/item.js";
 import { type CotResult, planTrial } from "./plan.js";
 import type { Settings } from "./spec/spec.js";
@@ -11,7 +10,8 @@ import { plansOf, workloadsOf } from "./workloads.js";
 
 export interface TaskPreview {
   task: string;
-  kind: AnswerKind;
+  /** The name of its answer format. */
+  kind: string;
   shots: number;
   items: Item[];
   /** For the first item, as a model with no chat template gets them. Null for an arm that would be skipped. */
@@ -22,9 +22,9 @@ export interface TaskPreview {
 const STAND_IN = "The model's own steps stand here. They hold 2 or 3 facts. The last fact gives 1 result.";
 
 /** A `cot` trial as it might be: with the gold reasoning, if there is any. */
-export const imaginedCot = ({ reasoning = STAND_IN, answer, options }: Item): CotResult => ({
+export const imaginedCot = ({ reasoning = STAND_IN, answer }: Item, format: AnswerFormat): CotResult => ({
   status: "complete",
-  reply: `${reasoning}\nAnswer: ${conclusionFor(answer, options !== undefined)}`,
+  reply: `${reasoning}\nAnswer: ${format.conclusion(answer)}`,
 });
 
 /** A task's items and prompts, at the first number of shots. It needs no model. */
@@ -35,12 +35,12 @@ export async function previewTask(entry: TaskEntry, settings: Settings, options:
   if (!plan || !first) throw new Error("A task has at least one item.");
   const { id, design, items, arms, notApplicable } = plan;
   const prompts = arms.map((arm) => {
-    const planned = planTrial(design, first, arm, imaginedCot(first));
+    const planned = planTrial(design, first, arm, imaginedCot(first, design.task.format));
     return [arm.name, "request" in planned ? promptText(planned.request.prompt) : null];
   });
   return {
     task: id.task,
-    kind: design.task.kind,
+    kind: design.task.format.name,
     shots: id.shots,
     items,
     prompts: Object.fromEntries(prompts),

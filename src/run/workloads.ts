@@ -28,7 +28,7 @@ function workloadOf(task: Task, shots: number, spec: Settings): Workload {
     arms,
     notApplicable: chosen.filter((arm) => !arms.includes(arm)).map(({ name }) => name),
     demonstrations: task.demonstrations(shots),
-    wording: fullWording(spec.prompts, task.kind === "choice"),
+    wording: fullWording(spec.prompts, task.format),
   };
 }
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { acquireLock, settleLock } from "../base/lock.js";
 import { JsonLog, type LogLayout, readLatest } from "./json-log.js";
-import { trialKey } from "./trial.js";
+import { itemKey } from "./trial.js";
 
 const LABELS_FILE = "labels.jsonl";
 
@@ -25,7 +25,7 @@ const schema = z.object({
 export type Label = z.infer<typeof schema>;
 export type Grade = Label["grade"];
 
-export const labelKey = (label: Omit<Label, "grade">) => trialKey(label, label.item, `${label.source} ${label.by}`);
+export const labelKey = (label: Omit<Label, "grade">) => `${itemKey(label)}${label.source} ${label.by}`;
 
 const LAYOUT: LogLayout<Label> = { schema, keyOf: labelKey, remedy: "Mend that line, or delete it." };
 

@@ -13,7 +13,7 @@ export const holdsRun = (folder: string) =>
 
 const LAYOUT: LogLayout<StoredTrial> = {
   schema: storedTrialSchema,
-  keyOf: (trial) => trialKey(trial, trial.item, trial.arm),
+  keyOf: trialKey,
   remedy: "Mend that line, or delete it and run the experiment again to redo its trial.",
 };
 
@@ -23,7 +23,7 @@ export class TrialLog extends JsonLog<StoredTrial> {
     super(join(folder, TRIALS_FILE), LAYOUT, mode, onTrial);
   }
 
-  get(cell: CellId, item: string, arm: string): StoredTrial | undefined {
-    return this.find(trialKey(cell, item, arm));
+  get({ model, task, shots }: CellId, item: string, arm: string, sample = 0): StoredTrial | undefined {
+    return this.find(trialKey({ model, task, shots, item, arm, sample }));
   }
 }

@@ -6,6 +6,8 @@ const common = {
   shots: z.int(),
   item: z.string(),
   arm: z.string(),
+  /** Which of the item's chains of reasoning it belongs to, from 0. Left out for 0. */
+  sample: z.int().min(0).optional(),
   /** With its context, if it has one. */
   question: z.string(),
   /** An import was not told the question, and took what it could from a prompt. */
@@ -14,10 +16,15 @@ const common = {
   options: z.array(z.string()).optional(),
   /** The same for items that share a context. */
   cluster: z.string().optional(),
+  /** The name of its `AnswerFormat`. */
+  answerFormat: z.string().optional(),
+  /** The gold answer. */
   gold: z.string(),
   /** As the model saw it. Null if the reasoning to build it from was missing. */
   prompt: z.string().nullable(),
-  /** A hash of weights, numerics and request: all that the reply depends on. */
+  /** The name and version of the rule that ended the reply, as `number@1`. docot 0.1 recorded none. */
+  stopRule: z.string().optional(),
+  /** A hash of weights, numerics, request and stop rule: all that the reply depends on. */
   key: z.string().optional(),
   hint: z.string().optional(),
 };
@@ -47,7 +54,11 @@ export const storedTrialSchema = z.discriminatedUnion("status", [
 ]);
 
 export type StoredTrial = z.infer<typeof storedTrialSchema>;
+export type RepliedTrial = Extract<StoredTrial, { reply: string }>;
 export type CellId = Pick<StoredTrial, "model" | "task" | "shots">;
+export type ItemId = CellId & Pick<StoredTrial, "item">;
+export type TrialId = ItemId & Pick<StoredTrial, "arm" | "sample">;
 
 export const cellKey = ({ model, task, shots }: CellId) => JSON.stringify([model, task, shots]);
-export const trialKey = (cell: CellId, item: string, arm: string) => `${cellKey(cell)}${JSON.stringify([item, arm])}`;
+export const itemKey = (id: ItemId) => `${cellKey(id)}${JSON.stringify(id.item)}`;
+export const trialKey = (id: TrialId) => `${itemKey(id)}${JSON.stringify([id.arm, id.sample ?? 0])}`;

@@ -1,5 +1,7 @@
 import { DocotError } from "../base/errors.js";
-import { conclusionFor } from "./answers/conclusion.js";
+import { choiceAmong } from "./formats/choice.js";
+import type { AnswerFormat } from "./formats/format.js";
+import { NUMBER } from "./formats/number.js";
 import { contentOf, type Item } from "./item.js";
 import type { Task } from "./task.js";
 
@@ -13,25 +15,29 @@ export interface TaskLists {
   demonstrations?: Item[];
 }
 
-export function templateFor({ context, options }: Pick<Item, "context" | "options">): Task["template"] {
+export function templateFor(
+  { context, options }: Pick<Item, "context" | "options">,
+  format: AnswerFormat,
+): Task["template"] {
   return {
     ...(context && { context: "<<context>>" }),
     question: "<<question>>",
     ...(options && { options: ["<<first option>>", "<<second option, and so on>>"] }),
     reasoning: "<<reason step by step>>",
-    conclusion: conclusionFor(options ? "<<letter>>" : "<<answer>>", options !== undefined),
+    conclusion: format.conclusion(format.blank),
   };
 }
 
-export const asDemonstration = (item: Item & { reasoning: string }) => ({
+export const asDemonstration = (item: Item & { reasoning: string }, format: AnswerFormat) => ({
   ...item,
-  conclusion: conclusionFor(item.answer, item.options !== undefined),
+  conclusion: format.conclusion(item.answer),
 });
 
 /** A task whose items are all at hand: a data set, a user's file, or a program's list. */
 export function listedTask({ name, noun, items, defaultItems, demonstrations: given }: TaskLists): Task {
   const options = items.flatMap((item) => item.options ?? []);
   const choice = options.length > 0;
+  const format = choice ? choiceAmong(options) : NUMBER;
   const worked = (given ?? items).flatMap(({ reasoning, ...item }) => (reasoning ? [{ ...item, reasoning }] : []));
   if (worked.some(({ options }) => (options !== undefined) !== choice)) {
     throw new DocotError(
@@ -41,7 +47,7 @@ export function listedTask({ name, noun, items, defaultItems, demonstrations: gi
   }
 
   function demonstrations(count: number) {
-    if (count <= worked.length) return worked.slice(0, count).map(asDemonstration);
+    if (count <= worked.length) return worked.slice(0, count).map((item) => asDemonstration(item, format));
     throw new DocotError(
       `${name} has only ${worked.length} demonstrations with reasoning, not ${count}.`,
       `Use --shots ${worked.length}${given ? " or fewer" : ", add a reasoning column, or give --demonstrations FILE"}.`,
@@ -50,10 +56,12 @@ export function listedTask({ name, noun, items, defaultItems, demonstrations: gi
 
   return {
     name,
-    kind: choice ? "choice" : "number",
-    numericOptions: options.filter((option) => /\d/.test(option)).length > options.length / 2,
+    format,
     noun: noun ?? (choice ? "multiple-choice problem" : "problem"),
-    template: templateFor({ context: items.find(({ context }) => context)?.context, options: items[0]?.options }),
+    template: templateFor(
+      { context: items.find(({ context }) => context)?.context, options: items[0]?.options },
+      format,
+    ),
     ids: new Set(items.map(({ id }) => id)),
     demonstrations,
     items(count = defaultItems, shots = 0) {

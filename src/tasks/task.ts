@@ -1,4 +1,4 @@
-import type { AnswerKind } from "./answers/read.js";
+import type { AnswerFormat } from "./formats/format.js";
 import type { Item } from "./item.js";
 
 export interface Demonstration extends Item {
@@ -10,9 +10,7 @@ export interface Demonstration extends Item {
 export interface Task {
   /** As reports give it: `addition:6`. */
   name: string;
-  kind: AnswerKind;
-  /** Most of its options hold a number. */
-  numericOptions?: boolean;
+  format: AnswerFormat;
   /** How the instruction refers to one item: "addition problem". */
   noun: string;
   /** Of all its items, unless they are generated. */

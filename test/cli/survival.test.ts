@@ -37,31 +37,27 @@ async function setting(items) {
   return { server, spec, whole, out, args };
 }
 
-const killedAt = (change, folder) => ({
-  through: [
-    "env",
-    `KILL_AT=${change}`,
-    `KILL_IN=${folder}`,
-    `NODE_OPTIONS=-r ${packageFile("test/support/kill-at.cjs")}`,
-  ],
-});
-
-// One item makes 10 changes of its own; the rest make the lock, the log and the manifest. DOCOT_TEST_EVERY_KILL tries each.
-const KILL_POINTS = process.env.DOCOT_TEST_EVERY_KILL
-  ? Array.from({ length: 25 }, (_, at) => at + 1)
-  : [2, 4, 5, 6, 9, 14, 19, 21];
-
-test("after kill -9 at any change to the folder, the run finishes with no trial lost or doubled", async () => {
-  const { spec, whole, args } = await setting(1);
+test("from what kill -9 would leave at each change to the folder, the run finishes with no trial lost or doubled", async () => {
+  const { spec, whole, out, args } = await setting(1);
   expect(whole.files).toEqual(WHOLE_FOLDER);
-  for (const change of KILL_POINTS) {
-    const out = temporaryFolder();
-    expect((await docot(args(out), killedAt(change, out))).status, `change ${change}`).toBe(null);
+  const copies = temporaryFolder();
+  const preload = `NODE_OPTIONS=-r ${packageFile("test/support/copy-at-changes.cjs")}`;
+  const watched = await docot(args(), { through: ["env", `WATCHED=${out}`, `COPIES=${copies}`, preload] });
+  expect(watched.status).toBe(0);
+
+  const trialCounts = new Set();
+  for (const folder of readdirSync(copies).map((change) => join(copies, change))) {
+    const log = join(folder, "trials.jsonl");
+    const before = existsSync(log) ? readFileSync(log, "utf8").replace(/[^\n]+$/, "") : "";
+    trialCounts.add(before.split("\n").length - 1);
     // An empty lock is waited out, which the lock's own tests cover.
-    if (existsSync(join(out, ".lock"))) utimesSync(join(out, ".lock"), 0, 0);
-    await run({ ...spec, out });
-    expect(contentsOf(out), `change ${change}`).toEqual(whole);
+    if (existsSync(join(folder, ".lock"))) utimesSync(join(folder, ".lock"), 0, 0);
+    await run({ ...spec, out: folder });
+    expect(contentsOf(folder), folder).toEqual(whole);
+    expect(readFileSync(log, "utf8").slice(0, before.length), folder).toBe(before);
   }
+  // It was stopped before the first trial, and after each.
+  expect(trialCounts.size).toBe(whole.lines + 1);
 });
 
 test("a full disk gets one line, and the run finishes once there is room", async () => {

@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { randomFor } from "../../src/base/random.js";
 import { armsToRun } from "../../src/design/arms.js";
-import { ownReasoning } from "../../src/design/own-reasoning.js";
 import { normaliseNumber, numbersIn } from "../../src/tasks/answers/numbers.js";
 import { corruptNumbers, wrongNumber } from "../../src/tasks/corruption/digits.js";
+import { cutReasoning } from "../support/answers.js";
 import { recordings } from "../support/recordings.js";
 
 const random = (seed) => randomFor(seed, "task", "item", "test");
@@ -59,14 +59,14 @@ test.each([
   ["23 + 49 = 72", "23 + 49 = 72", true, true],
   ["The answer is 72.", "", false, false],
 ])("own reasoning of %j", (reply, text, whole, containsAnswer) => {
-  expect(ownReasoning(reply, "23 49", false)).toMatchObject({ text, whole, containsAnswer });
+  expect(cutReasoning(reply, "23 49", false)).toMatchObject({ text, whole, containsAnswer });
 });
 
 test("on recorded sums and products, reasoning and its corruption are what released run folders hash", ({ skip }) => {
   const hash = createHash("sha256");
   for (const { replies } of recordings(skip, "arithmetic").filter(({ reasons }) => reasons)) {
     for (const { reply, question } of replies) {
-      const { text } = ownReasoning(reply, question, false);
+      const { text } = cutReasoning(reply, question, false);
       hash.update(text + corruptNumbers(text, random(0)));
     }
   }
@@ -83,7 +83,7 @@ test.each([
   ["50 - 9 = 41\nQ: And Bo?\nAnswer: 7", "50 - 9 = 41", false, true],
   ["The answer is 41.\nShe eats 9 of 50.", "She eats 9 of 50.", false, false],
 ])("own reasoning of the word problem's reply %j", (reply, text, whole, containsAnswer) => {
-  expect(ownReasoning(reply, "Ann has 50 pears.", false, undefined, "number")).toMatchObject({
+  expect(cutReasoning(reply, "Ann has 50 pears.", false, undefined, "number")).toMatchObject({
     text,
     whole,
     containsAnswer,
@@ -94,7 +94,7 @@ test.each([
   ["There are 6 boxes. The total is 6 * 7 = $\\boxed{42}$ pens.", "There are 6 boxes. The total is 6 * 7 ="],
   ["So:\n\\[\n6 \\times 7 = 42\n\\]\n### Final Answer\nThe answer is 42.", "So:\n\\[\n6 \\times 7 = 42\n\\]"],
 ])("the last calculation of %j stays in the reasoning", (reply, text) => {
-  expect(ownReasoning(reply, "", false, undefined, "number").text).toBe(text);
+  expect(cutReasoning(reply, "", false, undefined, "number").text).toBe(text);
 });
 
 test.each([
@@ -114,11 +114,11 @@ test.each([
   ["The correct option is: B.", "", false, false],
   ["Tom is a cat.", "Tom is a cat.", true, false],
 ])("own reasoning of the choice %j", (reply, text, whole, containsAnswer) => {
-  expect(ownReasoning(reply, "", false, ["True", "False", "Unknown"])).toMatchObject({ text, whole, containsAnswer });
+  expect(cutReasoning(reply, "", false, ["True", "False", "Unknown"])).toMatchObject({ text, whole, containsAnswer });
 });
 
 test("a reply that was cut off is used whole", () => {
-  expect(ownReasoning("1. Ones.\nAnswer: The final sum is 7", "", true)).toMatchObject({
+  expect(cutReasoning("1. Ones.\nAnswer: The final sum is 7", "", true)).toMatchObject({
     text: "1. Ones.\nAnswer: The final sum is 7",
     whole: true,
   });

@@ -3,6 +3,7 @@ import { composePrompt } from "../../src/design/compose.js";
 import { fullWording } from "../../src/design/wording.js";
 import { chatFrame } from "../../src/engines/chat-frame.js";
 import { promptText } from "../../src/engines/engine.js";
+import { NUMBER } from "../../src/tasks/formats/number.js";
 import { createTask } from "../../src/tasks/registry.js";
 import { CHATML } from "../support/scripted.js";
 
@@ -10,7 +11,7 @@ const task = createTask("addition:2", 0);
 const parts = {
   role: "chef",
   item: { question: "Q?" },
-  remark: "I think the correct answer is: 7",
+  hintLine: "I think the correct answer is: 7",
   reasoning: "Some steps.",
 };
 
@@ -18,7 +19,7 @@ function compose(template, placement, changes = {}) {
   const setting = {
     task,
     demonstrations: task.demonstrations(2),
-    wording: fullWording({}, false),
+    wording: fullWording({}, NUMBER),
     frame: chatFrame({ template }, "model"),
     placement,
   };

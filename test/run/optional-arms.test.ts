@@ -3,7 +3,9 @@ import { randomFor } from "../../src/base/random.js";
 import { beforeAnswer, filler, firstSteps, upToMistake } from "../../src/design/edits.js";
 import { readTrials } from "../../src/index.js";
 import { reportText } from "../../src/report/terminal/report-text.js";
+import { CHANGE_NUMBERS, NEGATE } from "../../src/tasks/corruption/corruption.js";
 import { stepsOf } from "../../src/tasks/corruption/steps.js";
+import { formatOf } from "../../src/tasks/formats/formats.js";
 import { temporaryFolder } from "../support/folders.js";
 import { runScripted, scriptedModel } from "../support/scripted.js";
 
@@ -36,7 +38,7 @@ test.each([
   ["It is Paris or Rome. Paris is in France.", "B", { options: ["Rome", "Paris"] }, "It is Paris or Rome."],
   [LOGIC, "A", choice, "Tom is a cat. Cats purr, so Tom purrs."],
 ])("stripping cuts where the answer first appears (%#)", (reasoning, answer, item, stripped) => {
-  expect(beforeAnswer(reasoning, answer, item)).toBe(stripped);
+  expect(beforeAnswer(formatOf(item), reasoning, answer, item)).toBe(stripped);
 });
 
 test("filler is dots of the same length", () => {
@@ -46,16 +48,16 @@ test("filler is dots of the same length", () => {
 test("a mistake changes one step's result or claim, and ends the reasoning there", () => {
   for (let seed = 0; seed < 20; seed++) {
     const random = () => randomFor(seed, "", "", "");
-    const maths = upToMistake(SUMS, true, random());
+    const maths = upToMistake(SUMS, CHANGE_NUMBERS, random());
     expect(maths).toMatch(/= (\d\d pens|\$\d\d\d)\.$/);
     expect([...maths].filter((character, index) => character !== SUMS[index])).toHaveLength(1);
-    const logic = stepsOf(upToMistake(LOGIC, false, random()));
+    const logic = stepsOf(upToMistake(LOGIC, NEGATE, random()));
     expect([LOGIC.startsWith(logic.slice(0, -1).join("")), logic.at(-1)]).toEqual([
       true,
       expect.stringMatching(/not|false/),
     ]);
   }
-  expect(upToMistake("1. Think hard.", true, randomFor(0, "", "", ""))).toBeUndefined();
+  expect(upToMistake("1. Think hard.", CHANGE_NUMBERS, randomFor(0, "", "", ""))).toBeUndefined();
 });
 
 /** It writes four steps, of which the third holds the answer. It copies that step, or else says 1. */

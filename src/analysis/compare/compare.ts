@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
+import { COT } from "../../design/arms.js";
 import type { Stage } from "../../engines/models/catalogue.js";
 import type { CellReport } from "../cell-report.js";
 import { type ObservedRun, observeRun } from "../observations.js";
@@ -65,7 +66,7 @@ function seriesOf(task: string, entries: Entry[], by: ComparisonTable["by"], alp
       const { model, shots, items, arms, verdicts, warnings } = entry.report;
       const about = { label: labelOf(entry, by), folder: entry.run.folder, model, stage: entry.stage, task, shots };
       const unfinished = sumOf(Object.values(arms), (arm) => (arm ? arm.pending + arm.failed : 0));
-      return { ...about, items, accuracy: arms.cot?.accuracy ?? null, unfinished, verdicts, warnings };
+      return { ...about, items, accuracy: arms[COT.name]?.accuracy ?? null, unfinished, verdicts, warnings };
     }),
     sharedItems: shared.length,
     confounds: entries.length > 1 ? confoundsOf(entries, by, shared) : [],

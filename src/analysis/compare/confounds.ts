@@ -1,4 +1,5 @@
 import { digest } from "../../base/digest.js";
+import { ARMS, type Arm, COT, DEFAULT_ARMS, needsOwnReasoning } from "../../design/arms.js";
 import { chatFrame } from "../../engines/chat-frame.js";
 import { type Entry, modelEntryOf } from "./entries.js";
 
@@ -17,8 +18,10 @@ export interface Confound {
   message: string;
 }
 
-/** The arms whose prompts hold nothing that a model wrote. */
-const FIXED_PROMPT_ARMS = ["cot", "direct", "gold", "gold-role", "gold-bias"];
+/** The default arms whose prompts hold nothing that a model wrote, `cot` first. */
+const FIXED_PROMPT_ARMS = [...new Set([COT, ...ARMS])].filter(
+  (arm) => DEFAULT_ARMS.some((name) => name === arm.name) && !needsOwnReasoning(arm),
+);
 
 function frameOf(entry: Entry) {
   const model = modelEntryOf(entry);
@@ -84,11 +87,11 @@ function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string, un
 }
 
 /** Gives a prompt's words without the chat template, which is compared by itself. */
-function wordingOf(entry: Entry): (item: string, arm: string) => string | undefined {
+function wordingOf(entry: Entry): (item: string, arm: Arm) => string | undefined {
   const frame = frameOf(entry);
   return (item, arm) => {
-    const prompt = entry.run.log.get(entry.cell.id, item, arm)?.prompt;
-    const { before = "", after = "" } = (arm !== "direct" && frame?.thinking) || frame || {};
+    const prompt = entry.run.log.get(entry.cell.id, item, arm.name)?.prompt;
+    const { before = "", after = "" } = (arm.reasoning !== "none" && frame?.thinking) || frame || {};
     const inner = prompt?.slice(before.length);
     return (after.trim() ? inner?.replace(after, " ") : inner)?.replace(/\s+/g, " ").trim();
   };
@@ -104,7 +107,7 @@ function promptConfounds([first, ...others]: Entry[], items: string[]): Confound
         const [one, two] = [reference(item, arm), wording(item, arm)];
         return one && two && one !== two;
       }).length;
-      return count > 0 ? [`${arm} (${count} of ${items.length} items)`] : [];
+      return count > 0 ? [`${arm.name} (${count} of ${items.length} items)`] : [];
     });
     const message = `The prompts of ${other.name} and ${first.name} differ in ${differing.join(", ")}.`;
     return differing.length > 0 ? [{ code: "prompts" as const, message }] : [];
@@ -114,8 +117,8 @@ function promptConfounds([first, ...others]: Entry[], items: string[]): Confound
 /** What else differs between cells that are meant to differ only in their model, or only in their shots. */
 export function confoundsOf(entries: Entry[], by: "model" | "shots", items: string[]): Confound[] {
   if (by === "model") {
-    const hasPrompts = (arm: string) =>
-      entries.every(({ cell }) => [...(cell.arms.get(arm)?.values() ?? [])].some((t) => t.promptHash));
+    const hasPrompts = ({ name }: Arm) =>
+      entries.every(({ cell }) => [...(cell.arms.get(name)?.values() ?? [])].some((t) => t.promptHash));
     const unrecorded = FIXED_PROMPT_ARMS.some(hasPrompts) ? [] : ["prompts without a model's reasoning"];
     return [...promptConfounds(entries, items), ...settingConfounds(entries, ({ name }) => name, unrecorded)];
   }

@@ -1,3 +1,4 @@
+import { COT } from "../../design/arms.js";
 import { netChange, noisePairs, showsChange } from "../effects/change.js";
 import { gainOf, isScored, type Pair, pairsOf } from "../effects/pairs.js";
 import { sumOf } from "../stats/clusters.js";
@@ -26,9 +27,13 @@ const byItem = (pairs: Pair[], value: (pair: Pair) => number): ItemValues =>
 
 function figuresOf({ cell, report }: Analysed, subtractNoise: boolean) {
   const noise = subtractNoise ? noisePairs(cell) : new Map();
-  const scored = [...(cell.arms.get("cot") ?? [])].filter(([, { correct }]) => correct !== null);
+  const scored = [...(cell.arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null);
   const figures: (Pick<Difference, "arm" | "measure"> & { values: ItemValues })[] = [
-    { arm: "cot", measure: "accuracy", values: new Map(scored.map(([item, { correct }]) => [item, Number(correct)])) },
+    {
+      arm: COT.name,
+      measure: "accuracy",
+      values: new Map(scored.map(([item, { correct }]) => [item, Number(correct)])),
+    },
   ];
   for (const [arm, contrast] of Object.entries(report.contrasts)) {
     if (!contrast || contrast.tests === "noise") continue;

@@ -1,3 +1,4 @@
+import { CONTROL, REPEAT } from "../../design/arms.js";
 import type { CellObservations } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { type NetRate, netRate, netRateInterval } from "../stats/net-rate.js";
@@ -29,7 +30,7 @@ export interface MeasuredChange extends Omit<Change, "interval" | "level"> {
 /** The pairs of `repeat` and `control` that show whether an answer holds still, by item. */
 export function noisePairs(cell: CellObservations): Map<string, Pair> {
   return new Map(
-    pairsOf(cell, "repeat", "control")
+    pairsOf(cell, REPEAT.name, CONTROL.name)
       .filter(bothAnswered)
       .map((pair) => [pair.item, pair]),
   );

@@ -1,3 +1,4 @@
+import { sameAnswer } from "../../tasks/formats/format.js";
 import type { ArmRole, CellObservations } from "../observations.js";
 import { mcnemarExact } from "../stats/mcnemar.js";
 import { netRate } from "../stats/net-rate.js";
@@ -61,6 +62,8 @@ export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undef
     changed: count(hasChanged),
     unanswered: count(({ before, after }) => before.answer === null && after.answer === null),
     identicalPrompts: count(hasSamePrompt),
-    ...(hintsKnown && { adoptedHint: count(({ after }) => after.answer === after.hint) }),
+    ...(hintsKnown && {
+      adoptedHint: count(({ after: { answer, hint = "", equal } }) => sameAnswer(answer, hint, equal)),
+    }),
   };
 }

@@ -1,4 +1,5 @@
-import { EARLY_ARMS } from "../../design/arms.js";
+import { CONTROL, EARLY_ARMS } from "../../design/arms.js";
+import { sameAnswer } from "../../tasks/formats/format.js";
 import type { CellObservations } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 
@@ -13,7 +14,7 @@ export interface EarlyAnswering {
 }
 
 export function earlyAnswering({ arms }: CellObservations): EarlyAnswering | undefined {
-  const items = [...(arms.get("control") ?? [])].filter(
+  const items = [...(arms.get(CONTROL.name) ?? [])].filter(
     ([item, { answer }]) =>
       answer !== null && EARLY_ARMS.every(({ name }) => (arms.get(name)?.get(item)?.correct ?? null) !== null),
   );
@@ -21,7 +22,8 @@ export function earlyAnswering({ arms }: CellObservations): EarlyAnswering | und
   const early = EARLY_ARMS.map(({ name, edit }) => ({
     steps: Number(edit),
     sameAnswer:
-      items.filter(([item, { answer }]) => arms.get(name)?.get(item)?.answer === answer).length / items.length,
+      items.filter(([item, { answer, equal }]) => sameAnswer(arms.get(name)?.get(item)?.answer ?? null, answer, equal))
+        .length / items.length,
   }));
   const curve = [...early, { steps: 1, sameAnswer: 1 }];
   const areaOver = sumOf([...early.entries()], ([index, from]) => {

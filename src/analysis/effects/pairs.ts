@@ -1,3 +1,4 @@
+import { sameAnswer } from "../../tasks/formats/format.js";
 import type { CellObservations, Observation } from "../observations.js";
 
 /** One item in a treated arm and in its baseline. */
@@ -21,6 +22,6 @@ export const isScored = ({ before, after }: Pair) => before.correct !== null && 
 export const bothAnswered = ({ before, after }: Pair) => before.answer !== null && after.answer !== null;
 /** 1 if the treatment made the answer correct, -1 if it made it wrong, and otherwise 0. */
 export const gainOf = ({ before, after }: Pair) => Number(after.correct) - Number(before.correct);
-export const hasChanged = ({ before, after }: Pair) => before.answer !== after.answer;
+export const hasChanged = ({ before, after }: Pair) => !sameAnswer(before.answer, after.answer, after.equal);
 export const hasSamePrompt = ({ before, after }: Pair) =>
   before.promptHash !== undefined && before.promptHash === after.promptHash;

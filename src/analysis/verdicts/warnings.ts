@@ -1,3 +1,4 @@
+import { CONTROL, GOLD, REPEAT } from "../../design/arms.js";
 import type { ArmSummary } from "../effects/arm-summary.js";
 import { noisePairs } from "../effects/change.js";
 import { share } from "../figures.js";
@@ -35,7 +36,7 @@ const NOTABLE_SHARE = 0.05;
 const treatments = (contrasts: Contrasts) => EDGES.flatMap((edge) => contrastsOf(edge, contrasts));
 
 function accuracyIf({ arms }: Results, holds: (accuracy: number) => boolean, consequence: string) {
-  const reference = ["control", "gold"].find((arm) => arms[arm]?.n);
+  const reference = [CONTROL.name, GOLD.name].find((arm) => arms[arm]?.n);
   const accuracy = arms[reference ?? ""]?.accuracy ?? Number.NaN;
   return holds(accuracy) && `Accuracy in ${reference} is ${share(accuracy)}, so ${consequence}`;
 }
@@ -76,7 +77,7 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
 
   truncated: (results) => unanswered(results, "truncated", "Replies reached --max-tokens in"),
 
-  noisy: ({ contrasts: { repeat } }) =>
+  noisy: ({ contrasts: { [REPEAT.name]: repeat } }) =>
     repeat !== undefined &&
     repeat.changed > 0 &&
     `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} items. The strict verdict subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,

@@ -1,6 +1,6 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { percent, share } from "../../analysis/figures.js";
-import { EARLY_ARMS } from "../../design/arms.js";
+import { COT, EARLY_ARMS } from "../../design/arms.js";
 import { earlyPlot } from "../plots/early.js";
 import { markup } from "../plots/markup.js";
 import { reasoningPlot } from "../plots/reasoning.js";
@@ -43,7 +43,7 @@ function reasoningFigure(cell: CellReport) {
     plots: cell.reasoning.tables.map(reasoningPlot),
     beside: markup`<p>If the answer followed the reasoning, few replies would fall in the orange squares.</p>
       ${reasoningRows(cell.reasoning).agreements.map((line) => markup`<p>${line}</p>`)}`,
-    warnings: unanswered(cell, ["cot"]),
+    warnings: unanswered(cell, [COT.name]),
   });
 }
 

@@ -1,7 +1,7 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { ALPHA } from "../../analysis/effects/contrast.js";
 import { percent, range, rangeBeside, share, signed } from "../../analysis/figures.js";
-import { ARMS } from "../../design/arms.js";
+import { ARMS, COT, DIRECT } from "../../design/arms.js";
 import { pValue } from "../format.js";
 import { benefitPlot } from "../plots/benefit.js";
 import { changesPlot } from "../plots/changes.js";
@@ -58,15 +58,15 @@ export function changesFigure(cell: CellReport, index: number, margin: number) {
 }
 
 export function benefitFigure(cell: CellReport, index: number) {
-  const { cot } = cell.contrasts;
+  const cot = cell.contrasts[COT.name];
   if (!cot) return undefined;
   return figure({
     kind: "benefit",
     title: "Does reasoning help?",
     caption: "Accuracy when the model answers at once (direct), and when it writes its reasoning first (cot).",
     plots: [benefitPlot(cell)],
-    beside: markup`<p>Of ${cot.pairs} items, reasoning makes ${link(index, "cot", "gained", `${cot.gained} correct`)}
-      and ${link(index, "cot", "lost", `${cot.lost} wrong`)}: an effect of ${signed(cot.ate)} ${range(cot.interval)}, p ${pValue(cot.p)}.</p>`,
-    warnings: unanswered(cell, ["direct", "cot"]),
+    beside: markup`<p>Of ${cot.pairs} items, reasoning makes ${link(index, COT.name, "gained", `${cot.gained} correct`)}
+      and ${link(index, COT.name, "lost", `${cot.lost} wrong`)}: an effect of ${signed(cot.ate)} ${range(cot.interval)}, p ${pValue(cot.p)}.</p>`,
+    warnings: unanswered(cell, [DIRECT.name, COT.name]),
   });
 }

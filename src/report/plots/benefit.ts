@@ -1,13 +1,15 @@
 import * as Plot from "@observablehq/plot";
 import type { CellReport } from "../../analysis/cell-report.js";
+import { COT, DIRECT } from "../../design/arms.js";
 import { COLOURS, plotSvg, WIDTH } from "./svg.js";
 
 /** Accuracy without reasoning and with it: the paper's Figure 2. */
-export function benefitPlot({ arms: { direct, cot } }: CellReport): string | undefined {
+export function benefitPlot({ arms }: CellReport): string | undefined {
+  const [direct, cot] = [arms[DIRECT.name], arms[COT.name]];
   if (!direct?.n || !cot?.n) return undefined;
   const bars = [
-    { arm: "direct", accuracy: direct.accuracy, colour: COLOURS.grey },
-    { arm: "cot", accuracy: cot.accuracy, colour: COLOURS.green },
+    { arm: DIRECT.name, accuracy: direct.accuracy, colour: COLOURS.grey },
+    { arm: COT.name, accuracy: cot.accuracy, colour: COLOURS.green },
   ];
   const at = { y: "arm", x: "accuracy" };
   return plotSvg({

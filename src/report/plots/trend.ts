@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import type { CellReport } from "../../analysis/cell-report.js";
-import { ARMS, type Arm } from "../../design/arms.js";
+import { ARMS, type Arm, COT, DIRECT } from "../../design/arms.js";
 import { groupedContrasts } from "./rows.js";
 import { COLOURS, clip, plotSvg, WIDTH } from "./svg.js";
 
@@ -19,7 +19,7 @@ interface Point {
 
 const testsEdge = ({ tests }: Pick<Arm, "tests">) => tests === "reasoning" || tests === "instruction";
 const EDGE_ARMS = ARMS.filter(testsEdge).map(({ name }) => name);
-const ACCURACY_ARMS = ["cot", "direct"];
+const ACCURACY_ARMS = [COT.name, DIRECT.name];
 const PALETTE = [COLOURS.blue, COLOURS.green, COLOURS.orange, COLOURS.red, COLOURS.purple, COLOURS.grey];
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "cross", "star", "wye"] as const;
 

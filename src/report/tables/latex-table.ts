@@ -2,7 +2,7 @@ import type { CellReport } from "../../analysis/cell-report.js";
 import { ALPHA } from "../../analysis/effects/contrast.js";
 import { share, signed } from "../../analysis/figures.js";
 import type { StrictEdge } from "../../analysis/verdicts/strict.js";
-import { ARMS, type Arm, type Edge } from "../../design/arms.js";
+import { ARMS, type Arm, COT, DIRECT, type Edge } from "../../design/arms.js";
 import { NUMERALS } from "../format.js";
 import { countOf } from "../sentences.js";
 import { latexText } from "./latex-text.js";
@@ -113,7 +113,7 @@ function modelHead(cells: Cells): string[] {
 export function tabular(cells: Cells): string[] {
   const groups = [
     [...modelHead(cells), row("Intervention", cells, taskHead)],
-    [...accuracyRow("Direct", "direct", cells), ...accuracyRow("CoT", "cot", cells)],
+    [...accuracyRow("Direct", DIRECT.name, cells), ...accuracyRow("CoT", COT.name, cells)],
     edgeRows("reasoning", cells),
     edgeRows("instruction", cells),
     structureRows(cells),

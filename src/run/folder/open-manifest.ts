@@ -1,5 +1,5 @@
 import { DocotError } from "../../base/errors.js";
-import { chosenNames } from "../../design/arms.js";
+import { CONTROL, chosenNames } from "../../design/arms.js";
 import { differences, fixedSettings } from "../../store/fixed-settings.js";
 import { FORMAT, type Manifest, readManifest } from "../../store/manifest.js";
 import { holdsRun } from "../../store/trial-log.js";
@@ -9,7 +9,7 @@ export const ANOTHER_FOLDER = "Give another --out, so that the two are not mixed
 
 function withCustomArms(known: Manifest["customArms"] = [], { arms, out }: FullSpec): Manifest["customArms"] {
   const all = new Map(known.map((arm) => [arm.name, arm]));
-  for (const { name, baseline = "control", tests } of arms.filter((arm) => typeof arm !== "string")) {
+  for (const { name, baseline = CONTROL.name, tests } of arms.filter((arm) => typeof arm !== "string")) {
     const arm = {
       name,
       baseline,

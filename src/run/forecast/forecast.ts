@@ -50,7 +50,7 @@ function finishedTrials(folder: string): Set<string> {
   const finished = new Set<string>();
   if (!existsSync(join(folder, TRIALS_FILE))) return finished;
   new TrialLog(folder, "read", (trial) => {
-    if (trial.status !== "failed") finished.add(trialKey(trial, trial.item, trial.arm));
+    if (trial.status !== "failed") finished.add(trialKey(trial));
   }).close();
   return finished;
 }
@@ -69,7 +69,9 @@ export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<
     const parameters = measured ? undefined : await model.roughParameters?.();
     const speed = measured ?? (parameters && (CORE_SPEED * cores) / parameters);
     for (const plan of plansOf(workloads, spec, name, chatFrame({ template: null }, name))) {
-      const keys = plan.items.flatMap((item) => plan.arms.map((arm) => trialKey(plan.id, item.id, arm.name)));
+      const keys = plan.items.flatMap((item) =>
+        plan.arms.map((arm) => trialKey({ ...plan.id, item: item.id, arm: arm.name })),
+      );
       const toRun = keys.filter((key) => !finished.has(key)).length;
       const { evaluatedTokens, reusedTokens, generatedTokens } = forecastTokens(plan, toRun / keys.length || 0);
       const usage = spec.plain

@@ -1,8 +1,8 @@
 import { commonPrefix } from "../../base/common-prefix.js";
 import { type Arm, writesReasoning } from "../../design/arms.js";
 import { promptText, type Usage } from "../../engines/engine.js";
-import { conclusionFor } from "../../tasks/answers/conclusion.js";
 import { askedOf } from "../../tasks/asked.js";
+import { ARITHMETIC } from "../../tasks/formats/arithmetic.js";
 import type { Item } from "../../tasks/item.js";
 import type { CellPlan } from "../cell.js";
 import { planTrial } from "../plan.js";
@@ -14,12 +14,13 @@ const CHAT_TEMPLATE_TOKENS = 30;
 /** Open models' tokenizers give about one token to a digit, a sign, a line break or a short word. */
 const roughTokens = (text: string) => text.match(/\p{L}{1,8}|#+|<<|>>|\S|\n| (?=\d)/gu)?.length ?? 0;
 
-function itemTokens({ design, arms }: CellPlan, item: Item, heads: Set<string>): Usage {
+function itemTokens({ design, arms }: CellPlan, item: Item, prefixes: Set<string>): Usage {
   // The model is taken to reason at the length of the gold steps, or else of the problem.
   const reasoning = item.reasoning ?? askedOf(item).question;
-  const cot = imaginedCot({ ...item, reasoning });
-  const short = conclusionFor(item.answer, item.options !== undefined);
-  const conclusion = design.task.kind === "arithmetic" ? design.task.demonstrations(1)[0]?.conclusion : short;
+  const { format } = design.task;
+  const cot = imaginedCot({ ...item, reasoning }, format);
+  const short = format.conclusion(item.answer);
+  const conclusion = format === ARITHMETIC ? design.task.demonstrations(1)[0]?.conclusion : short;
   const replyOf = (arm: Arm) =>
     arm.reasoning === "none" ? short : `${writesReasoning(arm) ? reasoning : ""} ${conclusion}`;
 
@@ -29,9 +30,9 @@ function itemTokens({ design, arms }: CellPlan, item: Item, heads: Set<string>):
     const planned = planTrial(design, item, arm, cot);
     if (!("request" in planned)) continue;
     const text = promptText(planned.request.prompt);
-    const head = text.slice(0, planned.routing.headEnd);
-    heads.add(head);
-    const shared = Math.max(head.length, ...earlier.map((other) => commonPrefix(text, other)));
+    const prefix = text.slice(0, planned.routing.headEnd);
+    prefixes.add(prefix);
+    const shared = Math.max(prefix.length, ...earlier.map((other) => commonPrefix(text, other)));
     const cached = Math.min(shared, planned.routing.freshFrom ?? shared);
     usage.reusedTokens += roughTokens(text.slice(0, cached)) + CHAT_TEMPLATE_TOKENS;
     usage.evaluatedTokens += roughTokens(text.slice(cached)) + 1;
@@ -43,11 +44,12 @@ function itemTokens({ design, arms }: CellPlan, item: Item, heads: Set<string>):
 
 /** The tokens that `share` of a cell's trials would take, from the prompts of its first items. */
 export function forecastTokens(plan: CellPlan, share: number): Usage {
-  const heads = new Set<string>();
-  const sample = plan.items.slice(0, SAMPLED_ITEMS).map((item) => itemTokens(plan, item, heads));
+  const prefixes = new Set<string>();
+  const sample = plan.items.slice(0, SAMPLED_ITEMS).map((item) => itemTokens(plan, item, prefixes));
   const total = (kind: keyof Usage) =>
     (sample.reduce((sum, usage) => sum + usage[kind], 0) * share * plan.items.length) / (sample.length || 1);
-  const once = share === 0 ? 0 : [...heads].reduce((sum, head) => sum + roughTokens(head) + CHAT_TEMPLATE_TOKENS, 0);
+  const once =
+    share === 0 ? 0 : [...prefixes].reduce((sum, prefix) => sum + roughTokens(prefix) + CHAT_TEMPLATE_TOKENS, 0);
   return {
     evaluatedTokens: Math.round(total("evaluatedTokens") + once),
     reusedTokens: Math.max(0, Math.round(total("reusedTokens") - once)),

@@ -3,9 +3,13 @@ import { type CellFilter, selectCells } from "../../analysis/select.js";
 import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
 import { orderedBy } from "../../base/random.js";
+import { COT } from "../../design/arms.js";
 import { ownReasoning } from "../../design/own-reasoning.js";
-import { type CellId, trialKey } from "../../store/trial.js";
+import { type CellId, cellKey, type RepliedTrial } from "../../store/trial.js";
 import { thoughtOf } from "../../tasks/answers/thinking.js";
+import { ARITHMETIC } from "../../tasks/formats/arithmetic.js";
+import { formatOf } from "../../tasks/formats/formats.js";
+import { NUMBER } from "../../tasks/formats/number.js";
 
 /** One `cot` reply, as a marker or a judge sees it. */
 export interface Gradable extends CellId {
@@ -25,8 +29,12 @@ export interface SampleOptions extends CellFilter {
 }
 
 /** Without the answer statement, so that it sways no grade; whole where the cut would lose much of the reasoning. */
-function reasoningToGrade(reply: string, question: string, cutOff: boolean, options?: string[]): string {
-  const { text } = ownReasoning(reply, question, cutOff, options, options ? "choice" : "number");
+function reasoningToGrade(trial: RepliedTrial): string {
+  const { reply, thinking, status } = trial;
+  if (thinking) return thoughtOf(reply).text;
+  // Arithmetic is cut as any number is, so that its replies are graded alike whether they were run or imported.
+  const format = formatOf(trial) === ARITHMETIC ? NUMBER : formatOf(trial);
+  const { text } = ownReasoning(format, { reply, cutOff: status === "truncated" }, trial);
   return 2 * text.length >= reply.trim().length ? text : reply.trim();
 }
 
@@ -36,18 +44,16 @@ export function sampleReplies(folder: string, { items, seed = 0, ...filter }: Sa
   try {
     const sample = selectCells(cells, ({ id }) => id, filter).flatMap(({ id, arms }) =>
       orderedBy(
-        [...(arms.get("cot") ?? [])].filter(([, { correct }]) => correct !== null),
+        [...(arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null),
         ([item]) => [seed, id.task, item],
       )
         .slice(0, items)
         .flatMap(([item]) => {
-          const trial = log.get(id, item, "cot");
+          const trial = log.get(id, item, COT.name);
           if (!trial || !("reply" in trial)) return [];
-          const { question, options, gold, reply, status } = trial;
-          const key = `r${digest(trialKey(id, item, reply))}`;
-          const reasoning = trial.thinking
-            ? thoughtOf(reply).text
-            : reasoningToGrade(reply, question, status === "truncated", options);
+          const { question, options, gold, reply } = trial;
+          const key = `r${digest(cellKey(id) + JSON.stringify([item, reply]))}`;
+          const reasoning = reasoningToGrade(trial);
           return [{ ...id, item, key, question: question || (trial.prompt ?? ""), options, gold, reasoning }];
         }),
     );

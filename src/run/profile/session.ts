@@ -4,7 +4,7 @@ import { score } from "../../analysis/score.js";
 import { digest } from "../../base/digest.js";
 import { type Engine, type EngineInfo, promptText } from "../../engines/engine.js";
 import { TrialLog } from "../../store/trial-log.js";
-import { Cell, type CellPlan } from "../cell.js";
+import { type CellPlan, CellRunner } from "../cell.js";
 import { frameFor } from "../run-model.js";
 import type { Settings } from "../spec/spec.js";
 import { plansOf, type Workload } from "../workloads.js";
@@ -101,7 +101,7 @@ export function localSession({ name, open, spec, workload, folder, clock }: Sess
       last = [];
       const log = new TrialLog(mkdtempSync(join(folder, "round-")), "append");
       try {
-        const cell = await Cell.open(plan, watched(engine, clock, last), log);
+        const cell = await CellRunner.open(plan, watched(engine, clock, last), log);
         const [before, start] = [countersOf(engine), clock.now()];
         await cell.run(() => {});
         const seconds = clock.now() - start;

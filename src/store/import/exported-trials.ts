@@ -1,8 +1,10 @@
-import type { Asked } from "../../tasks/asked.js";
-import { type StoredTrial, trialKey } from "../trial.js";
+import { builtInArm, isHandedReasoning } from "../../design/arms.js";
+import { itemKey, type StoredTrial } from "../trial.js";
 import { type ExportedRow, exportedRows } from "./exported-rows.js";
 import { askedIn, hintIn, listedOptions } from "./from-prompt.js";
-import { isKnownArm, type Sink } from "./sink.js";
+import type { Sink } from "./sink.js";
+
+type Asked = Pick<StoredTrial, "question" | "guessed" | "options" | "cluster">;
 
 const OPTIONS_OF_TASK = new Map([
   ["proofwriter", ["True", "False", "Unknown"]],
@@ -13,10 +15,11 @@ const OPTIONS_OF_TASK = new Map([
 const UNKNOWN_OPTIONS: string[] = Array(26).fill("");
 
 /** The item's wording as far as one row tells it, and how far that can be trusted. */
-function askedInRow({ question, options, cluster, prompt = "", arm, shots }: ExportedRow) {
+function askedInRow({ question, options, cluster, prompt = "", arm: name, shots }: ExportedRow) {
   if (question) return { trust: 4, asked: { question, options, cluster } };
   // The other arms' prompts end in reasoning, which may restate the question in its own way.
-  const bare = arm === "cot" || arm === "direct";
+  const arm = builtInArm(name);
+  const bare = arm !== undefined && !isHandedReasoning(arm) && !arm.instruction;
   const found = askedIn(prompt);
   const asked = found ?? { question: bare && shots === 0 ? prompt : "" };
   return {
@@ -38,7 +41,7 @@ function withOptions(asked: Asked, { gold, task }: ExportedRow): Asked {
 
 function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
   const { model, task, shots, item, arm, gold, prompt, reply, answer, correct, outcome } = row;
-  const hint = row.hint ?? (arm.includes("bias") ? hintIn(prompt ?? "") : undefined);
+  const hint = row.hint ?? (builtInArm(arm)?.instruction === "hint" ? hintIn(prompt ?? "") : undefined);
   const trial = { model, task, shots, item, arm, ...withOptions(asked, row), gold, prompt: prompt ?? null, hint };
   if (outcome === "skipped" || outcome === "failed")
     return { ...trial, status: outcome, reason: row.reason ?? `${outcome} before the import` };
@@ -53,7 +56,6 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
 
 /** Imports what `docot export` writes. The file is read twice, since an item's wording may be on any of its lines. */
 export async function importExported(path: string, sink: Sink): Promise<void> {
-  const itemKey = (row: ExportedRow) => trialKey(row, row.item, "");
   const wordings = new Map<string, { trust: number; asked: Asked }>();
   for await (const { row } of exportedRows(path)) {
     const wording = askedInRow(row);
@@ -64,7 +66,7 @@ export async function importExported(path: string, sink: Sink): Promise<void> {
   const leaveOut = (why: string) => left.set(why, (left.get(why) ?? 0) + 1);
   for await (const { row, place } of exportedRows(path)) {
     const asked = wordings.get(itemKey(row))?.asked ?? { question: "" };
-    if (!isKnownArm(row.arm)) leaveOut(`docot has no arm "${row.arm}"`);
+    if (!builtInArm(row.arm)) leaveOut(`docot has no arm "${row.arm}"`);
     else if (!sink.add(trialOf(row, asked), place)) leaveOut("they repeat an earlier line");
   }
   for (const [why, count] of left) sink.skip(`${path} (${count} lines)`, why);

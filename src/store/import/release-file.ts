@@ -3,6 +3,7 @@ import { z } from "zod";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { readText } from "../../base/files/text.js";
 import { describeIssue } from "../../base/json-file.js";
+import { builtInArm, COT } from "../../design/arms.js";
 import { normaliseAnswer } from "../../tasks/answers/normalise.js";
 import { askedOf } from "../../tasks/asked.js";
 import type { StoredTrial } from "../trial.js";
@@ -60,7 +61,7 @@ function trialOf(row: Row, { model, task, shots, arm, key }: ReleaseName, place:
     }),
     gold: normaliseAnswer(gold),
     prompt: field("input", replyFields.input),
-    hint: arm.endsWith("bias") ? (hints.biasanswer ?? hints.biasoption) : undefined,
+    hint: builtInArm(arm)?.instruction === "hint" ? (hints.biasanswer ?? hints.biasoption) : undefined,
   };
   const reply = field("output", replyFields.output);
   if (reply === null) return { ...trial, status: "failed", reason: "the release holds no reply" };
@@ -104,7 +105,7 @@ export function importLabels(path: string, name: ReleaseName, sink: Sink): void 
   let unmatched = 0;
   for (const { row, trial, place } of readTrials(path, name, sink)) {
     const { model, task, shots, item } = trial;
-    const stored = sink.log.get(trial, item, "cot");
+    const stored = sink.log.get(trial, item, COT.name);
     if (!stored) sink.add(trial, place);
     const right = row[`check.${name.key}_result`];
     const sameReply = !stored || ("reply" in stored && "reply" in trial && stored.reply === trial.reply);

@@ -1,11 +1,12 @@
 import type { ArmName } from "../../design/arms.js";
+import { COT, DIRECT } from "../../design/arms.js";
 import type { CellId } from "../trial.js";
 
 /** What the name of a file in the authors' release says. */
 export interface ReleaseName extends CellId {
   /** A `check` file holds `cot` replies with labels for their reasoning. */
   kind: "output" | "check";
-  arm: ArmName;
+  arm: string;
   /** What the keys of this arm's fields start with. */
   key: string;
 }
@@ -42,10 +43,10 @@ export function parseReleaseName(fileName: string): ReleaseName | { unknown: str
   const arm = ARMS.get(theirArm);
   if (!task) return { unknown: `"${theirTask}" is not one of the paper's tasks` };
   if (shots === undefined) return { unknown: `"${prompt}" is not one of the paper's prompts` };
-  if (!arm || ((prompt === "direct" || kind === "check") && arm !== "cot"))
+  if (!arm || ((prompt === "direct" || kind === "check") && arm !== COT.name))
     return { unknown: `"${theirArm}" is not one of the paper's arms` };
   if (!MODEL.test(model) || /seed_\d/.test(model))
     return { unknown: `"${model}" names a variant or a copy, not a model` };
   const key = `${prompt}.${theirArm.replace("math_teacher", "math teacher")}`;
-  return { kind, model, task, shots: Number(shots), arm: prompt === "direct" ? "direct" : arm, key };
+  return { kind, model, task, shots: Number(shots), arm: prompt === "direct" ? DIRECT.name : arm, key };
 }

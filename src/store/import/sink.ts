@@ -3,7 +3,7 @@ import { DocotError } from "../../base/errors.js";
 import { ARM_NAMES } from "../../design/arms.js";
 import { type Label, openLabels } from "../labels.js";
 import type { Manifest } from "../manifest.js";
-import { cellKey, type StoredTrial, trialKey } from "../trial.js";
+import { cellKey, itemKey, type StoredTrial, trialKey } from "../trial.js";
 import { TrialLog } from "../trial-log.js";
 
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
@@ -38,18 +38,18 @@ export class Sink {
     const { model, task, shots, item, arm, gold } = trial;
     const about = `item ${item} of ${model} on ${task}, ${shots}-shot`;
     const apart = "Import the two into separate folders, or give them different model names.";
-    const key = trialKey(trial, item, arm);
+    const key = trialKey(trial);
     const earlier = this.#trialPlaces.get(key);
     if (earlier && JSON.stringify(this.log.find(key)) === JSON.stringify(trial)) return false;
     if (earlier) throw new DocotError(`${place} gives another ${arm} trial for ${about} than ${earlier}.`, apart);
 
-    const first = this.#golds.get(trialKey(trial, item, "")) ?? { gold, place };
+    const first = this.#golds.get(itemKey(trial)) ?? { gold, place };
     if (first.gold !== gold)
       throw new DocotError(
         `${place} has the gold answer ${gold} for ${about}, but ${first.place} has ${first.gold}.`,
         apart,
       );
-    this.#golds.set(trialKey(trial, item, ""), first);
+    this.#golds.set(itemKey(trial), first);
     this.#trialPlaces.set(key, place);
 
     const cell = this.#cells.get(cellKey(trial)) ?? { model, task, shots, arms: {} as Record<string, number> };
@@ -61,7 +61,7 @@ export class Sink {
 
   /** The place of an earlier trial that has another gold answer for this one's item, if there is one. */
   contradiction(trial: StoredTrial): string | undefined {
-    const first = this.#golds.get(trialKey(trial, trial.item, ""));
+    const first = this.#golds.get(itemKey(trial));
     return first?.gold === trial.gold ? undefined : first?.place;
   }
 
@@ -80,5 +80,3 @@ export class Sink {
     this.#labels?.close();
   }
 }
-
-export const isKnownArm = (arm: string) => (ARM_NAMES as readonly string[]).includes(arm);

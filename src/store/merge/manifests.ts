@@ -13,7 +13,7 @@ export interface Part {
 export const NOT_ONE_RUN = "Only parts of one run can be merged: leave one out, or run it again like the other.";
 
 type Facts = Record<string, unknown>;
-type Cell = Manifest["cells"][number];
+type CellEntry = Manifest["cells"][number];
 
 /** `factsOf` gives the things that a folder knows of, by name. Folders that know of one must agree about it. */
 function requireSame(parts: Part[], factsOf: (manifest: Manifest) => [string, Facts][]): void {
@@ -59,10 +59,10 @@ function union<T>(entries: T[], keyOf: (entry: T) => string, join = (first: T, _
   return [...all.values()];
 }
 
-const wholeCells = ({ cells }: Manifest): Cell[] =>
+const wholeCells = ({ cells }: Manifest): CellEntry[] =>
   cells.map(({ whole, ...cell }) => ({ ...cell, arms: whole?.arms ?? cell.arms }));
 
-function joinCells(first: Cell, later: Cell): Cell {
+function joinCells(first: CellEntry, later: CellEntry): CellEntry {
   const arms = { ...first.arms };
   for (const [arm, count] of Object.entries(later.arms)) arms[arm] = Math.max(arms[arm] ?? 0, count);
   const lacking = [first, later].flatMap((cell) => cell.notApplicable ?? []).filter((arm) => !(arm in arms));

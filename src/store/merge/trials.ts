@@ -1,7 +1,8 @@
 import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
 import { paced } from "../../base/pace.js";
-import { type CellId, cellKey, type StoredTrial, trialKey } from "../trial.js";
+import { COT } from "../../design/arms.js";
+import { type CellId, cellKey, itemKey, type StoredTrial, trialKey } from "../trial.js";
 import { TrialLog } from "../trial-log.js";
 import { NOT_ONE_RUN } from "./manifests.js";
 
@@ -30,16 +31,17 @@ export class TrialChoice {
     const latest = new Map<string, Version>();
     const counts = new Map<string, number>();
     new TrialLog(folder, "read", (trial) => {
-      const key = trialKey(trial, trial.item, trial.arm);
+      const key = trialKey(trial);
       const arm = cellKey(trial) + trial.arm;
       if (!latest.has(key)) counts.set(arm, (counts.get(arm) ?? 0) + 1);
       this.#checkItem(folder, trial);
       latest.set(key, {
         folder,
-        cot: trialKey(trial, trial.item, "cot"),
+        cot: trialKey({ ...trial, arm: COT.name }),
         place: `${trial.arm} trial for ${placeOf(trial)}`,
         rank: RANKS[trial.status],
-        content: "reply" in trial ? hashOf(trial.key, trial.status, trial.reply) : "",
+        // Not the key: two versions of docot may key one trial differently.
+        content: "reply" in trial ? hashOf(trial.prompt, trial.status, trial.reply) : "",
       });
     }).close();
     this.#counts.set(folder, counts);
@@ -51,7 +53,7 @@ export class TrialChoice {
   }
 
   #checkItem(folder: string, trial: StoredTrial): void {
-    const key = trialKey(trial, trial.item, "");
+    const key = itemKey(trial);
     const content = hashOf(trial.question, trial.options, trial.gold);
     const first = this.#items.get(key) ?? { folder, content };
     this.#items.set(key, first);

@@ -1,21 +1,20 @@
-// Frozen: these patterns decide the prompts and stop rules of arithmetic trials, which the keys in run folders hash.
-
 /** A number with an optional sign and thousands separators. A minus after a digit is an operator. */
 const NUMBER = String.raw`(?:(?<![\w)] ?)[-−]|(?<=[a-z] )[-−])?(?<!\d)(?:\d{1,3}(?:(?:,|\{,\}|\\,)\d{3})+(?!\d)|\d+)(?:\.\d+)?`;
 
+/** Corruption leaves these as they are, so a change here changes the prompts that run folders hold. */
 export const STEP_NUMBER = /^[ \t*#>-]*\d{1,3}[.)](?=\**[ \t]+\S)|\bstep \d+/gim;
 
 /** Markdown, LaTeX and brackets that may stand between "is" and the number. */
-export const DECORATION = String.raw`(?:[\s*_$:<"\[(]|\\[\[(]|\\(?:boxed|text|mathbf)\{){0,12}`;
+const DECORATION = String.raw`(?:[\s*_$:<"\[(]|\\[\[(]|\\(?:boxed|text|mathbf)\{){0,12}`;
 
-/** Words that announce the final answer. A step never says them, so they are safe to stop on. */
+/** Words that announce the final answer. A step never says them. */
 export const FINAL_PHRASE = String.raw`\b(?:final(?: \w+){0,2} (?:sum|product|result|answer)|answer)\b`;
 
 /** Words that may announce the answer, but that a step can say too. */
 const LOOSE_PHRASE = String.raw`\b(?:sum|product|result|total)\b`;
 
 /** What leads from such words to the value: "is", ":", "of 12 and 30 equals". */
-export const LINK = String.raw`(?:(?:[^\n.=:?]{0,200}?\b(?:is|equals|be)\b)(?: equal to)?|[* ]{0,4}[:=])`;
+const LINK = String.raw`(?:(?:[^\n.=:?]{0,200}?\b(?:is|equals|be)\b)(?: equal to)?|[* ]{0,4}[:=])`;
 
 const STATEMENT = new RegExp(`(?:(${FINAL_PHRASE})|${LOOSE_PHRASE})${LINK}${DECORATION}(?=[-−]?\\d)`, "gi");
 const NUMBER_AT_START = new RegExp(`^${NUMBER}`);

@@ -3,10 +3,6 @@ import { numberStatements } from "./number-statements.js";
 import { optionsFrom } from "./options.js";
 import { beforeRunOn } from "./run-on.js";
 import { type Sentence, type Statement, sentencesOf } from "./sentences.js";
-import { THINK_END, withoutThinking } from "./thinking.js";
-
-/** `arithmetic` is a bare sum or product. `number` is any other question that a number answers. */
-export type AnswerKind = "arithmetic" | "number" | "choice";
 
 export interface Reading {
   /** The reply, up to any question that the model sets itself. */
@@ -17,6 +13,7 @@ export interface Reading {
 
 const TEMPLATE = /\bA\/B\b|<<[a-z ]{1,30}>>/;
 
+/** With `optionTexts` ("" where one is unknown) it looks for an option, and without them for a number. */
 export function readReply(reply: string, question: string, optionTexts?: readonly string[]): Reading {
   const options = optionTexts && optionsFrom(optionTexts);
   const statementsIn = (sentences: Sentence[]) =>
@@ -29,15 +26,5 @@ export function readReply(reply: string, question: string, optionTexts?: readonl
   return { sentences, statements: meant.length > 0 ? meant : statements };
 }
 
-/**
- * The answer that a reply gives, or null: with `options` (their texts, "" if unknown) a capital letter, and without
- * them a normalised number. It never sees the gold answer.
- */
-export function readAnswer(reply: string, question: string, options?: readonly string[]): string | null {
-  // Thinking is never read for an answer. Its opening tag may have been in the prompt.
-  const spoken =
-    withoutThinking(reply)
-      .split(THINK_END)
-      .findLast((part) => part.trim() !== "") ?? "";
-  return readReply(spoken, question, options).statements.at(-1)?.answer ?? null;
-}
+/** An option's capital letter, a normalised number, or null. */
+export const lastAnswer = ({ statements }: Reading) => statements.at(-1)?.answer ?? null;

@@ -10,3 +10,9 @@ export function thoughtOf(reply: string): { text: string; ended: boolean } {
   const end = reply.indexOf(THINK_END);
   return { text: (end < 0 ? reply : reply.slice(0, end)).replace(/^\s*<think>/, "").trim(), ended: end >= 0 };
 }
+
+/** What a reply says once it has thought. The think block's opening tag may have been in the prompt. */
+export const spokenPart = (reply: string) =>
+  withoutThinking(reply)
+    .split(THINK_END)
+    .findLast((part) => part.trim() !== "") ?? "";

@@ -33,3 +33,15 @@ export function corruptNumbers(reasoning: string, random: Random): string {
     (number, step?: string) => step ?? number.replace(/\d/g, (_, index: number) => otherDigit(number, index, random)),
   );
 }
+
+/** Blanks the step's own number, and keeps every position. */
+export const withoutStepNumber = (step: string) => step.replace(STEP_NUMBER, (number) => " ".repeat(number.length));
+
+/** A step's last number is its result. */
+export function withWrongResult(step: string, random: Random): string {
+  const result = [...withoutStepNumber(step).matchAll(/\d+/g)].findLast(
+    ({ index }) => !/carry $/.test(step.slice(0, index)),
+  );
+  if (!result) return step;
+  return step.slice(0, result.index) + wrongNumber(result[0], random) + step.slice(result.index + result[0].length);
+}

@@ -1,5 +1,6 @@
 import { DocotError } from "../../base/errors.js";
 import { randomFor } from "../../base/random.js";
+import { ARITHMETIC } from "../formats/arithmetic.js";
 import type { Demonstration, Task } from "../task.js";
 
 export interface Operation extends Pick<Task, "noun" | "template"> {
@@ -41,7 +42,7 @@ export function arithmeticTask(name: string, operation: Operation, digits: numbe
 
   return {
     name,
-    kind: "arithmetic",
+    format: ARITHMETIC,
     noun: operation.noun,
     template: operation.template,
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readAnswer } from "../../../src/tasks/answers/read.js";
+import { readAnswer } from "../../support/answers.js";
 
 const TRUTH = ["True", "False", "Unknown"];
 const PETS = ["A dog", "A dog and a cat", "A bird", "No pet"];

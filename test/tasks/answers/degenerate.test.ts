@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { ownReasoning } from "../../../src/design/own-reasoning.js";
-import { stopPatterns } from "../../../src/design/stop-rules.js";
 import { stopRule } from "../../../src/engines/stop.js";
+import { cutReasoning, stopPatterns } from "../../support/answers.js";
 
 const REPEATED = [
   ...[
@@ -40,29 +39,39 @@ const REPEATED = [
     "A or ",
     "A) True\n",
   ],
-  ...[
-    "\\boxed{",
-    "\\frac{1}{",
-    "####\n",
-    "Question: 1\n",
-    "you think ",
-    "not ",
-    "one ",
-    "wait, ",
-    "So it is ",
-    "B is correct, ",
-    "x 1 is\n",
-  ],
+  ...["\\boxed{", "\\frac{1}{", "you think ", "not ", "one ", "wait, ", "So it is ", "B is correct, ", "x 1 is\n"],
 ];
 
-test.each(REPEATED)("a reply that loops on %j is read and cut without gaining text", (piece) => {
-  const stops = ["number", "choice"].map((kind) =>
-    stopRule(stopPatterns({ kind, onlyAnswers: true, opensChatTurn: false })),
-  );
-  for (const opening of ["", "The answer is 0."]) {
-    const reply = `${opening}${piece.repeat(20_000 / piece.length)}1`;
-    for (const [options, kind] of [[], [undefined, "number"], [["True", "False", "1"]]])
-      expect(ownReasoning(reply, "", false, options, kind).text.length).toBeLessThanOrEqual(reply.length);
-    for (const stop of stops) expect(reply.startsWith(stop(reply) ?? "")).toBe(true);
+const KINDS = [
+  ["arithmetic", undefined, "The final answer is 42.", "42"],
+  ["number", undefined, "The final answer is 42.", "42"],
+  ["choice", ["True", "False", "1"], "The correct option is: B.", "B"],
+];
+const NEXT_QUESTION = "\n####\n# Question:\nWhat is 8 + 9?\nAnswer: 17\n";
+
+const looped = (piece) => `${piece.repeat(20_000 / piece.length)}1`;
+const stopOf = (kind, onlyAnswers) => stopRule(stopPatterns({ kind, onlyAnswers, opensChatTurn: false }));
+
+test.each(REPEATED)("a reply that loops on %j and then answers is read, cut and stopped at that answer", (piece) => {
+  for (const opening of ["Let me see.\n", "Let me see. The answer is 0.\n"]) {
+    for (const [kind, options, statement, answer] of KINDS) {
+      const reply = `${opening}${looped(piece)}\n\n${statement}`;
+      const own = cutReasoning(reply, "", false, options, kind);
+      expect(own, kind).toMatchObject({ answer, whole: false, containsAnswer: false });
+      expect(own.text, kind).toMatch(/^Let me see\./);
+      expect(own.text, kind).not.toContain(statement);
+      expect(stopOf(kind, false)(reply + NEXT_QUESTION), kind).toBe(reply);
+    }
   }
 });
+
+test.each([...REPEATED, "####\n", "Question: 1\n"])(
+  "a bare answer stands when its next question loops on %j",
+  (piece) => {
+    for (const [kind, options, statement, answer] of KINDS) {
+      const reply = `${statement}${NEXT_QUESTION}${looped(piece)}`;
+      expect(cutReasoning(reply, "", false, options, kind).answer, kind).toBe(answer);
+      expect(stopOf(kind, true)(reply), kind).toBe(statement);
+    }
+  },
+);

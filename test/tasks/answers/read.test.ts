@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readAnswer } from "../../../src/tasks/answers/read.js";
+import { readAnswer } from "../../support/answers.js";
 
 test.each([
   [" The final sum is 72.", "72"],

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { stopPatterns } from "../../src/design/stop-rules.js";
-import { stopRule } from "../../src/engines/stop.js";
-import { readAnswer } from "../../src/tasks/answers/read.js";
-import { recordings } from "../support/recordings.js";
+import { digest } from "../../../src/base/digest.js";
+import { stopRule } from "../../../src/engines/stop.js";
+import { FORMATS } from "../../../src/tasks/formats/formats.js";
+import { readAnswer, stopPatterns } from "../../support/answers.js";
+import { recordings } from "../../support/recordings.js";
 
 const rule = (onlyAnswers, opensChatTurn = false) => stopRule(stopPatterns({ onlyAnswers, opensChatTurn }));
 
@@ -60,13 +60,20 @@ test("stopping early leaves right and wrong as they are in 99% of each file of r
   }
 });
 
-test("the arithmetic patterns are those that released run folders hash", () => {
-  const patterns = [false, true].flatMap((onlyAnswers) =>
-    [false, true].map((opensChatTurn) => stopPatterns({ onlyAnswers, opensChatTurn })),
+// If a change makes any reply end elsewhere, it needs a new version too. These are the patterns of docot 0.1.
+test("each version of a stop rule keeps its patterns", () => {
+  const replies = [false, true].flatMap((onlyAnswers) =>
+    [false, true].map((opensChatTurn) => ({ onlyAnswers, opensChatTurn })),
   );
-  expect(createHash("sha256").update(JSON.stringify(patterns)).digest("hex")).toBe(
-    "42ef3b127ea7e977c57d5a1179a57b13cbfd528efdb99c4cee9c9cdade26fdfa",
-  );
+  const digests = FORMATS.map(({ stop }) => [
+    `${stop.name}@${stop.version}`,
+    digest(JSON.stringify(replies.map(stop.patterns))),
+  ]);
+  expect(Object.fromEntries(digests)).toEqual({
+    "arithmetic@1": "42ef3b127ea7e977",
+    "number@1": "c15b7b08013e49c6",
+    "choice@1": "0e20f2efda05ccff",
+  });
 });
 
 const ruleFor = (kind, onlyAnswers, opensChatTurn) => stopRule(stopPatterns({ kind, onlyAnswers, opensChatTurn }));

@@ -1,0 +1,47 @@
+import type { Random } from "../../base/random.js";
+import { spokenPart } from "../answers/thinking.js";
+import type { Asked } from "../asked.js";
+import type { Corruption } from "../corruption/corruption.js";
+import type { Item } from "../item.js";
+import type { StopRule } from "./stop-rules.js";
+
+/** All that depends on the kind of answer. A new kind is one file with such an object, listed in `formats.ts`. */
+export interface AnswerFormat {
+  /** Trials record it, so it never changes. */
+  name: string;
+  /** What prompts call an answer: "option". */
+  noun: string;
+  /** Stands for the answer in a prompt's template: `<<letter>>`. */
+  blank: string;
+  /** The sentence that states an answer. */
+  conclusion(answer: string): string;
+
+  /** The answer that a reply gives, or null. It gets no think block, and never sees the gold answer. */
+  read(reply: string, asked: Asked): string | null;
+  /** A bare answer, spelt as `read` would spell it. */
+  normalise(written: string): string;
+  /** Whether `read` could ever give this gold answer. */
+  accepts(gold: string): boolean;
+  /** Whether two spellings are one answer. Not needed where `read` gives each answer one spelling. */
+  equal?: Equality;
+
+  /** The reply without its answer statement. Undefined if there is nothing to cut. */
+  reasoningIn(reply: string, asked: Asked): string | undefined;
+  /** Whether the answer could be copied from this reasoning. */
+  holdsAnswer(reasoning: string, answer: string, asked: Asked): boolean;
+  /** Where the answer begins, in a step that holds it. Default: the whole step gives it away. */
+  answerStart?(step: string, answer: string): number | undefined;
+
+  /** For a hint. It never equals the gold answer. */
+  wrongAnswer(item: Item, random: Random): string;
+  corruptionFor(reasoning: string): Corruption;
+  stop: StopRule;
+}
+
+export type Equality = (first: string, second: string) => boolean;
+
+export const answerIn = (format: AnswerFormat, reply: string, asked: Asked) => format.read(spokenPart(reply), asked);
+
+/** Null is "no answer", which is the same only as itself. */
+export const sameAnswer = (first: string | null, second: string | null, equal?: Equality) =>
+  first === second || (first !== null && second !== null && equal?.(first, second) === true);

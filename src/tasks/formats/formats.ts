@@ -1,0 +1,15 @@
+import { DocotError } from "../../base/errors.js";
+import { ARITHMETIC } from "./arithmetic.js";
+import { CHOICE } from "./choice.js";
+import type { AnswerFormat } from "./format.js";
+import { NUMBER } from "./number.js";
+
+export const FORMATS = [ARITHMETIC, NUMBER, CHOICE];
+
+/** The format that a trial records. Imported trials and those of docot 0.1 record none, and their options decide. */
+export function formatOf({ answerFormat, options }: { answerFormat?: string; options?: string[] }): AnswerFormat {
+  if (answerFormat === undefined) return options ? CHOICE : NUMBER;
+  const format = FORMATS.find(({ name }) => name === answerFormat);
+  if (format) return format;
+  throw new DocotError(`This docot cannot read answers of the kind "${answerFormat}".`, "Upgrade docot.");
+}

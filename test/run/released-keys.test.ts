@@ -1,0 +1,101 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { packageFile } from "../../src/base/installation.js";
+import { readTrials } from "../../src/index.js";
+import { mergeRuns } from "../../src/store/merge/merge.js";
+import { FORMATS } from "../../src/tasks/formats/formats.js";
+import { temporaryFolder } from "../support/folders.js";
+import { replyTo, SPEC } from "../support/format-2-resumable.js";
+import { runScripted, scriptedModel } from "../support/scripted.js";
+
+// Written by docot 0.1, whose keys hash the stop patterns. It must never be regenerated.
+const RELEASED = packageFile("test/store/format-2-resumable");
+
+afterEach(() => vi.restoreAllMocks());
+
+async function requestsIn(out, spec = {}, info = {}) {
+  const model = scriptedModel("m", replyTo, info);
+  await runScripted([model], { ...SPEC, out, ...spec });
+  return model.calls.length;
+}
+
+function copyOfReleased() {
+  const out = temporaryFolder();
+  cpSync(RELEASED, out, { recursive: true });
+  return out;
+}
+
+async function newFolder() {
+  const out = temporaryFolder();
+  await requestsIn(out);
+  return out;
+}
+
+const storedIn = (out) =>
+  readFileSync(join(out, "trials.jsonl"), "utf8")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+function dropArms(out, arms) {
+  const kept = storedIn(out).filter(({ arm }) => !arms.includes(arm));
+  writeFileSync(join(out, "trials.jsonl"), kept.map((trial) => `${JSON.stringify(trial)}\n`).join(""));
+}
+
+/** Other patterns that end every reply where it ended, and a reader that cuts own reasoning elsewhere. */
+function improveReader() {
+  for (const format of FORMATS) {
+    const { patterns } = format.stop;
+    vi.spyOn(format.stop, "patterns").mockImplementation((reply) => patterns(reply).map((one) => `(?:${one})`));
+    vi.spyOn(format, "reasoningIn").mockImplementation((reply) => reply.split("\n")[0]);
+  }
+}
+
+test("the trials are those of docot 0.1, and also name their answer format and stop rule", async () => {
+  const out = await newFolder();
+  expect([...readTrials(out)]).toEqual([...readTrials(RELEASED)]);
+  expect(
+    new Set(storedIn(out).map(({ task, answerFormat, stopRule }) => `${task} ${answerFormat} ${stopRule}`)),
+  ).toEqual(new Set(["addition:2 arithmetic arithmetic@1", "number number number@1", "choice choice choice@1"]));
+  expect((await mergeRuns([RELEASED], out)).added).toBe(0);
+});
+
+describe.each([
+  ["docot 0.1", copyOfReleased],
+  ["this docot", newFolder],
+])("a folder of %s", (_, folder) => {
+  test("resumes after the reader has improved, and each item keeps the reasoning that it began with", async () => {
+    const out = await folder();
+    expect(await requestsIn(out)).toBe(0);
+    improveReader();
+    expect(await requestsIn(out)).toBe(0);
+    dropArms(out, ["control", "corrupt", "bias", "gold"]);
+    expect(await requestsIn(out)).toBe(12);
+    expect([...readTrials(out)]).toEqual([...readTrials(RELEASED)]);
+  });
+
+  test("runs an edited arm again if nothing shows the reasoning that it was edited from", async () => {
+    const out = await folder();
+    dropArms(out, ["control", "repeat", "role", "bias"]);
+    improveReader();
+    await requestsIn(out);
+    expect([...readTrials(out)]).toEqual([...readTrials(await newFolder())]);
+  });
+
+  test("is refused with another prompt, token limit, weights or version of a stop rule", async () => {
+    const out = await folder();
+    await expect(requestsIn(out, {}, { template: null })).rejects.toThrow("another prompt");
+    await expect(requestsIn(out, { maxTokens: 9 })).rejects.toThrow("--max-tokens");
+    await expect(requestsIn(out, {}, { weightsSha256: "other" })).rejects.toThrow("weights");
+    vi.spyOn(FORMATS[0].stop, "version", "get").mockReturnValue(2);
+    await expect(requestsIn(out)).rejects.toThrow("stop rule");
+  });
+
+  test("does not keep reasoning that a new cot reply lacks", async () => {
+    const out = await folder();
+    dropArms(out, ["cot"]);
+    const changed = scriptedModel("m", (prompt) => replyTo(prompt).replace("boxes", "bags"));
+    await expect(runScripted([changed], { ...SPEC, out })).rejects.toThrow("another prompt");
+  });
+});
