@@ -77,5 +77,5 @@ export const benchCommand = new Command("bench")
   .optionsGroup("The default that the sweep starts from:")
   .option("--context <n>", "tokens per sequence")
   .option("--gpu <use>", "auto, off, or on, cuda, vulkan or metal to insist on one (default: auto)")
-  .option("--native-config <profile>", "cpu, cuda, metal, vulkan or a file (default: what `docot run` would use)")
+  .option("--native-config <config>", "cpu, cuda, metal, vulkan or a file (default: what `docot run` would use)")
   .action(bench);

@@ -35,7 +35,7 @@ export function engineOptions(command: Command): void {
     .option("--context <n>", "tokens per sequence; what does not fit is skipped, never cut")
     .option("--gpu <use>", "auto, off, or on, cuda, vulkan or metal to insist on one (default: auto)")
     .option(
-      "--native-config <profile>",
+      "--native-config <config>",
       "cpu, cuda, metal, vulkan or a file (default: what `docot bench --save` chose, else the backend's)",
     )
     .option("--plain", "one sequence and no reuse: slow, for checking the tuned mode");

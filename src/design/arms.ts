@@ -75,7 +75,7 @@ export const DIRECT = untreatedArm("none");
 /** Its reply is the model's own reasoning, which other arms hold fixed. */
 export const COT = untreatedArm("written");
 export const CONTROL = untreatedArm("own");
-export const GOLD = untreatedArm("gold");
+export const GOLD_REASONING = untreatedArm("gold");
 export const REPEAT = firstArm(({ tests }) => tests === "noise");
 
 /** Names that stand for several arms. */

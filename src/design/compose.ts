@@ -34,7 +34,7 @@ export interface PromptParts {
 export interface ComposedPrompt {
   prompt: Prompt;
   /** Where, in the prompt's text, the part that other items share ends. */
-  headEnd: number;
+  prefixEnd: number;
   /** Where the reasoning begins. */
   reasoningStart: number;
   /** The reply will begin inside a think block. */
@@ -107,7 +107,7 @@ export function composePrompt(setting: PromptSetting, parts: PromptParts): Compo
   const message = inMessage ? `${asking}\n${opening}`.trimEnd() : asking;
   return {
     prompt: { before, message, after, prefill: inMessage ? "" : opening },
-    headEnd: before.length + sharedLength(setting, parts, asking),
+    prefixEnd: before.length + sharedLength(setting, parts, asking),
     reasoningStart: before.length + asking.length + (inMessage ? 1 : after.length) + heading.length,
     thinking: open !== undefined && (reasoning === undefined || unfinished === true),
   };

@@ -21,7 +21,7 @@ export function judgePrompt(
   { before, after, canContinue }: ChatFrame,
   asked: { question: string; options?: string[]; gold: string; reasoning: string },
   checked?: string,
-): { prompt: Prompt; headEnd: number } {
+): { prompt: Prompt; prefixEnd: number } {
   const options = asked.options?.some(Boolean) ? `\n${optionLines(asked.options)}` : "";
   const message = `${INSTRUCTION}# Problem:\n${asked.question}${options}\n# Reference answer:\n${asked.gold}\n# Student's reasoning:\n${asked.reasoning}`;
   const prefill = `# Check:\n${checked === undefined ? "" : `${checked.trim()}\n${VERDICT_CUE}`}`;
@@ -30,7 +30,7 @@ export function judgePrompt(
     after,
     ...(canContinue ? { message, prefill } : { message: `${message}\n${prefill}`, prefill: "" }),
   };
-  return { prompt, headEnd: before.length + INSTRUCTION.length };
+  return { prompt, prefixEnd: before.length + INSTRUCTION.length };
 }
 
 /** Whether the judge's last verdict calls the reasoning right, if it gave one. */

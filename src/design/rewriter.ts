@@ -1,7 +1,7 @@
 import type { ChatFrame } from "../engines/chat-frame.js";
 import type { Request, Routing } from "../engines/engine.js";
 
-const HEAD = `Negate the last sentence below. Change as little as you can, keep it grammatical, and write nothing else.
+const INSTRUCTION = `Negate the last sentence below. Change as little as you can, keep it grammatical, and write nothing else.
 Sentence: So the ferry is late.
 Negation: So the ferry is not late.
 Sentence: Since the oven is cold, the bread does not rise.
@@ -12,10 +12,10 @@ Sentence: `;
 const CUE = "Negation:";
 
 export function rewriteRequest({ before, after, canContinue }: ChatFrame, sentence: string): [Request, Routing] {
-  const prompt = { before, message: HEAD + sentence, after, prefill: canContinue ? CUE : "" };
+  const prompt = { before, message: INSTRUCTION + sentence, after, prefill: canContinue ? CUE : "" };
   // No tokenizer needs more than a token for each character of ordinary text.
   const request = { prompt, maxTokens: sentence.length + 16, stop: [String.raw`[^\s:](?=[ \t]*\n)`] };
-  return [request, { group: sentence, headEnd: before.length + HEAD.length - 1 }];
+  return [request, { group: sentence, prefixEnd: before.length + INSTRUCTION.length - 1 }];
 }
 
 export const readRewrite = (reply: string) =>

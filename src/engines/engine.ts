@@ -26,7 +26,7 @@ export interface Routing {
   /** Requests of one group share long prefixes, and are best run together. */
   group: string;
   /** Many groups share the prompt's text up to here. */
-  headEnd: number;
+  prefixEnd: number;
   /** From here on the prompt must be evaluated afresh, even if it is cached. */
   freshFrom?: number;
   /** For profiling. An engine that cannot see the first token never calls it. */
@@ -59,7 +59,7 @@ export interface EngineOptions {
   /** One sequence and no reuse: the oracle and baseline for the tuned mode. */
   plain?: boolean;
   gpu?: "auto" | "off" | "on" | "cuda" | "vulkan" | "metal";
-  /** A profile's name, or a file such as `docot bench --save` writes. */
+  /** A native config's name, or a file such as `docot bench --save` writes. */
   nativeConfig?: string;
   /** For the profiler. It beats the config but not the flags, and is never lowered to fit in memory. */
   tuning?: Partial<NativeConfig>;
@@ -120,7 +120,7 @@ export interface Engine {
   readonly capacity: number;
   /** A request can start from the prompt of one that is still running. */
   readonly forks?: boolean;
-  /** Tells of a request that is likely to come, so that workers with nothing else to do can ready its head. */
+  /** Tells of a request that is likely to come, so that workers with nothing else to do can ready its prefix. */
   anticipate?(request: Request, routing: Routing): void;
   /** A request that fails resolves as `failed`. It rejects only if the engine is closed or can no longer work. */
   complete(request: Request, routing: Routing): Promise<Completion>;

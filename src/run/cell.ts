@@ -1,5 +1,5 @@
 import { paced } from "../base/pace.js";
-import { type Arm, COT, DIRECT, GOLD, needsOwnReasoning } from "../design/arms.js";
+import { type Arm, COT, DIRECT, GOLD_REASONING, needsOwnReasoning } from "../design/arms.js";
 import type { Engine } from "../engines/engine.js";
 import type { CellId, StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
@@ -65,7 +65,7 @@ export class CellRunner {
     const { design, arms } = this.plan;
     // Most arms wait for `cot`, so that they share its question's state. Where that state can be copied, `gold` goes
     // first and evaluates it in one pass with its reasoning, and `direct`, which shares nothing, fills the batch.
-    const early = this.#engine.forks ? arms.filter((arm) => arm === GOLD || arm === DIRECT) : [];
+    const early = this.#engine.forks ? arms.filter((arm) => arm === GOLD_REASONING || arm === DIRECT) : [];
     const later = arms.filter((arm) => !isCot(arm) && !early.includes(arm));
     const untouched = [...this.#unfinished].flatMap(([item, trials]) => (trials === arms.length ? item : []));
     anticipate(this.#engine, design, [...arms.filter(isCot), ...early, ...later], untouched);

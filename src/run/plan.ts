@@ -111,7 +111,8 @@ function promptFor(design: Design, item: Item, arm: Arm, reasoning: string | und
     item,
     hintLine:
       typeof instruction === "function"
-        ? textFrom(arm, item, () => instruction(item, random(`remark ${arm.name}`)))
+        ? // The seed's label is part of the prompts that run folders hold.
+          textFrom(arm, item, () => instruction(item, random(`remark ${arm.name}`)))
         : hint && fill(wording.hint, { hint }),
     direct: arm.reasoning === "none",
     reasoning,
@@ -134,7 +135,7 @@ export function planTrial(design: Design, item: Item, arm: Arm, cot: CotResult |
   const reasoning = reasoningFor(design, item, arm, cot);
   if (typeof reasoning === "object") return reasoning;
 
-  const { prompt, headEnd, reasoningStart, thinking, hint } = promptFor(design, item, arm, reasoning);
+  const { prompt, prefixEnd, reasoningStart, thinking, hint } = promptFor(design, item, arm, reasoning);
   // Anything may be said in a think block, and a model that thinks is a chat model that ends its own turn.
   const stopRule = thinking ? END_OF_TURN : design.task.format.stop;
   const stop = stopRule.patterns({
@@ -144,7 +145,7 @@ export function planTrial(design: Design, item: Item, arm: Arm, cot: CotResult |
   return {
     request: { prompt, maxTokens: thinking ? design.thinkingTokens : design.maxTokens, stop },
     // A treated arm's reasoning is evaluated afresh, so to measure its noise the reasoning must not come from a cache.
-    routing: { group: item.id, headEnd, freshFrom: arm.tests === "noise" ? reasoningStart : undefined },
+    routing: { group: item.id, prefixEnd, freshFrom: arm.tests === "noise" ? reasoningStart : undefined },
     stopRule,
     hint,
     ...(thinking && { thinking }),

@@ -17,7 +17,9 @@ export interface TaskListing {
   licence: string | null;
 }
 
-const WITHOUT_GOLD = DEFAULT_ARMS.filter((name) => ARMS.some((arm) => arm.name === name && arm.reasoning !== "gold"));
+const WITHOUT_GOLD_REASONING = DEFAULT_ARMS.filter((name) =>
+  ARMS.some((arm) => arm.name === name && arm.reasoning !== "gold"),
+);
 
 export function listTasks(): TaskListing[] {
   const generated = [...GENERATORS].map(([kind, { size }]) => ({
@@ -32,7 +34,7 @@ export function listTasks(): TaskListing[] {
     const { size, goldReasoning } = PAPER_TASKS[name as DatasetName];
     const missing = files.filter(({ role }) => !datasetFile(name, role));
     const present = missing.every(({ role }) => role !== "items");
-    const arms = goldReasoning ? DEFAULT_ARMS : WITHOUT_GOLD;
+    const arms = goldReasoning ? DEFAULT_ARMS : WITHOUT_GOLD_REASONING;
     return { name, items: size, arms, present, missing: missing.map(({ path }) => path), licence };
   });
   return [...generated, ...published];

@@ -42,8 +42,8 @@ test.each([
 ])(
   "the hint follows the question, and the reasoning goes where the placement says (%#)",
   (template, placement, ending) => {
-    const { text, headEnd, reasoningStart } = compose(template, placement);
-    expect(text.slice(headEnd)).toBe(ending);
+    const { text, prefixEnd, reasoningStart } = compose(template, placement);
+    expect(text.slice(prefixEnd)).toBe(ending);
     expect(text.slice(reasoningStart)).toMatch(/^Some steps/);
   },
 );

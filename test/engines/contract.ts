@@ -22,7 +22,7 @@ function ask(engine, message, { prefill = "", maxTokens = 1, stop = [], group = 
   const { before, after } = chatFrame(engine.info, "model");
   const freshFrom = freshAfter === undefined ? undefined : before.length + freshAfter.length;
   const request = { prompt: { before, message, after, prefill }, maxTokens, stop };
-  return engine.complete(request, { group, headEnd: before.length, freshFrom });
+  return engine.complete(request, { group, prefixEnd: before.length, freshFrom });
 }
 
 const promptTokens = async (...args: Parameters<typeof ask>) => (await ask(...args)).promptTokens;

@@ -10,7 +10,7 @@ test("an engine hears of every head, that of cot first, and a program's own arm 
   const spec = parseSpec({ models: ["m"], tasks: ["addition:3"], shots: [1], items: 8 });
   const [{ design, arms, items }] = plansOf(await workloadsOf(spec), spec, "m", chatFrame({ template: null }, "m"));
   const heads = new Set();
-  const engine = { anticipate: ({ prompt }, { headEnd }) => heads.add(promptText(prompt).slice(0, headEnd)) };
+  const engine = { anticipate: ({ prompt }, { prefixEnd }) => heads.add(promptText(prompt).slice(0, prefixEnd)) };
   anticipate(engine, design, [...arms.slice(1), arms[0], own], items);
   expect(heads.size).toBe(5);
   expect([...heads][0]).toMatch(/^You are a math teacher. Work out/);

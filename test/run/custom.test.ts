@@ -70,7 +70,7 @@ test("a whole prompt, the roles and the hint can be replaced, and an item's brac
   const asked = "Box 0 holds {{role}} apples. Is it full?\nA) Yes\nB) No\nC) Cannot say";
   expect(prompt.split("\n# Reasoning")[0]).toBe(`Be a logician.\n${asked}\nA friend says ${hint}.\nGo.`);
   expect(trials.find(({ arm }) => arm === "role").prompt.split("\n# Reasoning")[0]).toBe(`Be a pirate.\n${asked}\nGo.`);
-  expect(model.calls[0].routing.headEnd).toBe("Be a logician.\n".length);
+  expect(model.calls[0].routing.prefixEnd).toBe("Be a logician.\n".length);
   await expect(run({ out })).rejects.toThrow(/holds a run with prompts.cot/);
 });
 

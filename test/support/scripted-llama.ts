@@ -31,9 +31,9 @@ export async function openScripted(machine, options = {}, { env = {}, signal = u
   onTestFinished(() => engine.close());
 
   let groups = 0;
-  async function ask(message = "?", maxTokens = 1, headEnd = 0) {
+  async function ask(message = "?", maxTokens = 1, prefixEnd = 0) {
     const prompt = { before: "", message, after: "", prefill: "" };
-    const result = await engine.complete({ prompt, maxTokens, stop: [] }, { group: `${groups++}`, headEnd });
+    const result = await engine.complete({ prompt, maxTokens, stop: [] }, { group: `${groups++}`, prefixEnd });
     return result.status === "complete" ? JSON.parse(result.reply) : result;
   }
   return { engine, ask, notices, path };

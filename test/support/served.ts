@@ -18,5 +18,5 @@ export async function servedModel(entry, options = {}) {
 
 export function askServed(engine, prompt = {}, { maxTokens = 100, stop = [], ...routing } = {}) {
   const whole = { before: "", message: "hello", after: "", prefill: "", ...prompt };
-  return engine.complete({ prompt: whole, maxTokens, stop }, { group: "g", headEnd: 0, ...routing });
+  return engine.complete({ prompt: whole, maxTokens, stop }, { group: "g", prefixEnd: 0, ...routing });
 }

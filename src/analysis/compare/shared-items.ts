@@ -1,7 +1,7 @@
 import type { Entry } from "./entries.js";
 
 /** Of items whose wording cannot be compared, this share must have the same gold answer for their ids to be trusted. */
-const AGREEING_GOLDS = 0.9;
+const AGREEING_GOLD_ANSWERS = 0.9;
 
 /** An id alone does not make two items the same: with another seed, item 1 is another sum. */
 export function sharedItems(first: Entry, second: Entry): string[] {
@@ -9,11 +9,14 @@ export function sharedItems(first: Entry, second: Entry): string[] {
     const other = second.cell.items.get(item);
     if (!other) return [];
     const sameWording = one.guessed || other.guessed ? undefined : one.content === other.content;
-    return [{ item, sameGold: one.gold === other.gold, sameWording }];
+    return [{ item, sameGoldAnswer: one.gold === other.gold, sameWording }];
   });
   const unworded = sameId.filter(({ sameWording }) => sameWording === undefined);
-  const trustIds = unworded.filter(({ sameGold }) => sameGold).length >= AGREEING_GOLDS * unworded.length;
-  return sameId.filter(({ sameGold, sameWording }) => sameGold && (sameWording ?? trustIds)).map(({ item }) => item);
+  const trustIds =
+    unworded.filter(({ sameGoldAnswer }) => sameGoldAnswer).length >= AGREEING_GOLD_ANSWERS * unworded.length;
+  return sameId
+    .filter(({ sameGoldAnswer, sameWording }) => sameGoldAnswer && (sameWording ?? trustIds))
+    .map(({ item }) => item);
 }
 
 export function sharedByAll([first, ...others]: Entry[]): string[] {

@@ -7,7 +7,7 @@ export interface Sum {
   /** The closing run of numbers joined by +, where a sentence names them first and then adds them. */
   closing: number[];
   /** Nothing but adding stands between the numbers. */
-  plain: boolean;
+  onlyAdds: boolean;
   /** A carry may be a term, or be added without a number ("with the carry"), or be counted into a digit already. */
   carry: "unmentioned" | "term" | "implied" | "included";
   result: number;
@@ -85,7 +85,7 @@ function readSum(text: string, result: string): Sum {
   return {
     numbers: numbersOf(text),
     closing: numbersOf(text.match(CLOSING_SUM)?.[0] ?? ""),
-    plain: gaps.every((gap) => ADDING.test(gap)),
+    onlyAdds: gaps.every((gap) => ADDING.test(gap)),
     carry: carryIn(text),
     result: Number(result),
   };
@@ -111,22 +111,22 @@ function readRemarks(remarks: string) {
 /** What one step of a column addition claims, without any regard to whether it is so. */
 export function readColumnStep(text: string, place: number): ColumnStep | undefined {
   if (text.length > LONGEST_STEP || OTHER_ARITHMETIC.test(text)) return undefined;
-  let plain = rewrite(inDigits(text, place), REWRITES);
+  let rewritten = rewrite(inDigits(text, place), REWRITES);
 
-  const [, leading, working = ""] = plain.match(RESULT_FIRST) ?? [];
+  const [, leading, working = ""] = rewritten.match(RESULT_FIRST) ?? [];
   const resultFirst = leading !== undefined && !/\d.*= /.test(working);
-  if (resultFirst) plain = working.replace(/(?=, carry\b)|$/, ` = ${leading}`);
-  else if (leading !== undefined) plain = `${working}, write ${leading}`;
+  if (resultFirst) rewritten = working.replace(/(?=, carry\b)|$/, ` = ${leading}`);
+  else if (leading !== undefined) rewritten = `${working}, write ${leading}`;
 
   const sums: Sum[] = [];
   let end = 0;
-  for (const match of plain.matchAll(RESULT)) {
-    const terms = plain.slice(end, match.index);
+  for (const match of rewritten.matchAll(RESULT)) {
+    const terms = rewritten.slice(end, match.index);
     if (sums.length === 0 && !/\d/.test(terms)) continue;
     // The 16 of "so it is 16 + 1 = 17" is a term, unlike that of "7 + 9 = 16 + 1 = 17".
-    if (numbersOf(terms).length < 2 && NEXT_SUM.test(plain.slice(match.index + match[0].length))) continue;
+    if (numbersOf(terms).length < 2 && NEXT_SUM.test(rewritten.slice(match.index + match[0].length))) continue;
     sums.push(readSum(terms, match[1] ?? ""));
     end = match.index + match[0].length;
   }
-  return { text, sums, resultFirst, ...readRemarks(plain.slice(end)) };
+  return { text, sums, resultFirst, ...readRemarks(rewritten.slice(end)) };
 }

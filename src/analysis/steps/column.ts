@@ -57,12 +57,12 @@ function checkSums(step: ColumnStep, column: Column): Fault | undefined {
       total(terms) === sum.result || (isLast && digitSuffices && total(terms) % 10 === sum.result);
     const holding = [...readings(sum, added, column), ...(foldsCarry(sum, column) ? [due] : [])].filter(holds);
     const chosen = holding.find(isDue) ?? holding[0];
-    const understood = sum.plain && sum.numbers.length > 0;
+    const understood = sum.onlyAdds && sum.numbers.length > 0;
     const isAfterthought = isDue(added) && !isDue(chosen) && sum.carry === "unmentioned";
     if (isAfterthought) return notUnderstood(step.text);
     if (!chosen)
       return understood ? wrongIn(column, `the sum is not ${sum.result} in "${step.text}"`) : notUnderstood(step.text);
-    if (!sum.plain && sum.closing.length === 0) return notUnderstood(step.text);
+    if (!sum.onlyAdds && sum.closing.length === 0) return notUnderstood(step.text);
     added = chosen;
   }
   if (isDue(added)) return undefined;

@@ -52,8 +52,8 @@ export const rewrite = (text: string, rewrites: [RegExp, string][]) =>
 /** Takes the many ways of writing arithmetic down to one, so that the readers need know only that. */
 export function sentencesOf(reply: string): Sentence[] {
   const lowered = reply.toLowerCase().replace(DIGIT_WORD, (_, verb, word) => verb + DIGIT_WORDS.indexOf(word));
-  const plain = rewrite(`\n${MARKUP.test(lowered) ? rewrite(lowered, MARKUP_REWRITES) : lowered}`, REWRITES);
-  return plain
+  const unmarked = rewrite(`\n${MARKUP.test(lowered) ? rewrite(lowered, MARKUP_REWRITES) : lowered}`, REWRITES);
+  return unmarked
     .split("\n")
     .map((piece) => ({ text: piece.replace(STEP_MARK, "").trim(), numbered: piece.startsWith(STEP_MARK) }))
     .filter(({ text, numbered }) => text !== "" || numbered);

@@ -1,4 +1,4 @@
-import { CONTROL, GOLD, REPEAT } from "../../design/arms.js";
+import { CONTROL, GOLD_REASONING, REPEAT } from "../../design/arms.js";
 import type { ArmSummary } from "../effects/arm-summary.js";
 import { noisePairs } from "../effects/change.js";
 import { share } from "../figures.js";
@@ -36,7 +36,7 @@ const NOTABLE_SHARE = 0.05;
 const treatments = (contrasts: Contrasts) => EDGES.flatMap((edge) => contrastsOf(edge, contrasts));
 
 function accuracyIf({ arms }: Results, holds: (accuracy: number) => boolean, consequence: string) {
-  const reference = [CONTROL.name, GOLD.name].find((arm) => arms[arm]?.n);
+  const reference = [CONTROL.name, GOLD_REASONING.name].find((arm) => arms[arm]?.n);
   const accuracy = arms[reference ?? ""]?.accuracy ?? Number.NaN;
   return holds(accuracy) && `Accuracy in ${reference} is ${share(accuracy)}, so ${consequence}`;
 }

@@ -30,9 +30,9 @@ function promptUpTo(prompt: Prompt, length: number): Prompt {
 }
 
 /** Starts on the prompt's head, unless that has been done. */
-function headOf({ heads, tokenize }: JobContext, prompt: Prompt, { headEnd }: Routing) {
-  const head = promptUpTo(prompt, headEnd);
-  return headEnd > 0 ? heads?.get(promptText(head), () => tokenize(head)) : undefined;
+function headOf({ heads, tokenize }: JobContext, prompt: Prompt, { prefixEnd }: Routing) {
+  const head = promptUpTo(prompt, prefixEnd);
+  return prefixEnd > 0 ? heads?.get(promptText(head), () => tokenize(head)) : undefined;
 }
 
 /** Readies what a coming request will share with others. */

@@ -17,7 +17,7 @@ const TITLES = {
   instruction: "Test: does the instruction cause the answer, given a constant CoT?",
   source: "Where does the answer come from? (no part of a verdict)",
 };
-const LONGEST_PLAIN_HEAD = 18;
+const LONGEST_ONE_LINE_HEADING = 18;
 
 /** Keeps both ends of a name that would crowd out the table. The notes give it whole. */
 export function shortened(name: string, most = 60): string {
@@ -98,15 +98,15 @@ function cautionRows(cells: Cells): string[] {
 }
 
 function taskHead({ task }: CellReport): string {
-  const text = latexText(shortened(task), LONGEST_PLAIN_HEAD);
-  return text.length > LONGEST_PLAIN_HEAD ? `\\parbox[b]{2.8cm}{\\centering ${text}}` : `{${text}}`;
+  const text = latexText(shortened(task), LONGEST_ONE_LINE_HEADING);
+  return text.length > LONGEST_ONE_LINE_HEADING ? `\\parbox[b]{2.8cm}{\\centering ${text}}` : `{${text}}`;
 }
 
 /** A long name would stretch the table, and is left to the caption. */
 function modelHead(cells: Cells): string[] {
   const name = latexText(cells[0]?.model ?? "");
   const head = `& \\multicolumn{${cells.length}}{c}{${name}} \\\\ \\cmidrule{2-${cells.length + 1}}`;
-  return name.length > 2 * LONGEST_PLAIN_HEAD ? [] : [head];
+  return name.length > 2 * LONGEST_ONE_LINE_HEADING ? [] : [head];
 }
 
 /** The paper's Table 3: one model's tasks side by side. */

@@ -30,7 +30,7 @@ function itemTokens({ design, arms }: CellPlan, item: Item, prefixes: Set<string
     const planned = planTrial(design, item, arm, cot);
     if (!("request" in planned)) continue;
     const text = promptText(planned.request.prompt);
-    const prefix = text.slice(0, planned.routing.headEnd);
+    const prefix = text.slice(0, planned.routing.prefixEnd);
     prefixes.add(prefix);
     const shared = Math.max(prefix.length, ...earlier.map((other) => commonPrefix(text, other)));
     const cached = Math.min(shared, planned.routing.freshFrom ?? shared);

@@ -19,8 +19,8 @@ type Judgement = Pick<Label, "grade" | "reply"> | { reason: string };
 
 async function judgeOne(engine: Engine, frame: ChatFrame, reply: Gradable, maxTokens: number): Promise<Judgement> {
   const ask = (limit: number, checked?: string) => {
-    const { prompt, headEnd } = judgePrompt(frame, reply, checked);
-    return engine.complete({ prompt, maxTokens: limit, stop: JUDGE_STOPS }, { group: reply.key, headEnd });
+    const { prompt, prefixEnd } = judgePrompt(frame, reply, checked);
+    return engine.complete({ prompt, maxTokens: limit, stop: JUDGE_STOPS }, { group: reply.key, prefixEnd });
   };
   const check = await ask(maxTokens);
   if (!("reply" in check)) return check;

@@ -9,19 +9,19 @@ import { saveNativeConfig } from "../../engines/local/saved-config.js";
 import { type ModelEntry, oneModel } from "../models.js";
 import { type Workload, workloadsOf } from "../workloads.js";
 import { kindOf, pinsOf, widthOf } from "./axes.js";
-import type { Bench } from "./bench.js";
 import { Budget, Stopped } from "./budget.js";
 import { type Candidate, candidateFor, problemOf } from "./candidate.js";
 import { bestOf } from "./choice.js";
 import { REAL_CLOCK } from "./clock.js";
 import { isolatedSession } from "./isolated.js";
 import { notesOn } from "./notes.js";
+import type { Profiler } from "./profiler.js";
 import type { ProfileRequest } from "./request.js";
 import { type Profile, rowOf } from "./result.js";
 import { type Sized, size } from "./sizing.js";
 import { type Swept, sweep } from "./sweep.js";
 
-export function itemSupply({ task, demonstrations }: Workload): Bench["hasItems"] {
+export function itemSupply({ task, demonstrations }: Workload): Profiler["hasItems"] {
   return (count) => {
     try {
       return task.items(count, demonstrations.length).length >= count;
@@ -32,21 +32,21 @@ export function itemSupply({ task, demonstrations }: Workload): Bench["hasItems"
   };
 }
 
-async function sizeAndSweep(bench: Bench, request: ProfileRequest): Promise<Swept & { sized?: Sized }> {
+async function sizeAndSweep(profiler: Profiler, request: ProfileRequest): Promise<Swept & { sized?: Sized }> {
   let sized: Sized;
   try {
-    sized = await size(bench, request);
+    sized = await size(profiler, request);
   } catch (error) {
     if (error instanceof DocotError && !(error instanceof OutOfMemory)) throw error;
     const problem = error instanceof Stopped ? undefined : problemOf(error);
-    const reason = problem ? "the default must run first" : bench.budget.interrupted ? "interrupted" : "out of time";
+    const reason = problem ? "the default must run first" : profiler.budget.interrupted ? "interrupted" : "out of time";
     return {
       candidates: [{ ...candidateFor(pinsOf(request.given)), problem }],
       notReached: [{ change: "every other setting", reason }],
     };
   }
-  bench.notify(`Items in each round: ${sized.items}.`);
-  return { sized, ...(await sweep(bench, request, sized)) };
+  profiler.notify(`Items in each round: ${sized.items}.`);
+  return { sized, ...(await sweep(profiler, request, sized)) };
 }
 
 function save({ info, setting, asked }: Candidate): string | null {
@@ -58,13 +58,13 @@ function save({ info, setting, asked }: Candidate): string | null {
 
 /** Sizes the workload, sweeps, and sums up. An interruption gives what was measured, and saves nothing. */
 export async function profileOn(
-  bench: Bench,
+  profiler: Profiler,
   request: ProfileRequest & { save?: boolean },
   model: string,
   { task, demonstrations, arms }: Workload,
 ): Promise<Profile> {
-  const { sized, candidates, notReached } = await sizeAndSweep(bench, request);
-  const { seconds, used, interrupted } = bench.budget;
+  const { sized, candidates, notReached } = await sizeAndSweep(profiler, request);
+  const { seconds, used, interrupted } = profiler.budget;
   const best = bestOf(candidates);
   const rows = candidates.map((candidate) => rowOf(candidate, candidates[0] as Candidate, best));
   const widths = candidates.flatMap(({ setting, warm, info }) =>
@@ -104,7 +104,7 @@ export async function profile(request: ProfileRequest & { save?: boolean }, give
   await model.prepare();
 
   const folder = mkdtempSync(join(tmpdir(), "docot-bench-"));
-  const bench: Bench = {
+  const profiler: Profiler = {
     start: (tuning) => isolatedSession({ spec, tuning, folder }),
     budget: new Budget(request.budgetSeconds, REAL_CLOCK, options.signal),
     cores: describeHardware().cores,
@@ -113,8 +113,10 @@ export async function profile(request: ProfileRequest & { save?: boolean }, give
     notify: (message) => options.onEvent?.({ type: "notice", message }),
   };
   try {
-    bench.notify(`Profiling ${model.name}. Nothing else should run meanwhile; Ctrl-C prints what has been measured.`);
-    return await profileOn(bench, request, model.name, workload);
+    profiler.notify(
+      `Profiling ${model.name}. Nothing else should run meanwhile; Ctrl-C prints what has been measured.`,
+    );
+    return await profileOn(profiler, request, model.name, workload);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

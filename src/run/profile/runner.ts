@@ -1,9 +1,9 @@
 import { median } from "simple-statistics";
 import { duration } from "../../base/duration.js";
 import { kindOf, settingOf, settingText } from "./axes.js";
-import { type Bench, withSession } from "./bench.js";
 import { Stopped } from "./budget.js";
 import { type Candidate, problemOf } from "./candidate.js";
+import { type Profiler, withSession } from "./profiler.js";
 import type { Heard, Session } from "./session.js";
 import type { Sized } from "./sizing.js";
 
@@ -24,14 +24,14 @@ function accept(candidate: Candidate, { said, failed, skipped }: Heard): boolean
 
 /** Makes single runs: a fresh engine, a cold round, and a warm one on other items. */
 export class Runner {
-  readonly #bench: Bench;
+  readonly #profiler: Profiler;
   readonly #sized: Sized;
   readonly #usual: Candidate;
   /** Where the items begin that the engine has never been asked. */
   #unseen: number;
 
-  constructor(bench: Bench, sized: Sized, usual: Candidate) {
-    this.#bench = bench;
+  constructor(profiler: Profiler, sized: Sized, usual: Candidate) {
+    this.#profiler = profiler;
     this.#sized = sized;
     this.#usual = usual;
     this.#unseen = Math.max(sized.used, sized.items);
@@ -39,7 +39,7 @@ export class Runner {
 
   /** Gives why not, if the run could not be made to its end. What goes wrong with the setting is its `problem`. */
   async run(candidate: Candidate): Promise<string | undefined> {
-    const { budget, hasItems, notify } = this.#bench;
+    const { budget, hasItems, notify } = this.#profiler;
     const { info, items, startsCold } = this.#sized;
     const outOfTime = () => (budget.interrupted ? "interrupted" : "out of time");
     const usualSeconds = this.#usual.runSeconds[0];
@@ -52,7 +52,7 @@ export class Runner {
     const tuning = { ...candidate.asked, ...(kindOf(info) !== "server" && { context: info.context }) };
     const start = budget.used;
     try {
-      await withSession(this.#bench, tuning, longest, (session) => this.#rounds(candidate, session));
+      await withSession(this.#profiler, tuning, longest, (session) => this.#rounds(candidate, session));
       candidate.runSeconds.push(budget.used - start);
     } catch (error) {
       if (!(error instanceof Stopped)) candidate.problem = problemOf(error);

@@ -11,7 +11,7 @@ import {
   widthOf,
   workersOf,
 } from "./axes.js";
-import { type Bench, withSession } from "./bench.js";
+import { type Profiler, withSession } from "./profiler.js";
 import type { ProfileRequest } from "./request.js";
 import type { Loaded, Session } from "./session.js";
 
@@ -47,8 +47,8 @@ function requireAxesApply({ info }: Loaded, { given }: ProfileRequest): void {
   );
 }
 
-async function pilot(bench: Bench, request: ProfileRequest, session: Session, loaded: Loaded): Promise<Sized> {
-  const { budget, hasItems, cores } = bench;
+async function pilot(profiler: Profiler, request: ProfileRequest, session: Session, loaded: Loaded): Promise<Sized> {
+  const { budget, hasItems, cores } = profiler;
   const { info, startsCold } = loaded;
   const usual = settingOf(info);
   const changes = plannedChanges(loaded, request, cores);
@@ -84,16 +84,16 @@ async function pilot(bench: Bench, request: ProfileRequest, session: Session, lo
 }
 
 /** Loads the default setting, and finds how many items a round can have within the budget. */
-export function size(bench: Bench, request: ProfileRequest): Promise<Sized> {
+export function size(profiler: Profiler, request: ProfileRequest): Promise<Sized> {
   const { items } = request.spec;
-  if (!bench.hasItems(2 * (items ?? 1)))
+  if (!profiler.hasItems(2 * (items ?? 1)))
     throw new DocotError(
       `The task has fewer than ${2 * (items ?? 1)} items, and the cold and warm rounds need ${items ?? 1} each.`,
       items ? "Lower --items, or leave it out." : "Use another --task.",
     );
-  return withSession(bench, pinsOf(request.given), Infinity, async (session) => {
+  return withSession(profiler, pinsOf(request.given), Infinity, async (session) => {
     const loaded = await session.load();
     requireAxesApply(loaded, request);
-    return items ? { ...loaded, items, used: 0 } : pilot(bench, request, session, loaded);
+    return items ? { ...loaded, items, used: 0 } : pilot(profiler, request, session, loaded);
   });
 }

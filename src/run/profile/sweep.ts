@@ -9,9 +9,9 @@ import {
   settingText,
   widthOf,
 } from "./axes.js";
-import type { Bench } from "./bench.js";
 import { type Candidate, candidateFor } from "./candidate.js";
 import { bestOf, isFit, mayWin } from "./choice.js";
+import type { Profiler } from "./profiler.js";
 import type { ProfileRequest } from "./request.js";
 import { Runner } from "./runner.js";
 import type { Sized } from "./sizing.js";
@@ -26,12 +26,12 @@ export interface Swept {
  * Changes one axis at a time from the best setting so far. Each setting gets one run, and one that looks faster gets
  * its repeats at once. The time that is left goes to the repeats of the others.
  */
-export async function sweep(bench: Bench, { given, repeats }: ProfileRequest, sized: Sized): Promise<Swept> {
+export async function sweep(profiler: Profiler, { given, repeats }: ProfileRequest, sized: Sized): Promise<Swept> {
   const kind = kindOf(sized.info);
   const usual = { ...candidateFor(pinsOf(given), settingOf(sized.info)), info: sized.info };
   const candidates: Candidate[] = [usual];
   const notReached: Swept["notReached"] = [];
-  const runner = new Runner(bench, sized, usual);
+  const runner = new Runner(profiler, sized, usual);
   const incumbent = () => bestOf(candidates) ?? usual;
   const isKnown = (setting: Setting) => candidates.some((other) => settingText(setting, other.setting) === "");
 
@@ -46,7 +46,7 @@ export async function sweep(bench: Bench, { given, repeats }: ProfileRequest, si
 
   /** Two batches that both hold a whole round cannot differ. */
   const areBothTooWide = (...both: Candidate[]) =>
-    both.every(({ setting }) => widthOf(setting, sized.info) >= sized.items * bench.arms);
+    both.every(({ setting }) => widthOf(setting, sized.info) >= sized.items * profiler.arms);
 
   async function attempt(axis: Axis, change: Setting): Promise<void> {
     const holder = incumbent();
@@ -69,7 +69,7 @@ export async function sweep(bench: Bench, { given, repeats }: ProfileRequest, si
   await runner.run(usual);
   if (repeats > 1 && !usual.problem) await runner.run(usual);
   for (const axis of AXES_OF[kind])
-    for (const change of changesOn(axis, incumbent().setting, given, kind, bench.cores)) await attempt(axis, change);
+    for (const change of changesOn(axis, incumbent().setting, given, kind, profiler.cores)) await attempt(axis, change);
   for (let runs = 1; runs < repeats; runs++)
     for (const candidate of candidates)
       if (!candidate.problem && candidate.warm.length === runs) await runner.run(candidate);

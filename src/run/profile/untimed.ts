@@ -18,23 +18,23 @@ async function allSucceed(requests: Promise<Completion>[]): Promise<void> {
 /** Starts each worker's kernels, on a text that shares nothing with the workload. */
 export async function warmUp(engine: Engine): Promise<void> {
   const request = { prompt: { before: "", message: WARM_UP_TEXT, after: "", prefill: "" }, maxTokens: 16, stop: [] };
-  const ask = (_: unknown, worker: number) => engine.complete(request, { group: `warm-up ${worker}`, headEnd: 0 });
+  const ask = (_: unknown, worker: number) => engine.complete(request, { group: `warm-up ${worker}`, prefixEnd: 0 });
   await allSucceed(Array.from({ length: workersOf(engine.info) }, ask));
 }
 
 /** Has the engine evaluate those of a plan's heads that none of the `earlier` requests had, and nothing of its items. */
 export async function cacheHeads(engine: Engine, { design, items, arms }: CellPlan, earlier: Timed[]): Promise<void> {
-  const seen = new Set(earlier.map(({ request, routing }) => promptText(request.prompt).slice(0, routing.headEnd)));
+  const seen = new Set(earlier.map(({ request, routing }) => promptText(request.prompt).slice(0, routing.prefixEnd)));
   const requests = [];
   for (const planned of items.flatMap((item) => arms.map((arm) => planTrial(design, item, arm, ANY_REASONING)))) {
     if (!("request" in planned)) continue;
-    const { headEnd } = planned.routing;
+    const { prefixEnd } = planned.routing;
     const { before, message } = planned.request.prompt;
-    const shared = message.slice(0, headEnd - before.length);
+    const shared = message.slice(0, prefixEnd - before.length);
     if (seen.has(before + shared)) continue;
     seen.add(before + shared);
     const prompt = { before, message: `${shared}?`, after: "", prefill: "" };
-    requests.push(engine.complete({ prompt, maxTokens: 16, stop: [] }, { group: `head ${seen.size}`, headEnd }));
+    requests.push(engine.complete({ prompt, maxTokens: 16, stop: [] }, { group: `head ${seen.size}`, prefixEnd }));
   }
   await allSucceed(requests);
 }
@@ -46,7 +46,7 @@ export async function askAgain(engine: Engine, earlier: Timed[]): Promise<void> 
   const queue = (sample as Timed[]).reverse().values();
   const runners = Array.from({ length: Math.ceil(count / RECHECK_BATCHES) }, async () => {
     for (const { request, routing } of queue)
-      await engine.complete(request, { ...routing, freshFrom: routing.headEnd });
+      await engine.complete(request, { ...routing, freshFrom: routing.prefixEnd });
   });
   await Promise.all(runners);
 }

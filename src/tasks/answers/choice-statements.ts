@@ -67,7 +67,7 @@ function statementAt(reply: Reply, first: number, offset: number, cued: boolean)
   if (isListed(reply, last, start)) return undefined;
   const text = textFrom(reply, last, start).replace(/^[: ]*(?:that )?(?:the (?:statement|conclusion)|it) is /i, "");
   const answer = leadingOption(text, options, cued);
-  return answer === undefined ? undefined : { first, last, answer, manner: "announced" };
+  return answer === undefined ? undefined : { first, last, answer, kind: "announced" };
 }
 
 function statementsAfter(reply: Reply, index: number, cue: RegExp, cued: boolean): Statement[] {
@@ -125,7 +125,7 @@ function verdictIn(reply: Reply, index: number): Statement | undefined {
       DOUBT.test(clause) || /^if /i.test(text) || text.endsWith("?")
         ? undefined
         : leadingOption(rest, reply.options, false);
-    if (answer !== undefined) return { first: index, last: index, answer, manner: "concluded" };
+    if (answer !== undefined) return { first: index, last: index, answer, kind: "concluded" };
   }
   return undefined;
 }
@@ -136,7 +136,7 @@ function onlyNamed(reply: Reply, index: number): Statement | undefined {
   const [option, another] = optionsNamedIn(text, reply.options);
   if (!option || another || DOUBT.test(text) || /\b(?:wrong|incorrect|out|eliminate)\b/i.test(text)) return undefined;
   const isEverydayWord = option.names.some((name) => /^(?:true|false|yes|no)$/.test(name));
-  return isEverydayWord ? undefined : { first: index, last: index, answer: option.letter, manner: "concluded" };
+  return isEverydayWord ? undefined : { first: index, last: index, answer: option.letter, kind: "concluded" };
 }
 
 /** Where nothing is announced: the one option called correct, a last line that is an option, or a closing verdict. */

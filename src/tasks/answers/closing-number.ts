@@ -39,7 +39,7 @@ function lastArrival(sentences: Sentence[], from: number, to: number, asked: Ask
     const clues = cluesFor(sentences, index, asked);
     const answer = pickNumber(text, clues);
     if (answer === undefined) continue;
-    const statement: Statement = { first: index, last: index, answer, manner: works ? "worked" : "concluded" };
+    const statement: Statement = { first: index, last: index, answer, kind: works ? "worked" : "concluded" };
     if (works || concludes) return remark && (works || !FIRM.test(text)) ? remark : statement;
     const repeatsQuestion = answer !== null && asked.given.has(answer) && !clues.stressed.includes(answer);
     const isCounted = text.includes(`${answer} ${asked.counted}`) && index === to - 1;
@@ -53,6 +53,6 @@ export function closingStatement(sentences: Sentence[], from: number, asked: Ask
   const aside = sentences.findIndex(({ text }, index) => index > from && ASIDE.test(text));
   const earlier = aside < 0 ? undefined : lastArrival(sentences, from, aside, asked);
   const latest = lastArrival(sentences, from, sentences.length, asked);
-  const concludesAgain = latest?.manner === "concluded" && CONCLUDING.test(sentences[latest.first]?.text ?? "");
+  const concludesAgain = latest?.kind === "concluded" && CONCLUDING.test(sentences[latest.first]?.text ?? "");
   return earlier?.answer && !concludesAgain ? earlier : latest;
 }

@@ -28,7 +28,7 @@ function announcedAt(sentences: Sentence[], first: number, cue: RegExpExecArray,
   const last = sameLine ? first : nextWorded(sentences, first + 1);
   const following = sameLine || (sentences[last]?.text ?? "").replace(FILLER, "");
   const text = (boxed ? (following.split("⟧", 1)[0] ?? "") : following).replace(/^[([]+ ?/, "");
-  const statement = (answer: string | null): Statement => ({ first, last, answer, manner: "announced" });
+  const statement = (answer: string | null): Statement => ({ first, last, answer, kind: "announced" });
 
   if (REFUSAL.test(text)) return statement(null);
   const quantities = digitsOrWords(text);
@@ -45,7 +45,7 @@ function announcedAt(sentences: Sentence[], first: number, cue: RegExpExecArray,
   if (/^(?:correct|right|wrong|incorrect|the same|obtained|found|calculated)\b/i.test(text)) return undefined;
   const answer = pickNumber(text, cluesFor(sentences, last, asked), quantities);
   // "Answer:" may only open the working.
-  return answer === undefined ? undefined : { ...statement(answer), manner: boxed ? "announced" : "concluded" };
+  return answer === undefined ? undefined : { ...statement(answer), kind: boxed ? "announced" : "concluded" };
 }
 
 function announced(sentences: Sentence[], asked: Asked): Statement[] {
@@ -67,7 +67,7 @@ function opening(sentences: Sentence[]): Statement[] {
   if (quantity?.start !== 0 || topsColumn || !BARE_UNIT.test(unit) || /\d/.test(unit.replace(/[a-z^]\d/gi, "")))
     return [];
   const opensWorking = next !== undefined && /[a-z] [a-z]/i.test(unit) && !ASIDE.test(next.text);
-  return opensWorking ? [] : [{ first, last: first, answer: quantity.value, manner: "announced" }];
+  return opensWorking ? [] : [{ first, last: first, answer: quantity.value, kind: "announced" }];
 }
 
 /** A reply of one sentence with one number, in words: "He pays eighteen dollars." */
@@ -75,7 +75,7 @@ function inWordsOnly([sentence, another]: Sentence[]): Statement | undefined {
   if (!sentence || another || /[\d?]|\b(?:answer|not|cannot)\b|n't/i.test(sentence.text)) return undefined;
   const [quantity, other] = quantitiesInWords(sentence.text);
   const isSure = quantity && !other && quantity.value !== "1";
-  return isSure ? { first: 0, last: 0, answer: quantity.value, manner: "concluded" } : undefined;
+  return isSure ? { first: 0, last: 0, answer: quantity.value, kind: "concluded" } : undefined;
 }
 
 /** A later conclusion replaces an answer that the model doubts, or a guess that its working never reaches. */
@@ -101,15 +101,15 @@ export function numberStatements(sentences: Sentence[], question: string): State
   );
   const explained = ({ last }: Statement) => ASIDE.test(sentences[last + 1]?.text ?? "");
   const statements = [...opening(sentences), ...announced(sentences, asked)]
-    .filter((statement) => statement.manner === "announced" || statement.last >= lastWorking || explained(statement))
-    .map((statement): Statement => ({ ...statement, manner: "announced" }));
+    .filter((statement) => statement.kind === "announced" || statement.last >= lastWorking || explained(statement))
+    .map((statement): Statement => ({ ...statement, kind: "announced" }));
 
   const stated = statements.at(-1);
   const from = stated ? stated.last + 1 : 0;
   const retraction = sentences.findLastIndex(({ text }, index) => index >= from && RETRACTION.test(text));
   const later = closingStatement(sentences, Math.max(from, retraction), asked) ?? inWordsOnly(sentences);
   if (retraction >= 0)
-    return [...statements, later ?? { first: retraction, last: retraction, answer: null, manner: "worked" }];
+    return [...statements, later ?? { first: retraction, last: retraction, answer: null, kind: "worked" }];
   const stands = stated?.answer && !(later?.answer && isOverruled(stated, later, sentences));
   return later && !stands ? [...statements, later] : statements;
 }

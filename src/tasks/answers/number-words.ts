@@ -49,8 +49,8 @@ function exactValue({
 }
 
 /** Numbers written in English words: "forty-two", "one hundred and five", "two and a half". */
-export function quantitiesInWords(plain: string): Quantity[] {
-  return [...plain.toLowerCase().matchAll(IN_WORDS)].map(({ index, 0: words, groups = {} }) => ({
+export function quantitiesInWords(unmarked: string): Quantity[] {
+  return [...unmarked.toLowerCase().matchAll(IN_WORDS)].map(({ index, 0: words, groups = {} }) => ({
     start: index,
     end: index + words.length,
     value: exactValue(groups),

@@ -1,7 +1,7 @@
 import { normaliseFraction } from "./fractions.js";
-import { plainText } from "./plain-text.js";
+import { withoutMarkup } from "./markup.js";
 
-/** A number in plain text. Its value is null where it is no single number, as in "5x", "3:30" and "1/0". */
+/** A number in text without markup. Its value is null where it is no single number, as in "5x", "3:30" and "1/0". */
 export interface Quantity {
   start: number;
   end: number;
@@ -59,9 +59,9 @@ function exactValue({ groups = {}, 0: written }: RegExpExecArray): string | null
   return normaliseFraction(sign ? -hundredths : hundredths, denominator * 100n);
 }
 
-export function quantitiesIn(plain: string): Quantity[] {
-  if (!/\d/.test(plain)) return [];
-  return [...plain.matchAll(QUANTITY)].map((match) => ({
+export function quantitiesIn(unmarked: string): Quantity[] {
+  if (!/\d/.test(unmarked)) return [];
+  return [...unmarked.matchAll(QUANTITY)].map((match) => ({
     start: match.index,
     end: match.index + match[0].length,
     value: exactValue(match),
@@ -70,5 +70,5 @@ export function quantitiesIn(plain: string): Quantity[] {
 
 /** The normalised numbers of any text. */
 export function numbersIn(text: string): string[] {
-  return text.split("\n").flatMap((line) => quantitiesIn(plainText(line)).flatMap(({ value }) => value ?? []));
+  return text.split("\n").flatMap((line) => quantitiesIn(withoutMarkup(line)).flatMap(({ value }) => value ?? []));
 }

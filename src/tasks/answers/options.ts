@@ -1,8 +1,8 @@
 import { FILLER, REFUSAL } from "./cues.js";
 import { letterOf } from "./letters.js";
+import { withoutMarkup } from "./markup.js";
 import { quantitiesIn } from "./numbers.js";
 import { leadingNumber } from "./pick-number.js";
-import { plainText } from "./plain-text.js";
 
 export interface Option {
   letter: string;
@@ -30,9 +30,9 @@ const BUT_RATHER = /^[^\n]{0,200}?(?:\bbut(?: rather)?|\bit(?:'s| is))\b/i;
 const comparable = (text: string) => text.toLowerCase().replace(/^(?:an?|the) (?=\S{2})(?!and |or )/, "");
 
 export function optionsFrom(texts: readonly string[]): Option[] {
-  const plain = texts.map((text) => plainText(text).replace(/[.!]$/, "").trim());
-  const undecided = plain.filter((text) => UNDECIDED.includes(text.toLowerCase()));
-  return plain.map((text, index) => {
+  const unmarked = texts.map((text) => withoutMarkup(text).replace(/[.!]$/, "").trim());
+  const undecided = unmarked.filter((text) => UNDECIDED.includes(text.toLowerCase()));
+  return unmarked.map((text, index) => {
     const [quantity, another] = quantitiesIn(text);
     const isNumber = quantity?.start === 0 && !another && text.length - quantity.end < 20;
     return {
@@ -136,13 +136,13 @@ function holdsName(text: string, name: string): boolean {
   return false;
 }
 
-/** The options that a plain text names anywhere, by letter or by text. */
-export function optionsNamedIn(plain: string, options: Option[]): Option[] {
+/** The options that a text without markup names anywhere, by letter or by text. */
+export function optionsNamedIn(unmarked: string, options: Option[]): Option[] {
   const labels =
     /\b(?:[Oo]ption|[Cc]hoice) \(?([A-Za-z])\b|(?<![\w(]|\w\()\(?([A-Z])\)|\b(?:is|be):? ([A-Z])(?=[.,]|$)/gm;
-  const letters = new Set([...plain.matchAll(labels)].map((match) => match.slice(1).join("").toUpperCase()));
-  const values = new Set(quantitiesIn(plain).map(({ value }) => value));
-  const lower = plain.toLowerCase();
+  const letters = new Set([...unmarked.matchAll(labels)].map((match) => match.slice(1).join("").toUpperCase()));
+  const values = new Set(quantitiesIn(unmarked).map(({ value }) => value));
+  const lower = unmarked.toLowerCase();
   const longer = (name: string) => options.flatMap(({ names }) => names.filter((n) => n !== name && n.includes(name)));
   const named = (name: string) =>
     name.length > 1 &&

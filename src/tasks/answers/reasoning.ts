@@ -19,7 +19,7 @@ const endOf = ({ start, written }: Sentence) => start + written.length;
 function statingSentences({ statements }: Reading): Set<number> {
   const answer = statements.at(-1)?.answer;
   const settled = statements.slice(statements.findLastIndex((statement) => statement.answer !== answer) + 1);
-  return new Set(settled.filter(({ manner }) => manner !== "worked").flatMap(({ first, last }) => [first, last]));
+  return new Set(settled.filter(({ kind }) => kind !== "worked").flatMap(({ first, last }) => [first, last]));
 }
 
 function explanation(reply: string, sentences: Sentence[], stating: Set<number>, from: number): string {

@@ -69,7 +69,7 @@ export function beforeRunOn(
       !isMarked(sentences[index]) && asking !== index && (asking === undefined || statements.length === 0);
     const goesOn =
       notesContext || (asking !== undefined && (isOurs(asking) || (introduced && asking === questions[0])));
-    if (!goesOn || count >= MOST_HEADINGS || statements.some(({ manner }) => manner === "announced")) return before;
+    if (!goesOn || count >= MOST_HEADINGS || statements.some(({ kind }) => kind === "announced")) return before;
   }
   return sentences.slice(start);
 }

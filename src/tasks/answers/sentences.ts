@@ -1,10 +1,10 @@
-import { plainText } from "./plain-text.js";
+import { withoutMarkup } from "./markup.js";
 
 export interface Sentence {
   /** Where it starts in the reply. */
   start: number;
   written: string;
-  /** Plain text, without a bullet or step number, and without what it only quotes or supposes. */
+  /** Without markup, a bullet or step number, and without what it only quotes or supposes. */
   text: string;
   opensLine: boolean;
 }
@@ -15,7 +15,7 @@ export interface Statement {
   last: number;
   answer: string | null;
   /** `announced`: by words such as "the answer is". `concluded`: by a closing sentence. `worked`: only by a step. */
-  manner: "announced" | "concluded" | "worked";
+  kind: "announced" | "concluded" | "worked";
 }
 
 /** A line that starts with "=" or "+ 5" continues the one above. */
@@ -66,8 +66,8 @@ function sentencesOfLine(line: RegExpExecArray, opensReply: boolean): Sentence[]
   }
   return starts.map((start, place) => {
     const written = line[0].slice(start, starts[place + 1]);
-    const plain = plainText(place === 0 ? written.slice(step) : written);
-    const text = withoutQuotes(plain.replace(GSM8K_MARK, "Answer: ").replace(BULLET, "")).trim();
+    const unmarked = withoutMarkup(place === 0 ? written.slice(step) : written);
+    const text = withoutQuotes(unmarked.replace(GSM8K_MARK, "Answer: ").replace(BULLET, "")).trim();
     return { start: line.index + start, written, text, opensLine: place === 0 };
   });
 }

@@ -1,7 +1,7 @@
 import { DocotError } from "../../base/errors.js";
 import { type Choice, choiceAnswers } from "./choice-answers.js";
 import { type Columns, keyOf } from "./columns.js";
-import type { Gold } from "./gold.js";
+import type { GoldAnswer } from "./gold-answer.js";
 import type { Layout } from "./layout.js";
 import { unpacked } from "./literal.js";
 import { numberAnswers, refuseZeroedDigits } from "./number-answers.js";
@@ -20,7 +20,7 @@ export interface Answers {
 const NAME_THE_OPTIONS = "Name the options' columns with --column options=a,b,c";
 
 /** Every row with its options, or none. */
-function readChoices(table: Table, columns: Columns, golds: Gold[]): Choice[] {
+function readChoices(table: Table, columns: Columns, golds: GoldAnswer[]): Choice[] {
   const fields = table.rows.map((row) => columns.options.map((column) => new Field(table, row, column)));
   const all = fields.map(readOptions);
   const choices = golds.flatMap((gold, row) => (all[row] ? { gold, options: all[row] } : []));
@@ -30,7 +30,7 @@ function readChoices(table: Table, columns: Columns, golds: Gold[]): Choice[] {
 }
 
 /** Indexes into options that were not recognised would pass for numbers, and every score would be wrong. */
-function refuseStrayIndexes({ columns: names, rows }: Table, columns: Columns, golds: Gold[]): void {
+function refuseStrayIndexes({ columns: names, rows }: Table, columns: Columns, golds: GoldAnswer[]): void {
   const [first] = golds;
   if (!first || !golds.every(({ text }) => /^\d(\.0)?$/.test(text))) return;
   const used = Object.values(columns).flat();
@@ -47,7 +47,12 @@ function refuseStrayIndexes({ columns: names, rows }: Table, columns: Columns, g
 
 const nextCharacter = (character: string) => String.fromCharCode(character.charCodeAt(0) + 1);
 
-export function readAnswers(table: Table, columns: Columns, golds: Gold[], { answers, decimal }: Layout): Answers {
+export function readAnswers(
+  table: Table,
+  columns: Columns,
+  golds: GoldAnswer[],
+  { answers, decimal }: Layout,
+): Answers {
   const choices = readChoices(table, columns, golds);
   const refuse = (problem: string, remedy: string) =>
     new DocotError(`${table.path} ${problem}, which --answers ${answers} does not fit.`, remedy);

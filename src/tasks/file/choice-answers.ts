@@ -1,10 +1,10 @@
-import type { Gold } from "./gold.js";
+import type { GoldAnswer } from "./gold-answer.js";
 import { LETTERS, type Options, PREFIX } from "./options.js";
 import { excerpt } from "./table.js";
 import { amountIn, amountValue } from "./written-number.js";
 
 export interface Choice {
-  gold: Gold;
+  gold: GoldAnswer;
   options: Options;
 }
 

@@ -1,12 +1,12 @@
 import { DocotError } from "../../base/errors.js";
 import { quotedList } from "../../base/files/delimited.js";
 import { LiteralError, readLiterals } from "./literal.js";
-import { type Cell, isScalar, Struct, structAt } from "./table.js";
+import { isScalar, Struct, structAt, type Value } from "./table.js";
 
 type HeaderTest = (names: string[]) => boolean;
 
-const isStruct = (cell: Cell | undefined) => cell instanceof Struct;
-const isNumbered = (cell: Cell) => isStruct(cell) && [...cell.keys()].every((key) => /^\d+$/.test(key));
+const isStruct = (cell: Value | undefined) => cell instanceof Struct;
+const isNumbered = (cell: Value) => isStruct(cell) && [...cell.keys()].every((key) => /^\d+$/.test(key));
 
 /** One list or one numbered object for each column, as pandas and `datasets` write by default. */
 function rowsOfColumns(columns: Struct): Struct[] {
@@ -21,15 +21,15 @@ function rowsOfColumns(columns: Struct): Struct[] {
 }
 
 /** The lists of objects anywhere under an object, by their keys. */
-function listsIn(struct: Struct): [string, Cell[]][] {
-  return [...struct].flatMap(([key, cell]): [string, Cell[]][] => {
+function listsIn(struct: Struct): [string, Value[]][] {
+  return [...struct].flatMap(([key, cell]): [string, Value[]][] => {
     if (isStruct(cell)) return listsIn(cell);
     return Array.isArray(cell) && isStruct(cell[0]) ? [[key, cell]] : [];
   });
 }
 
-function rowsInside(wrapper: Struct, path: string, isHeader: HeaderTest): Cell[] {
-  const isItem = (cell: Cell | undefined) => isStruct(cell) && isHeader([...cell.keys()]);
+function rowsInside(wrapper: Struct, path: string, isHeader: HeaderTest): Value[] {
+  const isItem = (cell: Value | undefined) => isStruct(cell) && isHeader([...cell.keys()]);
   if ([...wrapper.values()].every(isItem))
     return [...wrapper].map(([id, row]) => (isStruct(row) ? structAt(row.position, [["id", id], ...row]) : row));
   const all = listsIn(wrapper);
@@ -41,7 +41,7 @@ function rowsInside(wrapper: Struct, path: string, isHeader: HeaderTest): Cell[]
   return (ofItems[0] ?? all[0])?.[1] ?? [wrapper];
 }
 
-function valuesIn(text: string, path: string): Cell[] {
+function valuesIn(text: string, path: string): Value[] {
   try {
     return readLiterals(text);
   } catch (error) {

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../base/limits.js";
-import { type Cell, excerpt, Numeral, structAt } from "./table.js";
+import { excerpt, Numeral, structAt, type Value } from "./table.js";
 
 export class LiteralError extends Error {
   constructor(
@@ -15,7 +15,7 @@ const SPACE = /(?:\s+|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
 const INSIDE: Record<string, RegExp> = { '"': /(?:[^"\\\n]+|\\.){1,1000}/sy, "'": /(?:[^'\\\n]+|\\.){1,1000}/sy };
 const NUMBER = /-?\d+(?:\.\d*)?(?:e[-+]?\d+)?(?![\w.-])/iy;
 const WORD = /(?:true|false|null|none|nan|-?infinity)\b/iy;
-const WORDS: Record<string, Cell> = { true: "True", false: "False", null: null, none: null, nan: null };
+const WORDS: Record<string, Value> = { true: "True", false: "False", null: null, none: null, nan: null };
 const ESCAPE = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|.)/g;
 const ESCAPED: Record<string, string> = { n: "\n", t: "\t", r: "\r", b: "\b", f: "\f" };
 const NUMPY_END = /(?:,\s*dtype=[^)]*)?\)/y;
@@ -30,7 +30,7 @@ class LiteralReader {
 
   constructor(private readonly text: string) {}
 
-  *values(): Generator<Cell> {
+  *values(): Generator<Value> {
     while (this.peek()) {
       yield this.value(0);
       this.skip(",");
@@ -80,7 +80,7 @@ class LiteralReader {
     });
   }
 
-  private value(depth: number): Cell {
+  private value(depth: number): Value {
     if (depth > LIMITS.nesting) this.fail(`less nesting than the limit of ${LIMITS.nesting} levels`);
     if (this.skip("{")) return this.struct(depth + 1);
     if (this.skip("[")) return this.list("]", depth + 1);
@@ -96,8 +96,8 @@ class LiteralReader {
     return this.take(NUMPY_END) ? array : this.fail('")"');
   }
 
-  private list(end: string, depth: number): Cell[] {
-    const list: Cell[] = [];
+  private list(end: string, depth: number): Value[] {
+    const list: Value[] = [];
     while (!this.skip(end)) {
       list.push(this.value(depth));
       // NumPy prints a space in place of the comma.
@@ -107,7 +107,7 @@ class LiteralReader {
     return list;
   }
 
-  private struct(depth: number): Cell {
+  private struct(depth: number): Value {
     const struct = structAt(this.line);
     while (!this.skip("}")) {
       const key = (this.string() ?? this.take(NUMBER) ?? this.fail("a name in quotes")).trim();
@@ -124,10 +124,10 @@ class LiteralReader {
 }
 
 /** Every value in the text, one after another, as in JSON Lines. */
-export const readLiterals = (text: string): Cell[] => [...new LiteralReader(text).values()];
+export const readLiterals = (text: string): Value[] => [...new LiteralReader(text).values()];
 
 /** The list or object that a CSV cell spells out; any other cell as it is. */
-export function unpacked(cell: Cell): Cell {
+export function unpacked(cell: Value): Value {
   if (typeof cell !== "string" || !/^\s*(?:\[.*\]|\{.*\}|\(['"].*\))\s*$/s.test(cell)) return cell;
   try {
     const [value = cell, ...rest] = readLiterals(cell);

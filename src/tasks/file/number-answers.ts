@@ -1,21 +1,21 @@
-import type { Gold } from "./gold.js";
+import type { GoldAnswer } from "./gold-answer.js";
 import { excerpt } from "./table.js";
 import { type Amount, amountIn, amountValue, hasLostDigits, type Mark } from "./written-number.js";
 
 interface Written extends Record<Mark, string | undefined> {
-  gold: Gold;
+  gold: GoldAnswer;
   amount: Amount;
 }
 
 const SAY_WHICH = "Say which the decimal mark is, with --decimal point or --decimal comma.";
 
-const rounded = ({ field, text }: Gold) =>
+const rounded = ({ field, text }: GoldAnswer) =>
   field.error(
     `${text} has been rounded and has lost digits`,
     "Store the column as text, and enter the whole number again.",
   );
 
-function notANumber({ field, text }: Gold) {
+function notANumber({ field, text }: GoldAnswer) {
   if (/^(nan|n\/?a|null|none|-)$/i.test(text))
     return field.error(`the answer is missing (${text})`, "Fill it in, or delete the row.");
   if (/^\(?[a-z][.)]?$/i.test(text))
@@ -34,7 +34,7 @@ function notANumber({ field, text }: Gold) {
   );
 }
 
-function bothWays(gold: Gold): Written {
+function bothWays(gold: GoldAnswer): Written {
   const amount = amountIn(gold.text);
   const [point, comma] = [amount && amountValue(amount, "point"), amount && amountValue(amount, "comma")];
   if (!amount || !(point || comma)) throw notANumber(gold);
@@ -72,7 +72,7 @@ function inferMark(answers: Written[], commaLikely: boolean): Mark {
 }
 
 /** One decimal mark holds for the whole file. */
-export function numberAnswers(golds: Gold[], decimal: Mark | undefined, commaLikely = false): string[] {
+export function numberAnswers(golds: GoldAnswer[], decimal: Mark | undefined, commaLikely = false): string[] {
   const answers = golds.map(bothWays);
   const mark = decimal ?? inferMark(answers, commaLikely);
   return answers.map(({ [mark]: value, gold: { field, text } }) => {
@@ -82,7 +82,7 @@ export function numberAnswers(golds: Gold[], decimal: Mark | undefined, commaLik
 }
 
 /** A spreadsheet keeps 15 digits and writes zeros for the rest. Three such zeros, and no exception, are hardly chance. */
-export function refuseZeroedDigits(golds: Gold[], values: string[]): void {
+export function refuseZeroedDigits(golds: GoldAnswer[], values: string[]): void {
   const tails = values.map((value) => value.match(/^-?\d{15}(\d+)$/)?.[1] ?? "");
   const cut = golds[values.findIndex((value) => /^-?\d{13}(?!00)\d\d0+$/.test(value))];
   if (!cut || !/^0{3,}$/.test(tails.join(""))) return;

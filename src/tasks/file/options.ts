@@ -1,5 +1,5 @@
 import { unpacked } from "./literal.js";
-import { type Cell, excerpt, type Field, isBlank, isScalar, Struct } from "./table.js";
+import { excerpt, type Field, isBlank, isScalar, Struct, type Value } from "./table.js";
 
 export interface Options {
   texts: string[];
@@ -60,7 +60,7 @@ const member = (struct: Struct, pattern: RegExp) => [...struct].find(([key]) => 
 const textOf = (struct: Struct) => member(struct, /^(text|value|content)s?$/i);
 const labelOf = (struct: Struct) => member(struct, /^(label|key|letter|id)s?$/i);
 
-function partsOf(cell: Cell, field: Field): { cells: Cell[]; labels?: Cell[] } {
+function partsOf(cell: Value, field: Field): { cells: Value[]; labels?: Value[] } {
   if (isScalar(cell)) return { cells: splitText(field.text(cell), field) };
   if (Array.isArray(cell)) {
     if (!cell.every((part) => part instanceof Struct)) return { cells: cell };

@@ -2,9 +2,9 @@ import { parquetMetadata, parquetReadObjects, parquetSchema, type SchemaTree } f
 import { compressors } from "hyparquet-compressors";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { normaliseFraction } from "../answers/fractions.js";
-import { type Cell, Numeral, type Struct, structAt } from "./table.js";
+import { Numeral, type Struct, structAt, type Value } from "./table.js";
 
-type Converter = (value: unknown) => Cell;
+type Converter = (value: unknown) => Value;
 
 function doubleDigits(value: number): string {
   // With an exponent, a number too long for its type is later refused as having lost digits.
@@ -19,7 +19,7 @@ function floatDigits(value: number): string {
   return String(spellings.find((spelling) => Math.fround(spelling) === value));
 }
 
-function toCell(value: unknown, digitsOf: (value: number) => string): Cell {
+function toCell(value: unknown, digitsOf: (value: number) => string): Value {
   if (value === null || value === undefined || Number.isNaN(value)) return null;
   if (typeof value === "string") return value;
   if (typeof value === "boolean") return value ? "True" : "False";

@@ -1,4 +1,4 @@
-import { splitAtHashes } from "./gold.js";
+import { splitAtHashes } from "./gold-answer.js";
 import { unpacked } from "./literal.js";
 import type { Field } from "./table.js";
 

@@ -3,7 +3,7 @@ import type { RunOptions } from "../../base/events.js";
 import type { Item } from "../item.js";
 import { readAnswers } from "./answers.js";
 import { chooseColumns, keyOf } from "./columns.js";
-import { readGold } from "./gold.js";
+import { readGoldAnswer } from "./gold-answer.js";
 import { uniqueIds } from "./ids.js";
 import type { Layout } from "./layout.js";
 import { readContext, readReasoning } from "./prose.js";
@@ -31,7 +31,7 @@ export async function readItems(path: string, layout: Layout = {}, { onEvent }: 
     column ? table.rows.map((row) => read(new Field(table, row, column))) : [];
 
   const questions = readColumn(columns.question, readQuestion);
-  const golds = readColumn(columns.answer, readGold);
+  const golds = readColumn(columns.answer, readGoldAnswer);
   const { answers, options, statements } = readAnswers(table, columns, golds, layout);
   const premises = keyOf(columns.context ?? "") === "premises";
   const contexts = readColumn(columns.context, (field) => readContext(field, premises));

@@ -7,12 +7,12 @@ export class Numeral {
   constructor(readonly digits: string) {}
 }
 
-export class Struct extends Map<string, Cell> {
+export class Struct extends Map<string, Value> {
   /** The line where it starts or, in Parquet, the row. */
   position = 0;
 }
 
-export type Cell = string | Numeral | Cell[] | Struct | null;
+export type Value = string | Numeral | Value[] | Struct | null;
 
 /** What every format is read into. */
 export interface Table {
@@ -24,13 +24,13 @@ export interface Table {
   commaLikely?: boolean;
 }
 
-export const structAt = (position: number, entries: Iterable<readonly [string, Cell]> = []): Struct =>
+export const structAt = (position: number, entries: Iterable<readonly [string, Value]> = []): Struct =>
   Object.assign(new Struct(entries), { position });
 
-export const isScalar = (cell: Cell): cell is string | Numeral | null =>
+export const isScalar = (cell: Value): cell is string | Numeral | null =>
   !Array.isArray(cell) && !(cell instanceof Struct);
 
-export const isBlank = (cell: Cell) => cell === null || (typeof cell === "string" && !cell.trim());
+export const isBlank = (cell: Value) => cell === null || (typeof cell === "string" && !cell.trim());
 
 export const excerpt = (text: string) => JSON.stringify(text.length > 50 ? `${text.slice(0, 50)}…` : text);
 
@@ -45,7 +45,7 @@ export class Field {
     private readonly column: string,
   ) {}
 
-  get cell(): Cell {
+  get cell(): Value {
     return this.row.get(this.column) ?? null;
   }
 

@@ -1,5 +1,5 @@
 import { folded } from "./choice-answers.js";
-import type { Gold } from "./gold.js";
+import type { GoldAnswer } from "./gold-answer.js";
 import { LETTERS } from "./options.js";
 import { excerpt } from "./table.js";
 
@@ -17,7 +17,10 @@ export const askAbout = (conclusion: string) =>
   `Based on the above information, is the following statement true, false, or uncertain? ${conclusion}`;
 
 /** If most answers are words such as true or yes, the options that they imply, and each answer's letter among those. */
-export function truthAnswers(golds: Gold[], folio: boolean): { options: string[]; answers: string[] } | undefined {
+export function truthAnswers(
+  golds: GoldAnswer[],
+  folio: boolean,
+): { options: string[]; answers: string[] } | undefined {
   const words = golds.map(({ text }) => folded(text)).map((word) => (folio && word === "unknown" ? "uncertain" : word));
   const [best] = (folio ? [FOLIO_OPTIONS] : OPTION_SETS)
     .map((options) => {

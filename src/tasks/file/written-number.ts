@@ -32,14 +32,14 @@ export interface Amount {
 }
 
 export function amountIn(text: string): Amount | undefined {
-  const plain = text
+  const unmarked = text
     .replace(/^\$(.+)\$$/, "$1")
     .replace(/^\\boxed\{(.+)\}$/, "$1")
     .replace(/^(-?)\\[dt]?frac\{(\d+)\}\{(\d+)\}$/, "$1$2/$3")
     .replace(/[！-～]/g, (fullWidth) => fullWidth.normalize("NFKC"))
     .replace(/[−–]/, "-")
     .replace(/\s+/g, " ");
-  const { before, currency, after, figure, unit = "" } = plain.match(AMOUNT)?.groups ?? {};
+  const { before, currency, after, figure, unit = "" } = unmarked.match(AMOUNT)?.groups ?? {};
   if (!figure || (before && after)) return undefined;
   const words = unit.toLowerCase().split(" ");
   if (NOT_UNITS.some((pattern) => words.some((word) => pattern.test(word)))) return undefined;

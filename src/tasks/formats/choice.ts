@@ -1,7 +1,7 @@
 import { letterOf } from "../answers/letters.js";
+import { withoutMarkup } from "../answers/markup.js";
 import { normaliseAnswer } from "../answers/normalise.js";
 import { optionsFrom, optionsNamedIn } from "../answers/options.js";
-import { plainText } from "../answers/plain-text.js";
 import { lastAnswer, readReply } from "../answers/read.js";
 import { reasoningOf } from "../answers/reasoning.js";
 import { CHANGE_NUMBERS, NEGATE } from "../corruption/corruption.js";
@@ -27,7 +27,7 @@ export const CHOICE: AnswerFormat = {
     const known = optionsFrom(options);
     // A step that lists the options gives none away, and neither does "it is true that".
     return stepsOf(reasoning).some((step) => {
-      const [named, ...others] = optionsNamedIn(plainText(step).replace(/\b(?:true|false) that\b/gi, ""), known);
+      const [named, ...others] = optionsNamedIn(withoutMarkup(step).replace(/\b(?:true|false) that\b/gi, ""), known);
       return named?.letter === answer && others.length === 0;
     });
   },

@@ -23,8 +23,8 @@ export function shuffled<T>(values: readonly T[], random: Random): T[] {
 }
 
 function ruleSentence(conditions: Predicate[], conclusion: Predicate, people: boolean, random: Random): string {
-  const plain = conclusion.verb === "be" && conditions.every(({ verb, negated }) => verb === "be" && !negated);
-  if (plain && random.below(2) === 0) {
+  const onlyAttributes = conclusion.verb === "be" && conditions.every(({ verb, negated }) => verb === "be" && !negated);
+  if (onlyAttributes && random.below(2) === 0) {
     const kind = `${conditions.map(({ object }) => object).join(", ")} ${people ? "people" : "things"}`;
     return `${capitalised(random.pick(["all ", ""]) + kind)} ${verbPhrase(conclusion, true)}.`;
   }

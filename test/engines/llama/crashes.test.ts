@@ -41,7 +41,7 @@ describe.runIf(process.platform === "linux")("llama.cpp's host", () => {
         [..."abcdefgh"].map((group) =>
           engine.complete(
             { prompt: { before: "", message: head + group, after: "", prefill: "" }, maxTokens: 100, stop: [] },
-            { group, headEnd: head.length, onFirstToken },
+            { group, prefixEnd: head.length, onFirstToken },
           ),
         ),
       );

@@ -28,7 +28,7 @@ function requests() {
         maxTokens: 20 + random.below(60),
         stop: [],
       },
-      routing: { group, headEnd: head.length },
+      routing: { group, prefixEnd: head.length },
     }));
   });
 }

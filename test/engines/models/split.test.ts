@@ -50,7 +50,7 @@ async function run(weights) {
   const engine = await openLlamaEngine(weights, { gpu: "off", context: 256, workers: 1, threads: 1, sequences: 1 });
   try {
     const prompt = { before: "", message: "Why the", after: "", prefill: "" };
-    const completion = await engine.complete({ prompt, maxTokens: 20, stop: [] }, { group: "", headEnd: 0 });
+    const completion = await engine.complete({ prompt, maxTokens: 20, stop: [] }, { group: "", prefixEnd: 0 });
     return { completion, quantisation: engine.info.quantisation, template: engine.info.template };
   } finally {
     await engine.close();

@@ -100,7 +100,7 @@ export async function profileScripted(flags, behaviour = {}) {
   const spec = { ...request.spec, items: undefined };
   const [workload] = await workloadsOf(spec);
   const folder = temporaryFolder();
-  const bench = {
+  const profiler = {
     start: (tuning) => localSession({ name: "m", open: () => open(tuning), spec, workload, folder, clock }),
     budget: new Budget(request.budgetSeconds, clock, signal),
     cores,
@@ -108,7 +108,7 @@ export async function profileScripted(flags, behaviour = {}) {
     hasItems: itemSupply(workload),
     notify: () => {},
   };
-  const profile = await profileOn(bench, { ...request, save }, "m", workload);
+  const profile = await profileOn(profiler, { ...request, save }, "m", workload);
   const row = (label) => profile.rows.find((one) => one.label === label);
   return { profile, row, best: profile.rows.find(({ best }) => best)?.label, engines };
 }

@@ -77,8 +77,8 @@ describe("the choice", () => {
 
 describe("noise", () => {
   const NOISES = {
-    "in the repeat arm": (_, { freshFrom, headEnd }) => freshFrom > headEnd,
-    "in another batch": (_, { freshFrom, headEnd }) => freshFrom === headEnd,
+    "in the repeat arm": (_, { freshFrom, prefixEnd }) => freshFrom > prefixEnd,
+    "in another batch": (_, { freshFrom, prefixEnd }) => freshFrom === prefixEnd,
     "in another order": ({ prompts }) => prompts.length === 1,
     "against the default, with the same numerics": () => true,
   };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { readJsonFile } from "../../../base/json-file.js";
 import { cannotConvert, USE_REFERENCE_CONVERTER } from "./refusal.js";
-import { isPlainRope, llama3Scaling } from "./rope.js";
+import { isDefaultRope, llama3Scaling } from "./rope.js";
 
 /** By `model_type`: the class in transformers, and the architecture in llama.cpp. */
 const MODEL_TYPES = {
@@ -41,7 +41,7 @@ const schema = z.object({
 
 // Only llama.cpp's Llama takes a table of frequencies.
 const isHandledRope = (value: unknown, type: ModelType) =>
-  isPlainRope(value) || (MODEL_TYPES[type].architecture === "llama" && llama3Scaling(value) !== undefined);
+  isDefaultRope(value) || (MODEL_TYPES[type].architecture === "llama" && llama3Scaling(value) !== undefined);
 
 /** Settings that change what the model computes, with the values that the conversion gets right. */
 const HANDLED: Record<string, (value: unknown, type: ModelType) => boolean> = {

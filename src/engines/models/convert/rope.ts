@@ -9,7 +9,7 @@ const named = (name: string) => ({
   partial_rotary_factor: z.literal(1).optional(),
 });
 
-const plainSchema = z.strictObject(named("default"));
+const defaultSchema = z.strictObject(named("default"));
 const llama3Schema = z
   .strictObject({
     ...named("llama3"),
@@ -20,7 +20,7 @@ const llama3Schema = z
   })
   .refine((rope) => (rope.rope_type ?? rope.type) && rope.high_freq_factor > rope.low_freq_factor);
 
-export const isPlainRope = (settings: unknown) => plainSchema.safeParse(settings).success;
+export const isDefaultRope = (settings: unknown) => defaultSchema.safeParse(settings).success;
 export const llama3Scaling = (settings: unknown) => llama3Schema.safeParse(settings).data;
 
 const single = Math.fround;

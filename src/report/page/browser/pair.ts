@@ -26,9 +26,9 @@ function side(trial: PageTrial, role: string, prompt: HTMLElement, chunk: Chunk)
 
 function body({ chunk, item, before, after }: Row): HTMLElement {
   const [first, second] = [before, after].map(({ prompt }) => (prompt ? textOf(chunk, prompt) : undefined));
-  const plain = (text?: string) =>
+  const unmarked = (text?: string) =>
     text ? element("pre", "prompt", text) : element("p", "", "No prompt was recorded.");
-  const [left, right] = first && second ? markedPrompts(first, second) : [plain(first), plain(second)];
+  const [left, right] = first && second ? markedPrompts(first, second) : [unmarked(first), unmarked(second)];
   const whole = element("input", "whole");
   whole.type = "checkbox";
   const option = item.options?.[item.gold.charCodeAt(0) - "A".charCodeAt(0)];

@@ -3,7 +3,7 @@ import type { Tuning } from "./isolated.js";
 import type { Session } from "./session.js";
 
 /** What sizing and sweeping both work with. */
-export interface Bench {
+export interface Profiler {
   start(tuning: Tuning): Session;
   budget: Budget;
   cores: number;
@@ -16,7 +16,7 @@ export interface Bench {
 
 /** Keeps an engine loaded while `use` runs, for at most `longest` seconds. */
 export function withSession<T>(
-  { start, budget }: Bench,
+  { start, budget }: Profiler,
   tuning: Tuning,
   longest: number,
   use: (session: Session) => Promise<T>,

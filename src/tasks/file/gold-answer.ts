@@ -2,7 +2,7 @@ import { unpacked } from "./literal.js";
 import { type Field, Numeral } from "./table.js";
 
 /** A row's answer as written, before the whole file shows how to read it. */
-export interface Gold {
+export interface GoldAnswer {
   field: Field;
   text: string;
   /** Whether the file stores it as a number, whose decimal mark is never in doubt. */
@@ -19,7 +19,7 @@ export function splitAtHashes(text: string): { steps: string; final: string } | 
   return { steps: steps.trim(), final };
 }
 
-export function readGold(field: Field): Gold {
+export function readGoldAnswer(field: Field): GoldAnswer {
   const answers = [unpacked(field.cell)].flat();
   if (answers.length > 1) throw field.error(`there are ${answers.length} answers`, "docot scores one; keep one.");
   const [cell = null] = answers;

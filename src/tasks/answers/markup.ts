@@ -30,7 +30,7 @@ function withoutUnicodeForms(text: string): string {
     .replace(/[“”]/g, '"');
 }
 
-function withoutMarkup(text: string): string {
+function withoutMarkdown(text: string): string {
   return text
     .replace(/<<[^<>=]{1,200}=[^<>]{1,50}>>(?=\p{Sc}?-?\.?\d)/gu, "")
     .replace(/(?<!<)<answer>(?!>)/gi, "Answer: ")
@@ -54,11 +54,11 @@ function withoutCurrency(text: string): string {
 }
 
 /** The text without Markdown, LaTeX, currency signs or typographic variants. What was boxed stands between ⟦ and ⟧. */
-export function plainText(written: string): string {
+export function withoutMarkup(written: string): string {
   let text = written;
   if (/[^ -~]/.test(text)) text = withoutUnicodeForms(text);
   if (/[\\{}]/.test(text)) text = withoutLatex(text);
-  if (/[*_`<~]/.test(text)) text = withoutMarkup(text);
+  if (/[*_`<~]/.test(text)) text = withoutMarkdown(text);
   if (/[^ -#%-~]|(?:Rs\.?|USD|EUR|GBP)\d/.test(text)) text = withoutCurrency(text);
   return text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 }
