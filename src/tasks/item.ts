@@ -1,8 +1,10 @@
 export interface Item {
   id: string;
   question: string;
-  /** The gold answer: a normalised number, or an option's letter. */
+  /** The gold answer: a normalised number, an option's letter, an expression or a short text. */
   answer: string;
+  /** Other ways to write the gold answer, all of which count as right. */
+  aliases?: string[];
   /** What the question is about. Items that share one are not independent. */
   context?: string;
   /** The options' texts, without their letters. */

@@ -9,6 +9,8 @@ export interface TaskLists {
   name: string;
   noun?: string;
   items: Item[];
+  /** Of items without options. Default: numbers. */
+  format?: AnswerFormat;
   /** Default all. */
   defaultItems?: number;
   /** Default: the first items that have reasoning, which then are not tested. */
@@ -34,10 +36,17 @@ export const asDemonstration = (item: Item & { reasoning: string }, format: Answ
 });
 
 /** A task whose items are all at hand: a data set, a user's file, or a program's list. */
-export function listedTask({ name, noun, items, defaultItems, demonstrations: given }: TaskLists): Task {
+export function listedTask({
+  name,
+  noun,
+  items,
+  format: open = NUMBER,
+  defaultItems,
+  demonstrations: given,
+}: TaskLists): Task {
   const options = items.flatMap((item) => item.options ?? []);
   const choice = options.length > 0;
-  const format = choice ? choiceAmong(options) : NUMBER;
+  const format = choice ? choiceAmong(options) : open;
   const worked = (given ?? items).flatMap(({ reasoning, ...item }) => (reasoning ? [{ ...item, reasoning }] : []));
   if (worked.some(({ options }) => (options !== undefined) !== choice)) {
     throw new DocotError(

@@ -1,10 +1,12 @@
 import { DocotError } from "../../base/errors.js";
 import { ARITHMETIC } from "./arithmetic.js";
 import { CHOICE } from "./choice.js";
+import { EXPRESSION } from "./expression.js";
 import type { AnswerFormat } from "./format.js";
 import { NUMBER } from "./number.js";
+import { TEXT } from "./text.js";
 
-export const FORMATS = [ARITHMETIC, NUMBER, CHOICE];
+export const FORMATS = [ARITHMETIC, NUMBER, CHOICE, EXPRESSION, TEXT];
 
 /** The format that a trial records. Imported trials and those of docot 0.1 record none, and their options decide. */
 export function formatOf({ answerFormat, options }: { answerFormat?: string; options?: string[] }): AnswerFormat {
