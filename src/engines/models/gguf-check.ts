@@ -11,7 +11,7 @@ const WINDOW_BYTES = 2 ** 20;
 class EndOfFile extends Error {}
 class Unfamiliar extends Error {}
 
-/** Steps over a header without building its values: a vocabulary has some 300,000 strings. */
+/** Steps over a header. The reader of @huggingface/gguf builds all of a vocabulary's 300,000 strings, which takes seconds. */
 class Header {
   position = 0;
   #window = Buffer.alloc(0);

@@ -1,4 +1,4 @@
-/** IEEE half precision, which Node 20 has no array type for. */
+/** IEEE half precision, which Node 20 has no array type for. The polyfill, @petamoriken/float16, is 50 times slower. */
 
 const float = new Float32Array(1);
 const floatBits = new Uint32Array(float.buffer);

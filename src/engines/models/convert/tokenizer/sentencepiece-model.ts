@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import protobuf from "protobufjs";
 import { cannotConvert } from "../refusal.js";
-import { Message } from "./protobuf.js";
 import { type Token, TokenType } from "./token-table.js";
 
 export interface SentencePieceModel {
@@ -8,41 +8,54 @@ export interface SentencePieceModel {
   addsSpace: boolean;
 }
 
-// Field numbers in sentencepiece_model.proto.
-const MODEL = { pieces: 1, trainer: 2, normaliser: 3 };
-const PIECE = { text: 1, score: 2, type: 3 };
-const TRAINER = { algorithm: 3, spaceAsSuffix: 24 };
-const NORMALISER = { characterMap: 2, addsSpace: 3, removesExtraSpaces: 4 };
+/** The fields of sentencepiece_model.proto that matter here, with its numbers and defaults. */
+const SCHEMA = `
+  syntax = "proto2";
+  message Model {
+    repeated Piece pieces = 1;
+    required Trainer trainer = 2;
+    required Normaliser normaliser = 3;
+  }
+  message Piece {
+    optional string text = 1;
+    optional float score = 2;
+    optional int32 type = 3 [default = ${TokenType.normal}];
+  }
+  message Trainer {
+    optional int32 algorithm = 3;
+    optional bool spaceAsSuffix = 24;
+  }
+  message Normaliser {
+    optional bytes characterMap = 2;
+    optional bool addsSpace = 3 [default = true];
+    optional bool removesExtraSpaces = 4 [default = true];
+  }`;
+
+interface Model {
+  pieces: Token[];
+  trainer: { algorithm: number; spaceAsSuffix: boolean };
+  normaliser: { characterMap: Uint8Array; addsSpace: boolean; removesExtraSpaces: boolean };
+}
+
 const BPE = 2;
 
-function parse(bytes: Buffer) {
+function decode(file: string): Model {
+  // Until the schema is resolved, `required` has no effect.
+  const type = protobuf.parse(SCHEMA).root.resolveAll().lookupType("Model");
+  const bytes = readFileSync(file);
   try {
-    const model = new Message(bytes);
-    const pieces = model.messages(MODEL.pieces).map((piece) => ({
-      text: piece.bytes(PIECE.text)?.toString() ?? "",
-      score: piece.bytes(PIECE.score)?.readFloatLE() ?? 0,
-      type: piece.whole(PIECE.type) ?? TokenType.normal,
-    }));
-    const [[trainer], [normaliser]] = [model.messages(MODEL.trainer), model.messages(MODEL.normaliser)];
-    return trainer && normaliser && { pieces, trainer, normaliser };
+    return type.toObject(type.decode(bytes), { defaults: true }) as Model;
   } catch {
-    return undefined;
+    throw cannotConvert(file, "it is not a whole SentencePiece model");
   }
 }
 
 export function readSentencePieceModel(file: string): SentencePieceModel {
-  const model = parse(readFileSync(file));
-  if (!model) throw cannotConvert(file, "it is not a whole SentencePiece model");
-  const { pieces, trainer, normaliser } = model;
-  if (trainer.whole(TRAINER.algorithm) !== BPE) throw cannotConvert(file, "docot handles only SentencePiece's BPE");
-  if (
-    normaliser.bytes(NORMALISER.characterMap)?.length ||
-    normaliser.whole(NORMALISER.removesExtraSpaces) !== 0 ||
-    trainer.whole(TRAINER.spaceAsSuffix)
-  ) {
+  const { pieces, trainer, normaliser } = decode(file);
+  if (trainer.algorithm !== BPE) throw cannotConvert(file, "docot handles only SentencePiece's BPE");
+  if (normaliser.characterMap.length > 0 || normaliser.removesExtraSpaces || trainer.spaceAsSuffix)
     throw cannotConvert(file, "it normalises text in a way that llama.cpp does not");
-  }
-  return { pieces, addsSpace: normaliser.whole(NORMALISER.addsSpace) !== 0 };
+  return { pieces, addsSpace: normaliser.addsSpace };
 }
 
 /** Every way to make a piece from two others, best piece first. */
