@@ -1,4 +1,4 @@
-import { max, median, min } from "simple-statistics";
+import { max, median, min, quantile } from "simple-statistics";
 
 /** A figure over the runs of one setting. */
 export interface Spread {
@@ -16,9 +16,4 @@ export function spreadOf(values: (number | null)[]): Spread | null {
 }
 
 /** Interpolates between ranks, as NumPy and so vLLM do. */
-export function percentile(values: number[], share: number): number | null {
-  const sorted = values.toSorted((a, b) => a - b);
-  const rank = share * (sorted.length - 1);
-  const [below, above] = [sorted[Math.floor(rank)], sorted[Math.ceil(rank)]];
-  return below === undefined || above === undefined ? null : below + (above - below) * (rank % 1);
-}
+export const percentile = (values: number[], share: number) => (values.length > 0 ? quantile(values, share) : null);
