@@ -1,4 +1,4 @@
-// Tokenizer files in the formats of the hub. Plain JavaScript, since bench/reference-converter.js uses it too.
+// Tokenizer files in the formats of the hub.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 

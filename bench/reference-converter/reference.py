@@ -1,4 +1,4 @@
-"""The Python half of reference-converter.js: what transformers and llama.cpp's converter make of each checkpoint."""
+"""The Python half of reference-converter.ts: what transformers and llama.cpp's converter make of each checkpoint."""
 
 import json
 import re

@@ -1,23 +1,26 @@
 // Runs the HTTP engine against real vLLM's front end, which needs no GPU but cannot generate. A loopback relay hands
 // each generation to /v1/completions/render, which tells the token ids and settings that vLLM's engine would get.
+import assert from "node:assert";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual, parseArgs } from "node:util";
-import { cachePath } from "../dist/base/home.js";
-import { hubSnapshot } from "../dist/base/hub/snapshot.js";
-import { chatFrame } from "../dist/engines/chat-frame.js";
-import { openHttpEngine } from "../dist/engines/http/engine.js";
-import { withVocabulary } from "../dist/engines/llama/vocabulary.js";
-import { parseModelReference } from "../dist/engines/models/reference.js";
-import { resolveWeights } from "../dist/engines/models/resolve.js";
-import { planTrial } from "../dist/run/plan.js";
-import { parseSpec } from "../dist/run/spec/spec.js";
-import { plansOf, workloadsOf } from "../dist/run/workloads.js";
+import { cachePath } from "../src/base/home.js";
+import { hubSnapshot } from "../src/base/hub/snapshot.js";
+import { chatFrame } from "../src/engines/chat-frame.js";
+import { openHttpEngine } from "../src/engines/http/engine.js";
+import type { ServerEntry } from "../src/engines/http/entry.js";
+import { withVocabulary } from "../src/engines/llama/vocabulary.js";
+import { parseModelReference } from "../src/engines/models/reference.js";
+import { resolveWeights } from "../src/engines/models/resolve.js";
+import { planTrial } from "../src/run/plan.js";
+import { parseSpec } from "../src/run/spec/spec.js";
+import { plansOf, workloadsOf } from "../src/run/workloads.js";
 
 const { values: flags } = parseArgs({
   options: { model: { type: "string", default: "smollm2-135m-instruct" }, python: { type: "string" } },
@@ -49,7 +52,7 @@ function installPython() {
   console.log(`Installing vLLM without its GPU packages in ${environment}`);
   if (!existsSync(environment)) execFileSync("python3", ["-m", "venv", environment]);
   const python = join(environment, "bin", "python");
-  const execute = (...args) => execFileSync(python, args, { encoding: "utf8" });
+  const execute = (...args: string[]) => execFileSync(python, args, { encoding: "utf8" });
   execute("-m", "pip", "install", "--quiet", "--no-deps", "vllm==0.35.0");
   const needs = execute("-c", "import importlib.metadata as m; print(*m.requires('vllm'), sep='\\n')").split("\n");
   // From torch on, the list is about GPUs.
@@ -61,15 +64,14 @@ function installPython() {
   return python;
 }
 
-async function listen(handler) {
+async function listen(handler?: RequestListener) {
   const server = createServer(handler).listen(0, "127.0.0.1").unref();
   await once(server, "listening");
-  return server;
+  return { server, port: (server.address() as AddressInfo).port };
 }
 
-async function startVllm(python, folder) {
-  const spare = await listen();
-  const { port } = spare.address();
+async function startVllm(python: string, folder: string) {
+  const { server: spare, port } = await listen();
   spare.close();
   const settings = {
     host: "127.0.0.1",
@@ -98,17 +100,26 @@ async function startVllm(python, folder) {
   return root;
 }
 
-function check(what, passed) {
+function check(what: string, passed: boolean) {
   console.log(`${passed ? "ok    " : "FAILED"} ${what}`);
   if (!passed) process.exitCode = 1;
 }
 
 const reference = parseModelReference(flags.model);
 const weights = await resolveWeights(reference);
-const { path, repo, revision } = reference.location;
-const root = await startVllm(flags.python ?? installPython(), path ?? (await hubSnapshot(repo, revision, {})).folder);
+const { location } = reference;
+const folder =
+  location.kind === "hub" ? (await hubSnapshot(location.repo, location.revision, {})).folder : location.path;
+const root = await startVllm(flags.python ?? installPython(), folder);
 
-const relay = { rendered: undefined, spoil: {} };
+/** What vLLM's engine would get. */
+interface Rendered {
+  token_ids: number[];
+  sampling_params: object;
+  cache_salt?: string;
+}
+
+const relay = { rendered: [] as Rendered[], spoil: {} };
 const relayServer = await listen(async (request, response) => {
   const generates = request.url === "/v1/completions";
   const sent = await text(request);
@@ -118,12 +129,12 @@ const relayServer = await listen(async (request, response) => {
     body: generates ? JSON.stringify({ ...JSON.parse(sent), ...relay.spoil }) : sent || undefined,
   });
   if (!generates || !answer.ok) return response.writeHead(answer.status).end(await answer.text());
-  [relay.rendered] = await answer.json();
-  const usage = { prompt_tokens: relay.rendered.token_ids.length };
+  relay.rendered = (await answer.json()) as Rendered[];
+  const usage = { prompt_tokens: relay.rendered[0]?.token_ids.length };
   response.end(`data: ${JSON.stringify({ choices: [{ text: "", finish_reason: "stop" }], usage })}\n\n`);
 });
-const url = `http://127.0.0.1:${relayServer.address().port}/v1`;
-const failureOf = (entry) => openHttpEngine(entry).then(() => "", String);
+const url = `http://127.0.0.1:${relayServer.port}/v1`;
+const failureOf = (entry: ServerEntry) => openHttpEngine(entry).then(() => "", String);
 
 process.env.DOCOT_API_KEY = "sk-wrong";
 check("a wrong key is understood", /Set DOCOT_API_KEY/.test(await failureOf({ url })));
@@ -135,22 +146,24 @@ const engine = await openHttpEngine({ url });
 console.log(`${flags.model} on ${Object.values(engine.info.numerics).join(" ")}`);
 const frame = chatFrame(engine.info, flags.model);
 const spec = parseSpec({ models: flags.model, tasks: ["addition:2", "multiplication:3"], shots: [0, 4], items: 5 });
-const cot = { status: "complete", reply: "1. <think>12 × 3</think> = 36 <|im_end|> é</s>\n2. <|endoftext|> Add 4." };
-const trials = plansOf(await workloadsOf(spec), spec, flags.model, frame).flatMap(({ design, items, arms }) =>
-  items.flatMap((item) => arms.map((arm) => planTrial(design, item, arm, cot))),
-);
+const cot = {
+  status: "complete",
+  reply: "1. <think>12 × 3</think> = 36 <|im_end|> é</s>\n2. <|endoftext|> Add 4.",
+} as const;
+const trials = plansOf(await workloadsOf(spec), spec, flags.model, frame)
+  .flatMap(({ design, items, arms }) => items.flatMap((item) => arms.map((arm) => planTrial(design, item, arm, cot))))
+  .map((trial) => ("request" in trial ? trial : assert.fail(`A trial has no request: ${JSON.stringify(trial)}`)));
 
 await withVocabulary(weights.path, async (vocabulary) => {
   check("the chat frame is the local one", isDeepStrictEqual(frame, chatFrame(vocabulary, flags.model)));
   const agreeing = { "token ids": 0, "greedy settings": 0, "a cache salt in repeat alone": 0 };
   for (const { request, routing } of trials) {
-    relay.rendered = undefined;
     await engine.complete(request, routing);
-    const { token_ids, sampling_params, cache_salt } = relay.rendered;
+    const { token_ids, sampling_params, cache_salt } = relay.rendered.pop() ?? assert.fail("vLLM refused a request.");
     const settings = { ...UNSAID, ...sampling_params };
-    agreeing["token ids"] += isDeepStrictEqual(token_ids, vocabulary.tokenize(request.prompt));
-    agreeing["greedy settings"] += isDeepStrictEqual(settings, { ...settings, ...GREEDY });
-    agreeing["a cache salt in repeat alone"] += Boolean(cache_salt) === (routing.freshFrom !== undefined);
+    agreeing["token ids"] += Number(isDeepStrictEqual(token_ids, vocabulary.tokenize(request.prompt)));
+    agreeing["greedy settings"] += Number(isDeepStrictEqual(settings, { ...settings, ...GREEDY }));
+    agreeing["a cache salt in repeat alone"] += Number(Boolean(cache_salt) === (routing.freshFrom !== undefined));
   }
   for (const [what, count] of Object.entries(agreeing))
     check(`${what}: ${count} of ${trials.length} requests`, count === trials.length);
@@ -159,9 +172,11 @@ await withVocabulary(weights.path, async (vocabulary) => {
 for (const [what, spoil, expected] of [
   ["a prompt that is too long", { prompt: Array(CONTEXT + 1).fill(100) }, /^skipped .*context/],
   ["an invalid setting", { top_p: 2 }, /^failed .*top_p/],
-]) {
+] as const) {
   relay.spoil = spoil;
-  const { status, reason } = await engine.complete(trials[0].request, trials[0].routing);
+  const { request, routing } = trials[0] ?? assert.fail("No trial was planned.");
+  const completion = await engine.complete(request, routing);
+  const [status, reason] = [completion.status, "reason" in completion ? completion.reason : ""];
   check(`${what} is ${status}: ${reason}`, expected.test(`${status} ${reason}`));
 }
 await engine.close();

@@ -5,25 +5,35 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { cachePath } from "../dist/base/home.js";
-import { download } from "../dist/base/hub/snapshot.js";
-import { packageFile } from "../dist/base/installation.js";
-import { chatFrame } from "../dist/engines/chat-frame.js";
-import { openRuntime } from "../dist/engines/llama/runtime.js";
-import { Vocabulary } from "../dist/engines/llama/vocabulary.js";
-import { readConfig } from "../dist/engines/models/convert/config.js";
-import { convertCheckpoint } from "../dist/engines/models/convert/convert.js";
-import { QUANTS } from "../dist/engines/models/convert/quantise.js";
-import { readTokenizerFiles } from "../dist/engines/models/convert/tokenizer/files.js";
-import { ownFrame } from "../dist/engines/models/convert/tokenizer/spacing.js";
-import { modelFiles } from "../dist/engines/models/model-files.js";
-import { parseModelReference } from "../dist/engines/models/reference.js";
+import type { RunEvent } from "../src/base/events.js";
+import { cachePath } from "../src/base/home.js";
+import { download } from "../src/base/hub/snapshot.js";
+import { packageFile } from "../src/base/installation.js";
+import { chatFrame } from "../src/engines/chat-frame.js";
+import { openRuntime, type Runtime } from "../src/engines/llama/runtime.js";
+import { Vocabulary } from "../src/engines/llama/vocabulary.js";
+import { readConfig } from "../src/engines/models/convert/config.js";
+import { convertCheckpoint } from "../src/engines/models/convert/convert.js";
+import { QUANTS, type Quant } from "../src/engines/models/convert/quantise.js";
+import { readTokenizerFiles } from "../src/engines/models/convert/tokenizer/files.js";
+import { ownFrame } from "../src/engines/models/convert/tokenizer/spacing.js";
+import { modelFiles } from "../src/engines/models/model-files.js";
+import { parseModelReference } from "../src/engines/models/reference.js";
 import { FAMILIES, familyFiles } from "../test/support/checkpoint-families.js";
 import { writeFiles } from "../test/support/checkpoint-files.js";
 import { lastLogits, relativeError } from "../test/support/checkpoint-logits.js";
 import { cloneLlamaCpp, realVocabulary } from "../test/support/checkpoint-vocabularies.js";
-import { compareFiles } from "./reference-converter-compare.js";
-import { reasonFor } from "./reference-converter-differences.js";
+import { compareFiles } from "./reference-converter/compare.js";
+import { reasonFor } from "./reference-converter/differences.js";
+
+interface Checkpoint {
+  name: string;
+  folder: string;
+  /** If given, Python fills the folder with random weights of this type. */
+  dtype?: string;
+  /** If given, Python loads this folder and saves it again as `folder`. */
+  savedFrom?: string;
+}
 
 const SAVED_AGAIN = ["llama-2-70b", "zephyr", "mistral-v0.3", "llama-3.2", "qwen2.5", "qwen3", "r1-qwen"];
 const TOKENS = Array.from({ length: 200 }, (_, index) => 300 + ((index * 7919) % 30000));
@@ -33,8 +43,8 @@ const LOGIT_TOLERANCE = 0.02;
 const { values: flags } = parseArgs({ options: { model: { type: "string" }, python: { type: "string" } } });
 const work = mkdtempSync(join(tmpdir(), "docot-reference-"));
 const [source, packages] = [join(work, "llama.cpp"), join(work, "packages")];
-const script = packageFile("bench/reference-converter.py");
-const execute = (program, args) =>
+const script = packageFile("bench/reference-converter/reference.py");
+const execute = (program: string, args: string[]) =>
   execFileSync(program, args, { stdio: ["ignore", "ignore", "pipe"], maxBuffer: 2 ** 26 });
 
 function installPython() {
@@ -46,10 +56,10 @@ function installPython() {
   return python;
 }
 
-async function realVocabularies(python) {
+async function realVocabularies(python: string) {
   // Kept out of Python's path: transformers would use it in place of the checkpoint's own files.
   execute(python, ["-m", "pip", "install", "--quiet", "--no-deps", "--target", packages, "mistral-common"]);
-  function mistral(name) {
+  function mistral(name: string) {
     const [model, pieces] = [join(packages, "mistral_common", "data", name), join(work, "pieces.json")];
     execute(python, [script, "pieces", model, pieces]);
     return { model: readFileSync(model), pieces: JSON.parse(readFileSync(pieces, "utf8")) };
@@ -63,36 +73,44 @@ async function realVocabularies(python) {
   };
 }
 
-async function tinyCheckpoints(python) {
+async function tinyCheckpoints(python: string): Promise<Checkpoint[]> {
   const vocabularies = await realVocabularies(python);
-  const made = Object.entries(FAMILIES).map(([name, { dtype = "BF16" }]) => {
+  const made = Object.entries(FAMILIES).map(([name, family]) => {
     const folder = join(work, name);
     mkdirSync(folder);
     writeFiles(folder, familyFiles(name, vocabularies));
-    return { name, folder, dtype };
+    return { name, folder, dtype: "dtype" in family ? family.dtype : "BF16" };
   });
-  const saved = (name) => ({ name: `${name}-saved`, folder: join(work, `${name}-saved`), savedFrom: join(work, name) });
+  const saved = (name: string) => ({
+    name: `${name}-saved`,
+    folder: join(work, `${name}-saved`),
+    savedFrom: join(work, name),
+  });
   return [...made, ...SAVED_AGAIN.map(saved)];
 }
 
-async function realCheckpoint(text) {
+async function realCheckpoint(text: string): Promise<Checkpoint> {
   const reference = parseModelReference(text);
   const { folder, files, snapshot } = await modelFiles(reference, {});
   if (snapshot) await download(snapshot, files, {});
   return { name: reference.name, folder };
 }
 
-function report(line, isFault) {
+function report(line: string, isFault: boolean) {
   console.log(`  ${line}${isFault ? "  <- FAULT" : ""}`);
   if (isFault) process.exitCode = 1;
 }
 
-async function check({ name, folder, output }, messages, { loadModel }) {
+async function check(
+  { name, folder, output }: Checkpoint & { output: string },
+  messages: string[],
+  { loadModel }: Runtime,
+) {
   console.log(name);
-  const ourFile = (quant) => join(work, `ours.${quant}.gguf`);
-  const brief = (value) => (JSON.stringify(value) ?? "none").slice(0, 40);
+  const ourFile = (quant: Quant) => join(work, `ours.${quant}.gguf`);
+  const brief = (value: unknown) => (JSON.stringify(value) ?? "none").slice(0, 40);
   for (const quant of QUANTS) {
-    const onEvent = (event) => event.type === "notice" && report(event.message, true);
+    const onEvent = (event: RunEvent) => event.type === "notice" && report(event.message, true);
     await convertCheckpoint(folder, quant, ourFile(quant), { onEvent });
     const parts = await compareFiles(ourFile(quant), `${output}.${quant}.gguf`);
     const counts = Object.entries(parts).map(
@@ -110,7 +128,7 @@ async function check({ name, folder, output }, messages, { loadModel }) {
   const model = await loadModel({ modelPath: ourFile("F16") });
   const vocabulary = new Vocabulary(model);
   const frame = chatFrame(vocabulary, name);
-  const withoutBos = (ids) => ids.slice(ids[0] === model.tokens.bos ? 1 : 0).join();
+  const withoutBos = (ids: number[]) => ids.slice(ids[0] === model.tokens.bos ? 1 : 0).join();
   const wrong = messages.filter(
     (message, index) =>
       withoutBos(vocabulary.tokenize({ ...frame, message, prefill: PREFILL })) !== withoutBos(expected.tokens[index]),

@@ -1,26 +1,33 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
+import { codeOf } from "../../src/base/errors.js";
+
+export interface Cost {
+  seconds: number;
+  megabytes: number;
+  stderr: string;
+}
 
 const SAMPLE_EVERY_MS = 20;
 
 /** The peaks of a process and its living descendants, added up. The kernel keeps each peak, so none falls between samples. */
-function treeBytes(pid) {
+function treeBytes(pid: number): number {
   try {
     const kilobytes = readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1] ?? 0;
     const children = readdirSync(`/proc/${pid}/task`).flatMap(
       (thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g) ?? [],
     );
-    return children.reduce((sum, child) => sum + treeBytes(child), 1024 * kilobytes);
+    return children.reduce((sum, child) => sum + treeBytes(Number(child)), 1024 * Number(kilobytes));
   } catch (error) {
     // A process or a thread ended while it was read.
-    if (error.code === "ENOENT" || error.code === "ESRCH") return 0;
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ESRCH") return 0;
     throw error;
   }
 }
 
 /** Runs Node with these arguments, throwing away what it prints. Memory needs Linux. */
-export async function measure(args, { memory = true } = {}) {
+export async function measure(args: string[], { memory = true } = {}): Promise<Cost> {
   const start = performance.now();
   const child = spawn(process.execPath, args, { stdio: ["ignore", "ignore", "pipe"] });
   let [bytes, stderr] = [0, ""];
@@ -28,7 +35,7 @@ export async function measure(args, { memory = true } = {}) {
     stderr += text;
   });
   const sample = () => {
-    bytes = Math.max(bytes, treeBytes(child.pid));
+    if (child.pid) bytes = Math.max(bytes, treeBytes(child.pid));
   };
   const sampler = memory ? setInterval(sample, SAMPLE_EVERY_MS) : undefined;
   const [status] = await once(child, "close");

@@ -1,10 +1,18 @@
 // Where docot means to write other metadata than llama.cpp's converter. Any other difference is a fault.
 import { isDeepStrictEqual } from "node:util";
+import type { Difference } from "./compare.js";
 
 const ANY = /./;
 const [NORMAL, CONTROL] = [1, 3];
 
-const DIFFERENCES = [
+interface Intended {
+  key: RegExp;
+  checkpoints: RegExp;
+  holds(ours: unknown, theirs: unknown): boolean;
+  reason: string;
+}
+
+const DIFFERENCES: Intended[] = [
   {
     key: /\.context_length$/,
     checkpoints: /^(mistral-v0.1|mistral-model-only|zephyr)/,
@@ -32,19 +40,19 @@ const DIFFERENCES = [
   {
     key: /\.scores$/,
     checkpoints: /-(json-only|saved)$/,
-    holds: (_, theirs) => new Set(theirs).size === 1,
+    holds: (_, theirs: number[]) => new Set(theirs).size === 1,
     reason: "with no tokenizer.model, the reference loses the order of merges",
   },
   {
     key: /\.(tokens|token_type)$/,
     checkpoints: /^llama-2-(json-only|70b-saved)$/,
-    holds: (ours, theirs) => isDeepStrictEqual(ours, theirs.slice(0, -1)),
+    holds: (ours, theirs: unknown[]) => isDeepStrictEqual(ours, theirs.slice(0, -1)),
     reason: "the reference keeps a padding token that has no embedding",
   },
   {
     key: /\.token_type$/,
     checkpoints: /^mistral-v0.3-saved$/,
-    holds: (ours, theirs) =>
+    holds: (ours: number[], theirs: number[]) =>
       ours.every((type, id) => type === theirs[id] || (type === CONTROL && theirs[id] === NORMAL)),
     reason: "with no tokenizer.model, the reference takes [INST] for plain text",
   },
@@ -57,7 +65,7 @@ const DIFFERENCES = [
 ];
 
 /** Why docot writes another value than the reference converter, if it means to. */
-export function reasonFor(checkpoint, { name, ours, theirs }) {
+export function reasonFor(checkpoint: string, { name, ours, theirs }: Difference): string | undefined {
   return DIFFERENCES.find(
     ({ key, checkpoints, holds }) => key.test(name) && checkpoints.test(checkpoint) && holds(ours, theirs),
   )?.reason;
