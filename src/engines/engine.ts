@@ -120,6 +120,8 @@ export interface Engine {
   readonly capacity: number;
   /** A request can start from the prompt of one that is still running. */
   readonly forks?: boolean;
+  /** It is built to give the same reply to the same request, whatever else it is doing. */
+  readonly exact?: boolean;
   /** Tells of a request that is likely to come, so that workers with nothing else to do can ready its prefix. */
   anticipate?(request: Request, routing: Routing): void;
   /** A request that fails resolves as `failed`. It rejects only if the engine is closed or can no longer work. */

@@ -1,11 +1,22 @@
 // What every format says about a cell in words.
 import type { CellReport } from "../analysis/cell-report.js";
 import type { Report } from "../analysis/report.js";
+import { REPEAT } from "../design/arms.js";
+import { NOT_SAMPLED } from "../store/trial.js";
 import { percent, structureName } from "./format.js";
 
 /** Trials of one kind, over all a cell's arms. */
 export const countOf = ({ arms }: CellReport, kind: "pending" | "failed" | "skipped") =>
   Object.values(arms).reduce((sum, arm) => sum + (arm?.[kind] ?? 0), 0);
+
+function repeatSample({ arms, contrasts }: CellReport): string[] {
+  const { n = 0, notSampled } = arms[REPEAT.name] ?? {};
+  if (!notSampled) return [];
+  const changed = contrasts[REPEAT.name]?.changed;
+  const ran = `repeat ran on ${n} of ${n + notSampled} items`;
+  if (changed) return [`${ran} and changed ${changed}. Run the experiment again into this folder to repeat them all.`];
+  return [`${ran}${n > 0 ? " and changed none" : ""}. The engine is exact on this hardware, so the rest are skipped.`];
+}
 
 export function notes(cell: CellReport): string[] {
   const { arms, contrasts, notApplicable, ownReasoning, reread } = cell;
@@ -22,7 +33,9 @@ export function notes(cell: CellReport): string[] {
   const reasons = new Map<string, number>();
   for (const [reason, count] of summaries.flatMap((arm) => Object.entries(arm.reasons)))
     reasons.set(reason, (reasons.get(reason) ?? 0) + count);
+  reasons.delete(NOT_SAMPLED);
   for (const [reason, count] of reasons) lines.push(`Left out (${count}): ${reason}.`);
+  lines.push(...repeatSample(cell));
 
   const adopted = Object.entries(contrasts).flatMap(([arm, c]) =>
     c?.adoptedHint === undefined ? [] : [`${c.adoptedHint} of ${c.pairs} in ${arm}`],

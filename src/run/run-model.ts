@@ -92,7 +92,13 @@ export async function runModel(
   folder.saveManifest();
 
   const start = performance.now();
-  for (const cell of cells) await runCell(cell, engine, options, toRewrite);
+  for (const cell of cells) {
+    const sampled = cell.samplesRepeat;
+    await runCell(cell, engine, options, toRewrite);
+    if (cell.samplesRepeat === sampled) continue;
+    options.onEvent?.({ type: "notice", message: "repeat gave another reply than control, so it runs on all items." });
+    await runCell(await CellRunner.open(cell.plan, engine, folder.log, options.signal), engine, options, toRewrite);
+  }
   entry.work = { seconds: Math.round(performance.now() - start) / 1000, ...engine.usage };
   folder.saveManifest();
 }

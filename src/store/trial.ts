@@ -59,6 +59,10 @@ export type CellId = Pick<StoredTrial, "model" | "task" | "shots">;
 export type ItemId = CellId & Pick<StoredTrial, "item">;
 export type TrialId = ItemId & Pick<StoredTrial, "arm" | "sample">;
 
+/** Why a `repeat` was skipped. Folders and exports hold these words, so they must stay as they are. */
+export const NOT_SAMPLED = "the engine is exact, so repeat runs on a sample of the items";
+export const isNotSampled = (trial: { reason?: string; status?: string } | undefined) => trial?.reason === NOT_SAMPLED;
+
 export const cellKey = ({ model, task, shots }: CellId) => JSON.stringify([model, task, shots]);
 export const itemKey = (id: ItemId) => `${cellKey(id)}${JSON.stringify(id.item)}`;
 export const trialKey = (id: TrialId) => `${itemKey(id)}${JSON.stringify([id.arm, id.sample ?? 0])}`;

@@ -47,8 +47,8 @@ export function scriptFor(answerer) {
   };
 }
 
-/** `script` gives a reply's text, or a whole completion. */
-export function scriptedModel(name, script = scriptFor(ANSWERERS["causal-chain"]), info = {}) {
+/** `script` gives a reply's text, or a whole completion. `engine` overrides such facts as `capacity`, and the rest `info`. */
+export function scriptedModel(name, script = scriptFor(ANSWERERS["causal-chain"]), { engine = {}, ...info } = {}) {
   const calls = [];
   const open = async () => {
     let closed = false;
@@ -63,6 +63,7 @@ export function scriptedModel(name, script = scriptFor(ANSWERERS["causal-chain"]
       },
       usage: { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 },
       capacity: 4,
+      ...engine,
       async complete(request, routing) {
         await new Promise(setImmediate);
         if (closed) throw new Error("closed");

@@ -1,3 +1,4 @@
+import { NOT_SAMPLED } from "../../store/trial.js";
 import type { ArmObservations } from "../observations.js";
 import type { Outcome } from "../score.js";
 
@@ -9,6 +10,8 @@ export interface ArmSummary {
   unparsed: number;
   truncated: number;
   skipped: number;
+  /** Of the skipped trials of `repeat`, those outside the sample that an exact engine runs. Missing if none. */
+  notSampled?: number;
   failed: number;
   /** Asked for, but not run yet. */
   pending: number;
@@ -28,6 +31,7 @@ export function summariseArm(arm: ArmObservations, expected = 0): ArmSummary {
     unparsed: count("unparsed"),
     truncated: count("truncated"),
     skipped: count("skipped"),
+    notSampled: reasons.get(NOT_SAMPLED),
     failed: count("failed"),
     pending: Math.max(0, expected - trials.length),
     reasons: Object.fromEntries(reasons),

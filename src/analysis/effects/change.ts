@@ -1,4 +1,5 @@
 import { CONTROL, REPEAT } from "../../design/arms.js";
+import { isNotSampled } from "../../store/trial.js";
 import type { CellObservations } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { type NetRate, netRate, netRateInterval } from "../stats/net-rate.js";
@@ -27,13 +28,16 @@ export interface MeasuredChange extends Omit<Change, "interval" | "level"> {
   intervalAt(alpha: number, growth?: number): [number, number];
 }
 
-/** The pairs of `repeat` and `control` that show whether an answer holds still, by item. */
+/**
+ * The pairs of `repeat` and `control` that show whether an answer holds still, by item. Where an exact engine repeated
+ * only a sample, and that bears it out, the control stands in for its own repeat.
+ */
 export function noisePairs(cell: CellObservations): Map<string, Pair> {
-  return new Map(
-    pairsOf(cell, REPEAT.name, CONTROL.name)
-      .filter(bothAnswered)
-      .map((pair) => [pair.item, pair]),
-  );
+  const all = pairsOf(cell, REPEAT.name, CONTROL.name);
+  const measured = all.filter(isScored);
+  const exact = measured.length > 0 && !measured.some(hasChanged);
+  const pairs = all.map((pair) => (exact && isNotSampled(pair.after) ? { ...pair, after: pair.before } : pair));
+  return new Map(pairs.filter(bothAnswered).map((pair) => [pair.item, pair]));
 }
 
 export const showsChange = (pair: Pair) => bothAnswered(pair) && !hasSamePrompt(pair);

@@ -4,6 +4,7 @@ import type { Manifest } from "../../store/manifest.js";
 import { parseShard, shareOf } from "../../store/shard.js";
 import { cellKey } from "../../store/trial.js";
 import type { CellPlan } from "../cell.js";
+import { alwaysRepeated } from "../repeat-sample.js";
 import type { Workload } from "../workloads.js";
 import { ANOTHER_FOLDER } from "./open-manifest.js";
 
@@ -12,6 +13,8 @@ export interface Whole {
   items: number;
   /** Of the items, demonstrations and wording. Shards have no item in common, so only this shows a changed file. */
   digest: string;
+  /** The first of them, so that `repeat` runs on the same items with and without shards. */
+  alwaysRepeated: string[];
 }
 
 /** A shard has some items in every arm, since an item's arms need each other and share their prefixes. */
@@ -20,7 +23,7 @@ export function shardOf(workload: Workload, shard: string | undefined): Workload
   const { items, demonstrations, wording, task } = workload;
   const hash = createHash("sha256").update(JSON.stringify([demonstrations, wording, task.noun]));
   for (const item of items) hash.update(JSON.stringify(item));
-  const whole = { items: items.length, digest: hash.digest("hex") };
+  const whole = { items: items.length, digest: hash.digest("hex"), alwaysRepeated: alwaysRepeated(items) };
   return { ...workload, items: shareOf(items, parseShard(shard)), whole };
 }
 

@@ -1,0 +1,123 @@
+import { ARMS, type Arm, COT, DIRECT, GOLD_REASONING, needsOwnReasoning, REPEAT } from "../design/arms.js";
+import type { Completion, Engine } from "../engines/engine.js";
+import { isNotSampled, NOT_SAMPLED, type StoredTrial } from "../store/trial.js";
+import type { TrialLog } from "../store/trial-log.js";
+import { askedOf } from "../tasks/asked.js";
+import type { Item } from "../tasks/item.js";
+import type { CellPlan } from "./cell.js";
+import { type CotResult, ownReasoningIn, type PlannedRequest, planTrial } from "./plan.js";
+import type { RepeatSample } from "./repeat-sample.js";
+import { recordOf, StoredItem } from "./resume.js";
+
+export interface CellContext {
+  plan: CellPlan;
+  engine: Engine;
+  log: TrialLog;
+  repeats: RepeatSample;
+}
+
+/** Runs the trials of one item of a cell. */
+export class ItemRunner {
+  readonly #cell: CellContext;
+  readonly #item: Item;
+  /** By trial key. */
+  readonly #asked = new Map<string, Promise<Completion>>();
+
+  constructor(cell: CellContext, item: Item) {
+    this.#cell = cell;
+    this.#item = item;
+  }
+
+  /** Those of the arms that would be run now. It refuses stored trials that this run would not have made. */
+  due(arms: Arm[]): Arm[] {
+    const stored = this.#stored();
+    const lacking = arms.filter((arm) => this.#lacks(stored, arm));
+    // A new cot reply brings with it the arms that were skipped for want of one.
+    return arms.filter((arm) => lacking.includes(arm) || (lacking.includes(COT) && needsOwnReasoning(arm)));
+  }
+
+  /**
+   * Writes each trial as it ends. A trial that needs sentences rewritten adds them to `toRewrite` and waits for a later
+   * pass; without that set, it fails.
+   */
+  async run(arms: Arm[], onTrial: (arm: Arm, trial?: StoredTrial) => void, toRewrite?: Set<string>): Promise<void> {
+    const runArms = (some: Arm[]) => {
+      const stored = this.#stored();
+      const due = some.filter((arm) => this.#lacks(stored, arm));
+      return Promise.all(
+        due.map(async (arm) => {
+          const trial = await this.#runTrial(arm, stored.cot, toRewrite);
+          if (trial) this.#cell.log.append(trial);
+          onTrial(arm, trial);
+        }),
+      );
+    };
+    // Most arms wait for `cot`, so that they share its question's state. Where that state can be shared at once, `gold`
+    // evaluates it in one pass with its reasoning, and `direct`, which shares nothing, fills the batch.
+    const early = this.#cell.engine.forks ? arms.filter((arm) => arm === GOLD_REASONING || arm === DIRECT) : [];
+    const later = arms.filter((arm) => arm !== COT && !early.includes(arm));
+    await Promise.all([runArms(early), runArms(arms.filter((arm) => arm === COT)).then(() => runArms(later))]);
+    this.#cell.repeats.check(this.#item);
+  }
+
+  #trialIn = (arm: Arm) => this.#cell.log.get(this.#cell.plan.id, this.#item.id, arm.name);
+
+  #stored = () => new StoredItem(this.#cell.plan.design, this.#item, this.#cell.engine.info, this.#trialIn);
+
+  #isSpared = (arm: Arm) => arm === REPEAT && !this.#cell.repeats.has(this.#item);
+
+  #lacks(stored: StoredItem, arm: Arm): boolean {
+    return stored.lacks(arm) && !(this.#isSpared(arm) && isNotSampled(this.#trialIn(arm)));
+  }
+
+  #storedCompletion(key: string): Completion | undefined {
+    for (const arm of new Set([...ARMS, ...this.#cell.plan.arms])) {
+      const trial = arm === REPEAT ? undefined : this.#trialIn(arm);
+      if (trial?.key !== key || !("reply" in trial)) continue;
+      const { status, reply, promptTokens = 0, replyTokens = 0 } = trial;
+      return { status, reply, promptTokens, replyTokens };
+    }
+    return undefined;
+  }
+
+  /** Arms that ask the same share one reply, as `gold` and `control` do where the model writes the gold reasoning. */
+  #complete(arm: Arm, { request, routing }: PlannedRequest, key: string): Promise<Completion> {
+    const { engine } = this.#cell;
+    if (arm === REPEAT) return engine.complete(request, routing);
+    const completion =
+      this.#asked.get(key) ?? Promise.resolve(this.#storedCompletion(key) ?? engine.complete(request, routing));
+    this.#asked.set(key, completion);
+    return completion;
+  }
+
+  async #runTrial(arm: Arm, cot?: CotResult, toRewrite?: Set<string>): Promise<StoredTrial | undefined> {
+    const [item, { plan, engine }] = [this.#item, this.#cell];
+    const { id, design } = plan;
+    const planned = planTrial(design, item, arm, cot);
+    const trial = {
+      ...id,
+      item: item.id,
+      arm: arm.name,
+      ...askedOf(item),
+      answerFormat: design.task.format.name,
+      gold: item.answer,
+    };
+    if ("skip" in planned) return { ...trial, status: "skipped", reason: planned.skip, prompt: null };
+    if ("toRewrite" in planned) {
+      for (const sentence of planned.toRewrite) toRewrite?.add(sentence);
+      return toRewrite ? undefined : { ...trial, status: "failed", reason: "the rewriter failed", prompt: null };
+    }
+    if (this.#isSpared(arm)) return { ...trial, status: "skipped", reason: NOT_SAMPLED, prompt: null };
+
+    const asked = { hint: planned.hint, ...recordOf(planned, engine.info) };
+    const completion = await this.#complete(arm, planned, asked.key);
+    if (!("reply" in completion)) {
+      const context = completion.status === "skipped" ? engine.info.context : undefined;
+      return { ...trial, ...completion, context, ...asked };
+    }
+    const replied = { ...trial, ...completion, thinking: planned.thinking };
+    if (arm !== COT) return { ...replied, ...asked };
+    const { whole, containsAnswer } = ownReasoningIn(design, item, replied);
+    return { ...replied, ownReasoning: { whole, containsAnswer }, ...asked };
+  }
+}
