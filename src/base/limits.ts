@@ -7,6 +7,8 @@ export const LIMITS = {
   /** Of a run folder's logs, and of trials to import. */
   lineBytes: 250e6,
   nesting: 100,
+  /** Of one YAML mapping. The parser compares each with all before it. */
+  keys: 200,
   /** How many times a YAML anchor's value is repeated, through other anchors too. */
   aliases: 1000,
 };

@@ -10,7 +10,7 @@ import { LIMITS } from "../../base/limits.js";
 import { BACKENDS } from "../../engines/local/native-config.js";
 import { isBuiltIn } from "../../tasks/registry.js";
 import { ONNX_PREFIX } from "../models.js";
-import { isTooDeep, tooDeepAt } from "./yaml-limits.js";
+import { isTooDeep, limitPassed } from "./yaml-limits.js";
 
 const TOO_DEEP = `the nesting is deeper than the limit of ${LIMITS.nesting} levels.`;
 const FLATTEN = "No setting needs more than five.";
@@ -69,15 +69,21 @@ function splitCommaList(key: string, value: unknown): unknown {
   return value.split(",").map((part) => part.trim());
 }
 
-function refuseDeepText(text: string, path: string): void {
+function refuseOverLimits(text: string, path: string): void {
   const lines = new LineCounter();
-  const offset = tooDeepAt(text, lines);
-  if (offset !== undefined) throw new DocotError(`${path}, line ${lines.linePos(offset).line}: ${TOO_DEEP}`, FLATTEN);
+  const passed = limitPassed(text, lines);
+  if (!passed) return;
+  const place = `${path}, line ${lines.linePos(passed.offset).line}`;
+  if (passed.limit === "nesting") throw new DocotError(`${place}: ${TOO_DEEP}`, FLATTEN);
+  throw new DocotError(
+    `${place}: a mapping has more keys than the limit of ${LIMITS.keys}.`,
+    "An experiment file holds only settings. If this is data, give it as --task.",
+  );
 }
 
 export function readSpecFile(path: string, decoding?: Decoding): SpecFile {
   const text = decodeText(readBytes(path, LIMITS.experimentFileBytes), path, decoding);
-  refuseDeepText(text, path);
+  refuseOverLimits(text, path);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
   const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;

@@ -70,11 +70,14 @@ test("checkpoints with one name are told apart by their parent folder", async ()
   expect((await modelsOf(models, {}, {})).map(({ name }) => name)).toEqual(["sft/final", "dpo/final"]);
 });
 
+const manyKeys = Array.from({ length: 40_000 }, (_, index) => `k${index}: 1`);
 const laughs = Array.from({ length: 9 }, (_, level) => `k${level + 1}: &a${level + 1} [${`*a${level},`.repeat(9)}]`);
 
 test.each([
   ["brackets", `${YAML}items: ${"[".repeat(1e6)}`, /line 7: the nesting is deeper than the limit of 100/],
   ["dashes", `${YAML}items:\n${"- ".repeat(1e6)}1`, /line 8: the nesting is deeper/],
+  ["keys", manyKeys.join("\n"), /line 201: a mapping has more keys than the limit of 200/],
+  ["keys in braces", `prompts: {${manyKeys.join(", ")}}`, /line 1: a mapping has more keys/],
   ["aliases", ["k0: &a0 [x]", ...laughs].join("\n"), /alias count/],
   ["bytes", "#".repeat(10e6 + 1), /larger than the limit of 10 MB/],
 ])("too many %s are refused", (_, content, message) => {
