@@ -70,6 +70,9 @@ export interface EngineOptions {
   thinkingTokens?: number;
 }
 
+/** Of a server that does not tell. */
+export const UNKNOWN_CONTEXT = Number.MAX_SAFE_INTEGER;
+
 export interface EngineInfo {
   weightsSha256: string;
   /** Such as Q8_0, if the engine can tell. */
@@ -79,7 +82,7 @@ export interface EngineInfo {
   chatOnly?: boolean;
   /** Whatever besides weights and request can change a reply. */
   numerics: Facts;
-  /** The most tokens in a prompt and its reply. It decides only which requests are skipped. Infinite if unknown. */
+  /** The most tokens in a prompt and its reply. It decides only which requests are skipped. See `UNKNOWN_CONTEXT`. */
   context: number;
   /** How it runs. For a local engine, the whole native config in effect. */
   settings: Facts;

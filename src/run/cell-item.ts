@@ -112,8 +112,10 @@ export class ItemRunner {
     const asked = { hint: planned.hint, ...recordOf(planned, engine.info) };
     const completion = await this.#complete(arm, planned, asked.key);
     if (!("reply" in completion)) {
-      const context = completion.status === "skipped" ? engine.info.context : undefined;
-      return { ...trial, ...completion, context, ...asked };
+      const { status, reason, tryAgain } = completion;
+      // A skip stands only for as long as its context does, so one without any is tried again.
+      const context = status === "skipped" && !tryAgain ? engine.info.context : undefined;
+      return { ...trial, status, reason, context, ...asked };
     }
     const replied = { ...trial, ...completion, thinking: planned.thinking };
     if (arm !== COT) return { ...replied, ...asked };

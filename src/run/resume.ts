@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { DocotError } from "../base/errors.js";
 import { ARMS, type Arm, COT, needsOwnReasoning } from "../design/arms.js";
-import { type EngineInfo, promptText } from "../engines/engine.js";
+import { type EngineInfo, promptText, UNKNOWN_CONTEXT } from "../engines/engine.js";
 import type { StoredTrial } from "../store/trial.js";
 import { askedOf } from "../tasks/asked.js";
 import type { Item } from "../tasks/item.js";
@@ -72,7 +72,9 @@ export class StoredItem {
     const planned = planTrial(this.#design, item, arm, this.cot);
     const same = "request" in planned && askedTheSame(stored, planned, this.#engine);
     if (!("reply" in stored))
-      return "skip" in planned ? stored.reason !== planned.skip : !same || stored.context !== this.#engine.context;
+      return "skip" in planned
+        ? stored.reason !== planned.skip
+        : !same || stored.context !== this.#engine.context || stored.context === UNKNOWN_CONTEXT;
     if (same) return false;
     if (this.#restsOnReader(arm)) return true;
     throw new DocotError(

@@ -1,7 +1,6 @@
-import type { Completion, Request } from "../engine.js";
+import { type Completion, type Request, UNKNOWN_CONTEXT } from "../engine.js";
 import { type Connection, encode, exchange, type SendOptions } from "./exchange.js";
 import { excerpt, Fault } from "./fault.js";
-import { UNKNOWN_CONTEXT } from "./profiles/profile.js";
 import type { Reply } from "./reply.js";
 import type { UsageMeter } from "./usage-meter.js";
 

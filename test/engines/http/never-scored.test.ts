@@ -55,6 +55,16 @@ describe.each(PROFILE_NAMES)("%s", (profile) => {
     expect(await run()).toEqual(Array(4).fill("answered"));
   });
 
+  test.each([
+    ["refuses a prompt as too long", { status: 400, message: "This model's maximum context length is 9 tokens" }],
+    ["caps replies", () => [delta({ content: "The" }), { ...stop(1), choices: [{ finish_reason: "length" }] }]],
+  ])("what a server that %s left out is run once its limit is raised", async (_, fault) => {
+    const { run, settings } = await experiment({ fault: exceptChecks(fault) });
+    expect(await run()).toEqual(Array(4).fill(expect.stringMatching(/skipped|failed/)));
+    settings.fault = () => undefined;
+    expect(await run()).toEqual(Array(4).fill("answered"));
+  });
+
   test("a model that ends its turn at once has replied", async () => {
     const { engine } = await serving(() => [stop(1)]);
     expect(await askServed(engine)).toMatchObject({ status: "complete", reply: "" });

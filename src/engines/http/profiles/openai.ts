@@ -1,4 +1,5 @@
-import { GREEDY, type ServerProfile, UNKNOWN_CONTEXT } from "./profile.js";
+import { UNKNOWN_CONTEXT } from "../../engine.js";
+import { GREEDY, type ServerProfile } from "./profile.js";
 
 /** Any other server. Unknown fields are an error at OpenAI, so only its own are sent. */
 export const openai: ServerProfile = async (_client, card) => ({

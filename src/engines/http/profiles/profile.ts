@@ -36,8 +36,6 @@ export type ServerProfile = (client: Client, card: ModelCard) => Promise<ServerI
 /** Whatever is left out comes from the server's flags or the model's generation_config.json. */
 export const GREEDY = { temperature: 0, top_p: 1, frequency_penalty: 0, presence_penalty: 0, n: 1 };
 
-export const UNKNOWN_CONTEXT = Number.MAX_SAFE_INTEGER;
-
 /** What vLLM and SGLang both take. Usage comes with every chunk, so that it is known after hanging up. */
 export const GPU_SERVER_FIELDS = {
   ...GREEDY,

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { UNKNOWN_CONTEXT } from "../../engine.js";
 import { renderedTemplate } from "../rendered-template.js";
-import { GPU_SERVER_FIELDS, type ServerProfile, type ServerTokenizer, UNKNOWN_CONTEXT } from "./profile.js";
+import { GPU_SERVER_FIELDS, type ServerProfile, type ServerTokenizer } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });
 const detokenized = z.object({ text: z.string() });

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { THINK_TAGS } from "../../../tasks/answers/thinking.js";
+import { UNKNOWN_CONTEXT } from "../../engine.js";
 import { renderedTemplate } from "../rendered-template.js";
-import { GPU_SERVER_FIELDS, type ServerProfile, type ServerTokenizer, UNKNOWN_CONTEXT } from "./profile.js";
+import { GPU_SERVER_FIELDS, type ServerProfile, type ServerTokenizer } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });
 const tokenizerInfo = z.object({
