@@ -17,10 +17,11 @@ import { runCommand } from "./run.js";
 import { showCommand } from "./show.js";
 import { tasksCommand } from "./tasks.js";
 
-// A reader such as `head` may leave early.
 process.stdout.on("error", (error) => {
-  if (codeOf(error) !== "EPIPE") throw error;
-  process.exit();
+  // A reader such as `head` may leave early.
+  if (codeOf(error) === "EPIPE") process.exit();
+  console.error(`error: Cannot write the output, so it is incomplete: ${error.message}. Send it somewhere with room.`);
+  process.exit(1);
 });
 
 /** Commander puts its suggestion on a line of its own. */
