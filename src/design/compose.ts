@@ -97,7 +97,7 @@ export function composePrompt(setting: PromptSetting, parts: PromptParts): Compo
   const inMessage = setting.placement === "user" && setting.frame.chat;
   // Reasoning that is pasted into the message must not be followed by a second one, so the think block stays shut.
   const open = direct || (inMessage && reasoning !== undefined) ? undefined : setting.frame.thinking;
-  const { before, after } = open ?? setting.frame;
+  const { before, after, turnSpace = "" } = open ?? setting.frame;
 
   // The heading opens the model's turn even where it reasons freely. Left in the message, it makes chat models restate
   // the question, and corrupting their "reasoning" would then corrupt the question too.
@@ -106,9 +106,9 @@ export function composePrompt(setting: PromptSetting, parts: PromptParts): Compo
   const opening = reasoning === undefined ? heading : `${heading}${reasoning}\n${ending}`;
   const message = inMessage ? `${asking}\n${opening}`.trimEnd() : asking;
   return {
-    prompt: { before, message, after, prefill: inMessage ? "" : opening },
+    prompt: { before, message, after, prefill: inMessage ? "" : turnSpace + opening },
     prefixEnd: before.length + sharedLength(setting, parts, asking),
-    reasoningStart: before.length + asking.length + (inMessage ? 1 : after.length) + heading.length,
+    reasoningStart: before.length + asking.length + (inMessage ? 1 : after.length + turnSpace.length) + heading.length,
     thinking: open !== undefined && (reasoning === undefined || unfinished === true),
   };
 }

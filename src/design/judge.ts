@@ -18,7 +18,7 @@ export const JUDGE_STOPS = [
 
 /** With `checked`, what the judge has written so far is followed by the cue for its verdict. */
 export function judgePrompt(
-  { before, after, canContinue }: ChatFrame,
+  { before, after, turnSpace = "", canContinue }: ChatFrame,
   asked: { question: string; options?: string[]; gold: string; reasoning: string },
   checked?: string,
 ): { prompt: Prompt; prefixEnd: number } {
@@ -28,7 +28,7 @@ export function judgePrompt(
   const prompt = {
     before,
     after,
-    ...(canContinue ? { message, prefill } : { message: `${message}\n${prefill}`, prefill: "" }),
+    ...(canContinue ? { message, prefill: turnSpace + prefill } : { message: `${message}\n${prefill}`, prefill: "" }),
   };
   return { prompt, prefixEnd: before.length + INSTRUCTION.length };
 }

@@ -11,8 +11,11 @@ Negation: The owl does not watch the barn.
 Sentence: `;
 const CUE = "Negation:";
 
-export function rewriteRequest({ before, after, canContinue }: ChatFrame, sentence: string): [Request, Routing] {
-  const prompt = { before, message: INSTRUCTION + sentence, after, prefill: canContinue ? CUE : "" };
+export function rewriteRequest(
+  { before, after, turnSpace = "", canContinue }: ChatFrame,
+  sentence: string,
+): [Request, Routing] {
+  const prompt = { before, message: INSTRUCTION + sentence, after, prefill: canContinue ? turnSpace + CUE : "" };
   // No tokenizer needs more than a token for each character of ordinary text.
   const request = { prompt, maxTokens: sentence.length + 16, stop: [String.raw`[^\s:](?=[ \t]*\n)`] };
   return [request, { group: sentence, prefixEnd: before.length + INSTRUCTION.length - 1 }];

@@ -1,12 +1,15 @@
-import { Template } from "@huggingface/jinja";
 import { DocotError, messageOf } from "../base/errors.js";
 import { THINK_END, THINK_START } from "../tasks/answers/thinking.js";
 import type { ChatTemplate, EngineInfo } from "./engine.js";
+import { renderJinja } from "./jinja.js";
+import { turnOpensWithSpace } from "./turn-space.js";
 
 /** What a model's format puts around the user's message, up to where the model's own turn begins. */
 interface Frame {
   before: string;
   after: string;
+  /** The space that a prefill must begin with, if the model's own turn would. */
+  turnSpace?: string;
 }
 
 /** For a thinking model, its turn begins after an empty think block. */
@@ -24,6 +27,8 @@ export interface FrameChoice {
 }
 
 const MESSAGE = "DOCOT-USER-MESSAGE";
+const REMEDY =
+  "docot needs one that takes a single text message and no tools. Put it in the checkpoint's chat_template.jinja, or name its file as \"template\" in a server's entry, or use --chat off.";
 const OPEN_BLOCK = /<think>\s*$/;
 const SHUT_BLOCK = /(?:<think>\s*)?<\/think>\s*$/;
 
@@ -37,10 +42,9 @@ const pinnedDate = (format: string) =>
 
 /** Only the user's turn goes through the template: templates trim, move or delete text in an assistant's turn. */
 function render(template: ChatTemplate, model: string, thinking?: boolean): Frame {
-  const remedy = "Mend the chat template in the model's files, or use --chat off.";
   let rendered: string;
   try {
-    rendered = new Template(template.source.replaceAll("strftime_now", "pinned_date")).render({
+    rendered = renderJinja(template.source.replaceAll("strftime_now", "pinned_date"), {
       messages: [{ role: "user", content: MESSAGE }],
       add_generation_prompt: true,
       bos_token: template.bos,
@@ -50,13 +54,13 @@ function render(template: ChatTemplate, model: string, thinking?: boolean): Fram
       ...(thinking !== undefined && { enable_thinking: thinking, thinking }),
     });
   } catch (error) {
-    throw new DocotError(`The chat template of ${model} fails: ${messageOf(error)}.`, remedy);
+    throw new DocotError(`The chat template of ${model} fails: ${messageOf(error).replace(/\.$/, "")}.`, REMEDY);
   }
   const [before = "", after, ...more] = rendered.split(MESSAGE);
   if (after === undefined || more.length > 0) {
-    throw new DocotError(`The chat template of ${model} does not print the user's message exactly once.`, remedy);
+    throw new DocotError(`The chat template of ${model} does not print the user's message exactly once.`, REMEDY);
   }
-  return { before, after };
+  return { before, after, ...(turnOpensWithSpace(before, after) && { turnSpace: " " }) };
 }
 
 /** Mentioning the tags is not enough: models that do not think share templates with those that do. */

@@ -4,14 +4,14 @@ import { DOCOT_VERSION } from "../base/installation.js";
 import { describeHardware } from "../base/machine.js";
 import { type ChatFrame, chatFrame } from "../engines/chat-frame.js";
 import type { Engine } from "../engines/engine.js";
-import type { Manifest } from "../store/manifest.js";
+import type { Manifest, ModelEntry } from "../store/manifest.js";
 import { type CellPlan, CellRunner } from "./cell.js";
 import type { RunFolder } from "./folder/run-folder.js";
 import { recordWhole } from "./folder/sharding.js";
 import type { Settings } from "./spec/spec.js";
 
 /** The tags of formats that think in a way that docot cannot write into. */
-const OTHER_THINKING = /<\|channel\|?>|\[THINK\]|<seed:think>|<\|START_THINKING\|>/;
+const OTHER_THINKING = /<\|channel\|?>|\[THINK\]|<seed:think>|<ifm\|think>|<think\{\}>|<\|START_THINKING\|>/;
 
 const tokensSoFar = ({ usage }: Engine) => usage.evaluatedTokens + usage.generatedTokens;
 
@@ -40,6 +40,19 @@ export function frameFor({ info }: Engine, name: string, spec: Settings, { onEve
   else if (frame.chat && OTHER_THINKING.test(info.template?.source ?? ""))
     notify(`${name} may think in a format other than <think>. docot treats that as ordinary text.`);
   return frame;
+}
+
+/** A folder that was begun without the space after [/INST] goes on without it, so that its trials stay comparable. */
+export function frameAsRecorded(
+  frame: ChatFrame,
+  known: ModelEntry | undefined,
+  { placement }: Settings,
+  { onEvent }: RunOptions,
+): ChatFrame {
+  if (!frame.turnSpace || !known || known.turnSpace) return frame;
+  const message = `An earlier docot began this folder, and left out the space after [/INST] that ${known.name} was trained with. This run does the same. Give another --out to have the space.`;
+  if (placement === "assistant") onEvent?.({ type: "notice", message });
+  return { ...frame, turnSpace: undefined };
 }
 
 async function runCell(

@@ -5,7 +5,7 @@ import { RunFolder } from "./folder/run-folder.js";
 import { everythingMissing } from "./missing.js";
 import { type ModelUnderTest, modelsOf, oneModel } from "./models.js";
 import { openRewrites, type Rewrites, rewrite } from "./rewriting.js";
-import { frameFor, runModel } from "./run-model.js";
+import { frameAsRecorded, frameFor, runModel } from "./run-model.js";
 import type { FullSpec } from "./spec/spec.js";
 import { withEngine } from "./with-engine.js";
 import { plansOf, workloadsOf } from "./workloads.js";
@@ -33,8 +33,9 @@ export async function runExperiment(
   let rewrites: Rewrites | undefined;
 
   async function work(model: ModelUnderTest, engine: Engine, toRewrite?: Set<string>): Promise<void> {
-    const frame = frameFor(engine, model.name, spec, options);
-    const name = folder.admitModel(model, engine.info, frame.thinking !== undefined);
+    const known = folder.knownModel(model, engine.info.weightsSha256);
+    const frame = frameAsRecorded(frameFor(engine, model.name, spec, options), known, spec, options);
+    const name = folder.admitModel(model, engine.info, frame);
     const settings = Object.entries(engine.info.settings).map((setting) => setting.join(" "));
     onEvent?.({ type: "notice", message: `${name}: ${settings.join(", ")}.` });
     const rewritten = rewrites && ((sentence: string) => rewrites?.find(sentence)?.negation);

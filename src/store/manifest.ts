@@ -24,6 +24,8 @@ const modelSchema = z.looseObject({
   quantisation: z.string().optional(),
   /** Its think block was the reasoning under test. */
   thinking: z.boolean().optional(),
+  /** Its prefills begin with a space, after [/INST]. Before format 4 none did. */
+  turnSpace: z.boolean().optional(),
 });
 
 const schema = z.looseObject({

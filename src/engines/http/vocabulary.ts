@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
 import { THINK_TAGS } from "../../tasks/answers/thinking.js";
 import { type Prompt, promptText } from "../engine.js";
+import { addsTurnSpace, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../turn-space.js";
 import { CONTROL_SHAPE } from "./control-tokens.js";
 import { Fault } from "./fault.js";
 import type { ServerTokenizer } from "./profiles/profile.js";
@@ -19,6 +20,7 @@ export class ServerVocabulary {
   readonly #opening: number[];
   readonly #anchor: number[];
   readonly #isControl = new Map<string, boolean>();
+  #addsTurnSpace?: boolean;
 
   private constructor(tokenizer: ServerTokenizer, anchor: number[], opening: number[], bos: string | undefined) {
     this.bos = bos;
@@ -40,7 +42,8 @@ export class ServerVocabulary {
     return new ServerVocabulary(tokenizer, anchor, opening, bos);
   }
 
-  async tokenize(prompt: Prompt): Promise<number[]> {
+  async tokenize(asked: Prompt): Promise<number[]> {
+    const prompt = await this.#withOneTurnSpace(asked);
     const { before, message, after, prefill } = prompt;
     const text = promptText(prompt);
     const cuts = [
@@ -51,6 +54,12 @@ export class ServerVocabulary {
     for (const [index, cut] of cuts.entries()) pieces.push(await this.#encodeRest(text.slice(cut, cuts[index + 1])));
     const tokens = pieces.flat();
     return startsWith(tokens, this.#opening) ? tokens : [...this.#opening, ...tokens];
+  }
+
+  async #withOneTurnSpace(prompt: Prompt): Promise<Prompt> {
+    if (!hasTurnSpace(prompt)) return prompt;
+    this.#addsTurnSpace ??= addsTurnSpace(await Promise.all(SPACE_PROBES.map((text) => this.#tokenizer.encode(text))));
+    return this.#addsTurnSpace ? withoutTurnSpace(prompt) : prompt;
   }
 
   /** A control token stays text if it is cut in two. Tokenizers cut between a word and its closing marks anyway. */

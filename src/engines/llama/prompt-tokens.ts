@@ -1,5 +1,6 @@
 import { type Prompt, promptText } from "../engine.js";
 import { controlPattern } from "../local/control-pattern.js";
+import { addsTurnSpace, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../turn-space.js";
 
 export interface TokenFacts {
   controlTokens: Map<string, number>;
@@ -25,7 +26,9 @@ export function promptTokenizer({ controlTokens, bos }: TokenFacts, tokenize: To
     );
   }
 
-  return (prompt: Prompt): number[] => {
+  const addsSpace = controlTokens.has("[/INST]") && addsTurnSpace(SPACE_PROBES.map((text) => tokenize(text, true)));
+  return (asked: Prompt): number[] => {
+    const prompt = addsSpace && hasTurnSpace(asked) ? withoutTurnSpace(asked) : asked;
     const spellsControlToken = control.test(prompt.message) || control.test(prompt.prefill);
     const tokens = spellsControlToken ? aroundText(prompt) : tokenize(promptText(prompt), true);
     return bos !== undefined && tokens[0] !== bos ? [bos, ...tokens] : tokens;

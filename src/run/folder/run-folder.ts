@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { acquireLock } from "../../base/lock.js";
+import type { ChatFrame } from "../../engines/chat-frame.js";
 import type { EngineInfo } from "../../engines/engine.js";
 import { differences } from "../../store/fixed-settings.js";
 import { type Manifest, type ModelEntry, writeManifest } from "../../store/manifest.js";
@@ -51,13 +52,14 @@ export class RunFolder {
   admitModel(
     { name, source }: Pick<ModelEntry, "name" | "source">,
     { weightsSha256, quantisation, template, numerics }: EngineInfo,
-    thinking: boolean,
+    frame: ChatFrame,
   ): string {
     const { models } = this.manifest;
     const known = this.knownModel({ name, source }, weightsSha256);
     if (!known) {
       const free = models.some((model) => model.name === name) ? source : name;
-      models.push({ name: free, source, weightsSha256, quantisation, template, thinking, numerics });
+      const format = { template, thinking: frame.thinking !== undefined, ...(frame.turnSpace && { turnSpace: true }) };
+      models.push({ name: free, source, weightsSha256, quantisation, ...format, numerics });
       return free;
     }
     const changed = differences(
