@@ -1,5 +1,7 @@
 import { Command } from "commander";
 import { oneLine } from "../base/terminal-safe.js";
+import type { Imported } from "../store/import/import.js";
+import { interruptible } from "./interruptible.js";
 import { leaveReport } from "./results.js";
 
 export const importCommand = new Command("import")
@@ -7,7 +9,14 @@ export const importCommand = new Command("import")
   .argument("<source...>", "folders or files, plain or gzipped")
   .requiredOption("--out <dir>", "the new run folder")
   .action(async (sources: string[], { out }: { out: string }) => {
-    const { cells, labels, skipped } = await (await import("../store/import/import.js")).importRun(sources, out);
+    const { importRun } = await import("../store/import/import.js");
+    let imported: Imported | undefined;
+    await interruptible(async (options) => {
+      imported = await importRun(sources, out, options);
+    }, `An import makes ${out} whole or not at all.`);
+    if (!imported) return;
+
+    const { cells, labels, skipped } = imported;
     let trials = 0;
     for (const { model, task, shots, arms } of cells) {
       const counts = Object.values(arms);

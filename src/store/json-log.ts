@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, existsSync, ftruncateSync, openSync, readSync } from "node:fs";
 import { dirname } from "node:path";
 import type { z } from "zod";
+import { CompactMap } from "../base/compact-map.js";
 import { DocotError, messageOf } from "../base/errors.js";
 import { type Line, readLines } from "../base/files/lines.js";
 import { describeIssue } from "../base/json-file.js";
@@ -13,6 +14,8 @@ export interface LogLayout<T> {
   /** What to do about a damaged line. */
   remedy: string;
 }
+
+type Position = [start: number, end: number];
 
 function parseJson(text: string): unknown {
   try {
@@ -31,7 +34,7 @@ export class JsonLog<T> {
   readonly #folder: string;
   readonly #layout: LogLayout<T>;
   readonly #file: number;
-  readonly #positions = new Map<string, { start: number; end: number }>();
+  readonly #positions = new CompactMap<Position>(2);
   #end = 0;
   #lacksNewline = false;
   #writeFailure?: Error;
@@ -76,20 +79,32 @@ export class JsonLog<T> {
         this.#layout.remedy,
       );
     }
-    this.#positions.set(this.#layout.keyOf(parsed.data), { start, end });
+    this.#positions.set(this.#layout.keyOf(parsed.data), [start, end]);
     onEntry?.(parsed.data);
   }
 
-  /** In the order of their first lines. */
-  keys(): Iterable<string> {
-    return this.#positions.keys();
+  /** The number of keys. */
+  get size(): number {
+    return this.#positions.size;
+  }
+
+  /** The latest entry for a key, counting keys in the order of their first lines. */
+  at(index: number): T {
+    return this.#read(this.#positions.at(index));
+  }
+
+  *entries(): Generator<T> {
+    for (let index = 0; index < this.size; index++) yield this.at(index);
   }
 
   find(key: string): T | undefined {
     const position = this.#positions.get(key);
-    if (!position) return undefined;
-    const bytes = Buffer.allocUnsafe(position.end - position.start);
-    readSync(this.#file, bytes, 0, bytes.length, position.start);
+    return position && this.#read(position);
+  }
+
+  #read([start, end]: Position): T {
+    const bytes = Buffer.allocUnsafe(end - start);
+    readSync(this.#file, bytes, 0, bytes.length, start);
     return parseJson(bytes.toString()) as T;
   }
 
@@ -113,7 +128,7 @@ export class JsonLog<T> {
       );
       throw this.#writeFailure;
     }
-    this.#positions.set(this.#layout.keyOf(entry), { start: this.#end, end: this.#end + bytes.length });
+    this.#positions.set(this.#layout.keyOf(entry), [this.#end, this.#end + bytes.length]);
     this.#end += bytes.length;
     this.#lacksNewline = false;
   }

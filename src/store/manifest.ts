@@ -24,7 +24,7 @@ const modelSchema = z.looseObject({
   quantisation: z.string().optional(),
   /** Its think block was the reasoning under test. */
   thinking: z.boolean().optional(),
-  /** Its prefills begin with a space, after [/INST]. Before format 4 none did. */
+  /** Its prefills begin with a space, after [/INST]. docot 0.1 left it out. */
   turnSpace: z.boolean().optional(),
 });
 

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readSync } from "node:fs";
 import { DocotError } from "../errors.js";
 import { LIMITS, megabytes } from "../limits.js";
@@ -9,9 +10,16 @@ export interface Line {
   start: number;
   end: number;
   terminated: boolean;
+  isUtf8: boolean;
 }
 
 const CHUNK_BYTES = 2 ** 20;
+
+export const lineTooLong = (path: string, number: number, mostBytes = LIMITS.lineBytes) =>
+  new DocotError(
+    `${path}, line ${number}, is longer than the limit of ${megabytes(mostBytes)}.`,
+    "Check that the file holds one entry a line.",
+  );
 
 /** Cuts a file's chunks into lines with their byte positions, which readline does not give. */
 export class LineCutter {
@@ -43,21 +51,16 @@ export class LineCutter {
   #keep(bytes: Buffer): void {
     this.#pending.push(bytes);
     this.#length += bytes.length;
-    if (this.#length > this.mostBytes) {
-      throw new DocotError(
-        `${this.path}, line ${this.#number + 1}, is longer than the limit of ${megabytes(this.mostBytes)}.`,
-        "Check that the file holds one entry a line.",
-      );
-    }
+    if (this.#length > this.mostBytes) throw lineTooLong(this.path, this.#number + 1, this.mostBytes);
   }
 
   #take(terminated: boolean): Line {
-    const text = String(this.#pending.length === 1 ? this.#pending[0] : Buffer.concat(this.#pending));
+    const bytes = this.#pending.length === 1 ? (this.#pending[0] as Buffer) : Buffer.concat(this.#pending);
     const start = this.#start;
     this.#start += this.#length + Number(terminated);
     this.#pending = [];
     this.#length = 0;
-    return { text, number: ++this.#number, start, end: this.#start, terminated };
+    return { text: String(bytes), number: ++this.#number, start, end: this.#start, terminated, isUtf8: isUtf8(bytes) };
   }
 }
 

@@ -1,31 +1,53 @@
-import { createReadStream, statSync } from "node:fs";
+import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { DocotError, messageOf } from "../errors.js";
-import { type Line, LineCutter } from "./lines.js";
-import { readText } from "./text.js";
+import { LIMITS } from "../limits.js";
+import { paced } from "../pace.js";
+import { type Line, LineCutter, lineTooLong } from "./lines.js";
+import { type Decoding, readText } from "./text.js";
 
-/** Text of much more than this cannot be one string. */
-const MOST_BYTES_READ_WHOLE = 2 ** 28;
-const MOST_GZIPPED_BYTES_READ_WHOLE = 2 ** 21;
-
-async function* streamedLines(path: string, gzipped: boolean): AsyncIterable<string> {
-  const file = createReadStream(path);
-  const cutter = new LineCutter(path);
-  const split = ({ text }: Line) => text.replace(/\r$/, "").split("\r");
-  for await (const chunk of gzipped ? pipeline(file, createGunzip(), () => {}) : file)
-    for (const line of cutter.linesEndingIn(chunk)) yield* split(line);
-  for (const line of cutter.rest()) yield* split(line);
+export interface TextLine {
+  text: string;
+  number: number;
+  /** About how much of the file lies behind, for a progress bar. */
+  bytesRead: number;
 }
 
-/** The lines of a file of any size. One too large to read whole must be UTF-8. */
-export async function* textLines(path: string): AsyncGenerator<{ text: string; number: number }> {
-  const gzipped = path.endsWith(".gz");
-  const large = statSync(path).size > (gzipped ? MOST_GZIPPED_BYTES_READ_WHOLE : MOST_BYTES_READ_WHOLE);
-  const lines = large ? streamedLines(path, gzipped) : readText(path).split("\n");
+function isGzipped(path: string): boolean {
+  const [file, start] = [openSync(path, "r"), Buffer.alloc(2)];
+  try {
+    readSync(file, start);
+    return start.toString("hex") === "1f8b";
+  } finally {
+    closeSync(file);
+  }
+}
+
+async function* streamedLines(path: string): AsyncGenerator<[Line, bytesRead: number]> {
+  const gzipped = isGzipped(path);
+  const file = createReadStream(path);
+  const cutter = new LineCutter(path);
+  for await (const chunk of gzipped ? pipeline(file, createGunzip(), () => {}) : file)
+    for (const line of cutter.linesEndingIn(chunk)) yield [line, file.bytesRead];
+  for (const line of cutter.rest()) yield [line, file.bytesRead];
+}
+
+/** The lines of a file. UTF-8 is streamed, so it may have any size. Any other encoding is read whole, to detect it. */
+export async function* textLines(path: string, decoding?: Decoding): AsyncGenerator<TextLine> {
   let number = 0;
   try {
-    for await (const text of lines) yield { text, number: ++number };
+    for await (const [line, bytesRead] of streamedLines(path)) {
+      if (line.isUtf8 && !line.text.includes("\0")) {
+        for (const text of line.text.replace(/\r?\r$/, "").split("\r")) yield { text, number: ++number, bytesRead };
+        continue;
+      }
+      for await (const text of paced(readText(path, decoding).split("\n").slice(number))) {
+        if (Buffer.byteLength(text) > LIMITS.lineBytes) throw lineTooLong(path, number + 1);
+        yield { text, number: ++number, bytesRead };
+      }
+      return;
+    }
   } catch (error) {
     if (error instanceof DocotError) throw error;
     throw new DocotError(`Cannot read ${path}: ${messageOf(error)}.`, "Check that the file is whole and readable.");

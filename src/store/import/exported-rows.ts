@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { DocotError, messageOf } from "../../base/errors.js";
+import type { Decoding } from "../../base/files/text.js";
 import { textLines } from "../../base/files/text-lines.js";
 import { describeIssue } from "../../base/json-file.js";
 import { normaliseAnswer } from "../../tasks/answers/normalise.js";
+import { type Place, placeText } from "./sink.js";
 
 const REMEDY =
   "A line needs model, task, shots, item, arm, prompt, reply and gold, as `docot export --format jsonl` writes them.";
@@ -48,19 +50,22 @@ const schema = z
 
 export type ExportedRow = z.infer<typeof schema>;
 
-export async function* exportedRows(path: string): AsyncGenerator<{ row: ExportedRow; place: string }> {
-  for await (const { text, number } of textLines(path)) {
+export async function* exportedRows(
+  path: string,
+  decoding?: Decoding,
+): AsyncGenerator<{ row: ExportedRow; place: Place; bytesRead: number }> {
+  for await (const { text, number, bytesRead } of textLines(path, decoding)) {
     if (text.trim() === "") continue;
-    const place = `${path}, line ${number}`;
+    const place: Place = { path, unit: "line", number };
     let json: unknown;
     try {
       json = JSON.parse(text.trim());
     } catch (error) {
-      throw new DocotError(`${place}, is not JSON: ${messageOf(error)}.`, "Give one whole trial a line.");
+      throw new DocotError(`${placeText(place)}, is not JSON: ${messageOf(error)}.`, "Give one whole trial a line.");
     }
     const parsed = schema.safeParse(json);
-    if (!parsed.success) throw new DocotError(`${place}: ${describeIssue(parsed.error)}.`, REMEDY);
-    yield { row: parsed.data, place };
+    if (!parsed.success) throw new DocotError(`${placeText(place)}: ${describeIssue(parsed.error)}.`, REMEDY);
+    yield { row: parsed.data, place, bytesRead };
   }
 }
 

@@ -1,4 +1,10 @@
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import type { RunOptions } from "../../base/events.js";
 import { builtInArm, isHandedReasoning } from "../../design/arms.js";
+import { JsonLog } from "../json-log.js";
+import { progressOf } from "../progress.js";
 import { itemKey, type StoredTrial } from "../trial.js";
 import { type ExportedRow, exportedRows } from "./exported-rows.js";
 import { askedIn, hintIn, listedOptions } from "./from-prompt.js";
@@ -54,21 +60,47 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
   return { ...trial, status, reply: reply ?? "", thinking: thinking || undefined, recorded };
 }
 
-/** Imports what `docot export` writes. The file is read twice, since an item's wording may be on any of its lines. */
-export async function importExported(path: string, sink: Sink): Promise<void> {
-  const wordings = new Map<string, { trust: number; asked: Asked }>();
-  for await (const { row } of exportedRows(path)) {
-    const wording = askedInRow(row);
-    if (wording.trust > (wordings.get(itemKey(row))?.trust ?? -1)) wordings.set(itemKey(row), wording);
-  }
+type Wordings = JsonLog<{ item: string; trust: number; asked: Asked }>;
 
+/** Notes each item's most trusted wording, and gives the number of rows. */
+async function gatherWordings(path: string, wordings: Wordings, options: RunOptions): Promise<number> {
+  const advance = progressOf(`Checking ${path}`, "bytes", statSync(path).size, options);
+  let rows = 0;
+  for await (const { row, bytesRead } of exportedRows(path, options)) {
+    const [item, wording] = [itemKey(row), askedInRow(row)];
+    if (wording.trust > (wordings.find(item)?.trust ?? -1)) wordings.append({ item, ...wording });
+    rows++;
+    advance(bytesRead);
+  }
+  return rows;
+}
+
+async function addTrials(path: string, wordings: Wordings, sink: Sink, advance: (done: number) => void) {
   const left = new Map<string, number>();
   const leaveOut = (why: string) => left.set(why, (left.get(why) ?? 0) + 1);
+  let done = 0;
   for await (const { row, place } of exportedRows(path)) {
-    const asked = wordings.get(itemKey(row))?.asked ?? { question: "" };
+    const asked = wordings.find(itemKey(row))?.asked ?? { question: "" };
     if (!builtInArm(row.arm)) leaveOut(`docot has no arm "${row.arm}"`);
     else if (!sink.add(trialOf(row, asked), place)) leaveOut("they repeat an earlier line");
+    advance(++done);
   }
   for (const [why, count] of left) sink.skip(`${path} (${count} lines)`, why);
-  if (wordings.size === 0) sink.skip(path, "it is empty");
+}
+
+/**
+ * Imports what `docot export` writes. The file is read twice, since an item's wording may be on any of its lines. The
+ * wordings wait on disk meanwhile.
+ */
+export async function importExported(path: string, sink: Sink, options: RunOptions): Promise<void> {
+  const file = join(sink.folder, "wordings.jsonl");
+  const wordings: Wordings = new JsonLog(file, { schema: z.any(), keyOf: ({ item }) => item, remedy: "" }, "append");
+  try {
+    const rows = await gatherWordings(path, wordings, options);
+    if (rows === 0) sink.skip(path, "it is empty");
+    await addTrials(path, wordings, sink, progressOf(`Importing ${path}`, "trials", rows, options));
+  } finally {
+    wordings.close();
+    rmSync(file);
+  }
 }

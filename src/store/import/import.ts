@@ -1,8 +1,11 @@
 import { existsSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { DocotError } from "../../base/errors.js";
+import type { RunOptions } from "../../base/events.js";
 import { isRunning } from "../../base/machine.js";
+import { paced } from "../../base/pace.js";
 import { MANIFEST_FILE, type Manifest, writeManifest } from "../manifest.js";
+import { progressOf } from "../progress.js";
 import { holdsTrials } from "./exported-rows.js";
 import { importExported } from "./exported-trials.js";
 import { importLabels, importReplies } from "./release-file.js";
@@ -28,22 +31,34 @@ function filesIn(folder: string, sink: Sink): string[] {
     .flatMap((entry) => (entry.isDirectory() ? filesIn(join(folder, entry.name), sink) : [join(folder, entry.name)]));
 }
 
+/** Labels come last, since they refer to replies. */
+async function readRelease(files: [string, ReleaseName][], sink: Sink, options: RunOptions): Promise<void> {
+  const labelsLast = files.toSorted(([, a], [, b]) => Number(a.kind === "check") - Number(b.kind === "check"));
+  const total = files.reduce((sum, [path]) => sum + statSync(path).size, 0);
+  const advance = progressOf("Importing the paper's replies", "bytes", total, options);
+  let done = 0;
+  for await (const [path, name] of paced(labelsLast, options.signal)) {
+    (name.kind === "check" ? importLabels : importReplies)(path, name, sink);
+    done += statSync(path).size;
+    advance(done);
+  }
+}
+
 /** Gives whether all that it took came from the authors' release. */
-async function readSources(sources: string[], sink: Sink): Promise<boolean> {
+async function readSources(sources: string[], sink: Sink, options: RunOptions): Promise<boolean> {
   const files = sources.flatMap((source) => (statSync(source).isDirectory() ? filesIn(source, sink) : [source]));
-  const labelFiles: [string, ReleaseName][] = [];
+  const releaseFiles: [string, ReleaseName][] = [];
   let onlyRelease = true;
-  for (const path of files) {
+  for await (const path of paced(files, options.signal)) {
     const name = parseReleaseName(basename(path));
     if (!name && (sources.includes(path) || (EXPORT_NAME.test(path) && (await holdsTrials(path))))) {
-      await importExported(path, sink);
+      await importExported(path, sink, options);
       onlyRelease = false;
     } else if (!name) sink.skip(path, "it is neither one of the paper's reply files nor trials in JSONL");
     else if ("unknown" in name) sink.skip(path, name.unknown);
-    else if (name.kind === "check") labelFiles.push([path, name]);
-    else importReplies(path, name, sink);
+    else releaseFiles.push([path, name]);
   }
-  for (const [path, name] of labelFiles) importLabels(path, name, sink);
+  await readRelease(releaseFiles, sink, options);
   return onlyRelease;
 }
 
@@ -66,12 +81,12 @@ function draftFor(out: string): string {
 }
 
 /** Makes a run folder of replies that were made elsewhere. It appears whole or not at all. */
-export async function importRun(sources: string[], out: string): Promise<Imported> {
+export async function importRun(sources: string[], out: string, options: RunOptions = {}): Promise<Imported> {
   checkPaths(sources, out);
   const draft = draftFor(out);
   const sink = new Sink(draft);
   try {
-    const onlyRelease = await readSources(sources, sink).finally(() => sink.close());
+    const onlyRelease = await readSources(sources, sink, options).finally(() => sink.close());
     if (sink.cells.length === 0) {
       const [first] = sink.skipped;
       throw new DocotError(

@@ -8,7 +8,7 @@ import { normaliseAnswer } from "../../tasks/answers/normalise.js";
 import { askedOf } from "../../tasks/asked.js";
 import type { StoredTrial } from "../trial.js";
 import type { ReleaseName } from "./release-names.js";
-import type { Sink } from "./sink.js";
+import { type Place, placeText, type Sink } from "./sink.js";
 
 const REMEDY = "Restore the file from the release, or move it out of the folder.";
 
@@ -79,8 +79,8 @@ function readTrials(path: string, name: ReleaseName, sink: Sink) {
   }
   const seen = new Map<string, number>();
   const trials = rows.map((row, index) => {
-    const place = `${path}, row ${index + 1}`;
-    const trial = trialOf(row, name, place);
+    const place: Place = { path, unit: "row", number: index + 1 };
+    const trial = trialOf(row, name, placeText(place));
     // LogiQA repeats an id, and the paper counts every row.
     const occurrence = (seen.get(trial.item) ?? 0) + 1;
     seen.set(trial.item, occurrence);

@@ -1,4 +1,6 @@
 import { mkdirSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { CompactMap, fingerprint } from "../../base/compact-map.js";
 import { DocotError } from "../../base/errors.js";
 import { ARM_NAMES } from "../../design/arms.js";
 import { type Label, openLabels } from "../labels.js";
@@ -6,22 +8,33 @@ import type { Manifest } from "../manifest.js";
 import { cellKey, itemKey, type StoredTrial, trialKey } from "../trial.js";
 import { TrialLog } from "../trial-log.js";
 
+/** Where a trial was found. */
+export interface Place {
+  path: string;
+  unit: "line" | "row";
+  number: number;
+}
+
+export const placeText = ({ path, unit, number }: Place) => `${path}, ${unit} ${number}`;
+
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Writes imported trials to a folder, and refuses any that contradict each other. */
 export class Sink {
   readonly log: TrialLog;
   readonly skipped: { what: string; why: string }[] = [];
-  readonly #folder: string;
+  readonly folder: string;
   readonly #cells = new Map<string, Manifest["cells"][number]>();
-  readonly #trialPlaces = new Map<string, string>();
-  readonly #golds = new Map<string, { gold: string; place: string }>();
+  readonly #files: Omit<Place, "number">[] = [];
+  readonly #places = new CompactMap<[file: number, number: number]>(2);
+  /** For each item, its gold answer and which of the log's trials first had it. */
+  readonly #golds = new CompactMap<[gold: number, index: number]>(2);
   #labels?: ReturnType<typeof openLabels>;
   labelCount = 0;
 
   constructor(folder: string) {
     mkdirSync(folder, { recursive: true });
-    this.#folder = folder;
+    this.folder = folder;
     this.log = new TrialLog(folder, "append");
   }
 
@@ -33,24 +46,28 @@ export class Sink {
     }));
   }
 
-  /** `place` is the file and line or row. Gives false if the very same trial is there already. */
-  add(trial: StoredTrial, place: string): boolean {
+  /** Gives false if the very same trial is there already. */
+  add(trial: StoredTrial, place: Place): boolean {
     const { model, task, shots, item, arm, gold } = trial;
     const about = `item ${item} of ${model} on ${task}, ${shots}-shot`;
     const apart = "Import the two into separate folders, or give them different model names.";
-    const key = trialKey(trial);
-    const earlier = this.#trialPlaces.get(key);
-    if (earlier && JSON.stringify(this.log.find(key)) === JSON.stringify(trial)) return false;
-    if (earlier) throw new DocotError(`${place} gives another ${arm} trial for ${about} than ${earlier}.`, apart);
-
-    const first = this.#golds.get(itemKey(trial)) ?? { gold, place };
-    if (first.gold !== gold)
+    const earlier = this.log.find(trialKey(trial));
+    if (earlier && isDeepStrictEqual(earlier, JSON.parse(JSON.stringify(trial)))) return false;
+    if (earlier)
       throw new DocotError(
-        `${place} has the gold answer ${gold} for ${about}, but ${first.place} has ${first.gold}.`,
+        `${placeText(place)} gives another ${arm} trial for ${about} than ${this.#placeOf(earlier)}.`,
         apart,
       );
-    this.#golds.set(itemKey(trial), first);
-    this.#trialPlaces.set(key, place);
+
+    const other = this.#withOtherGold(trial);
+    if (other)
+      throw new DocotError(
+        `${placeText(place)} has the gold answer ${gold} for ${about}, but ${this.#placeOf(other)} has ${other.gold}.`,
+        apart,
+      );
+    if (!this.#golds.get(itemKey(trial))) this.#golds.set(itemKey(trial), [fingerprint(gold), this.log.size]);
+    if (this.#files.at(-1)?.path !== place.path) this.#files.push(place);
+    this.#places.set(trialKey(trial), [this.#files.length - 1, place.number]);
 
     const cell = this.#cells.get(cellKey(trial)) ?? { model, task, shots, arms: {} as Record<string, number> };
     cell.arms[arm] = (cell.arms[arm] ?? 0) + 1;
@@ -61,12 +78,22 @@ export class Sink {
 
   /** The place of an earlier trial that has another gold answer for this one's item, if there is one. */
   contradiction(trial: StoredTrial): string | undefined {
+    const other = this.#withOtherGold(trial);
+    return other && this.#placeOf(other);
+  }
+
+  #withOtherGold(trial: StoredTrial): StoredTrial | undefined {
     const first = this.#golds.get(itemKey(trial));
-    return first?.gold === trial.gold ? undefined : first?.place;
+    return first && first[0] !== fingerprint(trial.gold) ? this.log.at(first[1]) : undefined;
+  }
+
+  #placeOf(trial: StoredTrial): string {
+    const [file = 0, number = 0] = this.#places.get(trialKey(trial)) ?? [];
+    return placeText({ ...(this.#files[file] as Place), number });
   }
 
   label(label: Label): void {
-    this.#labels ??= openLabels(this.#folder);
+    this.#labels ??= openLabels(this.folder);
     this.#labels.append(label);
     this.labelCount++;
   }

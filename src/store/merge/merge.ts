@@ -60,12 +60,12 @@ export async function mergeRuns(folders: string[], out: string, options: RunOpti
   await settleLock(out, options);
   let unlock = existsSync(out) ? acquireLock(out) : undefined;
   let log: TrialLog | undefined;
+  const choice = new TrialChoice(options);
   try {
     const existing = existingPart(out);
     const manifest = mergeManifests(sources, out, existing);
     const all = [existing ?? [], sources].flat().map(({ folder }) => folder);
-    const choice = new TrialChoice();
-    for await (const folder of paced(all, signal)) choice.consider(folder);
+    for await (const folder of paced(all, signal)) await choice.consider(folder);
     const addSideLogs = gatherSideLogs(all, out, notify);
 
     if (!unlock) {
@@ -77,9 +77,10 @@ export async function mergeRuns(folders: string[], out: string, options: RunOpti
     writeManifest(out, manifest);
     addSideLogs();
     let added = 0;
-    for (const { folder } of sources) added += await choice.copy(folder, log, signal);
+    for (const { folder } of sources) added += await choice.copy(folder, log);
     return { added, gaps: gapsIn(sources, manifest, choice), lacksModels: lacksModels(manifest) };
   } finally {
+    choice.close();
     log?.close();
     unlock?.();
   }
