@@ -2,7 +2,10 @@
 export class DocotError extends Error {
   override readonly name = "DocotError";
 
-  constructor(problem: string, remedy: string) {
+  constructor(
+    readonly problem: string,
+    remedy: string,
+  ) {
     super(`${problem} ${remedy}`.replace(/\s*\n\s*/g, " "));
   }
 }

@@ -24,12 +24,16 @@ export function taskOptions(command: Command): void {
     .optionsGroup("Your own data:")
     .option(
       "--column <part=name>",
-      "the column of id, question, answer, context, options or reasoning; may repeat",
+      "the column of id, question, answer, context, options or reasoning, by name or by number from 1; may repeat",
       columnPair,
     )
-    .option("--answers <kind>", "what the answers are: number, letter, text, index0 or index1 (default: what fits)")
+    .option(
+      "--answers <kind>",
+      "what the answers are: number, expression, text, letter, index0 or index1 (default: what fits)",
+    )
     .option("--decimal <mark>", "the answers' decimal mark: point or comma (default: what they show)")
     .option("--encoding <name>", "that of a file that is not UTF-8, such as windows-1250 (default: detected)")
+    .option("--skip-bad-rows", "leave out the rows that cannot be read, and list them")
     .option("--demonstrations <file>", "worked examples for --shots (default: the first rows with reasoning)");
 }
 

@@ -30,7 +30,10 @@ async function show(task: string, { format, experiment, ...flags }: Flags): Prom
 
 const showCommand = new Command("show")
   .description("print a task's items as they are read, and each arm's prompt, with no model")
-  .argument("<task-or-file>", "a built-in task, or a JSONL, JSON, CSV, TSV or Parquet file")
+  .argument(
+    "<task-or-file>",
+    "a built-in task; a JSONL, JSON, CSV, TSV, Parquet or .xlsx file; a folder of them; or hf:<owner>/<dataset>",
+  )
   .addOption(formatOption("text", "json"))
   .option("--experiment <file>", "take prompts and other settings from an experiment file")
   .action(show);

@@ -6,6 +6,7 @@ import { type ChatFrame, chatFrame } from "../engines/chat-frame.js";
 import type { Engine } from "../engines/engine.js";
 import type { Manifest, ModelEntry } from "../store/manifest.js";
 import { type CellPlan, CellRunner } from "./cell.js";
+import { asFirstRead } from "./folder/first-reading.js";
 import type { RunFolder } from "./folder/run-folder.js";
 import { recordWhole } from "./folder/sharding.js";
 import type { Settings } from "./spec/spec.js";
@@ -89,7 +90,8 @@ export async function runModel(
 ): Promise<void> {
   // All cells are checked against the log before anything is written.
   const cells: CellRunner[] = [];
-  for (const plan of plans) cells.push(await CellRunner.open(plan, engine, folder.log, options.signal));
+  for (const plan of plans)
+    cells.push(await CellRunner.open(asFirstRead(plan, folder.log), engine, folder.log, options.signal));
   const entry: Manifest["history"][number] = {
     model: plans[0]?.id.model ?? "",
     startedAt: new Date().toISOString(),

@@ -1,4 +1,5 @@
 import { ARMS, DEFAULT_ARMS } from "../design/arms.js";
+import { BENCHMARKS } from "../tasks/datasets/benchmarks.js";
 import { datasetFile } from "../tasks/datasets/cache.js";
 import { DATASETS, type DatasetName } from "../tasks/datasets/datasets.js";
 import { PAPER_TASKS } from "../tasks/datasets/paper-tasks.js";
@@ -30,12 +31,17 @@ export function listTasks(): TaskListing[] {
     missing: [],
     licence: null,
   }));
-  const published = Object.entries(DATASETS).map(([name, { files, licence }]) => {
+  const ofPaper = Object.entries(DATASETS).map(([name, dataset]) => {
     const { size, goldReasoning } = PAPER_TASKS[name as DatasetName];
-    const missing = files.filter(({ role }) => !datasetFile(name, role));
-    const present = missing.every(({ role }) => role !== "items");
-    const arms = goldReasoning ? DEFAULT_ARMS : WITHOUT_GOLD_REASONING;
-    return { name, items: size, arms, present, missing: missing.map(({ path }) => path), licence };
+    return [name, { ...dataset, size, hasGoldReasoning: goldReasoning !== undefined }] as const;
   });
+  const published = [...ofPaper, ...Object.entries(BENCHMARKS)].map(
+    ([name, { files, licence, size, hasGoldReasoning }]) => {
+      const missing = files.filter(({ role }) => !datasetFile(name, role));
+      const present = missing.every(({ role }) => role !== "items");
+      const arms = hasGoldReasoning ? DEFAULT_ARMS : WITHOUT_GOLD_REASONING;
+      return { name, items: size, arms, present, missing: missing.map(({ path }) => path), licence };
+    },
+  );
   return [...generated, ...published];
 }

@@ -1,6 +1,6 @@
 import iconv from "iconv-lite";
 import { z } from "zod";
-import { oneOf, text } from "../base/fields.js";
+import { oneOf, text, yesOrNo } from "../base/fields.js";
 import { LIMITS } from "../base/limits.js";
 import { letterOf } from "./answers/letters.js";
 import { normaliseAnswer } from "./answers/normalise.js";
@@ -14,6 +14,7 @@ export interface FileSettings extends Layout {
 
 /** A file of items, with settings of its own. */
 export interface FileTask extends FileSettings {
+  /** A file, a folder of files, or `hf:<owner>/<dataset>[:<config>][:<split>]`. */
   file: string;
   /** Default: the file's. */
   name?: string;
@@ -32,15 +33,18 @@ export interface CustomTask {
 
 export type TaskEntry = string | FileTask | CustomTask;
 
-const column = z.string({ error: "must be text" }).trim().optional();
+const column = z
+  .union([z.string().trim(), z.int().transform(String)], { error: "must be a name or a number" })
+  .optional();
 
 export const fileSettingsFields = {
   columns: z
     .strictObject({ id: column, question: column, answer: column, context: column, options: column, reasoning: column })
     .optional(),
-  answers: oneOf(["number", "letter", "text", "index0", "index1"]).optional(),
+  answers: oneOf(["number", "expression", "letter", "text", "index0", "index1"]).optional(),
   decimal: oneOf(["point", "comma"]).optional(),
   encoding: text.refine(iconv.encodingExists, "must name an encoding, such as windows-1250 or macroman").optional(),
+  skipBadRows: yesOrNo.optional(),
   demonstrations: text.optional(),
 };
 
@@ -55,6 +59,7 @@ const item = z
     context: part(z.string().trim()).optional(),
     options: z.array(part(text)).min(2, "must be two or more").max(26, "must be at most 26").optional(),
     reasoning: part(z.string().trim()).optional(),
+    columns: z.record(z.string(), z.coerce.string()).optional(),
   })
   .refine(
     ({ answer, options }) =>
@@ -80,6 +85,8 @@ export const customTaskSchema = z.strictObject({
   items,
   demonstrations: items.optional(),
 });
+
+export const isHubDataset = (source: string) => source.startsWith("hf:");
 
 /** As the user gave it, without its items. */
 export const taskLabel = (entry: TaskEntry) =>

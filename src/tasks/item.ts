@@ -11,10 +11,27 @@ export interface Item {
   options?: string[];
   /** The gold steps, up to but without the answer statement. */
   reasoning?: string;
+  /** The other columns of its row, such as its subject. Exports carry them, and a report can be broken down by one. */
+  columns?: Record<string, string>;
 }
 
 /** The same for items that ask the same. */
 export const contentOf = ({ context, question, options }: Item) => JSON.stringify([context, question, options]);
+
+const LEAST_ITEMS = 5;
+const NEARLY_ALL = 0.9;
+
+/** A warning, if nearly all of these multiple-choice answers are one letter. */
+export function onePositionWarning(golds: string[]): string | undefined {
+  if (golds.length < LEAST_ITEMS) return undefined;
+  const counts = new Map<string, number>();
+  for (const gold of golds) counts.set(gold, (counts.get(gold) ?? 0) + 1);
+  const [letter, count] = [...counts].find(([, count]) => count >= NEARLY_ALL * golds.length) ?? [];
+  return (
+    letter &&
+    `The right option is ${letter} in ${count} of ${golds.length} items, so a model that favours ${letter} scores well without reasoning. Shuffle the options, or balance the items.`
+  );
+}
 
 /** What was found in the items. A column that went unrecognised shows here as a part that is missing. */
 export function partsOf(items: Item[]): string {

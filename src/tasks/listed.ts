@@ -1,8 +1,9 @@
 import { DocotError } from "../base/errors.js";
+import { letterOf } from "./answers/letters.js";
 import { choiceAmong } from "./formats/choice.js";
 import type { AnswerFormat } from "./formats/format.js";
 import { NUMBER } from "./formats/number.js";
-import { contentOf, type Item } from "./item.js";
+import type { Item } from "./item.js";
 import type { Task } from "./task.js";
 
 export interface TaskLists {
@@ -34,6 +35,15 @@ export const asDemonstration = (item: Item & { reasoning: string }, format: Answ
   ...item,
   conclusion: format.conclusion(item.answer),
 });
+
+/** An item gives another away if they share one of these: the options in any order, or the right one among other wrong ones. */
+function repeatKeys({ context = "", question, options, answer }: Item): string[] {
+  const loose = (text = "") => text.toLowerCase().replace(/\s+/g, " ").trim();
+  const asked = loose(`${context} ${question}`);
+  if (!options) return [asked];
+  const right = options.find((_, place) => letterOf(place) === answer);
+  return [JSON.stringify([asked, options.map(loose).sort()]), JSON.stringify([asked, loose(right)])];
+}
 
 /** A task whose items are all at hand: a data set, a user's file, or a program's list. */
 export function listedTask({
@@ -74,8 +84,9 @@ export function listedTask({
     ids: new Set(items.map(({ id }) => id)),
     demonstrations,
     items(count = defaultItems, shots = 0) {
-      const shown = new Set(demonstrations(shots).map(contentOf));
-      const tested = items.filter((item) => !shown.has(contentOf(item))).slice(0, count);
+      const shown = new Set(demonstrations(shots).flatMap(repeatKeys));
+      const isShown = (item: Item) => shots > 0 && repeatKeys(item).some((key) => shown.has(key));
+      const tested = items.filter((item) => !isShown(item)).slice(0, count);
       if (tested.length > 0) return tested;
       throw new DocotError(
         `${name} has no items left once ${shots} are shown as demonstrations.`,

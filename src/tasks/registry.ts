@@ -4,14 +4,12 @@ import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
 import { expandHome } from "../base/home.js";
 import { didYouMean } from "../base/nearest.js";
-import { killable } from "../base/pace.js";
-import { DATASETS, isDatasetName } from "./datasets/datasets.js";
-import type { FileSettings, FileTask, TaskEntry } from "./entries.js";
+import { DATASET_NAMES, isDatasetName, isPaperDataset } from "./datasets/datasets.js";
+import { type FileSettings, isHubDataset, type TaskEntry } from "./entries.js";
 import { addition } from "./generated/addition.js";
 import { arithmeticTask } from "./generated/arithmetic.js";
 import { deductionTask } from "./generated/deduction.js";
 import { multiplication } from "./generated/multiplication.js";
-import { partsOf } from "./item.js";
 import { listedTask } from "./listed.js";
 import { MOST_DEPTH } from "./logic/deduction.js";
 import type { Task } from "./task.js";
@@ -46,12 +44,12 @@ export function createTask(name: string, seed: number): Task {
   const [, kind = "", size] = name.match(/^([^:]*)(?::([1-9]\d*)$)?/) ?? [];
   const generator = GENERATORS.get(kind);
   if (!generator) {
-    const known = [...[...GENERATORS].map(([known, { size }]) => `${known}:<${size}>`), ...Object.keys(DATASETS)];
+    const known = [...[...GENERATORS].map(([known, { size }]) => `${known}:<${size}>`), ...DATASET_NAMES];
     const sized = [...GENERATORS.keys()].map((generated) => `${generated}:${size ?? 3}`);
-    const guess = didYouMean(name, [...sized, ...Object.keys(DATASETS)]) || didYouMean(`${name}:3`, sized);
+    const guess = didYouMean(name, [...sized, ...DATASET_NAMES]) || didYouMean(`${name}:3`, sized);
     throw new DocotError(
       `There is no task "${name}", and no such file.`,
-      `${guess}Use ${known.join(", ")}, or a file's path.`,
+      `${guess}Use ${known.join(", ")}, the path of a file or folder, or hf:<owner>/<dataset>.`,
     );
   }
   if (size === undefined || Number(size) > generator.most) {
@@ -61,35 +59,29 @@ export function createTask(name: string, seed: number): Task {
   return generator.create(name, Number(size), seed);
 }
 
-async function fileTask(entry: FileTask, settings: TaskSettings, others: string[], options: RunOptions): Promise<Task> {
-  const { readItems } = await import("./file/read-items.js");
-  const { file, name, noun, demonstrations, ...layout } = { ...settings, ...entry };
-  const path = resolve(expandHome(file));
+async function tasksFor(
+  entry: TaskEntry,
+  settings: TaskSettings,
+  others: string[],
+  options: RunOptions,
+): Promise<Task[]> {
+  if (typeof entry !== "string" && !("file" in entry)) return [listedTask(entry)];
+  if (typeof entry === "string" && isPaperDataset(entry)) {
+    const { paperTask } = await import("./datasets/paper-tasks.js");
+    return [await paperTask(entry, settings.seed, Math.max(...settings.shots), options)];
+  }
+  const fromFiles = () => import("./file-tasks.js");
+  if (typeof entry === "string" && isDatasetName(entry))
+    return (await fromFiles()).benchmarkTasks(entry, settings, options);
+  if (typeof entry === "string" && !isHubDataset(entry) && (isBuiltIn(entry) || !existsSync(expandHome(entry))))
+    return [createTask(entry, settings.seed)];
+
+  const task = typeof entry === "string" ? { file: entry } : entry;
+  const path = resolve(expandHome(task.file));
   // Data sets are often saved as <name>/test.jsonl.
   const needsFolder = isBuiltIn(basename(path)) || others.some((other) => basename(other) === basename(path));
-  const items = await killable(options, () => readItems(expandHome(file), layout, options));
-  options.onEvent?.({ type: "notice", message: `${file}: ${partsOf(items)}.` });
-  return listedTask({
-    name: name ?? (needsFolder ? `${basename(dirname(path))}/${basename(path)}` : basename(path)),
-    noun,
-    items,
-    demonstrations:
-      demonstrations === undefined ? undefined : await readItems(expandHome(demonstrations), layout, options),
-  });
-}
-
-async function loadTask(entry: TaskEntry, settings: TaskSettings, others: string[], options: RunOptions) {
-  if (typeof entry !== "string")
-    return "file" in entry ? fileTask(entry, settings, others, options) : listedTask(entry);
-  if (isDatasetName(entry))
-    return (await import("./datasets/paper-tasks.js")).paperTask(
-      entry,
-      settings.seed,
-      Math.max(...settings.shots),
-      options,
-    );
-  const isFile = !isBuiltIn(entry) && existsSync(expandHome(entry));
-  return isFile ? fileTask({ file: entry }, settings, others, options) : createTask(entry, settings.seed);
+  const pathName = needsFolder ? `${basename(dirname(path))}/${basename(path)}` : basename(path);
+  return (await fromFiles()).fileTasks({ ...settings, ...task }, pathName, options);
 }
 
 /** Reads, generates or fetches each task. */
@@ -101,10 +93,12 @@ export async function loadTasks(
   const pathOf = (entry: TaskEntry) => (typeof entry === "string" ? [entry] : "file" in entry ? [entry.file] : []);
   const tasks: Task[] = [];
   for (const entry of entries) {
-    const task = await loadTask(entry, settings, entries.filter((other) => other !== entry).flatMap(pathOf), options);
-    if (tasks.some(({ name }) => name === task.name))
-      throw new DocotError(`Two tasks are called "${task.name}".`, 'Give one another "name", or rename its file.');
-    tasks.push(task);
+    const others = entries.filter((other) => other !== entry).flatMap(pathOf);
+    for (const task of await tasksFor(entry, settings, others, options)) {
+      if (tasks.some(({ name }) => name === task.name))
+        throw new DocotError(`Two tasks are called "${task.name}".`, 'Give one another "name", or rename its file.');
+      tasks.push(task);
+    }
   }
   return tasks;
 }

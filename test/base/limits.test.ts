@@ -5,8 +5,8 @@ import { readBytes } from "../../src/base/files/bytes.js";
 import { LineCutter } from "../../src/base/files/lines.js";
 import { LIMITS } from "../../src/base/limits.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
-import { readItems } from "../../src/tasks/file/read-items.js";
 import { temporaryFile } from "../support/files.js";
+import { readItems } from "../support/items.js";
 
 const itemOf = (length) => ({ id: "1", question: "q".repeat(length), answer: "1" });
 

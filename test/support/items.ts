@@ -1,7 +1,9 @@
-import { readItems } from "../../src/tasks/file/read-items.js";
+import { readList } from "../../src/tasks/file/read-lists.js";
 import { temporaryFile } from "./files.js";
 
 export const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+
+export const readItems = async (path, layout = {}) => (await readList(path, layout)).items;
 
 export const itemsOf = (name, content, layout = {}) => readItems(temporaryFile(name, content), layout);
 

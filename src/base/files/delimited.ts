@@ -4,6 +4,8 @@ import { type Decoding, readText } from "./text.js";
 
 export interface DelimitedTable {
   columns: string[];
+  /** The columns in their places, with "" for one that has no name. */
+  header: string[];
   delimiter: string;
   /** `line` is where the row starts. Every column has a value, trimmed; a missing cell is "". */
   rows: { line: number; values: Record<string, string> }[];
@@ -15,6 +17,8 @@ interface Row {
 }
 
 type HeaderTest = (cells: string[]) => boolean;
+
+export class NoHeader extends DocotError {}
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const LINES_SEARCHED_FOR_HEADER = 100;
@@ -77,22 +81,47 @@ function findHeader(lines: string[], path: string, isHeader: HeaderTest, remedy:
   const likeliest = candidates.find(({ cells }) => filled(cells).length > 1) ?? candidates[0];
   if (!likeliest) throw new DocotError(`${path} is empty.`, "Check that it was saved.");
   const found = quotedList(filled(likeliest.cells).map((cell) => cell.slice(0, 40)));
-  throw new DocotError(`${path} has no header with the columns needed; line ${likeliest.line} has ${found}.`, remedy);
+  throw new NoHeader(`${path} has no header with the columns needed; line ${likeliest.line} has ${found}.`, remedy);
 }
+
+/** Says what becomes of a faulty row. If it returns, the row is left out. */
+export type OnBadRow = (error: DocotError, line: number) => void;
+
+const refuse: OnBadRow = (error) => {
+  throw error;
+};
 
 /** An unquoted "1,200" makes one cell too many and shifts the rest. Only a delimiter that ends every row is harmless. */
-function refuseLongRows(rows: Row[], header: string[], delimiter: string, path: string): void {
+function withoutLongRows(rows: Row[], header: string[], delimiter: string, path: string, onBadRow: OnBadRow): Row[] {
   const shortest = rows.reduce((least, { cells }) => Math.min(least, cells.length), Number.POSITIVE_INFINITY);
   const width = Math.max(header.length, shortest);
-  const long = rows.find(({ cells }) => cells.length > width || cells.slice(header.length).some(Boolean));
-  if (!long) return;
-  throw new DocotError(
-    `${path}, line ${long.line}: the row has ${long.cells.length} cells, but the header has ${header.length}.`,
-    `Put double quotes around any cell that holds ${JSON.stringify(delimiter)}.`,
-  );
+  return rows.filter(({ line, cells }) => {
+    if (cells.length <= width && !cells.slice(header.length).some(Boolean)) return true;
+    const problem = `${path}, line ${line}: the row has ${cells.length} cells, but the header has ${header.length}.`;
+    onBadRow(
+      new DocotError(problem, `Put double quotes around any cell that holds ${JSON.stringify(delimiter)}.`),
+      line,
+    );
+    return false;
+  });
 }
 
-export function parseDelimited(text: string, path: string, isHeader: HeaderTest, remedy: string): DelimitedTable {
+/** The rows of a file with no header. Its delimiter parts most of the first rows alike; a comma is the last choice. */
+export function parseHeaderless(text: string, path: string): { delimiter: string; rows: Row[] } | undefined {
+  const delimiter = ["\t", ";", "|", ","].find((delimiter) => {
+    const { rows } = splitRows(text, 1, { delimiter, relax_quotes: true, to: LINES_SEARCHED_FOR_HEADER });
+    return rows.filter(({ cells }) => cells.length > 1).length >= Math.max(1, rows.length * 0.6);
+  });
+  return delimiter ? { delimiter, rows: splitForgivingly(text, 1, delimiter, path) } : undefined;
+}
+
+export function parseDelimited(
+  text: string,
+  path: string,
+  isHeader: HeaderTest,
+  remedy: string,
+  onBadRow = refuse,
+): DelimitedTable {
   const lines = text.split("\n");
   const { line, delimiter } = findHeader(lines, path, isHeader, remedy);
   const [first, ...rest] = splitForgivingly(lines.slice(line - 1).join("\n"), line, delimiter, path);
@@ -101,11 +130,11 @@ export function parseDelimited(text: string, path: string, isHeader: HeaderTest,
   const twice = columns.find((name, index) => columns.indexOf(name) !== index);
   if (twice) throw new DocotError(`${path}, line ${line}: two columns are called "${twice}".`, "Rename one of them.");
   // Files that were joined end to end repeat the header.
-  const rows = rest.filter(({ cells }) => header.some((name, index) => name !== (cells[index] ?? "")));
-  refuseLongRows(rows, header, delimiter, path);
+  const body = rest.filter(({ cells }) => header.some((name, index) => name !== (cells[index] ?? "")));
+  const rows = withoutLongRows(body, header, delimiter, path, onBadRow);
   const valuesOf = (cells: string[]) =>
     Object.fromEntries(header.flatMap((name, index) => (name ? [[name, cells[index] ?? ""]] : [])));
-  return { columns, delimiter, rows: rows.map(({ line, cells }) => ({ line, values: valuesOf(cells) })) };
+  return { columns, header, delimiter, rows: rows.map(({ line, cells }) => ({ line, values: valuesOf(cells) })) };
 }
 
 /** Reads CSV or TSV from the first row whose trimmed cells pass `isHeader`. If none does, the error ends in `remedy`. */

@@ -1,6 +1,7 @@
 import { Document, isScalar, visit } from "yaml";
 import { ARM_NAMES } from "../../design/arms.js";
 import type { Manifest } from "../../store/manifest.js";
+import { isHubDataset } from "../../tasks/entries.js";
 import { isBuiltIn } from "../../tasks/registry.js";
 
 const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
@@ -33,7 +34,7 @@ export function cellCommands({ cells, models }: Manifest): string[] {
     const source = models.find(({ name }) => name === model)?.source;
     const flags = {
       model: source?.startsWith("server:") ? undefined : source,
-      task: isBuiltIn(task) ? task : undefined,
+      task: isBuiltIn(task) || isHubDataset(task) ? task : undefined,
       shots: String(shots),
       items: String(Math.max(1, ...Object.values(arms))),
       arms: builtInArms(Object.keys(arms)).join(),

@@ -3,27 +3,49 @@ import { DEFAULT_ARMS, OPTIONAL_ARMS } from "../../design/arms.js";
 import type { TaskListing } from "../../run/task-listing.js";
 import type { TaskPreview } from "../../run/task-preview.js";
 import { optionLines } from "../../tasks/answers/letters.js";
+import { BBH } from "../../tasks/datasets/benchmarks.js";
 import { type Item, partsOf } from "../../tasks/item.js";
 import { paragraphs, tableLines, wrap } from "../format.js";
 
 const ITEMS_SHOWN = 20;
 
 export function listingText(tasks: TaskListing[]): string {
-  const rows = tasks.map(({ name, items, arms, present, missing, licence }) => {
-    const state =
-      licence === null ? "generated" : !present ? "missing" : missing.length > 0 ? "0-shot only" : "present";
-    const remedy = missing.length > 0 ? `: docot pull ${name}` : "";
-    return [name, String(items), arms.length === DEFAULT_ARMS.length ? "all ten" : arms.join(", "), state + remedy];
-  });
+  const suite = tasks.filter(({ name }) => name.startsWith(`${BBH}:`));
+  const whole = suite.slice(0, 1).map((first) => ({
+    ...first,
+    name: BBH,
+    items: suite.reduce((sum, { items }) => sum + items, 0),
+    present: suite.every(({ present }) => present),
+    missing: suite.flatMap(({ missing }) => missing),
+  }));
+  const rows = [...tasks.filter((task) => !suite.includes(task)), ...whole].map(
+    ({ name, items, arms, present, missing, licence }) => {
+      const state =
+        licence === null ? "generated" : !present ? "missing" : missing.length > 0 ? "0-shot only" : "present";
+      const remedy = missing.length > 0 ? `: docot pull ${name}` : "";
+      return [name, String(items), arms.length === DEFAULT_ARMS.length ? "all ten" : arms.join(", "), state + remedy];
+    },
+  );
   return paragraphs(tableLines([["task", "items", "arms", "data"], ...rows], 4), [
     wrap(`The ten arms: ${DEFAULT_ARMS.join(", ")}.`),
     wrap(`Optional, on every task: ${OPTIONAL_ARMS.join(", ")}.`),
-    "A file of your own is a task too. Check how it is read with: docot tasks show FILE",
+    wrap(
+      `${BBH} runs ${suite.length} tasks, and ${BBH}:<task> one of them: ${suite.map(({ name }) => name.slice(BBH.length + 1)).join(", ")}.`,
+    ),
+    "A file or folder of your own is a task too, and so is hf:<owner>/<dataset>[:<config>][:<split>].",
+    "Check how one is read with: docot tasks show FILE",
   ]);
 }
 
-function itemLines({ id, context, question, options, reasoning, answer }: Item): string[] {
-  const fields = Object.entries({ context, question, options: options && optionLines(options), reasoning, answer });
+function itemLines({ id, context, question, options, reasoning, answer, aliases }: Item): string[] {
+  const fields = Object.entries({
+    context,
+    question,
+    options: options && optionLines(options),
+    reasoning,
+    answer,
+    aliases: aliases?.join("\n"),
+  });
   const indented = (text: string) => text.replaceAll("\n", `\n${" ".repeat(13)}`);
   return [
     `Item ${oneLine(id)}`,

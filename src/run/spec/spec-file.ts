@@ -8,6 +8,7 @@ import { type Decoding, decodeText } from "../../base/files/text.js";
 import { expandHome } from "../../base/home.js";
 import { LIMITS } from "../../base/limits.js";
 import { BACKENDS } from "../../engines/local/native-config.js";
+import { isHubDataset } from "../../tasks/entries.js";
 import { isBuiltIn } from "../../tasks/registry.js";
 import { ONNX_PREFIX } from "../models.js";
 import { isTooDeep, limitPassed } from "./yaml-limits.js";
@@ -24,6 +25,7 @@ const ALIASES = new Map(
     "max-tokens": "maxTokens",
     max_tokens: "maxTokens",
     "native-config": "nativeConfig",
+    "skip-bad-rows": "skipBadRows",
   }),
 );
 
@@ -49,15 +51,16 @@ function anchorPaths(values: Record<string, unknown>, folder: string): Record<st
     if (model.startsWith(ONNX_PREFIX)) return ONNX_PREFIX + anchorModel(model.slice(ONNX_PREFIX.length));
     return ifThere(model, model.replace(/:[\w-]+$/, ""));
   };
+  const anchorData = (source: unknown) => (isHubDataset(String(source)) ? source : anchored(source));
   const anchorTask = (task: unknown) => {
-    if (isRecord(task)) return anchorKeys(task, { file: anchored, demonstrations: anchored });
+    if (isRecord(task)) return anchorKeys(task, { file: anchorData, demonstrations: anchorData });
     return typeof task === "string" && !isBuiltIn(task) ? ifThere(task, task) : task;
   };
   return anchorKeys(values, {
     models: (models) => [models ?? []].flat().map(anchorModel),
     tasks: (tasks) => [tasks ?? []].flat().map(anchorTask),
     rewriter: anchorModel,
-    demonstrations: anchored,
+    demonstrations: anchorData,
     nativeConfig: (name) => (BACKENDS.some((backend) => backend === name) ? name : anchored(name)),
     out: anchored,
   });

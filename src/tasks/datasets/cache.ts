@@ -6,7 +6,7 @@ import { type DatasetFile, datasetNamed } from "./datasets.js";
 
 /** Each file has a folder, and so a lock, of its own: items and demonstrations can be fetched at once. */
 export const cachedPath = (name: string, { role, path }: DatasetFile) =>
-  cachePath("data", name, datasetNamed(name).commit, role, basename(path));
+  cachePath("data", ...name.split(":"), datasetNamed(name).commit, role, basename(path));
 
 export const isContentOf = (file: DatasetFile, bytes: Buffer) =>
   bytes.length === file.bytes && createHash("sha256").update(bytes).digest("hex") === file.sha256;

@@ -1,4 +1,6 @@
 import { DocotError } from "../../base/errors.js";
+import { didYouMean } from "../../base/nearest.js";
+import { BBH, BENCHMARKS, benchmarkNamed } from "./benchmarks.js";
 
 export type DatasetName = "gsm8k" | "proofwriter" | "folio" | "logiqa";
 
@@ -11,8 +13,10 @@ export interface DatasetFile {
 }
 
 export interface Dataset {
-  /** On GitHub, as owner/name. */
+  /** As owner/name. */
   repository: string;
+  /** The repository is on the Hugging Face hub, and not on GitHub. */
+  onHub?: boolean;
   commit: string;
   licence: string;
   credit: string;
@@ -21,6 +25,7 @@ export interface Dataset {
   dropRepeats?: boolean;
 }
 
+/** Those of the paper. */
 export const DATASETS: Record<DatasetName, Dataset> = {
   gsm8k: {
     repository: "openai/grade-school-math",
@@ -87,9 +92,24 @@ export const DATASETS: Record<DatasetName, Dataset> = {
   },
 };
 
-export const isDatasetName = (name: string): name is DatasetName => Object.hasOwn(DATASETS, name);
+export const isPaperDataset = (name: string): name is DatasetName => Object.hasOwn(DATASETS, name);
+export const isDatasetName = (name: string) =>
+  isPaperDataset(name) || name.split(":")[0] === BBH || Object.hasOwn(BENCHMARKS, name);
+
+/** With one name for all of BBH. */
+export const DATASET_NAMES = [
+  ...new Set(Object.keys({ ...DATASETS, ...BENCHMARKS }).map((name) => name.replace(/:.*/, ""))),
+];
+
+export const addressOf = ({ onHub, repository }: Dataset) =>
+  `${onHub ? "huggingface.co/datasets" : "github.com"}/${repository}`;
 
 export function datasetNamed(name: string): Dataset {
-  if (isDatasetName(name)) return DATASETS[name];
-  throw new DocotError(`There is no data set "${name}".`, `Choose one of: ${Object.keys(DATASETS).join(", ")}.`);
+  const dataset = isPaperDataset(name) ? DATASETS[name] : benchmarkNamed(name);
+  if (dataset) return dataset;
+  const known = name.startsWith(`${BBH}:`) ? Object.keys(BENCHMARKS).filter((one) => one.includes(":")) : DATASET_NAMES;
+  throw new DocotError(
+    `There is no data set "${name}".`,
+    `${didYouMean(name, known)}Choose one of: ${known.join(", ")}.`,
+  );
 }

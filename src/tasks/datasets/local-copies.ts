@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import { readBytes } from "../../base/files/bytes.js";
 import { isContentOf } from "./cache.js";
-import type { Dataset, DatasetFile } from "./datasets.js";
+import { addressOf, type Dataset, type DatasetFile } from "./datasets.js";
 
 const MAX_DEPTH = 6;
 const MAX_FOLDERS = 5000;
@@ -42,7 +42,8 @@ function contentAt(path: string, file: DatasetFile): Buffer | undefined {
 }
 
 /** The data set's files that `from` is or holds: at least one. */
-export function localCopies({ repository, commit, files }: Dataset, from: string): Map<DatasetFile, Buffer> {
+export function localCopies(dataset: Dataset, from: string): Map<DatasetFile, Buffer> {
+  const { commit, files } = dataset;
   if (!existsSync(from)) throw new DocotError(`There is no file or folder ${from}.`, "Check the path after --from.");
   const names = files.map(({ path }) => basename(path));
   const copies = new Map<DatasetFile, Buffer>();
@@ -60,6 +61,6 @@ export function localCopies({ repository, commit, files }: Dataset, from: string
     firstTried
       ? `${firstTried} is not the pinned file: its checksum differs.`
       : `Found no ${names.join(" or ")} in ${from}.`,
-    `Give ${files.map(({ path }) => path).join(" and ")} of github.com/${repository} at ${commit}; to use other data, give its file to --task.`,
+    `Give ${files.map(({ path }) => path).join(" and ")} of ${addressOf(dataset)} at ${commit}; to use other data, give its file to --task.`,
   );
 }

@@ -1,5 +1,4 @@
 import type { RunOptions } from "../../base/events.js";
-import { orderedBy } from "../../base/random.js";
 import { deductionTask, LOGIC_NOUN } from "../generated/deduction.js";
 import type { Item } from "../item.js";
 import { listedTask } from "../listed.js";
@@ -8,7 +7,7 @@ import { FOLIO_EXAMPLES } from "../logic/worked-examples/folio.js";
 import { LOGIQA_EXAMPLES } from "../logic/worked-examples/logiqa.js";
 import type { Task } from "../task.js";
 import type { DatasetName } from "./datasets.js";
-import { datasetItems } from "./items.js";
+import { datasetItems, seededOrder } from "./items.js";
 
 interface PaperTask {
   noun: string;
@@ -20,10 +19,6 @@ interface PaperTask {
 
 /** About the length of a ProofWriter proof. */
 const DEMONSTRATED_DEPTH = 3;
-
-/** Upstream files are sorted in ways that would bias their first rows. */
-const seededOrder = (items: Item[], seed: number, task: string) =>
-  orderedBy(items, ({ id }) => [seed, task, id, "order"]);
 
 export const PAPER_TASKS: Record<DatasetName, PaperTask> = {
   gsm8k: {

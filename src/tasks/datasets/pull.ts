@@ -5,8 +5,9 @@ import { downloadMissing, isOffline, MissingOffline } from "../../base/download.
 import type { RunOptions } from "../../base/events.js";
 import { fetchOk } from "../../base/fetch.js";
 import { expandHome } from "../../base/home.js";
+import { getFromHub, hubUrl } from "../../base/hub/access.js";
 import { addToCache, cachedPath, isCached } from "./cache.js";
-import { type DatasetFile, datasetNamed } from "./datasets.js";
+import { addressOf, type DatasetFile, datasetNamed } from "./datasets.js";
 import { localCopies } from "./local-copies.js";
 
 export interface PullOptions extends RunOptions {
@@ -15,15 +16,15 @@ export interface PullOptions extends RunOptions {
 }
 
 export function showLicence(name: string, { onEvent }: RunOptions): void {
-  const { credit, repository, licence } = datasetNamed(name);
-  onEvent?.({ type: "notice", message: `${credit}, from github.com/${repository}. Licence: ${licence}.` });
+  const dataset = datasetNamed(name);
+  onEvent?.({ type: "notice", message: `${dataset.credit}, from ${addressOf(dataset)}. Licence: ${dataset.licence}.` });
 }
 
 export async function downloadFile(name: string, file: DatasetFile, options: RunOptions): Promise<void> {
   const remedy = `Run "docot pull ${name}" with a network, or "docot pull ${name} --from FILE_OR_FOLDER" on a copy.`;
-  const { repository, commit } = datasetNamed(name);
+  const { repository, commit, onHub } = datasetNamed(name);
   const base = (process.env.DOCOT_DATA_ENDPOINT || "https://raw.githubusercontent.com").replace(/\/$/, "");
-  const url = `${base}/${repository}/${commit}/${file.path}`;
+  const url = `${onHub ? `${hubUrl()}/datasets/${repository}/resolve` : `${base}/${repository}`}/${commit}/${file.path}`;
   if (isOffline(options)) throw new MissingOffline(url, remedy);
   const target = cachedPath(name, file);
   const remote = {
@@ -31,7 +32,10 @@ export async function downloadFile(name: string, file: DatasetFile, options: Run
     size: file.bytes,
     label: `${name}/${basename(target)}`,
     source: repository,
-    request: (headers: Record<string, string>) => fetchOk(url, headers, () => remedy, options),
+    request: (headers: Record<string, string>) =>
+      onHub
+        ? getFromHub({ type: "dataset", name: repository }, url, options, headers)
+        : fetchOk(url, headers, () => remedy, options),
     hash: createHash("sha256"),
     digest: file.sha256,
   };

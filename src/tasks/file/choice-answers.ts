@@ -1,3 +1,4 @@
+import type { BadRows } from "./bad-rows.js";
 import type { GoldAnswer } from "./gold-answer.js";
 import { LETTERS, type Options, PREFIX } from "./options.js";
 import { excerpt } from "./table.js";
@@ -94,8 +95,12 @@ function misfit({ gold: { field, text }, options: { texts } }: Choice, reading: 
   );
 }
 
+/** Whether the gold answer is the letter or the text of one of the options. */
+export const namesAnOption = (gold: string, options: Options) =>
+  (byLabel(gold, options) ?? byText(gold, options)) !== undefined;
+
 /** One reading holds for the whole file: a row alone cannot show whether its "2" counts from 0 or 1. */
-export function choiceAnswers(choices: Choice[], given: Reading | undefined): string[] {
+export function choiceAnswers<T extends Choice>(choices: T[], given: Reading | undefined, bad: BadRows): [T, string][] {
   const all = (given ? [given] : (Object.keys(READINGS) as Reading[])).map((reading) => ({
     reading,
     places: choices.map(({ gold, options }) => READINGS[reading].pick(gold.text, options)),
@@ -103,9 +108,16 @@ export function choiceAnswers(choices: Choice[], given: Reading | undefined): st
   const candidates = plausible(all, choices.length);
   refuseDoubt(choices, candidates);
   const [best] = candidates.toSorted((one, other) => fits(other) - fits(one));
-  return choices.map((choice, row) => {
+  const answered = bad.keep(choices, (choice, row): [T, string] => {
     const letter = LETTERS[best?.places[row] ?? -1];
-    if (letter) return letter;
+    if (letter) return [choice, letter];
     throw misfit(choice, best && fits(best) > 0 ? best.reading : given);
   });
+  if (answered.length === choices.length) return answered;
+  // A bad row may have hidden that the others can be read in two ways.
+  return choiceAnswers(
+    answered.map(([choice]) => choice),
+    given,
+    bad,
+  );
 }

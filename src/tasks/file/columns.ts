@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
 import { quotedList } from "../../base/files/delimited.js";
 import type { Layout, Role } from "./layout.js";
-import type { Table } from "./table.js";
+import { isBlank, type Table } from "./table.js";
 
 type Mapped = NonNullable<Layout["columns"]>;
 
@@ -10,10 +11,26 @@ export interface Columns extends Partial<Record<Exclude<Role, "options">, string
   answer: string;
   /** One column that holds them all, or one column for each. */
   options: string[];
+  /** Those that hold wrong answers, which make up the options together with the right one. */
+  distractors: string[];
+  /** The one that maps each option to its score, as BIG-bench's does. */
+  scores?: string;
+  /** What the question goes on with: Alpaca's "input", after its "instruction". */
+  input?: string;
+  /** Other ways to write the answer. */
+  aliases?: string;
 }
 
 /** Letter case, spaces, punctuation and a note in brackets make no difference to a name. */
 export const keyOf = (name: string) => name.toLowerCase().replace(/\(.*\)|[^\p{L}\p{N}]/gu, "");
+
+const SCORES = "target_scores mc1_targets";
+const ALIASES = "aliases answer_aliases alternative_answers accepted_answers";
+const keysOf = (group: string) => group.split(" ").map(keyOf);
+const isAmong = (group: string, name: string) => keysOf(group).includes(keyOf(name));
+
+/** The keys of such a column are options, and no columns of their own. */
+export const holdsScores = (name: string) => isAmong(SCORES, name);
 
 /** Roles choose in this order. A later group of names counts only if no column has one from an earlier group. */
 const NAMES: Record<Role, string[]> = {
@@ -22,12 +39,16 @@ const NAMES: Record<Role, string[]> = {
     "question questions question_text problem prompt query stem input instruction",
     "conclusion",
     "text q",
+    "s_question",
   ],
   answer: [
     "answer answers answer_key correct_answer final_answer gold_answer gold gold_label ground_truth target label " +
       "correct_option correct_choice expected_answer",
     "answer_index answer_idx correct_index answer_letter correct expected",
     "solution output result a",
+    "best_answer l_solutions answer_number",
+    "correct_answers golden_answers possible_answers",
+    SCORES,
   ],
   options: ["options choices answer_options answer_choices alternatives endings question_choices", "choices_text"],
   context: ["context passage premises premise paragraph story article body background", "text"],
@@ -38,14 +59,17 @@ const ROLES = Object.keys(NAMES) as Role[];
 const OPTION_COLUMN = /^(option|opt|op|choice|answer|ans|alternative|ending|(?=[a-z]$))([a-z]|\d\d?)$/;
 const MAP_BOTH = "--column question=NAME --column answer=NAME";
 
-function recognised(role: Role, names: string[]): string[] {
+const DISTRACTOR = /^(?:best)?(?:incorrect|wrong|false)(?:(?:answer|option|choice)s?[a-z]?\d*|\d+)$|^distractors?\d*$/;
+
+/** The columns that could play a role, group by group. */
+function recognised(role: Role, names: string[]): string[][] {
+  const keys = names.map(keyOf);
   // Beside a "B", an "A" is an option.
-  const usable = names.some((name) => keyOf(name) === "b") ? names.filter((name) => keyOf(name) !== "a") : names;
-  const matches = NAMES[role].map((group) => {
-    const keys = group.split(" ").map(keyOf);
-    return usable.filter((name) => keys.includes(keyOf(name)));
-  });
-  return matches.find((found) => found.length > 0) ?? [];
+  const ignored = keys.includes("b") ? "a" : undefined;
+  return NAMES[role]
+    .map(keysOf)
+    .map((known) => names.filter((_, at) => keys[at] !== ignored && known.includes(keys[at] ?? "")))
+    .filter((found) => found.length > 0);
 }
 
 function lookUp(wanted: string, names: string[]): string | undefined {
@@ -54,15 +78,21 @@ function lookUp(wanted: string, names: string[]): string | undefined {
   return alike.length === 1 ? alike[0] : undefined;
 }
 
+export const isColumnNumber = (wanted = "") => /^[1-9]\d?$/.test(wanted.trim());
+export const isKnownName = (name: string) => ROLES.some((role) => recognised(role, [name]).length > 0);
+
 export function hasQuestionAndAnswer(names: string[], mapped: Mapped): boolean {
-  return (["question", "answer"] as const).every((role) =>
-    mapped[role] ? lookUp(mapped[role], names) : recognised(role, names).length > 0,
-  );
+  // A row of data may hold a "2", so a number is taken for a name only where all are numbers, as pandas writes them.
+  const isName = (wanted: string) => !isColumnNumber(wanted) || names.every((name) => /^\d*$/.test(name));
+  return (["question", "answer"] as const).every((role) => {
+    const wanted = mapped[role];
+    return wanted && isName(wanted) ? lookUp(wanted, names) : recognised(role, names).length > 0;
+  });
 }
 
 export function headerRemedy({ question, answer }: Mapped): string {
   const named = (name: string | undefined, otherwise: string) => (name ? `the column "${name}"` : otherwise);
-  return `It needs ${named(question, "a question")} and ${named(answer, "an answer")}; name them with ${MAP_BOTH}.`;
+  return `It needs ${named(question, "a question")} and ${named(answer, "an answer")}; name them with ${MAP_BOTH}, or number them from 1.`;
 }
 
 /** Columns such as A, B, C or option1, option2, in order. */
@@ -85,10 +115,10 @@ function optionSeries(names: string[], path: string): string[] {
   );
 }
 
-function mappedColumns(role: Role, wanted: string, { path, columns }: Table): string[] {
+function mappedColumns(role: Role, wanted: string, { path, columns, header = columns }: Table): string[] {
   const parts = role === "options" && !columns.includes(wanted) ? wanted.split(",") : [wanted];
   return parts.filter(Boolean).map((part) => {
-    const found = lookUp(part, columns);
+    const found = lookUp(part, columns) ?? (isColumnNumber(part) ? header[Number(part) - 1] : undefined);
     if (found) return found;
     throw new DocotError(
       `${path} has no column "${part}"; it has ${quotedList(columns.slice(0, 40))}.`,
@@ -97,21 +127,51 @@ function mappedColumns(role: Role, wanted: string, { path, columns }: Table): st
   });
 }
 
-export function chooseColumns(table: Table, mapped: Mapped = {}): Columns {
+/** A column that is empty, or the same as another, is no rival to it. */
+function rivalsFor(role: Role, names: string[], { rows }: Table): string[] {
+  const isFilled = (name: string) => rows.some((row) => !isBlank(row.get(name) ?? null));
+  const areSame = (one: string, other: string) => rows.every((row) => isDeepStrictEqual(row.get(one), row.get(other)));
+  const groups = recognised(role, names);
+  const searched = role === "question" || role === "answer" ? groups : groups.slice(0, 1);
+  const filled = searched.map((group) => group.filter(isFilled)).find((group) => group.length > 0);
+  if (!filled) return groups[0]?.slice(0, 1) ?? [];
+  return filled.filter((name, at) => !filled.slice(0, at).some((earlier) => areSame(earlier, name)));
+}
+
+function columnsByRole(table: Table, mapped: Mapped): Map<Role, string[]> {
   const { path, columns } = table;
   const chosen = new Map<Role, string[]>();
   for (const role of ROLES) if (mapped[role] !== undefined) chosen.set(role, mappedColumns(role, mapped[role], table));
   for (const role of ROLES.filter((role) => !chosen.has(role))) {
-    const taken = [...chosen.values()].flat();
+    // The right answer may be listed among the options' columns, and the options may be inside the question.
+    const sharesWithOptions = role === "answer" || role === "question";
+    const taken = [...chosen].flatMap(([other, names]) => (other === "options" && sharesWithOptions ? [] : names));
     const free = columns.filter((name) => !taken.includes(name));
-    const found = recognised(role, free);
-    if (found.length > 1)
+    const unshared = free.filter((name) => !chosen.get("options")?.includes(name));
+    const found = rivalsFor(role, recognised(role, unshared).length > 0 ? unshared : free, table);
+    const isAlpaca = role === "question" && found.map(keyOf).join() === "instruction,input";
+    if (found.length > 1 && !isAlpaca)
       throw new DocotError(
         `${path}: each of ${quotedList(found)} could be the ${role}.`,
         `Choose one with --column ${role}=NAME.`,
       );
     chosen.set(role, role === "options" && found.length === 0 ? optionSeries(free, path) : found);
   }
+  return chosen;
+}
+
+/** Columns that are sorted into right and wrong give options in an order that betrays the answer. */
+function sortOptions(listed: string[], answer: string, free: string[]): Pick<Columns, "options" | "distractors"> {
+  const isWrong = (name: string) =>
+    DISTRACTOR.test(keyOf(name)) || (keyOf(answer) === "correct" && /^(incorrect|wrong)$/.test(keyOf(name)));
+  const named = (listed.length > 0 ? listed : free).filter(isWrong);
+  const distractors = named.length === 0 && listed.includes(answer) ? listed.filter((name) => name !== answer) : named;
+  return { options: distractors.length > 0 ? [] : listed, distractors };
+}
+
+export function chooseColumns(table: Table, mapped: Mapped = {}): Columns {
+  const { path, columns } = table;
+  const chosen = columnsByRole(table, mapped);
   const one = (role: Role) => chosen.get(role)?.[0];
   const [question, answer] = [one("question"), one("answer")];
   if (!question || !answer) {
@@ -121,6 +181,20 @@ export function chooseColumns(table: Table, mapped: Mapped = {}): Columns {
       `Name it with --column ${role}=NAME.`,
     );
   }
-  const options = chosen.get("options") ?? [];
-  return { question, answer, options, id: one("id"), context: one("context"), reasoning: one("reasoning") };
+  const listed = chosen.get("options") ?? [];
+  const taken = [...chosen.values()].flat();
+  const free = columns.filter((name) => !taken.includes(name));
+  const searched = mapped.options === undefined && listed.length === 0 ? free : [];
+  const scores = [answer, ...listed, ...searched].find(holdsScores);
+  return {
+    question,
+    answer,
+    ...sortOptions(scores ? [] : listed, answer, searched),
+    scores,
+    input: chosen.get("question")?.[1],
+    aliases: free.find((name) => isAmong(ALIASES, name)),
+    id: one("id"),
+    context: one("context"),
+    reasoning: one("reasoning"),
+  };
 }

@@ -1,5 +1,6 @@
 import { DocotError } from "../../base/errors.js";
 import { quotedList } from "../../base/files/delimited.js";
+import type { BadRows } from "./bad-rows.js";
 import { LiteralError, readLiterals } from "./literal.js";
 import { isScalar, Struct, structAt, type Value } from "./table.js";
 
@@ -41,18 +42,41 @@ function rowsInside(wrapper: Struct, path: string, isHeader: HeaderTest): Value[
   return (ofItems[0] ?? all[0])?.[1] ?? [wrapper];
 }
 
-function valuesIn(text: string, path: string): Value[] {
+const faultIn = (path: string, line: number, { message }: LiteralError) =>
+  new DocotError(`${path}, line ${line}: ${message}.`, "Mend the JSON there.");
+
+/** In JSON Lines, a broken line spoils no other. */
+function valuesByLine(lines: string[], path: string, bad: BadRows): Value[] {
+  const valuesOf = (line: string, at: number) => {
+    try {
+      return readLiterals(line).map((value) => (isStruct(value) ? structAt(at + 1, value) : value));
+    } catch (error) {
+      throw error instanceof LiteralError ? faultIn(path, at + 1, error) : error;
+    }
+  };
+  return bad.keep(lines, valuesOf).flat();
+}
+
+function valuesIn(text: string, path: string, bad: BadRows): Value[] {
   try {
     return readLiterals(text);
   } catch (error) {
     if (!(error instanceof LiteralError)) throw error;
-    throw new DocotError(`${path}, line ${error.line}: ${error.message}.`, "Mend the JSON there.");
+    const lines = text.split("\n");
+    const whole = lines.filter((line) => /^\{.*\}\s*$/s.test(line)).length;
+    if (whole > 1 && whole >= lines.filter((line) => line.trim()).length / 2) return valuesByLine(lines, path, bad);
+    throw faultIn(path, error.line, error);
   }
 }
 
 /** JSON Lines, an array, or an object around one. */
-export function jsonRows(text: string, path: string, isHeader: HeaderTest): { unit: "line" | "row"; rows: Struct[] } {
-  const values = valuesIn(text, path);
+export function jsonRows(
+  text: string,
+  path: string,
+  isHeader: HeaderTest,
+  bad: BadRows,
+): { unit: "line" | "row"; rows: Struct[] } {
+  const values = valuesIn(text, path, bad);
   const [first] = values;
   let rows = values.flat();
   if (values.length === 1 && isStruct(first)) {

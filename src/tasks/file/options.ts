@@ -14,10 +14,12 @@ export const PREFIX =
   /^(?:[([](?=[a-z]))?([a-z](?= ?[)\]]|[.:](?![a-z]\.))|\d\d?(?= ?\)|[.:]\s)) ?[)\].:]\.?\s*(?=\S)/i;
 /** In "(a) only" and "(b) and (c)" the letters stand for statements in the question. */
 const AFTER_A_REFERENCE = /^(only\.?$|(and|or|,|&) ?\(\w\))/;
+export const OPTIONS_HEADING = String.raw`(?:\b(?:answer )?(?:options|choices|alternatives)(?: are)?|选项) ?[:：]`;
+const LEADING_HEADING = new RegExp(String.raw`^${OPTIONS_HEADING}\s*`, "i");
 const WRITE_A_LIST = 'Write them as a list, like ["red", "green"], one to a line, or one to a column.';
 
 /** Prefixes count only if every option has one and they run from A or 1 with no gap. */
-function withoutPrefixes(texts: string[]): Options {
+export function withoutPrefixes(texts: string[]): Options {
   const labels = texts.map((text) => text.match(PREFIX)?.[1]?.toUpperCase() ?? "");
   const labelled = [LETTERS, NUMBERS].some((all) => all.slice(0, texts.length).every((one) => labels.includes(one)));
   const bare = texts.map((text) => text.replace(PREFIX, ""));
@@ -25,7 +27,7 @@ function withoutPrefixes(texts: string[]): Options {
 }
 
 /** Splits "A) x B) y" at each next label that is written like the first. */
-function splitAtLabels(text: string, field: Field): string[] | undefined {
+export function splitAtLabels(text: string, field: Field): string[] | undefined {
   const [prefix, first = ""] = text.match(PREFIX) ?? [];
   const labels = [LETTERS, LETTERS.map((letter) => letter.toLowerCase()), NUMBERS].find(([label]) => label === first);
   if (!prefix || !labels) return undefined;
@@ -56,12 +58,12 @@ function splitText(text: string, field: Field): string[] {
   return text.split(separator === "\n" ? /\n\s*/ : separator);
 }
 
-const member = (struct: Struct, pattern: RegExp) => [...struct].find(([key]) => pattern.test(key))?.[1] ?? null;
+export const member = (struct: Struct, pattern: RegExp) => [...struct].find(([key]) => pattern.test(key))?.[1] ?? null;
 const textOf = (struct: Struct) => member(struct, /^(text|value|content)s?$/i);
 const labelOf = (struct: Struct) => member(struct, /^(label|key|letter|id)s?$/i);
 
 function partsOf(cell: Value, field: Field): { cells: Value[]; labels?: Value[] } {
-  if (isScalar(cell)) return { cells: splitText(field.text(cell), field) };
+  if (isScalar(cell)) return { cells: splitText(field.text(cell).replace(LEADING_HEADING, ""), field) };
   if (Array.isArray(cell)) {
     if (!cell.every((part) => part instanceof Struct)) return { cells: cell };
     return { cells: cell.map(textOf), labels: cell.map(labelOf) };
@@ -73,6 +75,11 @@ function partsOf(cell: Value, field: Field): { cells: Value[]; labels?: Value[] 
     throw field.error(`the keys of the options, ${excerpt(keys.join(", "))}, are not letters`, WRITE_A_LIST);
   keys.sort((one, other) => Number.parseInt(one, 36) - Number.parseInt(other, 36));
   return { cells: keys.map((key) => cell.get(key) ?? null), labels: keys };
+}
+
+export function checkOptionCount(texts: string[], field: Field): void {
+  if (texts.length < 2 || texts.length > LETTERS.length)
+    throw field.error(`the number of options is ${texts.length}`, `Give from 2 to ${LETTERS.length}.`);
 }
 
 /** A row's options, from one field that holds them all or from one field each. */
@@ -89,8 +96,7 @@ export function readOptions(fields: Field[]): Options | undefined {
   const texts = written.slice(0, written.findLastIndex(Boolean) + 1);
   const gap = texts.indexOf("");
   if (gap >= 0) throw fieldOf(gap).error(`option ${gap + 1} is empty, but a later one is not`, "Fill it in.");
-  if (texts.length < 2 || texts.length > LETTERS.length)
-    throw field.error(`the number of options is ${texts.length}`, `Give from 2 to ${LETTERS.length}.`);
+  checkOptionCount(texts, field);
 
   const options = withoutPrefixes(texts);
   const own = labels?.slice(0, texts.length).map((label) => field.text(label).toUpperCase());

@@ -1,17 +1,21 @@
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import type { Item } from "../item.js";
-import { readAnswers } from "./answers.js";
-import { chooseColumns, keyOf } from "./columns.js";
-import { readGoldAnswer } from "./gold-answer.js";
+import { type Answered, type AnswerKind, readAnswers } from "./answers.js";
+import type { BadRows } from "./bad-rows.js";
+import { type Columns, chooseColumns, keyOf } from "./columns.js";
 import { uniqueIds } from "./ids.js";
 import type { Layout } from "./layout.js";
+import { otherColumns } from "./other-columns.js";
 import { readContext, readReasoning } from "./prose.js";
-import { readTable } from "./read-table.js";
-import { Field } from "./table.js";
-import { askAbout } from "./truth-answers.js";
+import { Field, isScalar, type Struct, type Table } from "./table.js";
 
-export type { Layout } from "./layout.js";
+export interface Reading extends Layout {
+  /** Decides the order of options that have to be shuffled. Default 0. */
+  seed?: number;
+  /** The kind of answer of the items, when these rows are their demonstrations. */
+  like?: AnswerKind;
+}
 
 function readQuestion(field: Field): string {
   const question = field.text();
@@ -21,33 +25,41 @@ function readQuestion(field: Field): string {
   return question;
 }
 
-/** The items of a JSON Lines, JSON, CSV, TSV or Parquet file, in its order. */
-export async function readItems(path: string, layout: Layout = {}, { onEvent }: RunOptions = {}): Promise<Item[]> {
-  const table = await readTable(path, layout, onEvent);
-  if (table.rows.length === 0)
+/** Bad rows are counted too, so that mending one renames no other item. */
+function idsOf(table: Table, { id }: Columns): string[] {
+  const written = (row: Struct) => {
+    const field = id === undefined ? undefined : new Field(table, row, id);
+    return field && isScalar(field.cell) ? field.text() : "";
+  };
+  return uniqueIds(table.rows.map((row) => written(row) || (row.fallbackId ?? "")));
+}
+
+/** A table's items, in its order. */
+export function itemsIn(table: Table, reading: Reading, bad: BadRows, { onEvent }: RunOptions = {}): Answered {
+  const { path, rows } = table;
+  if (rows.length === 0)
     throw new DocotError(`${path} has no items.`, "Give a file with a question and an answer in each row.");
-  const columns = chooseColumns(table, layout.columns);
-  const readColumn = <T>(column: string | undefined, read: (field: Field) => T): T[] =>
-    column ? table.rows.map((row) => read(new Field(table, row, column))) : [];
-
-  const questions = readColumn(columns.question, readQuestion);
-  const golds = readColumn(columns.answer, readGoldAnswer);
-  const { answers, options, statements } = readAnswers(table, columns, golds, layout);
+  const columns = chooseColumns(table, { ...table.guessedColumns, ...reading.columns });
+  const ids = idsOf(table, columns);
   const premises = keyOf(columns.context ?? "") === "premises";
-  const contexts = readColumn(columns.context, (field) => readContext(field, premises));
-  const reasonings = readColumn(columns.reasoning, readReasoning);
-  const writtenIds = readColumn(columns.id, (field) => field.text());
+  const othersOf = otherColumns(table, columns);
 
-  return uniqueIds(table.rows.map((_, row) => writtenIds[row] ?? "")).map((id, row) => {
-    const [question = "", answer = "", context] = [questions[row], answers[row], contexts[row]];
-    const reasoning = reasonings[row] || golds[row]?.steps;
-    return {
-      id,
-      question: statements ? askAbout(question) : question,
-      answer,
-      ...(context && { context }),
-      ...(options && { options: options[row] }),
-      ...(reasoning && { reasoning }),
-    };
+  const unanswered = bad.keep(rows, (row, at) => {
+    const read = (column: string | undefined, reader: (field: Field) => string) =>
+      column ? reader(new Field(table, row, column)) : "";
+    const input = read(columns.input, (field) => field.text());
+    const question = read(columns.question, readQuestion);
+    const item: Omit<Item, "answer"> = { id: ids[at] ?? "", question: input ? `${question}\n${input}` : question };
+    const context = read(columns.context, (field) => readContext(field, premises));
+    const reasoning = read(columns.reasoning, readReasoning);
+    const others = othersOf(row, item.id);
+    if (context) item.context = context;
+    if (reasoning) item.reasoning = reasoning;
+    if (others) item.columns = others;
+    return { row, item };
   });
+  const { seed = 0, like } = reading;
+  const answered = readAnswers(unanswered, { table, columns, layout: reading, bad, seed, like });
+  for (const message of bad.notices(path, answered.items.length)) onEvent?.({ type: "notice", message });
+  return answered;
 }

@@ -1,46 +1,153 @@
+import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { readBytes } from "../../base/files/bytes.js";
-import { parseDelimited } from "../../base/files/delimited.js";
+import { NoHeader, parseDelimited, parseHeaderless, quotedList } from "../../base/files/delimited.js";
 import { decodeText } from "../../base/files/text.js";
-import { hasQuestionAndAnswer, headerRemedy } from "./columns.js";
+import { BadRows } from "./bad-rows.js";
+import { hasQuestionAndAnswer, headerRemedy, holdsScores } from "./columns.js";
+import { cellText, type GridRow, isChoiceRow, numberedTable } from "./grid.js";
 import { jsonRows } from "./json-rows.js";
 import type { Layout } from "./layout.js";
 import { isBlank, Struct, structAt, type Table } from "./table.js";
 
 const ENCODING_REMEDY = "give the file's encoding, as in --encoding windows-1250, or save it as UTF-8";
+const ROWS_SEARCHED_FOR_HEADER = 100;
+
+/** A file or a sheet, with the rows that were left out in reading it. */
+export interface Part {
+  table: Table;
+  bad: BadRows;
+  sheet?: string;
+}
 
 /** An object's members become columns too, named as in "question.stem". */
 function tableOf(path: string, unit: Table["unit"], all: Struct[]): Table {
+  // A line's number tells nothing where rows share it, as in JSON that is written on one line.
+  const shareLines = all.some((row, at) => row.position === all[at - 1]?.position);
+  if (shareLines) for (const [at, row] of all.entries()) row.position = at + 1;
   const rows = all.filter((row) => ![...row.values()].every(isBlank));
-  const columns = new Set<string>();
+  const expands = new Map<string, boolean>();
   for (const row of rows) {
     // The loop also meets the entries that it adds, and so goes down every level.
     for (const [name, cell] of row) {
-      columns.add(name);
-      if (cell instanceof Struct) for (const [key, part] of cell) row.set(`${name}.${key}`, part);
+      if (!expands.has(name)) expands.set(name, !holdsScores(name));
+      if (cell instanceof Struct && expands.get(name)) for (const [key, part] of cell) row.set(`${name}.${key}`, part);
     }
   }
-  return { path, unit, columns: [...columns], rows };
+  return { path, unit: shareLines ? "row" : unit, columns: [...expands.keys()], rows };
 }
 
 /** Text copied from a chat comes in a Markdown fence. Its first line stays, empty, to keep the lines' numbers. */
 const unfenced = (text: string) => text.match(/^```\w*(\n.*)\n```\s*$/s)?.[1] ?? text;
 
-/** The content tells the format, since names mislead: LogiQA's JSON Lines are in a .txt file. */
-export async function readTable(path: string, layout: Layout, onEvent?: RunOptions["onEvent"]): Promise<Table> {
-  const { columns: mapped = {}, encoding } = layout;
-  const bytes = readBytes(path);
-  if (bytes.toString("latin1", 0, 4) === "PAR1") {
-    const { parquetRows } = await import("./parquet-rows.js");
-    return tableOf(path, "row", await parquetRows(bytes, path));
+/** Reads one file. The content tells the format, since names mislead: LogiQA's JSON Lines are in a .txt file. */
+class TableReader {
+  readonly #mapped: NonNullable<Layout["columns"]>;
+
+  constructor(
+    private readonly path: string,
+    private readonly layout: Layout,
+    private readonly onEvent: RunOptions["onEvent"],
+  ) {
+    this.#mapped = layout.columns ?? {};
   }
-  const text = unfenced(decodeText(bytes, path, { encoding, onEvent, remedy: ENCODING_REMEDY }));
-  const isHeader = (names: string[]) => hasQuestionAndAnswer(names, mapped);
-  if (/^\s*(?:\{|\[\s*[{[\]])/.test(text) || (/\.(nd)?jsonl?(\.gz)?$/i.test(path) && /^\s*[{[]/m.test(text))) {
-    const { unit, rows } = jsonRows(text, path, isHeader);
-    return tableOf(path, unit, rows);
+
+  async read(): Promise<Part[]> {
+    const { path, layout, onEvent } = this;
+    const bytes = readBytes(path);
+    const magic = bytes.toString("latin1", 0, 4);
+    if (magic === "PK\x03\x04") return this.#sheets(bytes);
+    const bad = new BadRows(layout.skipBadRows);
+    if (magic === "PAR1") {
+      const { parquetRows } = await import("./parquet-rows.js");
+      return [{ bad, table: tableOf(path, "row", await parquetRows(bytes, path)) }];
+    }
+    const text = unfenced(decodeText(bytes, path, { encoding: layout.encoding, onEvent, remedy: ENCODING_REMEDY }));
+    const isJson =
+      /^\s*(?:\{|\[\s*[{[\]])/.test(text) || (/\.(nd)?jsonl?(\.gz)?$/i.test(path) && /^\s*[{[]/m.test(text));
+    if (!isJson) return [{ bad, table: this.#delimited(text, bad) }];
+    const { unit, rows } = jsonRows(text, path, this.#isHeader, bad);
+    return [{ bad, table: tableOf(path, unit, rows) }];
   }
-  const { columns, delimiter, rows } = parseDelimited(text, path, isHeader, headerRemedy(mapped));
-  const structs = rows.map(({ line, values }) => structAt(line, Object.entries(values)));
-  return { path, unit: "line", columns, rows: structs, commaLikely: delimiter !== "," };
+
+  /** An item's options may be words such as "input" and "output". */
+  readonly #isHeader = (names: string[]) => hasQuestionAndAnswer(names, this.#mapped) && !isChoiceRow(names);
+
+  #delimited(text: string, bad: BadRows): Table {
+    const { path } = this;
+    try {
+      const { rows, delimiter, ...names } = parseDelimited(
+        text,
+        path,
+        this.#isHeader,
+        headerRemedy(this.#mapped),
+        bad.add,
+      );
+      const structs = rows.map(({ line, values }) => structAt(line, Object.entries(values)));
+      return { path, unit: "line", ...names, rows: structs, commaLikely: delimiter !== "," };
+    } catch (error) {
+      const grid = error instanceof NoHeader ? parseHeaderless(text, path) : undefined;
+      const table = grid && this.#numbered(grid.rows, { path, unit: "line", commaLikely: grid.delimiter !== "," }, bad);
+      if (table) return table;
+      throw error;
+    }
+  }
+
+  #numbered(rows: GridRow[], place: Pick<Table, "path" | "unit" | "commaLikely">, bad: BadRows): Table | undefined {
+    const found = numberedTable(rows, place, this.#mapped);
+    if (!found) return undefined;
+    this.onEvent?.({ type: "notice", message: found.notice });
+    for (const { line } of found.tooLong) {
+      const problem = `${place.path}, ${place.unit} ${line}: the row has more cells than the first.`;
+      bad.add(new DocotError(problem, "Put double quotes around any cell that holds the delimiter."));
+    }
+    return found.table;
+  }
+
+  #headed(path: string, rows: GridRow[]): Table | undefined {
+    const start = rows.slice(0, ROWS_SEARCHED_FOR_HEADER).findIndex(({ cells }) => this.#isHeader(cells.map(cellText)));
+    const header = rows[start]?.cells.map(cellText);
+    if (!header) return undefined;
+    const twice = header.find((name, at) => name && header.indexOf(name) !== at);
+    if (twice) throw new DocotError(`${path}: two columns are called "${twice}".`, "Rename one of them.");
+    const structOf = ({ line, cells }: GridRow) =>
+      structAt(
+        line,
+        header.flatMap((name, at) => (name ? [[name, cells[at] ?? null] as const] : [])),
+      );
+    return { ...tableOf(path, "row", rows.slice(start + 1).map(structOf)), header };
+  }
+
+  /** Sheets with no items, such as one of notes, are passed over. */
+  async #sheets(bytes: Buffer): Promise<Part[]> {
+    const all = await (await import("./workbook-rows.js")).workbookSheets(bytes, this.path);
+    const sheets = all.filter(({ rows }) => rows.length > 0);
+    const partsBy = (read: (path: string, rows: GridRow[], bad: BadRows) => Table | undefined) =>
+      sheets.flatMap(({ name, rows }) => {
+        const bad = new BadRows(this.layout.skipBadRows);
+        const table = read(sheets.length > 1 ? `${this.path}, sheet "${name}"` : this.path, rows, bad);
+        return table?.rows.length ? [{ table, bad, sheet: name }] : [];
+      });
+    const headed = partsBy((path, rows) => this.#headed(path, rows));
+    const parts =
+      headed.length > 0 ? headed : partsBy((path, rows, bad) => this.#numbered(rows, { path, unit: "row" }, bad));
+    const passed = sheets.map(({ name }) => name).filter((name) => !parts.some(({ sheet }) => sheet === name));
+    if (parts.length === 0) {
+      const first = sheets[0]?.rows
+        .map(({ cells }) => cells.map(cellText).filter(Boolean))
+        .find((row) => row.length > 1);
+      const found = first ? `; its first row has ${quotedList(first.map((cell) => cell.slice(0, 40)))}` : "";
+      throw new DocotError(
+        `${this.path} has no items under a header with the columns needed${found}.`,
+        headerRemedy(this.#mapped),
+      );
+    }
+    if (passed.length > 0)
+      this.onEvent?.({ type: "notice", message: `${this.path}: found no items in the sheets ${quotedList(passed)}.` });
+    return parts;
+  }
 }
+
+/** The table in a JSON Lines, JSON, CSV, TSV or Parquet file, or those in a workbook. */
+export const readParts = (path: string, layout: Layout, onEvent?: RunOptions["onEvent"]): Promise<Part[]> =>
+  new TableReader(path, layout, onEvent).read();

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { DocotError } from "../../base/errors.js";
 import { LIMITS } from "../../base/limits.js";
+import type { Layout } from "./layout.js";
 
 /** A value stored as a number, not as text. It is kept as digits, since a double holds only 15 of them. */
 export class Numeral {
@@ -10,6 +11,10 @@ export class Numeral {
 export class Struct extends Map<string, Value> {
   /** The line where it starts or, in Parquet, the row. */
   position = 0;
+  /** Its own file, in a table that joins several. */
+  source?: Pick<Table, "path" | "unit">;
+  /** Its id if it has none of its own. Default: its number. */
+  fallbackId?: string;
 }
 
 export type Value = string | Numeral | Value[] | Struct | null;
@@ -19,6 +24,10 @@ export interface Table {
   path: string;
   unit: "line" | "row";
   columns: string[];
+  /** The columns as a spreadsheet numbers them, if that counts some with no name. */
+  header?: string[];
+  /** What the columns of a file with no header are taken for. */
+  guessedColumns?: Layout["columns"];
   rows: Struct[];
   /** Where the comma is the decimal mark, spreadsheets part cells with semicolons or tabs. */
   commaLikely?: boolean;
@@ -42,7 +51,7 @@ export class Field {
   constructor(
     private readonly table: Table,
     private readonly row: Struct,
-    private readonly column: string,
+    readonly column: string,
   ) {}
 
   get cell(): Value {
@@ -50,7 +59,7 @@ export class Field {
   }
 
   error(problem: string, remedy: string): DocotError {
-    const { path, unit } = this.table;
+    const { path, unit } = this.row.source ?? this.table;
     return new DocotError(`${path}, ${unit} ${this.row.position}, field "${this.column}": ${problem}.`, remedy);
   }
 

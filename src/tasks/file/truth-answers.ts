@@ -1,7 +1,4 @@
 import { folded } from "./choice-answers.js";
-import type { GoldAnswer } from "./gold-answer.js";
-import { LETTERS } from "./options.js";
-import { excerpt } from "./table.js";
 
 const FOLIO_OPTIONS = ["True", "False", "Uncertain"];
 const OPTION_SETS = [
@@ -16,24 +13,19 @@ const OPTION_SETS = [
 export const askAbout = (conclusion: string) =>
   `Based on the above information, is the following statement true, false, or uncertain? ${conclusion}`;
 
-/** If most answers are words such as true or yes, the options that they imply, and each answer's letter among those. */
-export function truthAnswers(
-  golds: GoldAnswer[],
-  folio: boolean,
-): { options: string[]; answers: string[] } | undefined {
-  const words = golds.map(({ text }) => folded(text)).map((word) => (folio && word === "unknown" ? "uncertain" : word));
+/** Yes and No in their usual order, if the options are just such words. */
+export const usualOrder = (texts: string[]) =>
+  OPTION_SETS.find((set) => set.length === texts.length && set.every((word) => texts.includes(word)));
+
+/** If most answers are words such as true or yes, the options that they imply, and each answer's place among those. */
+export function truthOptions(golds: string[], folio: boolean): { options: string[]; indexes: number[] } | undefined {
+  const words = golds.map(folded).map((word) => (folio && word === "unknown" ? "uncertain" : word));
   const [best] = (folio ? [FOLIO_OPTIONS] : OPTION_SETS)
     .map((options) => {
       const known = options.map(folded);
-      const answers = words.map((word) => LETTERS[known.indexOf(word)] ?? "");
-      return { options, answers, fits: answers.filter(Boolean).length };
+      const indexes = words.map((word) => known.indexOf(word));
+      return { options, indexes, fits: indexes.filter((index) => index >= 0).length };
     })
     .sort((one, other) => other.fits - one.fits);
-  if (!best || best.fits < golds.length / 2) return undefined;
-  const misfit = golds[best.answers.indexOf("")];
-  if (!misfit) return best;
-  throw misfit.field.error(
-    `${excerpt(misfit.text)} is none of ${best.options.join(", ")}, as other answers are`,
-    "Write all answers one way, or give each item its options.",
-  );
+  return best && best.fits >= golds.length / 2 ? best : undefined;
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { datasetItems } from "../../../src/tasks/datasets/items.js";
-import { readItems } from "../../../src/tasks/file/read-items.js";
 import { upstreamFile, useDatasets } from "../../support/datasets.js";
+import { readItems } from "../../support/items.js";
 
 const ofRow = {
   gsm8k: ({ answer }) => answer.split("#### ")[1].replaceAll(",", ""),

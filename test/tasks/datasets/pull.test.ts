@@ -100,5 +100,5 @@ test("a wrong place or name is refused", async () => {
   truncateSync(join(from, "test.txt"), 2 ** 32);
   await expect(pullDataset("logiqa", { from })).rejects.toThrow("test.txt is not the pinned file");
   await expect(pullDataset("logiqa", { from: join(from, "none") })).rejects.toThrow("no file or folder");
-  await expect(pullDataset("mmlu", { from })).rejects.toThrow("gsm8k, proofwriter, folio, logiqa");
+  await expect(pullDataset("drop", { from })).rejects.toThrow("gsm8k, proofwriter, folio, logiqa");
 });

@@ -9,7 +9,7 @@ const MAPPED = { id: "nr", question: "Frage", answer: "LÖSUNG", options: "x, y"
 test("usual names are recognised in any spelling", async () => {
   const content = "Question ID,Passage,PROBLEM,Correct Answer (number),Solution,Notes\n7,c,q,12,r,n";
   expect(await itemsOf("a.csv", content)).toEqual([
-    { id: "7", context: "c", question: "q", answer: "12", reasoning: "r" },
+    { id: "7", context: "c", question: "q", answer: "12", reasoning: "r", columns: { Notes: "n" } },
   ]);
 });
 
@@ -19,7 +19,7 @@ test("columns can be mapped, to a member of an object too, or left out", async (
   ]);
   const columns = { answer: "meta.sum", options: "" };
   expect(await itemsOfRows([{ a: 5, b: 7, meta: { sum: 12 } }], { columns })).toEqual([
-    { id: "1", question: "q", answer: "12" },
+    { id: "1", question: "q", answer: "12", columns: { a: "5", b: "7" } },
   ]);
 });
 

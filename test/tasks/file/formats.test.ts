@@ -90,7 +90,7 @@ test.each([
   ["a.xlsx", "PK\x03\x04", /workbook/],
   ["a.parquet", "PAR1 cut short", /Cannot read .*a.parquet as Parquet/],
   ["a.jsonl", `${jsonLines(ROWS)}{"question": "q", "ans`, /line 3: expected a name in quotes/],
-  ["a.jsonl", `{"question": "q", "answer": 1\n${jsonLines(ROWS)}`, /line 1: "," or "}" is missing/],
+  ["a.jsonl", `{"question": "q", "answer": 1\n${jsonLines(ROWS)}`, /line 1: expected "," or "}".*--skip-bad-rows/],
   ["a.jsonl", '{"question": "q", "answer": 1,200}', /line 1: expected ":"/],
   ["a.jsonl", '{"question": "q", "answer": 1, "answer": 2}', /line 1: "answer" is given twice/],
   ["a.json", JSON.stringify([...ROWS, { answer: 1 }], null, 1), /line 10, field "question": the question is missing/],

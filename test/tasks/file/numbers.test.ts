@@ -25,7 +25,7 @@ test.each([
 
 test.each([
   ...["Paris", "5 million", "$5m", "5k", "2x", "2 pi", "3 or 4", "3 4", "10²", "1½", "1/0", "3:30", "1,2,3", "(7)"].map(
-    (one) => [one, /cannot score free-text answers/],
+    (one) => [one, /is not a number.*--answers text/],
   ),
   ["02-Jan", /is a date/],
   ["1/2/2024", /is a date/],
@@ -39,7 +39,9 @@ test.each([
   ["1.200", /could be 1.2 or 1200.*--decimal comma/],
   ["1,5", /--decimal comma/],
 ])("%j is refused", async (written, message) => {
-  await expect(read(["12", written])).rejects.toThrow(new RegExp(`a.csv, line 3, field "answer": .*${message.source}`));
+  await expect(read(["12", written, "13"])).rejects.toThrow(
+    new RegExp(`a.csv, line 3, field "answer": .*${message.source}`),
+  );
 });
 
 test("long numbers that end in zeros pass if they are round, or if others show all their digits", async () => {
