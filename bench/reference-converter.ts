@@ -10,8 +10,7 @@ import { cachePath } from "../src/base/home.js";
 import { download } from "../src/base/hub/snapshot.js";
 import { packageFile } from "../src/base/installation.js";
 import { chatFrame } from "../src/engines/chat-frame.js";
-import { openRuntime, type Runtime } from "../src/engines/llama/runtime.js";
-import { Vocabulary } from "../src/engines/llama/vocabulary.js";
+import { openVocabulary } from "../src/engines/llama/vocabulary.js";
 import { readConfig } from "../src/engines/models/convert/config.js";
 import { convertCheckpoint } from "../src/engines/models/convert/convert.js";
 import { QUANTS, type Quant } from "../src/engines/models/convert/quantise.js";
@@ -101,11 +100,7 @@ function report(line: string, isFault: boolean) {
   if (isFault) process.exitCode = 1;
 }
 
-async function check(
-  { name, folder, output }: Checkpoint & { output: string },
-  messages: string[],
-  { loadModel }: Runtime,
-) {
+async function check({ name, folder, output }: Checkpoint & { output: string }, messages: string[]) {
   console.log(name);
   const ourFile = (quant: Quant) => join(work, `ours.${quant}.gguf`);
   const brief = (value: unknown) => (JSON.stringify(value) ?? "none").slice(0, 40);
@@ -125,10 +120,10 @@ async function check(
   }
 
   const expected = JSON.parse(readFileSync(`${output}.json`, "utf8"));
-  const model = await loadModel({ modelPath: ourFile("F16") });
-  const vocabulary = new Vocabulary(model);
+  const { vocabulary, close } = openVocabulary(ourFile("F16"));
+  const [bos] = vocabulary.tokenizeText(vocabulary.template?.bos ?? "", true);
   const frame = chatFrame(vocabulary, name);
-  const withoutBos = (ids: number[]) => ids.slice(ids[0] === model.tokens.bos ? 1 : 0).join();
+  const withoutBos = (ids: number[]) => ids.slice(ids[0] === bos ? 1 : 0).join();
   const wrong = messages.filter(
     (message, index) =>
       withoutBos(vocabulary.tokenize({ ...frame, message, prefill: PREFILL })) !== withoutBos(expected.tokens[index]),
@@ -137,9 +132,9 @@ async function check(
     `tokens: ${messages.length - wrong.length} of ${messages.length} prompts identical ${wrong.map(brief)}`,
     wrong.length > 0,
   );
-  const error = relativeError(await lastLogits(model, TOKENS), expected.logits);
+  const error = relativeError(lastLogits(ourFile("F16"), TOKENS), expected.logits);
   report(`logits: off by at most ${error.toFixed(4)} of their standard deviation`, !(error < LOGIT_TOLERANCE));
-  await model.dispose();
+  close();
 }
 
 try {
@@ -155,9 +150,7 @@ try {
   });
   writeFileSync(join(work, "job.json"), JSON.stringify({ source, cases, quants: QUANTS, tokens: TOKENS }));
   execute(python, [script, join(work, "job.json")]);
-  const runtime = await openRuntime("cpu");
-  for (const each of cases) await check(each, messages, runtime);
-  await runtime.llama.dispose();
+  for (const each of cases) await check(each, messages);
 } finally {
   rmSync(work, { recursive: true });
 }

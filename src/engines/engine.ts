@@ -100,6 +100,10 @@ export interface Usage {
 export interface Passes {
   prefillSeconds: number;
   decodeSeconds: number;
+  /** Forward passes of either kind. */
+  count: number;
+  /** Tokens in all of them, padding included. */
+  rows: number;
   /** Replies under way, summed over the decoding passes. */
   busySequences: number;
   /** The replies that those passes had room for. */
@@ -125,8 +129,6 @@ export interface Engine {
   readonly forks?: boolean;
   /** It is built to give the same reply to the same request, whatever else it is doing. */
   readonly exact?: boolean;
-  /** Tells of a request that is likely to come, so that workers with nothing else to do can ready its prefix. */
-  anticipate?(request: Request, routing: Routing): void;
   /** A request that fails resolves as `failed`. It rejects only if the engine is closed or can no longer work. */
   complete(request: Request, routing: Routing): Promise<Completion>;
   /** Drops unfinished requests. Safe to call twice. */

@@ -6,12 +6,12 @@ import { cachePath } from "../base/home.js";
 import { hubToken } from "../base/hub/access.js";
 import { DOCOT_VERSION } from "../base/installation.js";
 import { availableMemory, describeHardware } from "../base/machine.js";
-import type { BackendFacts } from "../engines/llama/backend.js";
+import type { BackendFacts } from "../engines/llama/describe-backend.js";
 import { isOnnxInstalled } from "../engines/onnx/library.js";
 
 /** What llama.cpp would run on, or why it cannot be loaded. */
 export const llamaBackend = (): Promise<BackendFacts | { error: string }> =>
-  import("../engines/llama/backend.js")
+  import("../engines/llama/describe-backend.js")
     .then(({ describeBackend }) => describeBackend())
     .catch((error) => ({ error: messageOf(error) }));
 

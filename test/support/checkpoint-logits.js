@@ -1,13 +1,22 @@
+import { openLibrary } from "../../src/engines/llama/binding/library.js";
+import { loadModel } from "../../src/engines/llama/binding/load.js";
+import { openHardware } from "../../src/engines/llama/hardware.js";
+import { ModelRunner } from "../../src/engines/llama/runner.js";
+
+const LAYOUT = { shared: false, keepsOrder: false, cells: 256, ids: 1 };
+const CONTEXT = { ...LAYOUT, sequenceIds: 1, batchSize: 256, threads: 1, gpuLayers: 0, flashAttention: false };
+let hardware;
+
 /** What llama.cpp predicts after the tokens, by token id. */
-export async function lastLogits(model, tokens) {
-  const context = await model.createContext({ contextSize: 256, threads: 1, flashAttention: false });
-  try {
-    const input = [...tokens.slice(0, -1), [tokens.at(-1), { generateNext: { logits: true } }]];
-    const { logits } = (await context.getSequence().controlledEvaluate(input)).at(-1).next;
-    return Array.from({ length: logits.size }, (_, token) => logits.get(token));
-  } finally {
-    await context.dispose();
-  }
+export function lastLogits(path, tokens) {
+  hardware ??= openHardware("cpu");
+  const library = openLibrary(hardware.backend);
+  const model = loadModel(library, path, { n_gpu_layers: 0 });
+  const runner = new ModelRunner(library, model, { ...CONTEXT, cacheType: "F16" }, LAYOUT);
+  const run = (part) => runner.run({ changes: [], runs: [{ sequence: 0, ...part }] });
+  run({ start: 0, tokens: tokens.slice(0, -1) });
+  const [{ logits }] = run({ start: tokens.length - 1, tokens: tokens.slice(-1), logits: true, feeds: true });
+  return Array.from(logits);
 }
 
 /** The largest difference, in standard deviations of the expected values. */

@@ -5,9 +5,10 @@ import { packageFile } from "../../src/base/installation.js";
 import { openLlamaEngine } from "../../src/engines/llama/engine.js";
 import { useEmptyCache } from "./folders.js";
 
-/** The real engine and hosts, on the machine that scripted-llama-worker.js makes up. */
-export async function openScripted(machine, options = {}, { env = {}, signal = undefined } = {}) {
+/** The real engine and processes, on the machine that scripted-llama-worker.js makes up. */
+export async function openScripted(machine, options = {}, { env = {}, signal = undefined, onPath = (_) => {} } = {}) {
   const path = join(useEmptyCache(), "machine.json");
+  onPath(path);
   writeFileSync(path, JSON.stringify(machine));
   const variables = {
     SCRIPTED_MACHINE: path,
@@ -25,15 +26,19 @@ export async function openScripted(machine, options = {}, { env = {}, signal = u
     {
       script: packageFile("test/support/scripted-llama-worker.js"),
       mayHaveGpu: () => "gpus" in machine,
-      openTokenizer: async () => ({ tokenize: (text) => [...Buffer.from(text)], dispose: async () => {} }),
+      isInstalled: (backend) => backend === machine.backend,
+      openVocabulary: () => ({
+        vocabulary: { template: null, tokenize: ({ message }) => [...Buffer.from(message)] },
+        close() {},
+      }),
     },
   );
   onTestFinished(() => engine.close());
 
   let groups = 0;
-  async function ask(message = "?", maxTokens = 1, prefixEnd = 0) {
+  async function ask(message = "?", maxTokens = 1) {
     const prompt = { before: "", message, after: "", prefill: "" };
-    const result = await engine.complete({ prompt, maxTokens, stop: [] }, { group: `${groups++}`, prefixEnd });
+    const result = await engine.complete({ prompt, maxTokens, stop: [] }, { group: `${groups++}`, prefixEnd: 0 });
     return result.status === "complete" ? JSON.parse(result.reply) : result;
   }
   return { engine, ask, notices, path };

@@ -1,126 +1,127 @@
 import { messageOf } from "../../base/errors.js";
-import { emptyReport, type Job, type Result, type StepReport } from "../local/messages.js";
-import { ANY_ROWS } from "../local/rows.js";
+import type { Completion } from "../engine.js";
+import { greedy } from "../local/greedy.js";
+import { emptyReport, type Job, type StepReport } from "../local/messages.js";
+import { type Generation, replyEnd } from "../local/reply-end.js";
 import { stopRule } from "../stop.js";
-import { Decoder, type DecoderConfig } from "./decoder.js";
-import { prefillPasses } from "./passes.js";
-import { type Admission, cheapestToMove, nextAdmission, nextMove } from "./scheduler.js";
-import { type Sequences, Slot } from "./slot.js";
+import type { ModelRunner, Output } from "./runner.js";
+import { Scheduler, type SchedulerConfig, type Task } from "./scheduler/scheduler.js";
+import type { Vocabulary } from "./vocabulary.js";
 
-export interface BatcherConfig extends DecoderConfig {
-  batchSize: number;
-  /** Hybrid and recurrent models cannot drop the end of their state, so they get no padding in prefill. */
-  canRewind: boolean;
-  /** Where states pass through when copied. Without it none are. */
-  copyFile?: string;
-  minCopyTokens: number;
+export interface BatcherConfig extends SchedulerConfig {
+  /** The most prompt and reply tokens that a sequence can hold. */
+  room: number;
 }
 
-/** Continuous batching: each step admits one job if a slot is free, and otherwise decodes. */
-export class Batcher {
-  readonly #sequences: Sequences;
-  readonly #config: BatcherConfig;
-  readonly #slots: Slot[];
-  readonly #waiting: Job[] = [];
-  readonly #decoder: Decoder;
-  #copyFile: string | undefined;
-  #report: StepReport = emptyReport();
+interface Reply extends Task, Generation {
+  text: string;
+  /** It holds back the bytes of a character that is not yet whole. */
+  decoder: InstanceType<typeof TextDecoder>;
+}
 
-  constructor(sequences: Sequences, config: BatcherConfig) {
-    this.#sequences = sequences;
+function replyTo(job: Job): Reply {
+  const { tokens, reusable, commonLength, group, maxTokens, stop } = job;
+  return {
+    job,
+    tokens: [...tokens],
+    promptLength: tokens.length,
+    reusable,
+    commonLength,
+    group,
+    maxTokens,
+    // Arms that only give an answer stop by another rule than those that reason.
+    kind: JSON.stringify([maxTokens, stop]),
+    reply: [],
+    stop: stopRule(stop),
+    text: "",
+    decoder: new TextDecoder("utf-8", { ignoreBOM: true }),
+  };
+}
+
+/** Continuous batching: schedule a pass, run it, and record the tokens that it gives. */
+export class Batcher {
+  readonly #runner: Pick<ModelRunner, "run">;
+  readonly #vocabulary: Pick<Vocabulary, "piece" | "isEnd">;
+  readonly #config: BatcherConfig;
+  readonly #scheduler: Scheduler<Reply>;
+  #widest = 0;
+
+  constructor(
+    runner: Pick<ModelRunner, "run">,
+    vocabulary: Pick<Vocabulary, "piece" | "isEnd">,
+    config: BatcherConfig,
+  ) {
+    this.#runner = runner;
+    this.#vocabulary = vocabulary;
     this.#config = config;
-    this.#decoder = new Decoder(sequences, config);
-    this.#copyFile = config.copyFile;
-    this.#slots = Array.from({ length: sequences.count }, () => new Slot());
+    this.#scheduler = new Scheduler(config);
   }
 
   get idle(): boolean {
-    return this.#waiting.length === 0 && !this.#slots.some((slot) => slot.busy);
+    return this.#scheduler.idle;
   }
 
-  add(jobs: Job[]): void {
-    this.#waiting.push(...jobs);
+  add(jobs: Job[], answered: number): void {
+    this.#scheduler.add(jobs.map(replyTo), answered);
   }
 
-  giveBack(most: number): number[] {
-    const jobs = cheapestToMove(this.#slots, this.#waiting).slice(0, most);
-    for (const job of jobs) this.#waiting.splice(this.#waiting.indexOf(job), 1);
-    return jobs.map(({ id }) => id);
+  /** Admitting is a step of its own, so that a job is known to be under way before it can cause a crash. */
+  step(): StepReport {
+    const report = emptyReport();
+    for (const { task, reused } of this.#scheduler.admit()) {
+      report.admitted.push(task.job.id);
+      if (task.reply.length === 0) report.usage.reusedTokens += reused;
+    }
+    if (report.admitted.length === 0 && this.#scheduler.running > 0) this.#pass(report);
+    return report;
   }
 
-  async step(): Promise<StepReport> {
-    this.#report = emptyReport();
-    const { mostBusy, minCopyTokens } = this.#config;
-    const waiting = this.#slots.filter((slot) => slot.busy).length < mostBusy ? this.#waiting : [];
-    const admission = nextAdmission(this.#slots, waiting, this.#copyFile ? minCopyTokens : Infinity);
-    const move = this.#copyFile ? nextMove(this.#slots) : undefined;
+  #pass(report: StepReport): void {
+    const scheduler = this.#scheduler;
     const start = performance.now();
-    if (admission) await this.#admit(admission);
-    else if (move) await this.#move(move.from, move.to);
-    else this.#report = await this.#decoder.pass(this.#slots);
+    const pass = scheduler.nextPass();
+    this.#widest = Math.max(this.#widest, scheduler.running);
+    if (scheduler.shortOfCells && pass.kind === "decode") report.cacheHoldsOnly = this.#widest;
+    const batch = { busySequences: scheduler.running, offeredSequences: this.#config.sequences };
+    const outputs = this.#runner.run(pass);
+    for (const [index, { feeds }] of pass.runs.entries())
+      if (feeds) this.#record(feeds, outputs[index] as Output, report);
+
     const seconds = (performance.now() - start) / 1000;
-    return {
-      ...this.#report,
-      passes: { [admission ? "prefillSeconds" : "decodeSeconds"]: seconds, ...this.#report.passes },
+    const rows = pass.runs.reduce((sum, { tokens }) => sum + tokens.length, 0);
+    const isPrefill = pass.kind === "prefill";
+    // A decoding pass also carries prompts' last tokens. Those that give a first token are counted with it.
+    report.usage.evaluatedTokens += isPrefill ? rows : batch.busySequences - report.usage.generatedTokens;
+    report.usage.evaluatedTokens += report.started.length;
+    report.passes = {
+      count: 1,
+      rows,
+      ...(isPrefill ? { prefillSeconds: seconds } : { decodeSeconds: seconds, ...batch }),
     };
   }
 
-  #slot(index: number): Slot {
-    return this.#slots[index] as Slot;
-  }
-
-  async #admit({ job, slot: index, copy, reused }: Admission<Job>): Promise<void> {
-    // After a failed copy the job still waits, and the next step places it without one.
-    if (copy && !(await this.#copy(copy, index))) return;
-    this.#waiting.splice(this.#waiting.indexOf(job), 1);
-
-    const { rule, batchSize, canRewind } = this.#config;
-    const slot = this.#slot(index);
-    // A prompt's last token is always decoded, like the reply that follows it.
-    const tokens = job.kind === "reply" ? job.tokens.slice(0, -1) : job.tokens;
-    slot.prefilled = [];
+  #record(reply: Reply, output: Output, report: StepReport): void {
+    if (reply.reply.length === 0) report.started.push(reply.job.id);
+    report.usage.generatedTokens++;
+    let result: Completion | undefined;
     try {
-      for (const pass of prefillPasses(tokens, reused, batchSize, canRewind ? rule.prefill : ANY_ROWS)) {
-        await this.#sequences.rewind(index, pass.start);
-        await this.#sequences.prefill(index, pass.tokens);
-        this.#report.usage.evaluatedTokens += pass.tokens.length;
-      }
-      await this.#sequences.rewind(index, tokens.length);
-      slot.prefilled = canRewind ? tokens : [];
-      this.#report.usage.reusedTokens += reused;
-      if (job.kind === "reply") {
-        slot.generation = { job, reply: [], stop: stopRule(job.stop) };
-      } else {
-        await this.#sequences.save(index, job.file);
-        this.#finish(job, { status: "saved" });
-      }
+      result = this.#accept(reply, "token" in output ? output.token : greedy(output.logits));
     } catch (error) {
-      this.#finish(job, { status: "failed", reason: messageOf(error) });
+      result = { status: "failed", reason: messageOf(error) };
     }
+    if (!result) return;
+    this.#scheduler.finish(reply);
+    report.finished.push({ id: reply.job.id, result });
   }
 
-  async #copy(from: { slot: number } | { file: string }, to: number): Promise<boolean> {
-    const file = "file" in from ? from.file : (this.#copyFile as string);
-    try {
-      if ("slot" in from) await this.#sequences.save(from.slot, file);
-      this.#slot(to).prefilled = [];
-      await this.#sequences.load(to, file);
-      return true;
-    } catch (error) {
-      this.#copyFile = undefined;
-      this.#report.copyFailure = messageOf(error);
-      return false;
+  #accept(reply: Reply, token: number): Completion | undefined {
+    const ended = this.#vocabulary.isEnd(token);
+    if (!ended) {
+      reply.reply.push(token);
+      reply.tokens.push(token);
+      reply.text += reply.decoder.decode(this.#vocabulary.piece(token), { stream: true });
     }
-  }
-
-  async #move(from: number, to: number): Promise<void> {
-    if (!(await this.#copy({ slot: from }, to))) return;
-    const source = this.#slot(from);
-    Object.assign(this.#slot(to), source);
-    source.generation = undefined;
-  }
-
-  #finish({ id }: Job, result: Result): void {
-    this.#report.finished.push({ id, result });
+    if (ended || reply.reply.length >= reply.maxTokens) reply.text += reply.decoder.decode();
+    return replyEnd(reply, reply.text, ended, this.#config.room);
   }
 }

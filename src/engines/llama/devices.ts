@@ -1,4 +1,4 @@
-import type { Hardware } from "./inspect.js";
+import type { Hardware } from "./hardware.js";
 
 const VARIABLES: Record<string, string> = { cuda: "CUDA_VISIBLE_DEVICES", vulkan: "GGML_VK_VISIBLE_DEVICES" };
 // Vulkan's numbers also count software renderers and second drivers, which llama.cpp leaves out of its own list.

@@ -1,35 +1,58 @@
-import { join } from "node:path";
 import type { RunOptions } from "../../base/events.js";
-import { packageFile } from "../../base/installation.js";
-import { availableMemory, mayHaveGpu } from "../../base/machine.js";
-import type { Engine, EngineOptions } from "../engine.js";
-import { Dispatcher } from "../local/dispatcher.js";
-import { Heads } from "../local/heads.js";
-import { HostFailure } from "../local/host/failure.js";
-import type { Host } from "../local/host/host.js";
-import { anticipateRequest, completeRequest, type JobContext } from "../local/jobs.js";
-import { memoryNeeded } from "../local/settings.js";
+import type { Engine, EngineInfo, EngineOptions } from "../engine.js";
+import { completer } from "../local/jobs.js";
+import { ProcessFailure } from "../local/process/failure.js";
 import { startFailure } from "../local/start-failure.js";
-import { WorkerPool } from "../local/worker-pool.js";
-import { openTokenizer, type Tokenizer } from "./addon.js";
+import { Supervisor } from "../local/supervisor.js";
+import { LLAMA_CPP, type Opened, openBackend, opener } from "./backend.js";
+import { INSTALL_BINARIES } from "./binding/binaries.js";
+import { type Deployment, deploy } from "./deploy.js";
 import { ENGINE, type Plan, type Weights } from "./plan.js";
-import { type Native, openStations } from "./pool.js";
-import { promptTokenizer } from "./prompt-tokens.js";
-import { createScratch, removeScratch } from "./scratch.js";
-import { Station } from "./station.js";
-import type { LlamaCalls, WorkerConfig } from "./worker.js";
+import type { LlamaTasks } from "./worker.js";
 
 export type { Weights };
 
-const LLAMA_CPP: Native = { script: packageFile("dist/engines/llama/worker.js"), mayHaveGpu, openTokenizer };
-// The library keeps one position free, and a padded prefill may need seven more.
-const RESERVED_POSITIONS = 8;
-// Five heads and a copy in flight for each worker, at about this many tokens each.
-const TYPICAL_STATE_TOKENS = 1024;
+// An item under way seldom holds fewer cells, so more items than this allows would only wait.
+const LEAST_ITEM_CELLS = 128;
+// A batch narrower than this wastes much of a CPU.
+const NARROW_BATCH = 16;
 
-function scratchFor({ settings, resources }: Plan, hosts: number): string | undefined {
-  const spareMemory = availableMemory() - (resources.gpu ? 0 : memoryNeeded(settings, resources));
-  return createScratch((5 + hosts * settings.workers) * TYPICAL_STATE_TOKENS * resources.tokenBytes, spareMemory);
+/** One at a time, since a GPU's backend cannot take two loads at once. */
+async function startWorkers({ process, hardware }: Opened, { settings, worker }: Plan, path: string) {
+  const workers = [];
+  while (workers.length < settings.workers)
+    workers.push(await process.startWorker({ backend: hardware.backend, path, ...worker }));
+  return workers;
+}
+
+function describe({ processes, plan }: Deployment): Pick<EngineInfo, "numerics" | "settings" | "context"> {
+  const { backend, version } = (processes[0] as Opened).hardware;
+  const { device, gpuLayers, settings, tiledPrefill } = plan;
+  const { batchSize, minCopyTokens, flashAttention, cacheType } = plan.config;
+  const { layout, reuse } = plan.worker.batcher;
+  return {
+    // The order of these is part of every trial's key.
+    numerics: { engine: ENGINE, version, backend, device, gpuLayers, flashAttention, cacheType, ...plan.numerics },
+    context: settings.context,
+    settings: {
+      backend,
+      ...(backend !== "cpu" && { processes: processes.length }),
+      ...settings,
+      ...{ cache: layout.shared ? "shared" : "separate", cacheTokens: layout.cells, reuse, batchSize },
+      ...(!layout.shared && { minCopyTokens }),
+      ...{ flashAttention, cacheType, gpuLayers },
+      ...(tiledPrefill !== undefined && { tiledPrefill }),
+    },
+  };
+}
+
+/** Why only so many sequences run at once, if that costs speed. */
+function narrowBatchNotice({ memoryBound, worker }: Plan, running: number): string | undefined {
+  const cache = `${worker.batcher.layout.cells.toLocaleString("en")} tokens`;
+  if (memoryBound)
+    return `Memory, and not the settings, limits the batch to about ${running} sequences: there is room for a KV cache of only ${cache}. A smaller quantisation, or "cacheType": "Q8_0" in a native config, would make more.`;
+  if (running >= NARROW_BATCH) return undefined;
+  return `The KV cache of ${cache} limits the batch to about ${running} sequences. If memory allows, raise "cacheTokens" in a native config.`;
 }
 
 export async function openLlamaEngine(
@@ -39,116 +62,71 @@ export async function openLlamaEngine(
   native = LLAMA_CPP,
 ): Promise<Engine> {
   const notify = (message: string) => runOptions.onEvent?.({ type: "notice", message });
-  let scratch: string | undefined;
-  let tokenizer: Promise<Tokenizer> | undefined;
-  let toldOfCopyFailure = false;
-  function onCopyFailure(reason: string): void {
-    if (toldOfCopyFailure) return;
-    toldOfCopyFailure = true;
-    notify(
-      `Cannot keep cached prefixes in ${scratch ?? "a temporary folder"} (${reason}). Replies are the same, but slower.`,
-    );
-  }
-
-  const dispatcher = new Dispatcher(onCopyFailure);
-  const pool = new WorkerPool<LlamaCalls>(dispatcher, runOptions);
+  const { path } = weights;
+  const supervisor = new Supervisor<LlamaTasks>(runOptions);
+  const { dispatcher } = supervisor;
+  let tokenizer: ReturnType<typeof native.openVocabulary> | undefined;
   let closing: Promise<void> | undefined;
-  const close = () =>
-    (closing ??= pool.close().then(async () => {
-      if (scratch) removeScratch(scratch);
-      await (await tokenizer?.catch(() => {}))?.dispose();
-    }));
+  const close = () => (closing ??= supervisor.close().then(() => tokenizer?.close()));
 
   try {
-    const { stations, plan, model, gpuLayers } = await openStations(pool, native, weights, options, notify);
-    const { device, config, rule, settings, slots, notices } = plan;
-    const { batchSize, minCopyTokens, flashAttention, cacheType } = config;
-    const { canRewind, quantisation } = model;
-    const [first] = stations as [Station];
-    const { backend, version, addon } = first.hardware;
-    notices.forEach(notify);
-
-    const drafts = rule.oneRoad || rule.widths.length > 1;
-    const room = settings.context - RESERVED_POSITIONS;
-    const reuse = model.canReuse && !options.plain;
-    scratch = reuse ? scratchFor(plan, stations.length) : undefined;
-    if (reuse && !scratch) onCopyFailure("none can be made");
-
-    const workerConfig = (name: string): WorkerConfig => ({
-      context: { batchSize, flashAttention, cacheType, slots, context: settings.context, threads: settings.threads },
-      batcher: {
-        rule,
-        batchSize,
-        room,
-        canRewind,
-        minCopyTokens,
-        mostBusy: settings.sequences,
-        copyFile: scratch && join(scratch, `copy-${name}`),
-      },
+    const open = opener(supervisor, native);
+    const first = await openBackend(open, native, options, notify).catch((error) => {
+      throw startFailure(error, "Cannot load llama.cpp", INSTALL_BINARIES);
     });
+    const { backend } = first.hardware;
+    const model = await first.process.run("inspect", { backend, path });
+    const deployment = await deploy(first, open, { model, weights, options });
+    const { processes, plan } = deployment;
+    const { workers, sequences } = plan.settings;
+    const { layout, reuse, room } = plan.worker.batcher;
+    plan.notices.forEach(notify);
+    dispatcher.onCacheFull = (running) => {
+      const notice = narrowBatchNotice(plan, running);
+      if (!notice) return;
+      dispatcher.onCacheFull = undefined;
+      notify(notice);
+    };
+    if (!layout.shared && plan.memoryBound) dispatcher.onCacheFull(sequences);
 
-    function start(station: Station, index: number): Promise<number> {
-      if (scratch) station.host.removeIfOrphaned(scratch);
-      const configs = Array.from({ length: settings.workers }, (_, worker) => workerConfig(`${index}-${worker}`));
-      return station.start(configs, gpuLayers);
+    async function employ(opened: Opened): Promise<number> {
+      const started = await startWorkers(opened, plan, path);
+      async function restart(process: Opened["process"]) {
+        const hardware = await process.run("open", backend);
+        if (hardware.gpus.join() !== opened.hardware.gpus.join()) throw new ProcessFailure("its GPU is gone");
+        return startWorkers({ process, hardware }, plan, path);
+      }
+      supervisor.employ(opened.process, started, { sequences, restart });
+      return opened.hardware.freeVram - (started.at(-1)?.ready.freeVram ?? 0);
     }
 
-    async function restart(host: Host<LlamaCalls>, index: number): Promise<number> {
-      const station = await Station.open(host, backend, true, weights.path);
-      if (station.hardware.gpus.join() !== stations[index]?.hardware.gpus.join())
-        throw new HostFailure("its GPU is gone");
-      return start(station, index);
-    }
-
-    // This process reads the file only once a host has survived it.
+    // This process reads the file only now that another has survived it, and while that one loads the weights.
     async function readVocabulary() {
-      await first.load(0, gpuLayers);
-      if (closing) throw new Error("The engine is closed.");
-      tokenizer = native.openTokenizer(addon, weights.path);
-      const [{ template, facts }, { tokenize }] = await Promise.all([first.host.call(0, "vocabulary"), tokenizer]);
-      return { template, tokenize: promptTokenizer(facts, tokenize) };
+      await new Promise(setImmediate);
+      tokenizer = native.openVocabulary(path);
+      return tokenizer.vocabulary;
     }
 
-    const [vram, { template, tokenize }] = await Promise.all([Promise.all(stations.map(start)), readVocabulary()]);
-    for (const [index, { host }] of stations.entries())
-      pool.employ(host, { ...settings, reload: (next) => restart(next, index) });
-
-    const heads = scratch ? new Heads(dispatcher, scratch, onCopyFailure) : undefined;
-    const jobs: JobContext = { tokenize, dispatcher, heads, reuse, room };
+    const [vram, vocabulary] = await Promise.all([Promise.all(processes.map(employ)), readVocabulary()]);
+    const complete = completer({ tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, reuse, room });
     const gpu = backend !== "cpu";
-    const chosen = { batchSize, minCopyTokens, flashAttention, cacheType, gpuLayers, drafts };
+    const { quantisation } = model;
     return {
-      info: {
-        weightsSha256: weights.sha256,
-        quantisation,
-        template,
-        numerics: {
-          engine: ENGINE,
-          version,
-          backend,
-          device,
-          gpuLayers,
-          flashAttention,
-          cacheType,
-          // With flash attention on a CPU, a draft meets the same kernels as a single token.
-          ...((rule.oneRoad || (gpu && drafts)) && { drafts }),
-        },
-        context: settings.context,
-        settings: { backend, ...(gpu && { processes: stations.length }), ...settings, reuse, ...chosen },
-      },
+      info: { weightsSha256: weights.sha256, quantisation, template: vocabulary.template, ...describe(deployment) },
       usage: dispatcher.usage,
       passes: dispatcher.passes,
       memory: async () => ({
-        ramBytes: await pool.ramBytes(),
+        ramBytes: await supervisor.ramBytes(),
         ...(gpu && { vramBytes: vram.reduce((a, b) => a + b) }),
       }),
-      capacity: 2 * stations.length * settings.workers * settings.sequences,
-      forks: scratch !== undefined,
-      anticipate: (request, routing) => void (closing ?? anticipateRequest(jobs, request, routing)),
+      capacity: processes.length * workers * Math.min(2 * sequences, Math.ceil(layout.cells / LEAST_ITEM_CELLS)),
+      forks: reuse,
+      // An expert's share of a pass, and so its kernel, depends on the other sequences.
+      exact: !gpu && !model.experts,
       complete: async (request, routing) => {
         // The tokenizer may be gone.
         if (closing) throw new Error("The engine is closed.");
-        return completeRequest(jobs, request, routing);
+        return complete(request, routing);
       },
       close,
     };
@@ -157,7 +135,7 @@ export async function openLlamaEngine(
     runOptions.signal?.throwIfAborted();
     throw startFailure(
       error,
-      `llama.cpp cannot load ${weights.path}`,
+      `llama.cpp cannot load ${path}`,
       "Check that the file is a whole GGUF of a language model.",
     );
   }

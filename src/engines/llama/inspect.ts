@@ -1,116 +1,97 @@
-import {
-  GgmlType,
-  GgufFileType,
-  type GgufInsights,
-  getModuleVersion,
-  InsufficientMemoryError,
-  type Llama,
-} from "node-llama-cpp";
-import type { Backend, NativeConfig } from "../local/native-config.js";
+// What the engine must know about a model before it chooses settings. No weights are read and no cache is allocated.
+import { GGMLFileQuantizationType } from "@huggingface/gguf";
+import koffi from "koffi";
+import { ggufParts } from "../models/split.js";
+import type { Library, Pointer } from "./binding/library.js";
+import { type ContextConfig, createContext, loadModel } from "./binding/load.js";
+import { type Log, withLog } from "./binding/log.js";
 
-/** What one process sees. */
-export interface Hardware {
-  version: string;
-  backend: Backend;
-  gpus: string[];
-  /** Over all of them. */
-  freeVram: number;
-  /** How much of their memory is the machine's own. */
-  unifiedVram: number;
-  /** The CPU's instruction sets, which choose its kernels. */
-  cpuFeatures: string;
-  mathCores: number;
-}
-
-/** What the engine must know about a model before it chooses settings. */
 export interface ModelFacts {
   weightBytes: number;
-  layers: number;
-  /** Cache bytes for one token of one sequence. */
-  tokenBytes: Record<NativeConfig["cacheType"], number>;
+  /** The weights of each layer that a GPU can take, in the order in which it takes them: the output, then the last block. */
+  layerBytes: number[];
+  /** Cache bytes for one token in F16. */
+  tokenBytes: number;
+  /** The recurrent state of one sequence. */
+  stateBytes: number;
   trainedContext?: number;
   matrixTypes: string[];
   templateSource?: string;
   quantisation?: string;
+  /** Hybrid and recurrent models cannot drop the end of their state. */
   canRewind: boolean;
-  /** A saved sliding-window state lacks its older cells, so it cannot be rewound to an earlier prefix. */
-  canReuse: boolean;
+  slidingWindow: boolean;
+  experts: boolean;
 }
 
-export async function inspectHardware(llama: Llama): Promise<Hardware> {
-  const { free, unifiedSize } = await llama.getVramState();
-  return {
-    version: `${llama.llamaCppRelease.release} (node-llama-cpp ${await getModuleVersion()})`,
-    backend: llama.gpu || "cpu",
-    gpus: await llama.getGpuDeviceNames(),
-    freeVram: free,
-    unifiedVram: unifiedSize,
-    cpuFeatures: [...llama.systemInfo.matchAll(/(\w+) = 1/g)].map(([, feature]) => feature).join(" "),
-    mathCores: llama.cpuMathCores,
-  };
+const MIB = 2 ** 20;
+const NO_MMAP = 0;
+// The log rounds to a hundredth of a MiB, so the cache that is measured is a large one.
+const PROBE: ContextConfig = {
+  shared: false,
+  cells: 65_536,
+  sequenceIds: 1,
+  batchSize: 8,
+  threads: 1,
+  gpuLayers: 0,
+  flashAttention: true,
+  cacheType: "F16",
+};
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+// The C interface tells no sizes, so they are read from the log.
+const bytesIn = ({ text }: Log, line: RegExp) => sum([...text.matchAll(line)].map(([, mib]) => Number(mib) * MIB));
+
+function tensorsOf(library: Library, file: string) {
+  const gguf = library.gguf_init_from_file(file, { no_alloc: true, ctx: null });
+  if (!gguf) throw new Error(`${file} cannot be read`);
+  const tensors = Array.from({ length: library.gguf_get_n_tensors(gguf) }, (_, index) => ({
+    name: library.gguf_get_tensor_name(gguf, index) ?? "",
+    type: (library.ggml_type_name(library.gguf_get_tensor_type(gguf, index)) ?? "").toUpperCase(),
+    isMatrix: koffi.decode(library.gguf_get_tensor_ne(gguf, index), 8, "int64_t") > 1,
+    bytes: library.gguf_get_tensor_size(gguf, index),
+  }));
+  library.gguf_free(gguf);
+  return tensors;
 }
 
-function tokenBytes(insights: GgufInsights, cacheType: GgmlType): number {
-  const contextSize = 4096;
-  const { cpuRam } = insights.estimateContextResourceRequirements({
-    contextSize,
-    modelGpuLayers: 0,
-    sequences: 1,
-    includeGraphOverhead: false,
-    swaFullCache: true,
-    kvCacheKeyType: cacheType,
-    kvCacheValueType: cacheType,
+function simulate<T>(library: Library, path: string, config: ContextConfig, read: (model: Pointer, log: Log) => T): T {
+  return withLog(library, (log) => {
+    const model = loadModel(library, path, { n_gpu_layers: config.gpuLayers, no_alloc: true, load_mode: NO_MMAP }, log);
+    try {
+      library.llama_free(createContext(library, model, config, log));
+      return read(model, log);
+    } finally {
+      library.llama_model_free(model);
+    }
   });
-  return cpuRam / contextSize;
 }
 
-export function inspectModel(insights: GgufInsights): ModelFacts {
-  const { metadata, fullTensorInfo = [] } = insights.ggufFileInfo;
-  const matrices = fullTensorInfo.filter((tensor) => tensor.dimensions.length > 1);
-  const canRewind = !insights.isHybrid && !insights.isRecurrent;
-  return {
-    weightBytes: insights.modelSize,
-    layers: insights.totalLayers,
-    tokenBytes: {
-      F16: tokenBytes(insights, GgmlType.F16),
-      F32: tokenBytes(insights, GgmlType.F32),
-      Q8_0: tokenBytes(insights, GgmlType.Q8_0),
-    },
-    trainedContext: insights.trainContextSize,
-    matrixTypes: [...new Set(matrices.map((tensor) => GgmlType[tensor.ggmlType] ?? "unknown"))],
-    templateSource: metadata.tokenizer?.chat_template,
-    quantisation: GgufFileType[metadata.general.file_type ?? -1]?.replace(/^(MOSTLY|ALL)_/, ""),
-    canRewind,
-    canReuse: canRewind && !insights.swaSize,
-  };
+export function inspectModel(library: Library, path: string): ModelFacts {
+  return simulate(library, path, PROBE, (model, log) => {
+    const tensors = ggufParts(path).flatMap((file) => tensorsOf(library, file));
+    const bytesOf = (prefix: string) => sum(tensors.map(({ name, bytes }) => (name.startsWith(prefix) ? bytes : 0)));
+    const blocks = Array.from({ length: library.llama_model_n_layer(model) }, (_, block) => bytesOf(`blk.${block}.`));
+    const fileType = Buffer.alloc(16);
+    const digits = library.llama_model_meta_val_str(model, "general.file_type", fileType, fileType.length);
+    return {
+      weightBytes: bytesOf(""),
+      layerBytes: [bytesOf("output.") || bytesOf("token_embd."), ...blocks.reverse()],
+      tokenBytes: bytesIn(log, /^llama_kv_cache\w*: size = +([\d.]+) MiB/gm) / PROBE.cells,
+      stateBytes: bytesIn(log, /^llama_memory_recurrent\w*: size = +([\d.]+) MiB/gm),
+      trainedContext: library.llama_model_n_ctx_train(model) || undefined,
+      matrixTypes: [...new Set(tensors.filter(({ isMatrix }) => isMatrix).map(({ type }) => type))],
+      templateSource: library.llama_model_chat_template(model, null) ?? undefined,
+      quantisation: digits > 0 ? GGMLFileQuantizationType[Number(fileType.toString("utf8", 0, digits))] : undefined,
+      canRewind: !library.llama_model_is_hybrid(model) && !library.llama_model_is_recurrent(model),
+      slidingWindow: library.llama_model_n_swa(model) > 0,
+      experts: tensors.some(({ name }) => name.includes("_exps")),
+    };
+  });
 }
 
-/** The most layers that fit on this process's GPUs beside a cache, if each of `workers` has its own copy of both. */
-export async function layersThatFit(
-  llama: Llama,
-  insights: GgufInsights,
-  { workers, cacheTokens, flashAttention, cacheType }: Demand,
-): Promise<number> {
-  const vram = await llama.getVramState();
-  try {
-    const { gpuLayers } = await insights.configurationResolver.resolveModelGpuLayersV2(
-      { fitContext: { contextSize: cacheTokens } },
-      {
-        getVramState: async () => ({ ...vram, free: vram.free / workers }),
-        defaultContextFlashAttention: flashAttention,
-        defaultContextKvCacheKeyType: GgmlType[cacheType],
-        defaultContextKvCacheValueType: GgmlType[cacheType],
-        defaultContextSwaFullCache: true,
-      },
-    );
-    return gpuLayers;
-  } catch (error) {
-    if (error instanceof InsufficientMemoryError) return 0;
-    throw error;
-  }
-}
-
-export interface Demand extends Pick<NativeConfig, "flashAttention" | "cacheType"> {
-  workers: number;
-  cacheTokens: number;
-}
+/** The GPU memory that passes need besides weights and cache, with the very batch size and cache that they will have. */
+export const computeBytes = (library: Library, path: string, config: ContextConfig): number =>
+  simulate(library, path, config, (_, log) =>
+    bytesIn(log, /^sched_reserve: +(?!CPU|\w+_Host)\S+ compute buffer size = +([\d.]+) MiB/gm),
+  );

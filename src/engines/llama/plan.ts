@@ -2,10 +2,14 @@ import { availableCores, availableMemory } from "../../base/machine.js";
 import type { EngineOptions } from "../engine.js";
 import { chooseConfig } from "../local/choose-config.js";
 import { paddedRows } from "../local/rows.js";
-import { chooseSettings, type Resources, SMALL_MODEL_BYTES } from "../local/settings.js";
+import { chooseSettings, type Resources, requireMemory, SMALL_MODEL_BYTES, spareMemory } from "../local/settings.js";
 import { thinkingRoom } from "../local/thinking-room.js";
-import type { Hardware, ModelFacts } from "./inspect.js";
-import { passRule } from "./passes.js";
+import type { BatcherConfig } from "./batcher.js";
+import type { ContextConfig } from "./binding/load.js";
+import { type CacheDemand, layersThatFit, MOST_SEQUENCE_IDS, sizeCache, spareForCache, vramMargin } from "./budget.js";
+import type { Hardware } from "./hardware.js";
+import type { ModelFacts } from "./inspect.js";
+import { shapesFor } from "./scheduler/shapes.js";
 
 export interface Weights {
   path: string;
@@ -25,53 +29,123 @@ function deviceOf({ backend, cpuFeatures, gpus }: Hardware): string {
   return backend === "cpu" ? cpuFeatures : kinds(gpus);
 }
 
-/** The settings of each of `hosts` processes on such hardware. It prints nothing, so it can be used to try out a device. */
-export function planFor(
-  hardware: Hardware,
-  hosts: number,
-  model: ModelFacts,
-  weights: Weights,
-  options: EngineOptions,
-) {
-  const { backend, cpuFeatures } = hardware;
-  const gpu = backend !== "cpu";
-  const notices: string[] = [];
-  const target = { weightsSha256: weights.sha256, engine: ENGINE, backend, device: deviceOf(hardware) };
-  // On a CPU it speeds up attention in prefill, and pads short prefills. Attention is little of a large model's work.
-  const flashPays = model.canRewind && model.weightBytes <= SMALL_MODEL_BYTES;
-  const config = chooseConfig(target, options, (notice) => notices.push(notice), flashPays);
-  const rule = passRule({
-    gpu,
-    arch: process.arch,
-    cpuFeatures,
-    matrixTypes: model.matrixTypes,
-    flashAttention: config.flashAttention,
-    drafts: config.drafts && model.canRewind,
-    plain: options.plain,
-  });
-  const cores = Math.min(availableCores(), hardware.mathCores);
-  const resources: Resources = {
-    gpu,
-    cores: Math.max(1, Math.floor(cores / hosts)),
-    memory: gpu ? hardware.freeVram : availableMemory(),
-    weightBytes: model.weightBytes,
-    tokenBytes: model.tokenBytes[config.cacheType],
-    trainedContext: model.trainedContext ?? config.context,
-    decodeRows: rule.decode,
-  };
-  const template = model.templateSource ? { source: model.templateSource } : null;
-  const context = config.context + thinkingRoom(template, options);
-  const settings = chooseSettings(options, resources, { ...config, context });
-  const threads = hosts * settings.workers * settings.threads;
-  if (threads > Math.max(cores, hosts))
-    notices.push(`${threads} threads on ${cores} cores will be very slow. Lower --workers or --threads.`);
+// A prompt and its reply stop this far short of the context, which leaves room for most padding.
+const RESERVED_POSITIONS = 8;
+const CACHE_BYTES_PER_F16 = { F16: 1, F32: 2, Q8_0: 17 / 32 };
+// Each of these has a whole context of its own.
+const SEPARATE_CPU_SEQUENCES = 8;
+// Every worker evaluates the demonstrations for itself, so a second pays only once a pass has this many threads.
+const THREADS_PER_SMALL_MODEL = 8;
 
-  const slots = paddedRows(settings.sequences, rule.decode);
-  const { flashAttention, cacheType } = config;
-  const demand = { workers: settings.workers, cacheTokens: slots * settings.context, flashAttention, cacheType };
+export interface Planning {
+  model: ModelFacts;
+  weights: Weights;
+  options: EngineOptions;
+}
+
+/** The config, and what it makes of llama.cpp's kernels. */
+function kernelsFor(hardware: Hardware, { model, weights, options }: Planning, notices: string[]) {
+  const { backend, cpuFeatures } = hardware;
+  const { canRewind, matrixTypes } = model;
+  const gpu = backend !== "cpu";
+  const target = { weightsSha256: weights.sha256, engine: ENGINE, backend, device: deviceOf(hardware) };
+  // The tiled kernel speeds up attention, which is little of a large model's work, but replies cannot serve prompts.
+  const automatic = { flashAttention: canRewind, tiledPrefill: model.weightBytes <= SMALL_MODEL_BYTES };
+  const config = chooseConfig(target, options, (notice) => notices.push(notice), automatic);
+  const { flashAttention, batchSize } = config;
+  // Only flash attention lets a sequence attend to its own cells alone, and Vulkan's does not.
+  const shared = flashAttention && backend !== "vulkan" && canRewind && !model.slidingWindow;
+  const canTile = !gpu && flashAttention && canRewind && config.cacheType !== "Q8_0";
+  const tiledPrefill = canTile && config.tiledPrefill;
+  // Older folders checked guessed tokens beside each real one, which takes other kernels than decoding one alone.
+  const drafts = options.recorded?.drafts === true && (gpu || !flashAttention);
+  const kernels = { gpu, arch: process.arch, cpuFeatures, matrixTypes, flashAttention, canRewind, batchSize };
+  const shapes = shapesFor({ ...kernels, shared, tiledPrefill, pairedDecoding: drafts });
   // Trial keys hold the folder's own spelling, which may name each GPU.
   const device = gpu && recordedOn(hardware.gpus, options) ? String(options.recorded?.device) : target.device;
-  return { device, config, rule, resources, settings, slots, demand, notices };
+  const numerics = { ...(drafts && { drafts }), ...(canTile && !tiledPrefill && { tiledPrefill }) };
+  return { config, shared, shapes, device, numerics, tiledPrefill: canTile ? tiledPrefill : undefined };
+}
+
+/**
+ * The settings of each of `processes` on such hardware, where a GPU's passes need `computeBytes`. It prints nothing, so
+ * it can be used to try out a device.
+ */
+export function planFor(hardware: Hardware, processes: number, planning: Planning, computeBytes = 0) {
+  const { model, options } = planning;
+  const gpu = hardware.backend !== "cpu";
+  const notices: string[] = [];
+  const { config, shared, shapes, ...kernels } = kernelsFor(hardware, planning, notices);
+  const cores = Math.min(availableCores(), hardware.mathCores);
+  const tokenBytes = model.tokenBytes * CACHE_BYTES_PER_F16[config.cacheType];
+  const resources: Resources = {
+    gpu,
+    cores: Math.max(1, Math.floor(cores / processes)),
+    threadsPerWorker: THREADS_PER_SMALL_MODEL,
+    memory: gpu ? hardware.freeVram : availableMemory(),
+    weightBytes: model.weightBytes,
+    tokenBytes: tokenBytes * (shared ? 1 : shapes.decode.min),
+    trainedContext: model.trainedContext ?? config.context,
+  };
+  const template = model.templateSource ? { source: model.templateSource } : null;
+  const usualContext = config.context + thinkingRoom(template, options);
+  // Workers and context are settled for one sequence, and then the cache takes what is left.
+  const { workers, threads, context } = chooseSettings({ ...options, sequences: 1 }, resources, {
+    ...config,
+    context: usualContext,
+  });
+  if (processes * workers * threads > Math.max(cores, processes))
+    notices.push(
+      `${processes * workers * threads} threads on ${cores} cores will be very slow. Lower --workers or --threads.`,
+    );
+
+  const fixedSequences = options.plain ? 1 : (options.sequences ?? options.tuning?.sequences);
+  const reuse = model.canRewind && !options.plain;
+  const demand: CacheDemand = {
+    gpu,
+    shared,
+    context: context + Math.max(0, shapes.prefill.min - RESERVED_POSITIONS) + (shared ? shapes.decode.min - 1 : 0),
+    sequences: fixedSequences ?? config.sequences ?? (shared || gpu ? MOST_SEQUENCE_IDS : SEPARATE_CPU_SEQUENCES),
+    cells: config.cacheTokens,
+    reuse,
+    decodeRows: shapes.decode,
+    tokenBytes,
+    stateBytes: model.stateBytes,
+  };
+  // What the user or the profiler insists on is not lowered to fit.
+  const isFixed = options.tuning?.cacheTokens !== undefined || (!shared && fixedSequences !== undefined);
+  const least = sizeCache(demand, isFixed ? Infinity : 0);
+  const ram = spareMemory(availableMemory(), processes * workers);
+  const vram = (hardware.freeVram - vramMargin(hardware.freeVram)) / workers - computeBytes;
+  const fittingLayers = gpu ? layersThatFit(model, least.bytes, vram) : 0;
+  const gpuLayers = gpu ? Math.min(config.gpuLayers ?? fittingLayers, model.layerBytes.length) : 0;
+  // Memory that the machine shares with its GPU is not all docot's to take.
+  const share = hardware.unifiedVram > 0 ? 0.5 : 1;
+  const spare = gpu ? share * spareForCache(model, gpuLayers, vram, ram) : ram - model.weightBytes;
+  const cache = isFixed ? least : sizeCache(demand, spare);
+  if (!gpu) requireMemory(workers, model.weightBytes + cache.bytes, resources.memory);
+
+  const { flashAttention, cacheType, minCopyTokens } = config;
+  const layout = { shared, keepsOrder: shared && !gpu, cells: cache.cells, ids: cache.ids };
+  const batchSize = Math.max(config.batchSize, shapes.prefill.max);
+  const { sequences } = cache;
+  const room = context - RESERVED_POSITIONS;
+  const batcher: BatcherConfig = { layout, shapes, sequences, batchSize, reuse, minCopyTokens, room };
+  const sequenceIds = cache.ids + Number(layout.keepsOrder);
+  const llamaContext: ContextConfig = {
+    ...{ shared, cells: cache.cells, sequenceIds, threads, gpuLayers, flashAttention, cacheType },
+    batchSize: Math.max(batchSize, paddedRows(sequenceIds, shapes.decode) * shapes.decodeRun),
+  };
+  return {
+    ...kernels,
+    config,
+    settings: { workers, threads, sequences, context },
+    worker: { context: llamaContext, batcher },
+    gpuLayers,
+    fittingLayers,
+    memoryBound: cache.memoryBound,
+    notices,
+  };
 }
 
 export type Plan = ReturnType<typeof planFor>;

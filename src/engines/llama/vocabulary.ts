@@ -1,50 +1,113 @@
-import type { LlamaModel, Token } from "node-llama-cpp";
+import { DocotError, messageOf } from "../../base/errors.js";
 import { THINK_TAGS } from "../../tasks/answers/thinking.js";
 import type { ChatTemplate, Prompt } from "../engine.js";
+import { INSTALL_BINARIES } from "./binding/binaries.js";
+import { type Library, openLibrary, type Pointer } from "./binding/library.js";
+import { loadModel } from "./binding/load.js";
+import { withLog } from "./binding/log.js";
 import { promptTokenizer, type TokenFacts } from "./prompt-tokens.js";
-import { openRuntime } from "./runtime.js";
 
-function tokenFacts(model: LlamaModel): TokenFacts {
-  const controlTokens = new Map<string, number>();
-  for (const token of model.iterateAllTokens()) {
-    const { control, unknown } = model.getTokenAttributes(token);
-    const text = control || unknown ? model.detokenize([token], true) : "";
-    // The think tags are written into a prefill on purpose, and some vocabularies count them as control tokens.
-    if (text && !THINK_TAGS.includes(text)) controlTokens.set(text, token);
-  }
-  const { bos, shouldPrependBosToken } = model.tokens;
-  return { controlTokens, bos: shouldPrependBosToken && bos !== null ? bos : undefined };
-}
+const UNKNOWN_OR_CONTROL = 1 | 8;
+const NO_TOKEN = -1;
 
 /** A model's tokenizer and chat template. */
 export class Vocabulary {
-  readonly facts: TokenFacts;
-  readonly tokenize: (prompt: Prompt) => number[];
-  readonly #model: LlamaModel;
+  readonly size: number;
+  readonly #library: Library;
+  readonly #model: Pointer;
+  readonly #vocab: Pointer;
+  readonly #pieces = new Map<number, Buffer>();
+  #tokenizePrompt?: (prompt: Prompt) => number[];
 
-  constructor(model: LlamaModel) {
+  constructor(library: Library, model: Pointer) {
+    this.#library = library;
     this.#model = model;
-    this.facts = tokenFacts(model);
-    this.tokenize = promptTokenizer(this.facts, (text, control) => model.tokenize(text, control));
+    this.#vocab = library.llama_model_get_vocab(model);
+    this.size = library.llama_vocab_n_tokens(this.#vocab);
   }
 
   get template(): ChatTemplate | null {
-    const source = this.#model.fileInfo.metadata.tokenizer?.chat_template;
-    const { bosString, eosString } = this.#model.tokens;
-    return source ? { source, bos: bosString ?? "", eos: eosString ?? "" } : null;
+    const { llama_model_chat_template, llama_vocab_bos, llama_vocab_eos, llama_vocab_get_text } = this.#library;
+    const source = llama_model_chat_template(this.#model, null);
+    const spell = (token: number) => (token === NO_TOKEN ? "" : (llama_vocab_get_text(this.#vocab, token) ?? ""));
+    return source
+      ? { source, bos: spell(llama_vocab_bos(this.#vocab)), eos: spell(llama_vocab_eos(this.#vocab)) }
+      : null;
+  }
+
+  tokenize(prompt: Prompt): number[] {
+    this.#tokenizePrompt ??= promptTokenizer(this.#facts(), (text, control) => this.tokenizeText(text, control));
+    return this.#tokenizePrompt(prompt);
+  }
+
+  /** With `control`, a control token's spelling becomes that token. No BOS is added. */
+  tokenizeText(text: string, control: boolean): number[] {
+    const bytes = Buffer.from(text);
+    // Given too little room, the library says how much it needs.
+    for (let room = bytes.length + 2; ; ) {
+      const tokens = new Int32Array(room);
+      const count = this.#library.llama_tokenize(this.#vocab, bytes, bytes.length, tokens, room, false, control);
+      if (count >= 0) return Array.from(tokens.subarray(0, count));
+      room = -count;
+    }
+  }
+
+  /** The bytes that a token stands for. They may be part of a character. */
+  piece(token: number): Buffer {
+    let piece = this.#pieces.get(token);
+    if (!piece) {
+      const write = (to: Buffer) => this.#library.llama_token_to_piece(this.#vocab, token, to, to.length, 0, true);
+      piece = Buffer.alloc(Math.abs(write(Buffer.alloc(1))));
+      if (piece.length > 0) write(piece);
+      this.#pieces.set(token, piece);
+    }
+    return piece;
   }
 
   isEnd(token: number): boolean {
-    return this.#model.isEogToken(token as Token);
+    const { llama_vocab_is_eog, llama_vocab_eos, llama_vocab_eot } = this.#library;
+    const vocab = this.#vocab;
+    return llama_vocab_is_eog(vocab, token) || token === llama_vocab_eos(vocab) || token === llama_vocab_eot(vocab);
+  }
+
+  #facts(): TokenFacts {
+    const { llama_vocab_get_attr, llama_vocab_bos, llama_vocab_get_add_bos } = this.#library;
+    const controlTokens = new Map<string, number>();
+    for (let token = 0; token < this.size; token++) {
+      const text = llama_vocab_get_attr(this.#vocab, token) & UNKNOWN_OR_CONTROL ? this.piece(token).toString() : "";
+      // The think tags are written into a prefill on purpose, and some vocabularies count them as control tokens.
+      if (text && !THINK_TAGS.includes(text)) controlTokens.set(text, token);
+    }
+    const bos = llama_vocab_bos(this.#vocab);
+    return { controlTokens, bos: llama_vocab_get_add_bos(this.#vocab) && bos !== NO_TOKEN ? bos : undefined };
   }
 }
 
-/** Opens a GGUF's vocabulary, without its weights, for as long as `use` runs. */
-export async function withVocabulary<T>(modelPath: string, use: (vocabulary: Vocabulary) => T): Promise<T> {
-  const { llama, loadModel } = await openRuntime("cpu");
+function attempt<T>(work: () => T, problem: string, remedy: string): T {
   try {
-    return await use(new Vocabulary(await loadModel({ modelPath, vocabOnly: true })));
+    return work();
+  } catch (error) {
+    throw new DocotError(`${problem}: ${messageOf(error)}.`, remedy);
+  }
+}
+
+/** Reads a GGUF's vocabulary into this process, without its weights. It must not be used after `close`. */
+export function openVocabulary(path: string): { vocabulary: Vocabulary; close(): void } {
+  const library = attempt(() => openLibrary("cpu"), "Cannot load llama.cpp", INSTALL_BINARIES);
+  const model = attempt(
+    () => withLog(library, (log) => loadModel(library, path, { vocab_only: true, n_gpu_layers: 0 }, log)),
+    `llama.cpp cannot load ${path}`,
+    "Check that the file is a whole GGUF of a language model.",
+  );
+  return { vocabulary: new Vocabulary(library, model), close: () => library.llama_model_free(model) };
+}
+
+/** Opens a GGUF's vocabulary for as long as `use` runs. */
+export async function withVocabulary<T>(path: string, use: (vocabulary: Vocabulary) => T): Promise<T> {
+  const { vocabulary, close } = openVocabulary(path);
+  try {
+    return await use(vocabulary);
   } finally {
-    await llama.dispose();
+    close();
   }
 }

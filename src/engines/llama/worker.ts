@@ -1,67 +1,40 @@
-import { GgufInsights, type Llama, type LlamaModel, type LlamaModelOptions, readGgufFileInfo } from "node-llama-cpp";
-import { type Run, workerTask } from "../local/host/serve.js";
+// The tasks of a llama.cpp process. `open` comes first, and nothing else runs beside `open`, `inspect` or `measure`.
 import type { Backend } from "../local/native-config.js";
-import { openInHost } from "./addon.js";
+import { serving } from "../local/process/serve.js";
 import { Batcher, type BatcherConfig } from "./batcher.js";
-import { type Demand, inspectHardware, inspectModel, layersThatFit } from "./inspect.js";
-import { openLlama } from "./runtime.js";
-import { type ContextConfig, createSequences } from "./sequences.js";
+import { openLibrary } from "./binding/library.js";
+import { type ContextConfig, loadModel } from "./binding/load.js";
+import { gpusOf, openHardware } from "./hardware.js";
+import { computeBytes, inspectModel } from "./inspect.js";
+import { ModelRunner } from "./runner.js";
 import { Vocabulary } from "./vocabulary.js";
 
-export interface WorkerConfig {
+interface ModelFile {
+  backend: Backend;
+  path: string;
+}
+
+export interface WorkerConfig extends ModelFile {
   context: ContextConfig;
   batcher: BatcherConfig;
 }
 
-// Some vocabularies would drop the space before punctuation, and the reply would not be what the model wrote.
-const metadataOverrides = { tokenizer: { ggml: { clean_spaces: false } } } as LlamaModelOptions["metadataOverrides"];
+export const open = openHardware;
 
-/** `open` comes first, and `load` before `vocabulary` and `start`. */
-function calls(run: Run) {
-  let llama: Llama;
-  let model: LlamaModel;
-  let insights: GgufInsights | undefined;
+export const inspect = ({ backend, path }: ModelFile) => inspectModel(openLibrary(backend), path);
 
-  async function insightsOf(modelPath: string): Promise<GgufInsights> {
-    insights ??= await GgufInsights.from(await readGgufFileInfo(modelPath, { sourceType: "filesystem" }), llama);
-    return insights;
-  }
+export const measure = ({ backend, path, context }: Omit<WorkerConfig, "batcher">) =>
+  computeBytes(openLibrary(backend), path, context);
 
-  return {
-    /** Makes a thread import the library ahead of time. */
-    wake() {},
+export const serve = serving(async ({ backend, path, context, batcher }: WorkerConfig) => {
+  const library = openLibrary(backend);
+  const model = loadModel(library, path, { n_gpu_layers: context.gpuLayers });
+  const runner = new ModelRunner(library, model, context, batcher.layout);
+  const freeVram = gpusOf(library).reduce((sum, { free }) => sum + free, 0);
+  return { batcher: new Batcher(runner, new Vocabulary(library, model), batcher), ready: { freeVram } };
+});
 
-    async open(backend: Backend | "auto", knownToWork: boolean) {
-      const [opened, addon] = await openInHost(knownToWork, () => openLlama(backend));
-      llama = opened;
-      return { ...(await inspectHardware(llama)), addon };
-    },
+// The pool loads a script's default export when it starts a thread.
+export default open;
 
-    inspect: async (modelPath: string) => inspectModel(await insightsOf(modelPath)),
-    fit: async (modelPath: string, demand: Demand) => layersThatFit(llama, await insightsOf(modelPath), demand),
-
-    async load(modelPath: string, gpuLayers: number) {
-      model = await llama.loadModel({ modelPath, gpuLayers, metadataOverrides });
-      insights = model.fileInsights;
-      return model.gpuLayers;
-    },
-
-    unload: () => model.dispose(),
-
-    vocabulary() {
-      const { template, facts } = new Vocabulary(model);
-      return { template, facts };
-    },
-
-    /** Gives the bytes of VRAM in use. */
-    async start({ context, batcher }: WorkerConfig) {
-      llama.maxThreads = context.threads;
-      // A finished reply often leads to more requests on the same prefix. Waiting for them keeps that state at hand.
-      run(new Batcher(await createSequences(model, context), batcher), { waitsForRefill: true });
-      return (await llama.getLlamaMemoryUsage()).gpuVram;
-    },
-  };
-}
-
-export type LlamaCalls = ReturnType<typeof calls>;
-export default workerTask(calls);
+export type LlamaTasks = { open: typeof open; inspect: typeof inspect; measure: typeof measure; serve: typeof serve };

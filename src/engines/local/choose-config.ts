@@ -42,8 +42,11 @@ const withoutBlanks = <T extends object>(values: T) =>
 function recordedConfig({ engine, backend }: Target, recorded: Facts | undefined): Partial<WrittenConfig> {
   if (recorded?.engine !== engine || recorded.backend !== backend) return {};
   const { flashAttention, cacheType, gpuLayers } = recorded;
-  const drafts = backend === "cpu" && flashAttention ? undefined : (recorded.drafts ?? false);
-  return withoutBlanks(configSchema.partial().safeParse({ flashAttention, cacheType, gpuLayers, drafts }).data ?? {});
+  // Only its absence is recorded.
+  const canTile = backend === "cpu" && flashAttention && cacheType !== "Q8_0";
+  const tiledPrefill = canTile ? (recorded.tiledPrefill ?? true) : undefined;
+  const config = configSchema.partial().safeParse({ flashAttention, cacheType, gpuLayers, tiledPrefill });
+  return withoutBlanks(config.data ?? {});
 }
 
 function defaultConfig(target: Target, notify: Notify): Partial<WrittenConfig> {
@@ -56,13 +59,13 @@ function defaultConfig(target: Target, notify: Notify): Partial<WrittenConfig> {
   return saved;
 }
 
-/** From weakest to strongest: the profile, a saved config, what the run folder holds, a named config, the tuning. */
+/** From weakest to strongest: the stock config, a saved config, what the run folder holds, a named config, the tuning. */
 export function chooseConfig(
   target: Target,
   options: EngineOptions,
   notify: Notify,
-  flashPays = false,
-): NativeConfig & { drafts: boolean } {
+  automatic = { flashAttention: false, tiledPrefill: false },
+): NativeConfig {
   const { backend, engine } = target;
   const { nativeConfig: name, tuning = {} } = options;
   if (!allows(wantedBackend(options), backend))
@@ -75,26 +78,36 @@ export function chooseConfig(
 
   const recorded = recordedConfig(target, options.recorded);
   const written = {
-    drafts: false,
     ...nativeConfig(backend),
     ...(name === undefined ? defaultConfig(target, notify) : namedConfig(name)),
   };
   const resolved = <T extends WrittenConfig>(config: T) => ({
     ...config,
-    flashAttention: config.flashAttention === "auto" ? flashPays || config.cacheType === "Q8_0" : config.flashAttention,
+    flashAttention:
+      config.flashAttention === "auto"
+        ? automatic.flashAttention || config.cacheType === "Q8_0"
+        : config.flashAttention,
+    tiledPrefill: typeof config.tiledPrefill === "boolean" ? config.tiledPrefill : automatic.tiledPrefill,
   });
   const usual = resolved(written);
   // The layers that fit vary with the memory that is free, so even a named config that leaves them open keeps the folder's.
-  const kept: Partial<WrittenConfig> =
-    name === undefined ? recorded : withoutBlanks({ gpuLayers: usual.gpuLayers ?? recorded.gpuLayers });
+  const leftOpen = {
+    gpuLayers: usual.gpuLayers ?? recorded.gpuLayers,
+    // So does one that was written before there was a choice of kernels.
+    flashAttention: written.flashAttention === "auto" ? recorded.flashAttention : undefined,
+    tiledPrefill: typeof written.tiledPrefill === "boolean" ? undefined : recorded.tiledPrefill,
+  };
+  const kept: Partial<WrittenConfig> = name === undefined ? recorded : withoutBlanks(leftOpen);
   const config = resolved({ ...written, ...kept, ...withoutBlanks(tuning), backend });
   if (engine !== "llama.cpp") return config;
 
-  const differing = (["flashAttention", "cacheType", "drafts"] as const).filter(
+  const differing = (["flashAttention", "cacheType", "tiledPrefill"] as const).filter(
     (key) => key in kept && kept[key] !== usual[key],
   );
   if (differing.length > 0)
     notify(`Keeping ${differing.map((key) => `${key} ${kept[key]}`).join(", ")}, as in the run folder's trials.`);
+  if (config.drafts !== undefined)
+    notify('The setting "drafts" no longer has any effect, and can be removed: docot does not guess tokens.');
   checkCombination(config, name ?? "The native config");
   return config;
 }

@@ -1,26 +1,17 @@
-import type { Passes, Usage } from "../engine.js";
-import {
-  addTo,
-  emptyReport,
-  type HeadJob,
-  type Job,
-  type ReplyJob,
-  type Result,
-  type StepReport,
-  type ToWorker,
-} from "./messages.js";
+import type { Completion, Passes, Usage } from "../engine.js";
+import { addTo, type Job, type StepReport, type ToWorker } from "./messages.js";
 
 interface Worker {
   sequences: number;
   send(message: ToWorker): void;
-  outbox: Job[];
   unfinished: number;
-  awaitsRefill: boolean;
+  finished: number;
+  answered: number;
 }
 
 interface Group {
   worker?: Worker;
-  unsent: Job[];
+  unsent: Promised[];
   unfinished: number;
 }
 
@@ -29,57 +20,56 @@ interface Promised {
   group: Group;
   /** Set once the job is sent. */
   worker?: Worker;
+  underWay: boolean;
   onFirstToken?: () => void;
-  resolve(result: Result): void;
+  resolve(result: Completion): void;
   reject(error: Error): void;
 }
 
 export interface WorkerLink {
   receive(report: StepReport): void;
-  /** The worker is gone. The jobs that it held fail, and the others wait for the workers that remain or come. */
+  /** The worker is gone. Its jobs that were under way fail, and the others wait for the workers that remain or come. */
   lose(reason: string): void;
 }
 
-/**
- * Hands jobs to workers. A group stays with one worker, and a new group goes only to a worker with a free sequence. One
- * that runs out of work gets some of what waits at the fullest.
- */
+/** Hands jobs to workers. A group stays with one worker, and a new group goes to the emptiest, if it has a free sequence. */
 export class Dispatcher {
   readonly usage: Usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
-  readonly passes: Passes = { prefillSeconds: 0, decodeSeconds: 0, busySequences: 0, offeredSequences: 0 };
-  readonly #workers: Worker[] = [];
+  readonly passes: Passes = {
+    prefillSeconds: 0,
+    decodeSeconds: 0,
+    count: 0,
+    rows: 0,
+    busySequences: 0,
+    offeredSequences: 0,
+  };
+  onCacheFull?: (running: number) => void;
+  readonly #workers = new Set<Worker>();
   readonly #groups = new Map<string, Group>();
   readonly #promised = new Map<number, Promised>();
-  readonly #onCopyFailure: (reason: string) => void;
   #nextId = 0;
   #dispatchScheduled = false;
   #failure?: Error;
 
-  constructor(onCopyFailure: (reason: string) => void) {
-    this.#onCopyFailure = onCopyFailure;
-  }
-
   addWorker(sequences: number, send: Worker["send"]): WorkerLink {
-    const worker: Worker = { sequences, send, outbox: [], unfinished: 0, awaitsRefill: false };
-    this.#workers.push(worker);
+    const worker: Worker = { sequences, send, unfinished: 0, finished: 0, answered: 0 };
+    this.#workers.add(worker);
     this.#scheduleDispatch();
     return { receive: (report) => this.#receive(worker, report), lose: (reason) => this.#lose(worker, reason) };
   }
 
-  /** Runs a job as soon as it is prepared. The group keeps its worker in the meantime. */
-  async submit(
-    groupName: string,
-    prepared: Promise<ReplyJob | HeadJob> | ReplyJob | HeadJob,
-    onFirstToken?: () => void,
-  ): Promise<Result> {
-    const group = this.#groups.get(groupName) ?? { unsent: [], unfinished: 0 };
-    this.#groups.set(groupName, group);
+  submit(prepared: Omit<Job, "id">, onFirstToken?: () => void): Promise<Completion> {
+    if (this.#failure) return Promise.reject(this.#failure);
+    const job = { ...prepared, id: this.#nextId++ };
+    const group = this.#groups.get(job.group) ?? { unsent: [], unfinished: 0 };
+    this.#groups.set(job.group, group);
     group.unfinished++;
-    const job = { ...(await prepared), id: this.#nextId++ };
-    if (this.#failure) throw this.#failure;
-    group.unsent.push(job);
     this.#scheduleDispatch();
-    return new Promise((resolve, reject) => this.#promised.set(job.id, { job, group, onFirstToken, resolve, reject }));
+    return new Promise((resolve, reject) => {
+      const promised = { job, group, underWay: false, onFirstToken, resolve, reject };
+      this.#promised.set(job.id, promised);
+      group.unsent.push(promised);
+    });
   }
 
   /** Rejects every unfinished and future job. */
@@ -90,41 +80,37 @@ export class Dispatcher {
     this.#groups.clear();
   }
 
-  #receive(worker: Worker, { finished, started = [], givenBack = [], usage, passes, copyFailure }: StepReport): void {
+  #receive(worker: Worker, { admitted, started, finished, usage, passes, cacheHoldsOnly }: StepReport): void {
     addTo(this.usage, usage);
     addTo(this.passes, passes);
+    for (const id of [...admitted, ...started]) Object.assign(this.#promised.get(id) ?? {}, { underWay: true });
     for (const id of started) this.#promised.get(id)?.onFirstToken?.();
-    if (copyFailure) this.#onCopyFailure(copyFailure);
-    for (const id of givenBack) this.#takeBack(worker, id);
-    for (const { id, result } of finished) {
-      const promised = this.#promised.get(id);
-      if (!promised) continue;
-      this.#promised.delete(id);
-      promised.group.unfinished--;
-      promised.resolve(result);
-      worker.unfinished--;
-      worker.awaitsRefill = true;
-      this.#scheduleDispatch();
-    }
+    for (const { id, result } of finished) this.#finish(id, result);
+    worker.unfinished -= finished.length;
+    worker.finished += finished.length;
+    if (cacheHoldsOnly !== undefined) this.onCacheFull?.(cacheHoldsOnly);
   }
 
-  #takeBack(worker: Worker, id: number): void {
+  #finish(id: number, result: Completion): void {
     const promised = this.#promised.get(id);
     if (!promised) return;
-    worker.unfinished--;
-    promised.worker = undefined;
-    promised.group.worker = undefined;
-    promised.group.unsent.push(promised.job);
+    this.#promised.delete(id);
+    promised.group.unfinished--;
+    promised.resolve(result);
     this.#scheduleDispatch();
   }
 
   #lose(worker: Worker, reason: string): void {
-    if (!this.#workers.includes(worker)) return;
-    this.#workers.splice(this.#workers.indexOf(worker), 1);
+    this.#workers.delete(worker);
     for (const group of this.#groups.values()) if (group.worker === worker) group.worker = undefined;
-    const held = [...this.#promised].filter(([, promised]) => promised.worker === worker);
-    const finished = held.map(([id]) => ({ id, result: { status: "failed", reason } as const }));
-    this.#receive(worker, { ...emptyReport(), finished });
+    const held = [...this.#promised.values()].filter((promised) => promised.worker === worker);
+    // The crash may have outrun the report that names the job that caused it.
+    const unknown = !held.some(({ underWay }) => underWay);
+    for (const promised of held) {
+      promised.worker = undefined;
+      if (promised.underWay || unknown) this.#finish(promised.job.id, { status: "failed", reason });
+      else promised.group.unsent.push(promised);
+    }
   }
 
   // It waits a turn of the event loop, by when callers have submitted whatever follows from the latest results.
@@ -133,35 +119,35 @@ export class Dispatcher {
     this.#dispatchScheduled = true;
     setImmediate(() => {
       this.#dispatchScheduled = false;
-      if (!this.#failure && this.#workers.length > 0) this.#dispatch();
+      if (!this.#failure && this.#workers.size > 0) this.#dispatch();
     });
   }
 
   #dispatch(): void {
+    const outboxes = new Map([...this.#workers].map((worker) => [worker, [] as Job[]]));
+    function assign(group: Group, worker: Worker): void {
+      group.worker = worker;
+      worker.unfinished += group.unsent.length;
+      for (const promised of group.unsent.splice(0)) {
+        promised.worker = worker;
+        outboxes.get(worker)?.push(promised.job);
+      }
+    }
+
     for (const [name, group] of this.#groups) {
       if (group.unfinished === 0) this.#groups.delete(name);
-      else if (group.worker) this.#assign(group, group.worker);
+      else if (group.worker) assign(group, group.worker);
     }
     for (const group of this.#groups.values()) {
-      if (group.unsent.length === 0) continue;
-      const emptiest = this.#workers.reduce((a, b) => (b.unfinished < a.unfinished ? b : a));
+      if (group.worker) continue;
+      const emptiest = [...this.#workers].reduce((a, b) => (b.unfinished < a.unfinished ? b : a));
       if (emptiest.unfinished >= emptiest.sequences) break;
-      this.#assign(group, emptiest);
+      assign(group, emptiest);
     }
-    const fullest = this.#workers.reduce((a, b) => (b.unfinished > a.unfinished ? b : a));
-    const share = this.#workers.some(({ unfinished }) => unfinished === 0) ? Math.floor(fullest.unfinished / 2) : 0;
-    for (const worker of this.#workers) {
-      const giveBack = worker === fullest ? Math.min(share, worker.sequences) : 0;
-      if (worker.outbox.length === 0 && !worker.awaitsRefill && giveBack === 0) continue;
-      worker.send({ type: "jobs", jobs: worker.outbox.splice(0), refill: worker.awaitsRefill, giveBack });
-      worker.awaitsRefill = false;
+    for (const [worker, jobs] of outboxes) {
+      if (jobs.length === 0 && worker.answered === worker.finished) continue;
+      worker.answered = worker.finished;
+      worker.send({ jobs, answered: worker.answered });
     }
-  }
-
-  #assign(group: Group, worker: Worker): void {
-    group.worker = worker;
-    worker.unfinished += group.unsent.length;
-    for (const { id } of group.unsent) (this.#promised.get(id) as Promised).worker = worker;
-    worker.outbox.push(...group.unsent.splice(0));
   }
 }

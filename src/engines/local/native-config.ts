@@ -8,47 +8,53 @@ import { readJsonFile } from "../../base/json-file.js";
 export const BACKENDS = ["cpu", "cuda", "metal", "vulkan"] as const;
 export type Backend = (typeof BACKENDS)[number];
 
+const yesNoOrAuto = z.union([yesOrNo, z.literal("auto")], { error: 'must be true, false or "auto"' });
+
 export const configSchema = z.strictObject({
   backend: oneOf(BACKENDS).optional(),
-  /** `auto` turns it on where attention is much of a model's work. */
-  flashAttention: z.union([yesOrNo, z.literal("auto")], { error: 'must be true, false or "auto"' }),
+  /** `auto` turns it on, unless the model is hybrid or recurrent. */
+  flashAttention: yesNoOrAuto,
+  /** Prefill with flash attention's tiled CPU kernel. Default `auto`: where attention is much of a model's work. */
+  tiledPrefill: yesNoOrAuto.optional(),
   cacheType: oneOf(["F16", "F32", "Q8_0"]),
   /** The most tokens in one prefill pass. Full passes must need no padding. */
   batchSize: whole(8, 65_536).refine((size) => size % 8 === 0, "must be a multiple of 8"),
-  /** Per worker, where memory allows. */
-  sequences: whole(1, 256),
+  /** The most that a worker runs at once, where its KV cache allows. */
+  sequences: whole(1, 256).optional(),
+  /** What a worker's KV cache holds over all its sequences, where memory allows. */
+  cacheTokens: whole(16, 100_000_000).optional(),
   /** Per sequence, where the model and memory allow. */
   context: whole(16, 10_000_000),
-  /** A state is copied only if that saves evaluating this many tokens. */
+  /** On separate caches, a prefix is copied only if that saves evaluating this many tokens. */
   minCopyTokens: whole(1, 10_000_000),
   workers: whole(1, 256).optional(),
   threads: whole(1, 512).optional(),
   /** Default: as many as fit. */
   gpuLayers: whole(0, 10_000).optional(),
-  /** Guess how each reply goes on, and check the guess in the same pass. Default false. */
+  /** Accepted for the sake of older configs. It has no effect. */
   drafts: yesOrNo.optional(),
 });
 
 export type WrittenConfig = z.infer<typeof configSchema>;
-export type NativeConfig = WrittenConfig & { flashAttention: boolean };
+export type NativeConfig = WrittenConfig & { flashAttention: boolean; tiledPrefill: boolean };
 
-const profileFile = (backend: Backend) => packageFile(`native-config/${backend}.json`);
+const stockFile = (backend: Backend) => packageFile(`native-config/${backend}.json`);
 
-/** A backend's stock profile. */
+/** A backend's stock config. */
 export const nativeConfig = (backend: Backend): WrittenConfig =>
-  readJsonFile(profileFile(backend), configSchema, "Restore the file.");
+  readJsonFile(stockFile(backend), configSchema, "Restore the file.");
 
-/** A file may leave keys to its backend's profile. */
+/** A file may leave keys to its backend's stock config. */
 export const readConfigFile = (path: string, remedy: string): Partial<WrittenConfig> =>
   readJsonFile(path, configSchema.partial(), remedy);
 
 /** What `--native-config` names. */
 export function namedConfig(name: string): Partial<WrittenConfig> {
-  const profile = BACKENDS.find((backend) => backend === name);
-  if (profile) return nativeConfig(profile);
+  const stock = BACKENDS.find((backend) => backend === name);
+  if (stock) return nativeConfig(stock);
   if (!existsSync(name))
     throw new DocotError(
-      `--native-config ${name} is neither a profile nor a file.`,
+      `--native-config ${name} is neither a backend nor a file.`,
       `Use ${BACKENDS.join(", ")}, or the path of a JSON file.`,
     );
   return readConfigFile(

@@ -1,8 +1,8 @@
 import type { Completion } from "../engine.js";
-import type { ReplyJob } from "./messages.js";
+import type { Job } from "./messages.js";
 
 export interface Generation {
-  job: ReplyJob & { id: number };
+  job: Job;
   reply: number[];
   stop: (text: string) => string | undefined;
 }

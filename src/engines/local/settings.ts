@@ -1,7 +1,6 @@
 import { DocotError, OutOfMemory } from "../../base/errors.js";
 import type { EngineOptions } from "../engine.js";
 import type { NativeConfig } from "./native-config.js";
-import { paddedRows, type Rows } from "./rows.js";
 import { USE_LESS_MEMORY } from "./start-failure.js";
 
 export interface Resources {
@@ -13,7 +12,8 @@ export interface Resources {
   /** Cache bytes for one token of one sequence. */
   tokenBytes: number;
   trainedContext: number;
-  decodeRows: Rows;
+  /** A small model gets a further worker for about this many cores. Default 1. */
+  threadsPerWorker?: number;
 }
 
 export interface Settings {
@@ -29,17 +29,26 @@ export const SMALL_MODEL_BYTES = GIB;
 const MOST_DEFAULT_WORKERS = 4;
 const WORKER_OVERHEAD_BYTES = 0.25 * GIB;
 const SMALLEST_DEFAULT_CONTEXT = 2048;
+const USABLE_SHARE = 0.8;
+const DEFAULT_SEQUENCES = 8;
 
-export function memoryNeeded({ workers, sequences, context }: Settings, resources: Resources): number {
-  const cache = paddedRows(sequences, resources.decodeRows) * context * resources.tokenBytes;
-  return workers * (resources.weightBytes + cache + WORKER_OVERHEAD_BYTES);
+export const memoryNeeded = ({ workers, sequences, context }: Settings, resources: Resources) =>
+  workers * (resources.weightBytes + sequences * context * resources.tokenBytes + WORKER_OVERHEAD_BYTES);
+
+/** What each worker may take for its weights and cache. */
+export const spareMemory = (memory: number, workers: number) =>
+  (USABLE_SHARE * memory) / workers - WORKER_OVERHEAD_BYTES;
+
+export function requireMemory(workers: number, bytesEach: number, memory: number): void {
+  const needed = workers * (bytesEach + WORKER_OVERHEAD_BYTES);
+  if (needed <= memory) return;
+  const gib = (bytes: number) => `${(bytes / GIB).toFixed(1)} GiB`;
+  throw new OutOfMemory(`The model needs about ${gib(needed)} of memory, and ${gib(memory)} is free.`, USE_LESS_MEMORY);
 }
 
-type Outline = Pick<Resources, "gpu" | "cores" | "weightBytes">;
-
-function defaultWorkers({ gpu, cores, weightBytes }: Outline, threads: number | undefined): number {
+function defaultWorkers({ gpu, cores, weightBytes, threadsPerWorker = 1 }: Resources, threads?: number): number {
   if (gpu || weightBytes > SMALL_MODEL_BYTES) return 1;
-  const most = Math.min(MOST_DEFAULT_WORKERS, Math.max(1, Math.floor(cores / (threads ?? 1))));
+  const most = Math.min(MOST_DEFAULT_WORKERS, Math.max(1, Math.floor(cores / (threads ?? threadsPerWorker))));
   // The most workers that leave no core unused.
   return threads ? most : ([4, 3, 2].find((workers) => workers <= most && cores % workers === 0) ?? 1);
 }
@@ -59,12 +68,6 @@ function fixedBy({ tuning = {}, plain, ...flags }: EngineOptions): Partial<Setti
   };
 }
 
-/** A guess that needs nothing to be loaded, so that the workers can start meanwhile. */
-export function likelyWorkers(options: EngineOptions, outline: Outline): number {
-  const { workers, threads } = fixedBy(options);
-  return Math.min(workers ?? defaultWorkers(outline, threads), Math.max(2, outline.cores));
-}
-
 /** Fills in what the user left open. It gives up workers, then sequences, then context, until the rest fits in memory. */
 export function chooseSettings(options: EngineOptions, resources: Resources, config: NativeConfig): Settings {
   const fixed = fixedBy(options);
@@ -79,22 +82,17 @@ export function chooseSettings(options: EngineOptions, resources: Resources, con
   const settings: Settings = {
     workers: fixed.workers ?? configured.workers ?? defaultWorkers(resources, threads),
     threads: 1,
-    sequences: fixed.sequences ?? config.sequences,
+    sequences: fixed.sequences ?? config.sequences ?? DEFAULT_SEQUENCES,
     context: fixed.context ?? Math.min(config.context, resources.trainedContext),
   };
-  while (memoryNeeded(settings, resources) > 0.8 * resources.memory) {
+  while (memoryNeeded(settings, resources) > USABLE_SHARE * resources.memory) {
     if (!fixed.workers && settings.workers > 1) settings.workers--;
-    else if (!fixed.sequences && settings.sequences > resources.decodeRows.min) settings.sequences--;
+    else if (!fixed.sequences && settings.sequences > 1) settings.sequences--;
     else if (!fixed.context && settings.context > SMALLEST_DEFAULT_CONTEXT) settings.context = SMALLEST_DEFAULT_CONTEXT;
     else break;
   }
   // On a GPU, layers that do not fit stay on the CPU instead.
-  if (!resources.gpu && memoryNeeded(settings, resources) > resources.memory) {
-    const gib = (bytes: number) => `${(bytes / GIB).toFixed(1)} GiB`;
-    throw new OutOfMemory(
-      `The model needs about ${gib(memoryNeeded(settings, resources))} of memory, and ${gib(resources.memory)} is free.`,
-      USE_LESS_MEMORY,
-    );
-  }
+  const cacheBytes = settings.sequences * settings.context * resources.tokenBytes;
+  if (!resources.gpu) requireMemory(settings.workers, resources.weightBytes + cacheBytes, resources.memory);
   return { ...settings, threads: threads ?? Math.max(1, Math.floor(resources.cores / settings.workers)) };
 }

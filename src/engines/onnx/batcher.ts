@@ -1,11 +1,12 @@
 import { messageOf } from "../../base/errors.js";
 import type { Completion } from "../engine.js";
-import { emptyReport, type ReplyJob, type StepReport } from "../local/messages.js";
+import { greedy } from "../local/greedy.js";
+import { emptyReport, type Job, type StepReport } from "../local/messages.js";
 import { type Generation, replyEnd } from "../local/reply-end.js";
 import { stopRule } from "../stop.js";
-import { decode, greedy, type Lane, type Padding } from "./decode.js";
+import { decode, type Lane, type Padding } from "./decode.js";
 import type { Forward } from "./key-values.js";
-import { Prefiller } from "./prefill.js";
+import { BLOCK, Prefiller } from "./prefill.js";
 
 export interface BatcherConfig {
   padding: Padding;
@@ -16,8 +17,6 @@ export interface BatcherConfig {
   cacheTokens: number;
   endIds: number[];
 }
-
-export type Job = ReplyJob & { id: number };
 
 type Running = Generation & Lane;
 
@@ -53,7 +52,11 @@ export class Batcher {
     const start = performance.now();
     await (job ? this.#admit(job) : this.#decode());
     const seconds = (performance.now() - start) / 1000;
-    return { ...this.#report, passes: job ? { prefillSeconds: seconds } : { decodeSeconds: seconds, ...rows } };
+    const { evaluatedTokens } = this.#report.usage;
+    const passes = job
+      ? { prefillSeconds: seconds, count: Math.ceil(evaluatedTokens / BLOCK), rows: evaluatedTokens }
+      : { decodeSeconds: seconds, count: 1, rows: rows.busySequences, ...rows };
+    return { ...this.#report, passes };
   }
 
   async #admit(job: Job): Promise<void> {

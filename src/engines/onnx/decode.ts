@@ -55,14 +55,3 @@ export async function decode(forward: Forward, padding: Padding, lanes: readonly
   }
   return logits;
 }
-
-/** The likeliest token. */
-export function greedy(logits: Float32Array): number {
-  let best = 0;
-  for (let token = 0; token < logits.length; token++) {
-    const logit = logits[token] as number;
-    if (Number.isNaN(logit) || logit === Infinity) throw new Error("the model's numbers overflowed; try fp32");
-    if (logit > (logits[best] as number)) best = token;
-  }
-  return best;
-}

@@ -3,9 +3,8 @@ import type { RunOptions } from "../../base/events.js";
 import { availableCores, availableMemory, describeHardware } from "../../base/machine.js";
 import type { Engine, EngineOptions } from "../engine.js";
 import { chooseConfig } from "../local/choose-config.js";
-import { completeRequest, type JobContext } from "../local/jobs.js";
+import { completer } from "../local/jobs.js";
 import type { NativeConfig } from "../local/native-config.js";
-import { ANY_ROWS } from "../local/rows.js";
 import { chooseSettings, memoryNeeded, type Resources } from "../local/settings.js";
 import { thinkingRoom } from "../local/thinking-room.js";
 import { type OnnxConfig, readOnnxConfig } from "./config.js";
@@ -37,7 +36,6 @@ function plan(
     weightBytes: model.weightBytes,
     tokenBytes: CACHE_COPIES * tokenBytes,
     trainedContext: trainedContext ?? options.context ?? defaults.context,
-    decodeRows: ANY_ROWS,
   };
   const settings = chooseSettings(options, resources, defaults);
   const spareBytes = (resources.memory - memoryNeeded(settings, resources)) / 2 / settings.workers;
@@ -81,13 +79,12 @@ export async function openOnnxEngine(
   const room = Math.min(context, roomWithin(config.trainedContext ?? Infinity));
   const batcher = { sequences: settings.sequences, room, cacheTokens, endIds };
   const workerConfig = { model, threads, headSize: config.headSize, mayPad: config.mayPad, batcher };
-  const { pool, padding, sequences, version } = await startPool(workerConfig, workers, runOptions);
-  const { dispatcher } = pool;
+  const { supervisor, padding, sequences, version } = await startPool(workerConfig, workers, runOptions);
+  const { dispatcher } = supervisor;
   if (sequences < settings.sequences)
     notify(`Batching could change the replies of ${model.name}, so each worker decodes one sequence at a time.`);
 
   const reuse = cacheTokens >= BLOCK;
-  const jobs: JobContext = { tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, reuse, room };
   return {
     info: {
       weightsSha256: model.sha256,
@@ -99,9 +96,9 @@ export async function openOnnxEngine(
     },
     usage: dispatcher.usage,
     passes: dispatcher.passes,
-    memory: async () => ({ ramBytes: await pool.ramBytes() }),
+    memory: async () => ({ ramBytes: await supervisor.ramBytes() }),
     capacity: 2 * workers * sequences,
-    complete: (request, routing) => completeRequest(jobs, request, routing),
-    close: () => pool.close(),
+    complete: completer({ tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, reuse, room }),
+    close: () => supervisor.close(),
   };
 }

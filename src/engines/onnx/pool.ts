@@ -1,31 +1,30 @@
 import type { RunOptions } from "../../base/events.js";
 import { packageFile } from "../../base/installation.js";
-import { Dispatcher } from "../local/dispatcher.js";
-import type { Host } from "../local/host/host.js";
+import type { ModelProcess } from "../local/process/model-process.js";
 import { startFailure } from "../local/start-failure.js";
-import { WorkerPool } from "../local/worker-pool.js";
+import { Supervisor } from "../local/supervisor.js";
 import type { Padding } from "./decode.js";
-import type { OnnxCalls, WorkerConfig } from "./worker.js";
+import type { OnnxTasks, WorkerConfig } from "./worker.js";
 
-/** Starts a host with this many workers, each with the model loaded. */
-export async function startPool(config: WorkerConfig, workers: number, options: RunOptions) {
-  // No state passes through a file here, so no copy can fail.
-  const pool = new WorkerPool<OnnxCalls>(new Dispatcher(() => {}), options);
+/** Starts a process with this many workers, each with the model loaded. */
+export async function startPool(config: WorkerConfig, count: number, options: RunOptions) {
+  const supervisor = new Supervisor<OnnxTasks>(options);
 
   /** The first worker finds the padding, and the others are told. */
-  async function load(host: Host<OnnxCalls>, padding?: Padding) {
-    const ready = await host.call(0, "start", config, padding);
-    await Promise.all(Array.from({ length: workers - 1 }, (_, i) => host.call(i + 1, "start", config, ready.padding)));
-    return ready;
+  async function load(process: ModelProcess<OnnxTasks>, padding?: Padding) {
+    const first = await process.startWorker({ ...config, padding });
+    const others = Array.from({ length: count - 1 }, () => process.startWorker({ ...config, ...first.ready }));
+    return { ...first.ready, workers: [first, ...(await Promise.all(others))] };
   }
 
   try {
-    const host = pool.launch({ script: packageFile("dist/engines/onnx/worker.js"), workers });
-    const ready = await load(host);
-    pool.employ(host, { workers, sequences: ready.sequences, reload: (next) => load(next, ready.padding) });
-    return { ...ready, pool };
+    const process = supervisor.launch({ script: packageFile("dist/engines/onnx/worker.js") });
+    const { workers, ...ready } = await load(process);
+    const restart = async (next: typeof process) => (await load(next, ready.padding)).workers;
+    supervisor.employ(process, workers, { sequences: ready.sequences, restart });
+    return { ...ready, supervisor };
   } catch (error) {
-    await pool.close();
+    await supervisor.close();
     options.signal?.throwIfAborted();
     throw startFailure(
       error,

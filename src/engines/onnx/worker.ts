@@ -1,4 +1,4 @@
-import { type Run, workerTask } from "../local/host/serve.js";
+import { serving } from "../local/process/serve.js";
 import { Batcher, type BatcherConfig } from "./batcher.js";
 import type { Padding } from "./decode.js";
 import { loadModel } from "./model.js";
@@ -11,19 +11,20 @@ export interface WorkerConfig {
   threads: number;
   headSize: number;
   mayPad: boolean;
+  /** If another worker has found it. */
+  padding?: Padding;
   batcher: Omit<BatcherConfig, "padding">;
 }
 
-const calls = (run: Run) => ({
-  async start(config: WorkerConfig, knownPadding?: Padding) {
-    const { forward, version } = await loadModel(config.model, config.headSize, config.threads);
-    const padding = knownPadding ?? (await choosePadding(forward, config.mayPad));
-    const sequences = padding === "none" ? 1 : config.batcher.sequences;
-    const batcher = new Batcher(forward, replyReader(config.model.folder), { ...config.batcher, padding, sequences });
-    run(batcher, { waitsForRefill: false });
-    return { padding, sequences, version };
-  },
+export const serve = serving(async (config: WorkerConfig) => {
+  const { forward, version } = await loadModel(config.model, config.headSize, config.threads);
+  const padding = config.padding ?? (await choosePadding(forward, config.mayPad));
+  const sequences = padding === "none" ? 1 : config.batcher.sequences;
+  const batcher = new Batcher(forward, replyReader(config.model.folder), { ...config.batcher, padding, sequences });
+  return { batcher, ready: { padding, sequences, version } };
 });
 
-export type OnnxCalls = ReturnType<typeof calls>;
-export default workerTask(calls);
+// The pool loads a script's default export when it starts a thread.
+export default serve;
+
+export type OnnxTasks = { serve: typeof serve };

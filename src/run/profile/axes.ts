@@ -31,8 +31,8 @@ export type Kind = "cpu" | "gpu" | "onnx" | "server";
 
 /** The most promising first. */
 export const AXES_OF: Record<Kind, Axis[]> = {
-  cpu: ["workers", "drafts", "sequences", "flashAttention", "threads", "batchSize", "cacheType"],
-  gpu: ["sequences", "drafts", "batchSize", "flashAttention", "cacheType", "gpuLayers", "workers", "threads"],
+  cpu: ["workers", "sequences", "flashAttention", "threads", "batchSize", "cacheType"],
+  gpu: ["sequences", "batchSize", "flashAttention", "cacheType", "gpuLayers", "workers", "threads"],
   onnx: ["workers", "sequences", "threads"],
   server: ["concurrency"],
 };

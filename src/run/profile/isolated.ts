@@ -1,7 +1,6 @@
 import { fork } from "node:child_process";
 import { DocotError, OutOfMemory } from "../../base/errors.js";
 import { packageFile } from "../../base/installation.js";
-import { createScratch, removeScratch } from "../../engines/llama/scratch.js";
 import type { FullSpec } from "../spec/spec.js";
 import type { Setting } from "./axes.js";
 import { GRACE_SECONDS } from "./budget.js";
@@ -66,9 +65,6 @@ export function isolatedSession(job: Job, script = packageFile("dist/run/profile
       await death;
       clearTimeout(timer);
       child.stderr?.destroy();
-      // Making a scratch folder clears away those of dead processes.
-      const scratch = child.exitCode === 0 ? undefined : createScratch(0, Infinity);
-      if (scratch) removeScratch(scratch);
     },
   };
 }

@@ -17,7 +17,6 @@ export function watched(engine: Engine, clock: Clock, timed: Timed[]): Engine {
     usage: engine.usage,
     capacity: engine.capacity,
     forks: engine.forks,
-    anticipate: engine.anticipate?.bind(engine),
     close: () => engine.close(),
     async complete(request, routing) {
       const start = clock.now();

@@ -1,11 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readIfPresent } from "../../../src/base/machine.js";
-import { openTokenizer } from "../../../src/engines/llama/addon.js";
 import { openLlamaEngine } from "../../../src/engines/llama/engine.js";
-import { openRuntime } from "../../../src/engines/llama/runtime.js";
 import { docot } from "../../support/command.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
 import { tinyModel } from "../../support/tiny-model.js";
@@ -14,21 +11,18 @@ const weights = tinyModel();
 
 const statusOf = (pid) => readIfPresent(`/proc/${pid}/status`) ?? "";
 const isAlive = (pid) => /^State:\t[^Z]/m.test(statusOf(pid));
-const hostOf = (parent) =>
+const childOf = (parent) =>
   Number(
     readdirSync("/proc").find(
       (pid) =>
-        statusOf(pid).includes(`PPid:\t${parent}\n`) && readIfPresent(`/proc/${pid}/cmdline`)?.includes("host/main.js"),
+        statusOf(pid).includes(`PPid:\t${parent}\n`) &&
+        readIfPresent(`/proc/${pid}/cmdline`)?.includes("process/child.js"),
     ),
   );
-const scratchOf = (pid) =>
-  ["/dev/shm", tmpdir()]
-    .flatMap((folder) => readdirSync(folder))
-    .filter((name) => name.startsWith(`docot-states-${pid}-`));
 
 const SETTINGS = { gpu: "off", workers: 1, threads: 1, sequences: 2, context: 512 };
 
-describe.runIf(process.platform === "linux")("llama.cpp's host", () => {
+describe.runIf(process.platform === "linux")("llama.cpp's process", () => {
   test("aborts with no core dump, and its successor gives the same replies", async () => {
     const notices = [];
     const engine = await openLlamaEngine(weights, SETTINGS, {
@@ -46,48 +40,34 @@ describe.runIf(process.platform === "linux")("llama.cpp's host", () => {
         ),
       );
     const undisturbed = await askAll();
-    const host = hostOf(process.pid);
-    expect(readFileSync(`/proc/${host}/limits`, "utf8")).toMatch(/core file size +0 +0/);
+    const model = childOf(process.pid);
+    expect(readFileSync(`/proc/${model}/limits`, "utf8")).toMatch(/core file size +0 +0/);
     expect((await engine.memory()).ramBytes).toBeGreaterThan(2 ** 26);
 
-    const abortOnce = vi.fn().mockImplementationOnce(() => process.kill(host, "SIGABRT"));
+    const abortOnce = vi.fn().mockImplementationOnce(() => process.kill(model, "SIGABRT"));
     const disturbed = await askAll(abortOnce);
     const failed = disturbed.filter(({ status }) => status === "failed");
     expect(failed.length).toBeLessThanOrEqual(SETTINGS.sequences);
     expect(undisturbed).toEqual(expect.arrayContaining(disturbed.filter((result) => !failed.includes(result))));
     expect(await askAll()).toEqual(undisturbed);
     expect(notices).toEqual([expect.stringContaining("crashed (SIGABRT)")]);
-    await engine.close();
-    expect(scratchOf(process.pid)).toEqual([]);
   });
 
-  test("dies with a parent that is killed, and takes the state files along", async () => {
+  test("dies with a parent that is killed", async () => {
     useEmptyCache();
-    let found: { parent: number; host: number; scratch: string[] };
+    let found: { model: number };
     const flags = "--task addition:2 --items 1000 --workers 1 --threads 1 --gpu off".split(" ");
     await docot(["run", "--model", weights.path, ...flags], {
       cwd: temporaryFolder(),
       onStderr(child, text) {
         if (found || !text.includes("backend cpu")) return;
-        found = { parent: child.pid, host: hostOf(child.pid), scratch: scratchOf(child.pid) };
+        found = { model: childOf(child.pid) };
         child.kill("SIGKILL");
       },
     });
-    expect(found).toMatchObject({ host: expect.toSatisfy(Number.isInteger), scratch: [expect.any(String)] });
-    await vi.waitUntil(() => !isAlive(found.host), { timeout: 60_000 });
-    expect(scratchOf(found.parent)).toEqual([]);
+    expect(found).toMatchObject({ model: expect.toSatisfy(Number.isInteger) });
+    await vi.waitUntil(() => !isAlive(found.model), { timeout: 60_000 });
   });
-});
-
-test("the main process's tokenizer agrees with the library's", async () => {
-  const { llama, loadModel } = await openRuntime("cpu");
-  onTestFinished(() => llama.dispose());
-  const model = await loadModel({ modelPath: weights.path, vocabOnly: true });
-  const addon = process.report.getReport().sharedObjects.find((file) => file.endsWith("llama-addon.node"));
-  const { tokenize, dispose } = await openTokenizer(addon, weights.path);
-  onTestFinished(dispose);
-  for (const text of ["", " the end.\n", "<|im_start|>é😀 12<|im_end|>"])
-    for (const control of [true, false]) expect(tokenize(text, control)).toEqual(model.tokenize(text, control));
 });
 
 test("a truncated file gets llama.cpp's reason in one line", async () => {

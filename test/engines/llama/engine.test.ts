@@ -1,5 +1,6 @@
 import { delimiter, join } from "node:path";
-import { expect, test } from "vitest";
+import { getLlama } from "node-llama-cpp";
+import { expect, onTestFinished, test } from "vitest";
 import { randomFor } from "../../../src/base/random.js";
 import { openLlamaEngine } from "../../../src/engines/llama/engine.js";
 import { withVocabulary } from "../../../src/engines/llama/vocabulary.js";
@@ -46,33 +47,64 @@ async function replies(path, options) {
 // Other weight types and architectures can be put to the same test by naming their files.
 const moreFiles = process.env.DOCOT_TEST_GGUF?.split(delimiter) ?? [];
 
-const ROADS = {
-  "flash attention": { flashAttention: true, drafts: true },
-  "one road": { flashAttention: false, drafts: true },
-  "two roads": { flashAttention: false, drafts: false },
+const KERNELS = {
+  "tiled flash attention": { tuning: { flashAttention: true, tiledPrefill: true } },
+  "untiled flash attention": { tuning: { flashAttention: true, tiledPrefill: false } },
+  "plain attention": { tuning: { flashAttention: false } },
+  "an older folder's paired decoding": { tuning: { flashAttention: false }, recorded: { drafts: true } },
 };
 
-test.each(["Q8_0", "F16", ...moreFiles].flatMap((model) => Object.keys(ROADS).map((road) => [model, road])))(
+test.each(["Q8_0", "F16", ...moreFiles].flatMap((model) => Object.keys(KERNELS).map((kernels) => [model, kernels])))(
   "%s, %s: a reply depends on its prompt alone",
   { timeout: 600_000 },
-  async (model, road) => {
-    const tuning = ROADS[road];
+  async (model, kernels) => {
+    const { tuning, recorded } = KERNELS[kernels];
     const path = moreFiles.includes(model) ? model : await randomModel(model);
-    const plain = await replies(path, { plain: true, tuning });
+    const plain = await replies(path, { plain: true, threads: 1, tuning, recorded });
     expect(new Set(plain.texts).size).toBeGreaterThan(8);
     expect(plain.usage.reusedTokens).toBe(0);
-    for (const options of [{ sequences: 3 }, { workers: 1, sequences: 11 }]) {
-      expect((await replies(path, { ...options, tuning })).texts).toEqual(plain.texts);
+    // The first has so few cells that jobs are set back and the cache is compacted.
+    for (const [options, cacheTokens] of [
+      [{ workers: 1, threads: model === "F16" ? 1 : 2 }, tuning.flashAttention ? 1024 : 3072],
+      [{ workers: 2, threads: 1, sequences: 11 }, undefined],
+    ]) {
+      const tuned = await replies(path, { ...options, recorded, tuning: { ...tuning, cacheTokens } });
+      expect(tuned.texts).toEqual(plain.texts);
     }
   },
 );
 
-test("a head is evaluated once, and a question once for its group", async () => {
+test("each distinct prompt token is evaluated once", async () => {
   const path = await randomModel("Q8_0");
-  const questions = new Set(requests().map(({ request }) => request.prompt.message.length - 150));
-  const { usage } = await replies(path, { workers: 1, tuning: ROADS["two roads"] });
-  const tails = 4 * (1 + 2 + 7 + 4 * 2);
-  expect(usage.evaluatedTokens).toBeLessThanOrEqual([...questions].reduce((sum, length) => sum + length, 150 + tails));
+  const prompts = await withVocabulary(path, (vocabulary) =>
+    requests().map(({ request }) => vocabulary.tokenize(request.prompt)),
+  );
+  const distinct = new Set(prompts.flatMap((tokens) => tokens.map((_, end) => tokens.slice(0, end + 1).join())));
+  const { usage } = await replies(path, { workers: 1, threads: 1, ...KERNELS["untiled flash attention"] });
+  // A prompt's last token is evaluated for its logits, even if a longer prompt has it.
+  expect(usage.evaluatedTokens).toBeLessThanOrEqual(distinct.size + prompts.length);
+});
+
+test("tokens and replies are those of node-llama-cpp's own interface", async () => {
+  const path = await randomModel("Q8_0");
+  const llama = await getLlama({ gpu: false, build: "never", skipDownload: true, logLevel: "disabled" });
+  onTestFinished(() => llama.dispose());
+  const model = await llama.loadModel({ modelPath: path });
+  await withVocabulary(path, (vocabulary) => {
+    for (const text of ["", " the end.\n", "<|im_start|>é😀 12<|im_end|>"])
+      for (const control of [true, false])
+        expect(vocabulary.tokenizeText(text, control)).toEqual(model.tokenize(text, control));
+  });
+
+  const [{ request }] = requests();
+  const prompt = model.tokenize(request.prompt.message);
+  const sequence = (await model.createContext({ contextSize: 1024, threads: 1, flashAttention: false })).getSequence();
+  await sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(0, -1));
+  const reply = [];
+  for await (const token of sequence.evaluate(prompt.slice(-1), { temperature: 0 }))
+    if (reply.push(token) === request.maxTokens) break;
+  const { texts } = await replies(path, { workers: 1, threads: 1, ...KERNELS["plain attention"] });
+  expect(texts[0]).toBe(model.detokenize(reply, true, prompt));
 });
 
 test("control tokens spelt out in text stay text, and a prompt has one BOS", async () => {

@@ -55,11 +55,32 @@ test("a model too large for one GPU is spread over all in one process", async ()
 
 test("the layers that fit stay the same after a restart", async () => {
   const { ask, notices, path } = await openScripted({ ...cuda(small), modelGib: 32 });
-  expect(notices[0]).toContain("16 of 32 layers. The other layers run on the CPU");
+  expect(notices[0]).toContain("14 of 32 layers. The other layers run on the CPU");
   writeFileSync(`${path}.busy`, "");
   process.kill((await ask()).pid, "SIGKILL");
   await vi.waitUntil(() => notices.length > 1, { timeout: 60_000 });
-  expect((await ask()).gpuLayers).toBe(16);
+  expect((await ask()).gpuLayers).toBe(14);
+});
+
+const MISTRAL = { modelGib: 7.2, tokenBytes: 2 ** 17, rowBytes: 2 ** 18 };
+
+test("the cache takes what the weights and the real batch leave, and the run says if that limits it", async () => {
+  const { ask, notices } = await openScripted({ ...cuda(small), ...MISTRAL }, { sequences: undefined });
+  // 16 GiB, less a margin of 1.2, the weights, and 0.5 for a pass of 2,048 rows.
+  expect(await ask()).toMatchObject({ shared: true, gpuLayers: 32, cells: 58_112 });
+  await Promise.all([ask("crowd"), ask("crowd")]);
+  expect(notices.slice(1)).toEqual([
+    expect.stringMatching(/^Memory, and not the settings.* 7 sequences.* 58,112 tokens/),
+  ]);
+});
+
+test("on Vulkan each sequence has a cache of its own", async () => {
+  const { engine, notices } = await openScripted(
+    { backend: "vulkan", gpus: [small], ...MISTRAL },
+    { sequences: undefined },
+  );
+  expect(engine.info.settings).toMatchObject({ cache: "separate", sequences: 14 });
+  expect(notices[1]).toMatch(/^Memory, and not the settings.* 14 sequences/);
 });
 
 test("auto says when a GPU is of no use, and off does not look", async () => {

@@ -1,19 +1,19 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Dispatcher } from "../../../src/engines/local/dispatcher.js";
+import { emptyReport } from "../../../src/engines/local/messages.js";
 
-const usage = { evaluatedTokens: 1, reusedTokens: 0, generatedTokens: 0 };
+const done = (id) => ({ id, result: { status: "complete" } });
 
 function twoWorkersOfOneSequence() {
-  const dispatcher = new Dispatcher(() => {});
+  const dispatcher = new Dispatcher();
   const workers = [0, 1].map(() => {
     const inbox = [];
     const { receive: report } = dispatcher.addWorker(1, (message) => inbox.push(message));
-    const finish = () =>
-      report({ usage, finished: inbox.at(-1).jobs.map(({ id }) => ({ id, result: { status: "saved" } })) });
+    const finish = () => report({ ...emptyReport(), finished: inbox.at(-1).jobs.map(({ id }) => done(id)) });
     return { finish, batches: () => inbox.map(({ jobs }) => jobs.map(({ name }) => name).join()) };
   });
-  return { dispatcher, workers, submit: (group, name) => dispatcher.submit(group, { name }) };
+  return { dispatcher, workers, submit: (group, name) => dispatcher.submit({ group, name }) };
 }
 
 async function settle() {
@@ -46,18 +46,20 @@ test("once abandoned, it rejects running, waiting and later jobs", async () => {
   expect(outcomes.map(({ reason }) => reason.message)).toEqual(Array(4).fill("gone"));
 });
 
-test("a worker with nothing to do gets what the fullest gives back", async () => {
-  const dispatcher = new Dispatcher(() => {});
-  const inboxes = [[], []];
-  const [first, second] = inboxes.map((inbox) => dispatcher.addWorker(2, (message) => inbox.push(message)));
-  const results = ["a1", "a2", "a3", "a4"].map((name) => dispatcher.submit("a", { name }));
+test("a lost worker costs only the jobs that it had begun", async () => {
+  const dispatcher = new Dispatcher();
+  const first = dispatcher.addWorker(4, () => {});
+  const results = ["a", "a", "b"].map((group) => dispatcher.submit({ group }));
   await settle();
-  expect(inboxes[0]).toMatchObject([{ giveBack: 2 }]);
-  first.receive({ usage, finished: [], givenBack: [2, 3] });
-  await settle();
-  expect(inboxes[1]).toMatchObject([{ jobs: [{ name: "a3" }, { name: "a4" }] }]);
-
+  first.receive({ ...emptyReport(), admitted: [1] });
   first.lose("gone");
-  second.receive({ usage, finished: [2, 3].map((id) => ({ id, result: { status: "saved" } })) });
-  expect((await Promise.all(results)).map(({ status }) => status)).toEqual(["failed", "failed", "saved", "saved"]);
+
+  const inbox = [];
+  const second = dispatcher.addWorker(4, (message) => inbox.push(message));
+  await settle();
+  expect(inbox).toMatchObject([{ jobs: [{ id: 0 }, { id: 2 }], answered: 0 }]);
+  second.receive({ ...emptyReport(), finished: [done(0), done(2)] });
+  expect((await Promise.all(results)).map(({ status }) => status)).toEqual(["complete", "failed", "complete"]);
+  await settle();
+  expect(inbox[1]).toEqual({ jobs: [], answered: 2 });
 });

@@ -9,13 +9,13 @@ import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
 const numerics = { engine: "llama.cpp", backend: "cpu", device: "AVX2" };
 const info = { weightsSha256: "abc", numerics };
 
-function choose(options, target = {}, flashPays = false) {
+function choose(options, target = {}, automatic = undefined) {
   const notices = [];
   const config = chooseConfig(
     { weightsSha256: "abc", ...numerics, ...target },
     options,
     (text) => notices.push(text),
-    flashPays,
+    automatic,
   );
   return { ...config, said: notices.join("\n") };
 }
@@ -28,7 +28,7 @@ function fileWith(config) {
 
 beforeEach(() => void useEmptyCache());
 
-test.each(BACKENDS)("the %s profile is its backend's default, and insists on it when named", (backend) => {
+test.each(BACKENDS)("the %s config is its backend's default, and insists on it when named", (backend) => {
   expect(choose({}, { backend })).toMatchObject({
     ...nativeConfig(backend),
     flashAttention: backend !== "cpu",
@@ -38,7 +38,7 @@ test.each(BACKENDS)("the %s profile is its backend's default, and insists on it 
   expect(wantedBackend({ nativeConfig: backend })).toBe(backend);
 });
 
-test("a file is laid over the profile, and the tuning over both", () => {
+test("a file is laid over the stock config, and the tuning over both", () => {
   const options = { nativeConfig: fileWith({ batchSize: 64, sequences: 3 }), tuning: { sequences: 5 } };
   expect(choose(options)).toMatchObject({ batchSize: 64, sequences: 5, cacheType: "F16" });
 });
@@ -54,7 +54,7 @@ test.each([
 });
 
 test("flags that cannot be met are refused", () => {
-  expect(() => choose({ nativeConfig: "cdua" })).toThrow("neither a profile nor a file. Use cpu, cuda");
+  expect(() => choose({ nativeConfig: "cdua" })).toThrow("neither a backend nor a file. Use cpu, cuda");
   expect(() => choose({ nativeConfig: "cuda", gpu: "off" })).toThrow("is for cuda, which --gpu off rules out");
   expect(() => choose({ gpu: "on" })).toThrow("--gpu on asks for a GPU");
   expect(() => choose({ gpu: "metal" }, { backend: "cuda" })).toThrow("would run this model on cuda");
@@ -72,19 +72,23 @@ test("a saved config is the default for its weights and hardware alone", () => {
 });
 
 test("a run folder keeps its numerics unless a config is named", () => {
-  saveNativeConfig(info, { batchSize: 64, flashAttention: true, cacheType: "Q8_0", drafts: true });
+  saveNativeConfig(info, { batchSize: 64, flashAttention: true, cacheType: "Q8_0" });
   const kept = { gpuLayers: 0, flashAttention: false, cacheType: "F32" };
   const recorded = { ...numerics, ...kept };
-  expect(choose({ recorded })).toMatchObject({ ...kept, drafts: false, batchSize: 64 });
-  expect(choose({ recorded }).said).toContain("Keeping flashAttention false, cacheType F32, drafts false");
+  expect(choose({ recorded })).toMatchObject({ ...kept, batchSize: 64 });
+  expect(choose({ recorded }).said).toContain("Keeping flashAttention false, cacheType F32");
   expect(choose({ recorded, nativeConfig: "cpu" }).cacheType).toBe("F16");
 });
 
-test("flash attention is on where it pays, but not for a folder that was run without it", () => {
-  const small = (options) => choose(options, {}, true);
-  expect(small({})).toMatchObject({ flashAttention: true, drafts: true });
-  const recorded = { ...numerics, gpuLayers: 0, flashAttention: false, cacheType: "F16" };
-  expect(small({ recorded })).toMatchObject({ flashAttention: false, drafts: false });
-  // Drafts change no reply there, so the folder does not record them.
-  expect(small({ recorded: { ...recorded, flashAttention: true } })).toMatchObject({ drafts: true, said: "" });
+test.each([undefined, "cpu"])("a folder keeps its kernels where the config %s leaves them open", (nativeConfig) => {
+  const large = (recorded) => choose({ recorded, nativeConfig }, {}, { flashAttention: true, tiledPrefill: false });
+  expect(large(undefined)).toMatchObject({ flashAttention: true, tiledPrefill: false });
+  const recorded = { ...numerics, gpuLayers: 0, flashAttention: true, cacheType: "F16" };
+  expect(large(recorded).tiledPrefill).toBe(true);
+  expect(large({ ...recorded, tiledPrefill: false })).toMatchObject({ tiledPrefill: false, said: "" });
+  expect(large({ ...recorded, flashAttention: false }).flashAttention).toBe(false);
+});
+
+test("a key that no longer means anything is accepted, and says so", () => {
+  expect(choose({ nativeConfig: fileWith({ drafts: true }) }).said).toMatch(/^The setting "drafts" no longer[^\n]*$/);
 });

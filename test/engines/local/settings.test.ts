@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { OutOfMemory } from "../../../src/base/errors.js";
 import { cpuQuota } from "../../../src/base/machine.js";
 import { nativeConfig } from "../../../src/engines/local/native-config.js";
-import { ANY_ROWS } from "../../../src/engines/local/rows.js";
 import { chooseSettings } from "../../../src/engines/local/settings.js";
 
 const GIB = 2 ** 30;
@@ -13,7 +12,6 @@ const small = {
   weightBytes: 0.14 * GIB,
   tokenBytes: 23040,
   trainedContext: 8192,
-  decodeRows: ANY_ROWS,
 };
 const llama7b = { weightBytes: 7 * GIB, tokenBytes: 2 ** 19, trainedContext: 4096, cores: 16 };
 const choose = (options, machine = {}) =>
@@ -21,6 +19,8 @@ const choose = (options, machine = {}) =>
 
 test.each([
   [{}, {}, [2, 1, 8, 4096]],
+  [{}, { threadsPerWorker: 8 }, [1, 2, 8, 4096]],
+  [{}, { threadsPerWorker: 8, cores: 16 }, [2, 8, 8, 4096]],
   [{}, { cores: 6 }, [3, 2, 8, 4096]],
   [{}, { cores: 16, trainedContext: 1024 }, [4, 4, 8, 1024]],
   [{}, { memory: 2 * GIB }, [1, 2, 8, 4096]],
@@ -29,7 +29,7 @@ test.each([
   [{ plain: true }, {}, [1, 2, 1, 4096]],
   [{}, llama7b, [1, 16, 2, 4096]],
   [{}, { ...llama7b, memory: 11 * GIB }, [1, 16, 1, 2048]],
-  [{}, { ...llama7b, gpu: true, memory: 78 * GIB }, [1, 16, 27, 4096]],
+  [{}, { ...llama7b, gpu: true, memory: 78 * GIB }, [1, 16, 8, 4096]],
 ])("settings for %j on %j", (options, machine, [workers, threads, sequences, context]) => {
   expect(choose(options, machine)).toEqual({ workers, threads, sequences, context });
 });

@@ -1,14 +1,12 @@
 import { expect, test } from "vitest";
 import { readConfig } from "../../../src/engines/models/convert/config.js";
-import { convertFamily, shareRuntime } from "../../support/checkpoint-converted.js";
+import { convertFamily } from "../../support/checkpoint-converted.js";
 import { familyFiles } from "../../support/checkpoint-families.js";
 import { writeFiles } from "../../support/checkpoint-files.js";
 import { forward } from "../../support/checkpoint-forward.js";
 import { lastLogits, relativeError } from "../../support/checkpoint-logits.js";
 import { TINY_VOCABULARIES } from "../../support/checkpoint-vocabularies.js";
 import { temporaryFolder } from "../../support/folders.js";
-
-shareRuntime();
 
 const TOKENS = Array.from({ length: 24 }, (_, index) => (5 + index * 37) % 256);
 
@@ -34,8 +32,8 @@ test.each([
   ["qwen2.5", undefined],
   ["qwen3", undefined],
 ])("%s: llama.cpp gives the logits of a plain forward pass", async (name, edit) => {
-  const { config, tensors, model } = await convertFamily(name, { edit });
-  expect(relativeError(await lastLogits(model, TOKENS), forward(config, tensors, TOKENS))).toBeLessThan(0.02);
+  const { config, tensors, path } = await convertFamily(name, { edit });
+  expect(relativeError(lastLogits(path, TOKENS), forward(config, tensors, TOKENS))).toBeLessThan(0.02);
 });
 
 function configOf(name, changes) {

@@ -6,10 +6,7 @@ import { expect, test } from "vitest";
 import { convertCheckpoint } from "../../../src/engines/models/convert/convert.js";
 import { fromHalf, toHalf } from "../../../src/engines/models/convert/half.js";
 import { TOKEN, writeCheckpoint } from "../../support/checkpoint.js";
-import { shareRuntime } from "../../support/checkpoint-converted.js";
 import { temporaryFolder } from "../../support/folders.js";
-
-shareRuntime();
 
 async function convert(options = {}, quant = "Q8_0") {
   const folder = temporaryFolder();

@@ -6,12 +6,9 @@ import { cachePath } from "../../../src/base/home.js";
 import { presence } from "../../../src/engines/models/presence.js";
 import { parseModelReference } from "../../../src/engines/models/reference.js";
 import { roughParameters } from "../../../src/engines/models/size.js";
-import { shareRuntime } from "../../support/checkpoint-converted.js";
 import { writeFamily } from "../../support/checkpoint-family.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
 import { filesWrittenBy, resolve, serveHub } from "../../support/hub-server.js";
-
-shareRuntime();
 
 const serveCheckpoint = () => serveHub(filesWrittenBy((folder) => writeFamily(folder, "zephyr")));
 const presenceOf = (text) => presence(parseModelReference(text));

@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
-import { convertFamily, shareRuntime } from "../../support/checkpoint-converted.js";
+import { convertFamily } from "../../support/checkpoint-converted.js";
 import { FAMILIES } from "../../support/checkpoint-families.js";
 import { realVocabulary } from "../../support/checkpoint-vocabularies.js";
 import { useLlamaSource } from "../../support/llama-source.js";
 
-shareRuntime();
 const llamaSource = useLlamaSource(["models/ggml-vocab-llama-*", "models/ggml-vocab-qwen2.*"]);
 
 const NARROW = { hidden_size: 8, head_dim: 8, num_attention_heads: 1, num_key_value_heads: 1 };
@@ -25,8 +24,8 @@ test.for([
       delete files[leftOut];
       files["tokenizer_config.json"].chat_template = undefined;
     }
-    const { model } = await convertFamily(family, { vocabularies: { [name]: real }, edit });
+    const { vocabulary } = await convertFamily(family, { vocabularies: { [name]: real }, edit });
     expect(real.cases.length).toBeGreaterThan(40);
-    expect(real.cases.map(({ text }) => ({ text, ids: model.tokenize(text) }))).toEqual(real.cases);
+    expect(real.cases.map(({ text }) => ({ text, ids: vocabulary.tokenizeText(text, false) }))).toEqual(real.cases);
   },
 );

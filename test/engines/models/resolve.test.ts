@@ -3,12 +3,9 @@ import { basename, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { parseModelReference } from "../../../src/engines/models/reference.js";
 import { writeCheckpoint } from "../../support/checkpoint.js";
-import { shareRuntime } from "../../support/checkpoint-converted.js";
 import { writeFamily } from "../../support/checkpoint-family.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
 import { breakOff, digest, filesWrittenBy, resolve, serveHub } from "../../support/hub-server.js";
-
-shareRuntime();
 
 const checkpointFiles = (options) => filesWrittenBy((folder) => writeCheckpoint(folder, options));
 const GGUFS = { "m-Q8_0.gguf": Buffer.from(`GGUF${"8".repeat(5000)}`), "m.q4_k_m.gguf": Buffer.from("GGUF file 4") };

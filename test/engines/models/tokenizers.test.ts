@@ -1,18 +1,16 @@
 import { expect, test } from "vitest";
 import { chatFrame } from "../../../src/engines/chat-frame.js";
-import { convertFamily, shareRuntime } from "../../support/checkpoint-converted.js";
+import { convertFamily } from "../../support/checkpoint-converted.js";
 import { added, decoderOf, sentencePieceModel } from "../../support/checkpoint-files.js";
 import { TINY_VOCABULARIES } from "../../support/checkpoint-vocabularies.js";
-
-shareRuntime();
 
 const { pieces } = TINY_VOCABULARIES["llama-spm"];
 
 /** The tokens of a prompt, with bars between them. Bytes are shown as their characters. */
-function spell({ model, vocabulary }) {
+async function spell({ readMetadata, vocabulary }) {
   const frame = chatFrame(vocabulary, "model");
   const ids = vocabulary.tokenize({ ...(frame.thinking ?? frame), message: "Why the", prefill: "So" });
-  const { tokens } = model.fileInfo.metadata.tokenizer.ggml;
+  const tokens = (await readMetadata())["tokenizer.ggml.tokens"];
   const character = (_, hex) => String.fromCharCode(Number.parseInt(hex, 16));
   return ids.map((id) => tokens[id].replace(/^<0x(..)>$/, character)).join("¦");
 }
@@ -30,7 +28,7 @@ test.each([
   ["r1-qwen", /^<｜begin▁of▁sentence｜>¦<｜User｜>¦W.*<｜Assistant｜>¦<think>¦Ċ¦S¦o$/],
 ])("%s: a prompt has the BOS and the spaces of the checkpoint's tokenizer", async (name, expected) => {
   const converted = await convertFamily(name);
-  expect(spell(converted)).toMatch(expected);
+  expect(await spell(converted)).toMatch(expected);
   expect(converted.notices).toEqual([]);
 });
 
@@ -42,8 +40,9 @@ test("think tokens are text that the model may write, and chat markers are contr
 });
 
 test("a BOS that only tokenizer_config.json asks for is added", async () => {
-  const { tokens } = (await convertFamily("r1-llama")).model;
-  expect([tokens.shouldPrependBosToken, tokens.bosString]).toEqual([true, "<｜begin▁of▁sentence｜>"]);
+  const { vocabulary } = await convertFamily("r1-llama");
+  const [first] = vocabulary.tokenize({ before: "", message: "Why", after: "", prefill: "" });
+  expect(vocabulary.piece(first).toString()).toBe("<｜begin▁of▁sentence｜>");
 });
 
 test("a space that llama.cpp cannot place is reported", async () => {
@@ -60,7 +59,7 @@ test("early files, with normalised control tokens or an EOS after each text, giv
     settings.added_tokens_decoder = decoderOf(tokenizer.added_tokens);
   }
   const early = await convertFamily("zephyr", { edit });
-  expect([spell(early), early.notices]).toEqual([spell(await convertFamily("zephyr")), []]);
+  expect([await spell(early), early.notices]).toEqual([await spell(await convertFamily("zephyr")), []]);
 });
 
 const withModel = (model) => (files) => Object.assign(files, { "tokenizer.model": model });

@@ -1,7 +1,8 @@
-import { expect, test } from "vitest";
+import { existsSync } from "node:fs";
+import { expect, test, vi } from "vitest";
 import { OutOfMemory } from "../../../src/base/errors.js";
 import { isRunning } from "../../../src/base/machine.js";
-import { processMemory, totalMemory } from "../../../src/engines/local/host/memory.js";
+import { processMemory, totalMemory } from "../../../src/engines/local/process/memory.js";
 import { openScripted } from "../../support/scripted-llama.js";
 
 const CPU = { modelGib: 0.01 };
@@ -18,18 +19,7 @@ test.each([
   expect(notices).toEqual([expect.stringContaining(`crashed (${cause}).`)]);
 });
 
-test("a head that is lost with its host is evaluated again", async () => {
-  const { ask, notices } = await openScripted(CPU);
-  const { pid } = await ask();
-  process.kill(pid, "SIGSTOP");
-  const asked = ask("head and question", 1, 4);
-  for (let turn = 0; turn < 3; turn++) await new Promise(setImmediate);
-  process.kill(pid, "SIGKILL");
-  expect((await asked).hasHead).toBe(true);
-  expect(notices).toEqual([expect.stringContaining("crashed")]);
-});
-
-test("a host that keeps dying ends the run, but not one that works in between", async () => {
+test("a process that keeps dying ends the run, but not one that works in between", async () => {
   const { ask, notices } = await openScripted(CPU);
   await Promise.all([ask("kill"), ask("kill"), ...Array.from({ length: 20 }, () => ask())]);
   for (let crash = 0; crash < 4; crash++) expect((await ask("abort")).status).toBe("failed");
@@ -43,7 +33,7 @@ test("an abort while loading is one line, and not a lack of memory", async () =>
   expect(error).not.toBeInstanceOf(OutOfMemory);
 });
 
-test("a host ignores the terminal's signals, sends no telemetry, and is closed in a call that never returns", async () => {
+test("a process ignores the terminal's signals, sends no telemetry, and is closed in a call that never returns", async () => {
   const { ask, engine, notices } = await openScripted(CPU);
   const { pid, noTelemetry } = await ask();
   expect(noTelemetry).toBe("1");
@@ -60,11 +50,14 @@ test("a host ignores the terminal's signals, sends no telemetry, and is closed i
 });
 
 test("a run can be stopped while its model loads", async () => {
-  const opening = openScripted({ ...CPU, onLoad: "hang" }, {}, { signal: AbortSignal.timeout(300) });
-  await expect(opening).rejects.toMatchObject({ name: "TimeoutError" });
+  const stop = new AbortController();
+  const onPath = (path) =>
+    vi.waitUntil(() => existsSync(`${path}.stalled`), { timeout: 60_000 }).finally(() => stop.abort());
+  const opening = openScripted({ ...CPU, onLoad: "stall" }, {}, { signal: stop.signal, onPath });
+  await expect(opening).rejects.toMatchObject({ name: "AbortError" });
 });
 
-test("weights that several workers and hosts map count once", () => {
+test("weights that several workers and processes map count once", () => {
   const region = (inode, rss, anonymous) =>
     `7f00-7fff r--s 00000000 fe:00 ${inode}   /a b\nRss: ${rss} kB\nAnonymous: ${anonymous} kB\n`;
   const files = {

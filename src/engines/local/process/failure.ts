@@ -9,8 +9,8 @@ const BURST_MS = 1000;
 const STALE_MS = 10_000;
 const KEPT_CHARACTERS = 16_384;
 
-/** Why a host died, or a call to one of its workers threw. The message is one line. */
-export class HostFailure extends Error {
+/** Why a model's process died, or a task in it threw. The message is one line. */
+export class ProcessFailure extends Error {
   readonly outOfMemory: boolean;
 
   constructor(cause: string, evidence = "") {
@@ -19,7 +19,7 @@ export class HostFailure extends Error {
   }
 }
 
-/** What a host printed last. The user never sees it, but for the line that explains a failure. */
+/** What a process printed last. The user never sees it, but for the line that explains a failure. */
 export class LastWords {
   #text = "";
   #at = 0;
@@ -39,12 +39,12 @@ export class LastWords {
     return this.#recent.split("\n").find((line) => TELLS_OF_FAILURE.test(line));
   }
 
-  ofThrow(reason: string): HostFailure {
-    return new HostFailure(this.#cause ?? reason, `${reason}\n${this.#recent}`);
+  ofThrow(reason: string): ProcessFailure {
+    return new ProcessFailure(this.#cause ?? reason, `${reason}\n${this.#recent}`);
   }
 
-  ofExit(code: number | null, signal: string | null): HostFailure {
-    if (signal === "SIGKILL") return new HostFailure("killed by SIGKILL, as when the system runs out of memory");
-    return new HostFailure([signal ?? `exit status ${code}`, this.#cause].filter(Boolean).join(": "), this.#recent);
+  ofExit(code: number | null, signal: string | null): ProcessFailure {
+    if (signal === "SIGKILL") return new ProcessFailure("killed by SIGKILL, as when the system runs out of memory");
+    return new ProcessFailure([signal ?? `exit status ${code}`, this.#cause].filter(Boolean).join(": "), this.#recent);
   }
 }

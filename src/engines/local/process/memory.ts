@@ -31,9 +31,9 @@ export function processMemory(read = readIfPresent): ProcessMemory {
 }
 
 /** The main process's own peak may date from a conversion or an earlier engine, so it counts as it is now. */
-export function totalMemory(main: ProcessMemory, hosts: ProcessMemory[]): number {
+export function totalMemory(main: ProcessMemory, children: ProcessMemory[]): number {
   const mapped = new Map<string, number>();
-  for (const [key, bytes] of [main, ...hosts].flatMap((one) => [...one.mapped]))
+  for (const [key, bytes] of [main, ...children].flatMap((one) => [...one.mapped]))
     mapped.set(key, Math.max(mapped.get(key) ?? 0, bytes));
-  return main.ownBytes + sum(hosts.map((host) => host.peakOwnBytes)) + sum(mapped.values());
+  return main.ownBytes + sum(children.map((child) => child.peakOwnBytes)) + sum(mapped.values());
 }

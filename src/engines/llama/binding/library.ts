@@ -1,0 +1,176 @@
+import koffi, { type LibraryHandle } from "koffi";
+import type { Backend } from "../../local/native-config.js";
+import { type Binaries, findBinaries, libraryIn } from "./binaries.js";
+import { type ContextParams, checkLayout, type ModelParams, type QuantiseParams, structOf } from "./structs.js";
+
+export type Pointer = bigint;
+
+const model = structOf("llama_model_params");
+const context = structOf("llama_context_params");
+const quantise = structOf("llama_model_quantize_params");
+const chain = structOf("llama_sampler_chain_params");
+const gguf = structOf("gguf_init_params");
+
+/** Each C type that is used, with what it is in TypeScript. */
+const TYPES = {
+  void: "void",
+  bool: "bool",
+  int: "int32_t",
+  size: "size_t",
+  float: "float",
+  text: "const char *",
+  pointer: "void *",
+  maybe: "void *",
+  bytes: "void *",
+  model,
+  context,
+  quantise,
+  quantiseAt: koffi.pointer(quantise),
+  chain,
+  gguf,
+};
+
+interface Types {
+  void: undefined;
+  bool: boolean;
+  int: number;
+  size: number;
+  float: number;
+  text: string | null;
+  pointer: Pointer;
+  maybe: Pointer | null;
+  bytes: ArrayBufferView;
+  model: ModelParams;
+  context: ContextParams;
+  quantise: QuantiseParams;
+  quantiseAt: QuantiseParams;
+  chain: { no_perf: boolean };
+  gguf: { no_alloc: boolean; ctx: null };
+}
+
+/** Each function's result, then its arguments. */
+type Signatures = Record<string, readonly [keyof Types, ...(keyof Types)[]]>;
+type Arguments<A extends readonly (keyof Types)[]> = { [I in keyof A]: Types[A[I]] };
+type Functions<S extends Signatures> = {
+  [N in keyof S]: S[N] extends readonly [infer R extends keyof Types, ...infer A extends (keyof Types)[]]
+    ? (...args: Arguments<A>) => Types[R]
+    : never;
+};
+
+const BASE = {
+  ggml_type_name: ["text", "int"],
+  ggml_backend_dev_type: ["int", "pointer"],
+  ggml_backend_dev_description: ["text", "pointer"],
+  ggml_backend_dev_memory: ["void", "pointer", "bytes", "bytes"],
+  gguf_init_from_file: ["maybe", "text", "gguf"],
+  gguf_free: ["void", "pointer"],
+  gguf_get_n_tensors: ["size", "pointer"],
+  gguf_get_tensor_name: ["text", "pointer", "size"],
+  gguf_get_tensor_ne: ["pointer", "pointer", "size"],
+  gguf_get_tensor_type: ["int", "pointer", "size"],
+  gguf_get_tensor_size: ["size", "pointer", "size"],
+} as const;
+
+const GGML = {
+  ggml_backend_load: ["maybe", "text"],
+  ggml_backend_load_all_from_path: ["void", "text"],
+  ggml_backend_dev_count: ["size"],
+  ggml_backend_dev_get: ["pointer", "size"],
+} as const;
+
+const LLAMA = {
+  llama_backend_init: ["void"],
+  llama_log_get: ["void", "bytes", "bytes"],
+  llama_log_set: ["void", "maybe", "maybe"],
+  llama_print_system_info: ["text"],
+
+  llama_model_default_params: ["model"],
+  llama_model_load_from_file: ["maybe", "text", "model"],
+  llama_model_free: ["void", "pointer"],
+  llama_model_n_layer: ["int", "pointer"],
+  llama_model_n_ctx_train: ["int", "pointer"],
+  llama_model_n_swa: ["int", "pointer"],
+  llama_model_is_recurrent: ["bool", "pointer"],
+  llama_model_is_hybrid: ["bool", "pointer"],
+  llama_model_meta_val_str: ["int", "pointer", "text", "bytes", "size"],
+  llama_model_chat_template: ["text", "pointer", "text"],
+  llama_model_quantize_default_params: ["quantise"],
+  llama_model_quantize: ["int", "text", "text", "quantiseAt"],
+
+  llama_model_get_vocab: ["pointer", "pointer"],
+  llama_vocab_n_tokens: ["int", "pointer"],
+  llama_vocab_get_attr: ["int", "pointer", "int"],
+  llama_vocab_get_text: ["text", "pointer", "int"],
+  llama_vocab_get_add_bos: ["bool", "pointer"],
+  llama_vocab_bos: ["int", "pointer"],
+  llama_vocab_eos: ["int", "pointer"],
+  llama_vocab_eot: ["int", "pointer"],
+  llama_vocab_is_eog: ["bool", "pointer", "int"],
+  llama_tokenize: ["int", "pointer", "bytes", "int", "bytes", "int", "bool", "bool"],
+  llama_token_to_piece: ["int", "pointer", "int", "bytes", "int", "int", "bool"],
+
+  llama_context_default_params: ["context"],
+  llama_init_from_model: ["maybe", "pointer", "context"],
+  llama_free: ["void", "pointer"],
+  llama_get_memory: ["pointer", "pointer"],
+  llama_memory_seq_cp: ["void", "pointer", "int", "int", "int", "int"],
+  llama_memory_seq_rm: ["bool", "pointer", "int", "int", "int"],
+  llama_state_seq_get_size: ["size", "pointer", "int"],
+  llama_state_seq_get_data: ["size", "pointer", "bytes", "size", "int"],
+  llama_state_seq_set_data: ["size", "pointer", "bytes", "size", "int"],
+
+  llama_batch_ext_init: ["pointer", "pointer"],
+  llama_batch_ext_clear: ["void", "pointer"],
+  llama_batch_ext_add_token: ["int", "pointer", "int", "int"],
+  llama_batch_ext_set_pos: ["bool", "pointer", "int", "bytes"],
+  llama_batch_ext_set_output_logits: ["bool", "pointer", "int", "bool"],
+  llama_process: ["int", "pointer", "int", "pointer"],
+  llama_synchronize: ["void", "pointer"],
+  llama_get_logits_ith: ["maybe", "pointer", "int"],
+
+  llama_sampler_chain_init: ["pointer", "chain"],
+  llama_sampler_chain_add: ["void", "pointer", "pointer"],
+  llama_sampler_init_temp: ["pointer", "float"],
+  llama_sampler_init_greedy: ["pointer"],
+  llama_set_sampler: ["bool", "pointer", "int", "maybe"],
+  llama_get_sampled_token_ith: ["int", "pointer", "int"],
+} as const;
+
+/** llama.cpp's C interface, as far as docot uses it. */
+export type Library = Functions<typeof BASE & typeof GGML & typeof LLAMA> & { binaries: Binaries };
+
+// A handle that is collected would unload its library.
+const handles: LibraryHandle[] = [];
+const opened = new Map<Backend, Library>();
+
+function bind<S extends Signatures>(folder: string, name: string, signatures: S): Functions<S> {
+  const file = libraryIn(folder, name);
+  if (!file) throw new Error(`${folder} lacks the ${name} library`);
+  const handle = koffi.load(file, { global: true });
+  handles.push(handle);
+  const bound = Object.entries(signatures).map(([symbol, [result, ...args]]) => {
+    const types = args.map((type) => TYPES[type]);
+    return [symbol, handle.func(symbol, TYPES[result], types)];
+  });
+  return Object.fromEntries(bound);
+}
+
+/** Loads one build of llama.cpp, but none of its backends. A process can hold only one build. */
+export function openLibrary(backend: Backend): Library {
+  const known = opened.get(backend);
+  if (known) return known;
+  const binaries = findBinaries(backend);
+  if (!binaries) throw new Error(`no ${backend} build of it is installed`);
+  const { folder } = binaries;
+  const library = {
+    ...bind(folder, "ggml-base", BASE),
+    ...bind(folder, "ggml", GGML),
+    ...bind(folder, "llama", LLAMA),
+    binaries,
+  };
+  checkLayout("llama_model_params", library.llama_model_default_params());
+  checkLayout("llama_context_params", library.llama_context_default_params());
+  checkLayout("llama_model_quantize_params", library.llama_model_quantize_default_params());
+  opened.set(backend, library);
+  return library;
+}

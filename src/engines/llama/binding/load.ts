@@ -1,0 +1,43 @@
+import type { NativeConfig } from "../../local/native-config.js";
+import type { Library, Pointer } from "./library.js";
+import type { Log } from "./log.js";
+import type { ModelParams } from "./structs.js";
+
+const CACHE_TYPES = { F32: 0, F16: 1, Q8_0: 8 };
+
+export interface ContextConfig extends Pick<NativeConfig, "flashAttention" | "cacheType" | "batchSize"> {
+  /** One cache for all sequences, or one for each. */
+  shared: boolean;
+  /** The tokens that the caches hold together. */
+  cells: number;
+  sequenceIds: number;
+  threads: number;
+  gpuLayers: number;
+}
+
+export function loadModel(library: Library, path: string, params: Partial<ModelParams>, log?: Log): Pointer {
+  const model = library.llama_model_load_from_file(path, { ...library.llama_model_default_params(), ...params });
+  if (!model) throw new Error(log?.firstError ?? "the model cannot be read");
+  return model;
+}
+
+export function createContext(library: Library, model: Pointer, config: ContextConfig, log?: Log): Pointer {
+  const context = library.llama_init_from_model(model, {
+    ...library.llama_context_default_params(),
+    n_ctx: config.cells,
+    // The library would split a larger batch into passes of its own choosing.
+    n_batch: config.batchSize,
+    n_ubatch: config.batchSize,
+    n_seq_max: config.sequenceIds,
+    n_outputs_max: config.sequenceIds,
+    n_threads: config.threads,
+    n_threads_batch: config.threads,
+    flash_attn_type: Number(config.flashAttention),
+    type_k: CACHE_TYPES[config.cacheType],
+    type_v: CACHE_TYPES[config.cacheType],
+    kv_unified: config.shared,
+    op_offload: config.gpuLayers > 0,
+  });
+  if (!context) throw new Error(log?.firstError ?? "its KV cache cannot be made");
+  return context;
+}

@@ -1,0 +1,85 @@
+import { DocotError, OutOfMemory } from "../../base/errors.js";
+import { gpuFlag, wantedBackend } from "../local/choose-config.js";
+import { USE_LESS_MEMORY } from "../local/start-failure.js";
+import { type Open, type Opened, openGpu } from "./backend.js";
+import { gpuList, likeDevices, singleDevices } from "./devices.js";
+import type { Hardware } from "./hardware.js";
+import { type Plan, type Planning, planFor, recordedOn } from "./plan.js";
+
+/** Every process runs the whole plan, with the same layers on its GPU. */
+export interface Deployment {
+  processes: Opened[];
+  plan: Plan;
+}
+
+const stop = (some: Opened[]) => Promise.all(some.map(({ process }) => process.kill()));
+
+/** What passes need depends on the layers and the cache, and those on what is left. A few rounds settle it. */
+async function planOn({ process, hardware }: Opened, count: number, planning: Planning): Promise<Plan> {
+  const { backend } = hardware;
+  for (let reserved = 0; ; ) {
+    const plan = planFor(hardware, count, planning, reserved);
+    if (plan.gpuLayers === 0) return plan;
+    const needed = await process.run("measure", { backend, path: planning.weights.path, context: plan.worker.context });
+    if (needed <= reserved) return plan;
+    reserved = needed;
+  }
+}
+
+/** One process with all the GPUs that it sees. llama.cpp spreads the layers over them. */
+async function inOneProcess(opened: Opened, planning: Planning): Promise<Deployment> {
+  const { options } = planning;
+  const { backend, gpus } = opened.hardware;
+  const plan = await planOn(opened, 1, planning);
+  if (backend !== "cpu" && plan.gpuLayers === 0 && wantedBackend(options) !== "auto") {
+    const problem = `${gpuFlag(options)} asks for a GPU, but`;
+    if (plan.config.gpuLayers === 0)
+      throw new DocotError(`${problem} "gpuLayers" is 0 in the config or the run folder.`, "Leave out that flag.");
+    throw new OutOfMemory(`${problem} no layer fits on ${gpuList(gpus)}.`, USE_LESS_MEMORY);
+  }
+  return { processes: [opened], plan };
+}
+
+/** A process for each like GPU that has room for the model. Gives nothing if none has. */
+async function onEachGpu(all: Hardware, open: Open, planning: Planning): Promise<Deployment | undefined> {
+  const tried = await Promise.all(singleDevices(all).map((env) => openGpu(open, all.backend, env)));
+  const opened = tried.flatMap((one) => one ?? []);
+  const real = opened.filter(({ hardware: { gpus } }) => gpus.length === 1 && all.gpus.includes(gpus[0] as string));
+  const like = likeDevices(real, (gpus) => recordedOn(gpus, planning.options));
+  const plans = await Promise.all(like.map((one) => planOn(one, 1, planning)));
+  const hasRoom = ({ config, fittingLayers }: Plan) =>
+    config.gpuLayers !== 0 && fittingLayers >= Math.min(config.gpuLayers ?? Infinity, planning.model.layerBytes.length);
+  const processes = like.filter((_, index) => hasRoom(plans[index] as Plan));
+  await stop(opened.filter((one) => !processes.includes(one)));
+  // The last has the least free memory.
+  const fullest = processes.at(-1);
+  return fullest && { processes, plan: await planOn(fullest, processes.length, planning) };
+}
+
+function describe({ processes, plan: { gpuLayers } }: Deployment, all: Hardware, layers: number): string {
+  const used = processes.flatMap(({ hardware }) => hardware.gpus);
+  const unused = [...all.gpus];
+  for (const name of used) unused.splice(unused.indexOf(name), 1);
+  const sharing =
+    processes.length > 1 ? ", a process on each" : used.length > 1 ? ", which share one copy of the model" : "";
+  const rest = gpuLayers < layers ? " The other layers run on the CPU, which is much slower." : "";
+  const left = unused.length > 0 ? ` Left out, as of another kind or short of memory: ${gpuList(unused)}.` : "";
+  return `Using ${all.backend} on ${gpuList(used)}${sharing}, with ${gpuLayers} of ${layers} layers.${rest}${left}`;
+}
+
+/** Decides which devices run the model, and how. `first` sees them all. */
+export async function deploy(first: Opened, open: Open, planning: Planning): Promise<Deployment> {
+  const all = first.hardware;
+  // A folder that was made across unlike GPUs can go on only so.
+  const mustShare = new Set(all.gpus).size > 1 && recordedOn(all.gpus, planning.options);
+  let deployment: Deployment;
+  if (singleDevices(all).length === 0 || mustShare) deployment = await inOneProcess(first, planning);
+  else {
+    // It holds some memory on every GPU.
+    await stop([first]);
+    deployment = (await onEachGpu(all, open, planning)) ?? (await inOneProcess(await open(all.backend), planning));
+  }
+  if (all.backend !== "cpu")
+    deployment.plan.notices.unshift(describe(deployment, all, planning.model.layerBytes.length));
+  return deployment;
+}

@@ -1,0 +1,94 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import koffi from "koffi";
+import { messageOf } from "../../base/errors.js";
+import type { Backend } from "../local/native-config.js";
+import { type Library, openLibrary } from "./binding/library.js";
+import { withLog } from "./binding/log.js";
+
+/** What one process sees. */
+export interface Hardware {
+  version: string;
+  backend: Backend;
+  gpus: string[];
+  /** What the system or the driver said, if a GPU backend has no device. */
+  whyNoGpu?: string;
+  /** Over all of them. */
+  freeVram: number;
+  /** How much of their memory is the machine's own. */
+  unifiedVram: number;
+  /** The CPU's instruction sets, which choose its kernels. */
+  cpuFeatures: string;
+  mathCores: number;
+}
+
+/** What node-llama-cpp's own addon adds to llama.cpp. */
+interface Addon {
+  /** The cores that are fit for matrix work: no hyperthreads, and no efficiency cores. */
+  getMathCores(): number;
+  /** Its logger is native, so it prints at once from any thread, even just before an abort. */
+  setLoggerLogLevel(level: number): void;
+}
+
+const ERRORS_ONLY = 2;
+const DEVICE = { gpu: 1, integratedGpu: 2 };
+
+/** The GPUs that llama.cpp would use: integrated ones only if there is no other. */
+export function gpusOf(library: Library) {
+  const { backend } = library.binaries;
+  if (backend === "cpu") return [];
+  const devices = Array.from({ length: library.ggml_backend_dev_count() }, (_, index) =>
+    library.ggml_backend_dev_get(index),
+  );
+  const ofType = (type: number) => devices.filter((device) => library.ggml_backend_dev_type(device) === type);
+  const integrated = ofType(DEVICE.gpu).length === 0;
+  return ofType(integrated ? DEVICE.integratedGpu : DEVICE.gpu).map((device) => {
+    const [free, total] = [new BigUint64Array(1), new BigUint64Array(1)];
+    library.ggml_backend_dev_memory(device, free, total);
+    const name = library.ggml_backend_dev_description(device) ?? "";
+    return { name, free: Number(free[0]), unified: integrated || backend === "metal" };
+  });
+}
+
+/** llama.cpp passes over a backend that it cannot load in silence, so the system's loader is asked. */
+function whyUnloadable(file: string): string[] {
+  try {
+    koffi.load(file);
+    return [];
+  } catch (error) {
+    return [messageOf(error)];
+  }
+}
+
+/** Gives why there is no GPU, if there is none. */
+function loadBackends(library: Library): string | undefined {
+  const { backend, folder, gpuLibraries } = library.binaries;
+  return withLog(library, (log) => {
+    library.ggml_backend_load_all_from_path(folder);
+    for (const file of gpuLibraries.slice(1)) if (gpusOf(library).length === 0) library.ggml_backend_load(file);
+    library.llama_backend_init();
+    if (backend === "cpu" || gpusOf(library).length > 0) return undefined;
+    return [...gpuLibraries.flatMap(whyUnloadable), ...(log.firstError ? [log.firstError] : [])].join("; ");
+  });
+}
+
+/** Loads a build's backends into this process. It must come before any other use of them, and only once. */
+export function openHardware(backend: Backend): Hardware {
+  const library = openLibrary(backend);
+  const addon: Addon = createRequire(import.meta.url)(join(library.binaries.folder, "llama-addon.node"));
+  addon.setLoggerLogLevel(ERRORS_ONLY);
+  const whyNoGpu = loadBackends(library);
+  const gpus = gpusOf(library);
+  const freeOn = (some: typeof gpus) => some.reduce((sum, { free }) => sum + free, 0);
+  const features = (library.llama_print_system_info() ?? "").matchAll(/(\w+) = 1/g);
+  return {
+    version: library.binaries.version,
+    backend,
+    gpus: gpus.map(({ name }) => name),
+    whyNoGpu,
+    freeVram: freeOn(gpus),
+    unifiedVram: freeOn(gpus.filter(({ unified }) => unified)),
+    cpuFeatures: [...features].map(([, feature]) => feature).join(" "),
+    mathCores: addon.getMathCores(),
+  };
+}

@@ -1,0 +1,107 @@
+import { type Cell, PrefixTree } from "./prefix-tree.js";
+
+/** Positions that the same sequences share. */
+export interface Fragment {
+  sequences: number[];
+  start: number;
+  end: number;
+}
+
+/** What must be done to llama.cpp's cache before a pass. */
+export type CacheChange =
+  | { kind: "share"; from: number; to: number; length: number }
+  | { kind: "truncate"; sequence: number; length: number }
+  /** Frees the dropped cells and moves the others down, fragment by fragment in this order. */
+  | { kind: "compact"; fragments: Fragment[] };
+
+export interface CacheLayout {
+  /** One cache for all sequences, or one for each. */
+  shared: boolean;
+  /**
+   * A CPU sums a sequence's cells in the order in which they lie, so that must be the order of their positions. Dropped
+   * cells then stay taken, and new ones go on top, until the cache is compacted.
+   */
+  keepsOrder: boolean;
+  cells: number;
+  /** How many sequences can hold cells. */
+  ids: number;
+}
+
+export interface Sequence {
+  readonly id: number;
+  cells: Cell[];
+  /** How many of them are in llama.cpp's cache. */
+  evaluated: number;
+}
+
+// A fragment passes through a buffer, which this keeps small.
+const MOST_FRAGMENT_CELLS = 128;
+
+/** The books of llama.cpp's KV cache. It touches no model, and lists the changes that keep the real one in step. */
+export class KvCache {
+  readonly layout: CacheLayout;
+  readonly tree = new PrefixTree();
+  readonly sequences: Sequence[];
+  readonly #changes: CacheChange[] = [];
+  #top = 0;
+
+  constructor(layout: CacheLayout) {
+    this.layout = layout;
+    this.sequences = Array.from({ length: layout.ids }, (_, id) => ({ id, cells: [], evaluated: 0 }));
+  }
+
+  /** The cells that a pass can write to. */
+  get freeCells(): number {
+    const { shared, keepsOrder, cells } = this.layout;
+    return shared ? cells - (keepsOrder ? this.#top : this.tree.evaluatedSize) : Infinity;
+  }
+
+  holdersOf(cell: Cell, position: number): Sequence[] {
+    return this.sequences.filter(({ cells }) => cells[position] === cell);
+  }
+
+  share(from: Sequence, to: Sequence, length: number): void {
+    to.cells = this.tree.share(from.cells.slice(0, length));
+    to.evaluated = length;
+    this.#changes.push({ kind: "share", from: from.id, to: to.id, length });
+  }
+
+  truncate(sequence: Sequence, length: number): void {
+    this.tree.truncate(sequence.cells, length);
+    if (sequence.evaluated <= length) return;
+    sequence.evaluated = length;
+    this.#changes.push({ kind: "truncate", sequence: sequence.id, length });
+  }
+
+  /** Books a sequence's part of a pass: `count` of its own tokens, then padding up to `rows`. */
+  write(sequence: Sequence, count: number, rows: number): void {
+    this.tree.markEvaluated(sequence.cells.slice(sequence.evaluated, sequence.evaluated + count));
+    sequence.evaluated += count;
+    this.#top += rows;
+    if (rows > count) this.#changes.push({ kind: "truncate", sequence: sequence.id, length: sequence.evaluated });
+  }
+
+  /** Each fragment takes the lowest free cells. Parents go before their children, so the order of positions holds. */
+  compact(): void {
+    const moved = new Set<Cell>();
+    const fragments: Fragment[] = [];
+    for (const { cells, evaluated } of this.sequences) {
+      let fragment: Fragment | undefined;
+      for (const [position, cell] of cells.slice(0, evaluated).entries()) {
+        if (moved.has(cell)) continue;
+        moved.add(cell);
+        if (fragment?.sequences.length !== cell.holders || position - fragment.start === MOST_FRAGMENT_CELLS) {
+          fragment = { sequences: this.holdersOf(cell, position).map(({ id }) => id), start: position, end: position };
+          fragments.push(fragment);
+        }
+        fragment.end++;
+      }
+    }
+    this.#top = this.tree.evaluatedSize;
+    this.#changes.push({ kind: "compact", fragments });
+  }
+
+  takeChanges(): CacheChange[] {
+    return this.#changes.splice(0);
+  }
+}

@@ -1,0 +1,66 @@
+import { ANY_ROWS, type Rows } from "../../local/rows.js";
+
+/**
+ * llama.cpp picks its CPU kernels by the shape of a forward pass, and two kernels round differently. A reply depends on
+ * its prompt alone only if each position meets the same kernels every time, so passes keep to shapes that ensure it.
+ */
+export interface Shapes {
+  /** The tokens that one sequence may have in a prefill pass. A shorter run is padded at its end. */
+  prefill: Rows & { max: number };
+  /** The sequences that a decoding pass may have. Too few are made up with idle ones. */
+  decode: Rows;
+  /** The tokens of each sequence in a decoding pass. All but the first are padding. */
+  decodeRun: number;
+  /** Decoding meets the kernels of prefill, so either may evaluate any position, and a reply can serve a later prompt. */
+  sameKernels: boolean;
+}
+
+export interface Kernels {
+  gpu: boolean;
+  arch: string;
+  cpuFeatures: string;
+  matrixTypes: string[];
+  flashAttention: boolean;
+  /** Prefill takes flash attention's tiled kernel. */
+  tiledPrefill: boolean;
+  /** For a run folder whose replies were decoded two tokens at a time. */
+  pairedDecoding: boolean;
+  shared: boolean;
+  canRewind: boolean;
+  batchSize: number;
+}
+
+const TWO_OR_MORE: Rows = { min: 2, multiple: 1 };
+// Repacked weights take rows in fours with another kernel for the rest, and tiled kernels start at eight rows.
+const FOURS_FROM_EIGHT: Rows = { min: 8, multiple: 4 };
+export const FLASH_TILE_ROWS = 64;
+
+function weightRows({ gpu, arch, cpuFeatures, matrixTypes }: Kernels): Rows {
+  const plainX86 = arch === "x64" && !cpuFeatures.includes("AMX");
+  const only = (...types: string[]) => plainX86 && matrixTypes.every((type) => types.includes(type));
+  if (gpu || only("Q8_0")) return ANY_ROWS;
+  return only("Q8_0", "F16", "BF16", "F32") ? TWO_OR_MORE : FOURS_FROM_EIGHT;
+}
+
+const atLeast = (min: number, rows: Rows): Rows => ({ ...rows, min: Math.max(min, rows.min) });
+
+export function shapesFor(kernels: Kernels): Shapes {
+  const { gpu, flashAttention, tiledPrefill, pairedDecoding, shared, canRewind, batchSize } = kernels;
+  const rows = weightRows(kernels);
+  // On a cache of its own, a lone sequence meets a flash kernel that splits the cache among the threads.
+  const decode = !gpu && flashAttention && !shared ? atLeast(2, rows) : rows;
+  const shapes = (prefill: Rows, sameKernels: boolean, max = batchSize): Shapes => ({
+    prefill: { ...prefill, max: Math.max(prefill.min, Math.min(max, batchSize)) },
+    decode,
+    decodeRun: 1,
+    sameKernels,
+  });
+  // Padding cannot be taken out of a recurrent state. Nothing is reused there, so a prompt is always cut up alike.
+  if (!canRewind) return shapes(ANY_ROWS, false);
+  if (gpu) return shapes(ANY_ROWS, true);
+  // Flash attention has one kernel for a tile or more of a sequence, and one for less.
+  if (flashAttention && tiledPrefill) return shapes(atLeast(FLASH_TILE_ROWS, rows), false);
+  if (flashAttention) return shapes(atLeast(2, rows), true, FLASH_TILE_ROWS - rows.multiple);
+  // Plain attention has one for a single token of a sequence, and one for more.
+  return { ...shapes(atLeast(2, rows), pairedDecoding), decodeRun: pairedDecoding ? 2 : 1 };
+}
