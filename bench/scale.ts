@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { median } from "simple-statistics";
-import { type Cost, measure } from "./scale/measure.js";
+import { check } from "./check.js";
+import { type Cost, measure } from "./measure.js";
 
 const MOST = { helpRatio: 3, reportSeconds: 30, reportMegabytes: 500, timeRatio: 11, memoryGrowth: 0.1 };
 const HELP_PAIRS = 21;
@@ -35,11 +36,6 @@ const newFolder = () => mkdtempSync(join(scratch, "run-"));
 const cost = ({ seconds, megabytes }: Cost) => `${seconds.toFixed(1)} s and ${Math.round(megabytes)} MB`;
 const instantRun = (spec: object) => measure([beside("scale/instant-run.js"), JSON.stringify(spec)]);
 const ONE_CELL = { models: ["instant"], tasks: ["multiplication:4"], shots: [6] };
-
-function check(met: boolean, line: string) {
-  console.log(`${met ? "met   " : "MISSED"} ${line}`);
-  if (!met) process.exitCode = 1;
-}
 
 /** The smaller run goes before and after the larger, so that drift in the machine's speed cancels. */
 async function checkGrowth(name: string, items: number, run: (items: number) => Promise<Cost>) {

@@ -114,6 +114,7 @@ export async function runModel(
     options.onEvent?.({ type: "notice", message: "repeat gave another reply than control, so it runs on all items." });
     await runCell(await CellRunner.open(cell.plan, engine, folder.log, options.signal), engine, options, toRewrite);
   }
-  entry.work = { seconds: Math.round(performance.now() - start) / 1000, ...engine.usage };
+  const passes = engine.passes && { passes: engine.passes.count, rows: engine.passes.rows };
+  entry.work = { seconds: Math.round(performance.now() - start) / 1000, ...engine.usage, ...passes };
   folder.saveManifest();
 }

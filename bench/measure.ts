@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
-import { codeOf } from "../../src/base/errors.js";
+import { codeOf } from "../src/base/errors.js";
 
 export interface Cost {
   seconds: number;

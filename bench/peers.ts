@@ -1,0 +1,120 @@
+// The same experiments through this docot, an earlier one and llama-server, in turn. See docs/speed.md.
+import { parseArgs } from "node:util";
+import { median } from "simple-statistics";
+import { packageFile } from "../src/base/installation.js";
+import { describeHardware } from "../src/base/machine.js";
+import { openVocabulary } from "../src/engines/llama/vocabulary.js";
+import { parseModelReference } from "../src/engines/models/reference.js";
+import { resolveWeights } from "../src/engines/models/resolve.js";
+import { check } from "./check.js";
+import { measure } from "./measure.js";
+import { bestServed, docot, type Experiment } from "./peers/sides.js";
+import { treeSize } from "./peers/tree-size.js";
+
+const SMALL = "smollm2-135m-instruct";
+const LARGE = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct";
+// `prompt` is the longest prompt before its reasoning. The server's slots get no more than they need.
+const WORKLOADS = {
+  gsm8k: { model: SMALL, task: "gsm8k", shots: 0, items: 24, prompt: 768 },
+  multiplication: { model: SMALL, task: "multiplication:3", shots: 4, items: 24, prompt: 1024 },
+  proofwriter: { model: SMALL, task: "proofwriter", shots: 4, items: 12, prompt: 2560 },
+  addition: { model: LARGE, task: "addition:3", shots: 4, items: 12, prompt: 1024 },
+};
+const TARGETS = { earlier: 1.3, server: 1.5, largeMemory: 0.6 };
+
+const text = (fallback: string) => ({ type: "string" as const, default: fallback });
+const { values: flags } = parseArgs({
+  options: {
+    /** A built checkout of the docot to compare with. */
+    earlier: { type: "string" },
+    /** The path of llama-server. */
+    server: { type: "string" },
+    /** Slots and flash attention. The first round tries each, and later ones use the best. */
+    settings: text("4:on,4:off,1:on,1:off,8:on,8:off"),
+    workloads: text(Object.keys(WORKLOADS).join()),
+    items: { type: "string" },
+    "max-tokens": text("128"),
+    rounds: text("3"),
+  },
+});
+const { cpu, cores } = describeHardware();
+
+async function compare(experiment: Experiment, prompt: number) {
+  const { path: weights } = await resolveWeights(parseModelReference(experiment.model));
+  const { vocabulary, close } = openVocabulary(weights);
+  const server = {
+    program: flags.server ?? "",
+    weights,
+    cores,
+    vocabulary,
+    context: prompt + 2 * experiment.maxTokens,
+  };
+  let settings = flags.settings.split(",").map((one) => ({ slots: parseInt(one, 10), flash: one.endsWith(":on") }));
+  const rounds: Record<string, { seconds: number; megabytes?: number }>[] = [];
+
+  const sides = {
+    earlier: () => docot(flags.earlier ?? "", experiment),
+    async docot() {
+      const run = await docot(packageFile("."), experiment);
+      const tree = treeSize(
+        run.trials.flatMap(({ prompt }) => prompt ?? []),
+        vocabulary,
+      );
+      const { evaluatedTokens = 0, passes = 0, rows = 0 } = run.work ?? {};
+      console.log(
+        `       docot evaluates ${(evaluatedTokens / tree).toFixed(2)} times the prefix tree's ${tree} tokens, at ${(rows / passes).toFixed(1)} rows a pass`,
+      );
+      return run;
+    },
+    async server() {
+      const run = await bestServed(server, settings, experiment);
+      settings = [run.setting];
+      console.log(
+        `       llama-server has ${run.setting.slots} slots and flash attention ${run.setting.flash ? "on" : "off"}`,
+      );
+      return run;
+    },
+  };
+  const names = (["earlier", "docot", "server"] as const).filter((name) => name === "docot" || flags[name]);
+  while (rounds.length < Number(flags.rounds)) {
+    const round: (typeof rounds)[number] = {};
+    // docot stands between its peers, and they change places, so that drift in the machine's speed cancels.
+    for (const name of rounds.length % 2 === 0 ? names : names.toReversed()) {
+      const { work, ...run } = await sides[name]();
+      const memory = "megabytes" in run ? `, ${Math.round(run.megabytes)} MB` : "";
+      console.log(
+        `       ${name}: ${run.seconds.toFixed(1)} s${memory}, ${work?.evaluatedTokens} prompt tokens evaluated, ${work?.generatedTokens} generated`,
+      );
+      round[name] = run;
+    }
+    rounds.push(round);
+  }
+  close();
+
+  const ratio = (side: string, key: "seconds" | "megabytes") =>
+    median(rounds.map((round) => Number(round[side]?.[key]) / Number(round.docot?.[key])));
+  for (const side of names) {
+    if (side === "docot") continue;
+    const speed = ratio(side, "seconds");
+    check(speed >= TARGETS[side], `${speed.toFixed(2)} times as fast as ${side} (at least ${TARGETS[side]})`);
+  }
+  if (experiment.model !== LARGE || !flags.earlier) return;
+  const share = 1 / ratio("earlier", "megabytes");
+  check(share <= TARGETS.largeMemory, `${share.toFixed(2)} of the earlier memory (at most ${TARGETS.largeMemory})`);
+}
+
+console.log(`${cores} cores of ${cpu}, Node ${process.versions.node}, replies of up to ${flags["max-tokens"]} tokens`);
+for (const name of flags.workloads.split(",")) {
+  if (!Object.hasOwn(WORKLOADS, name)) throw new Error(`Choose --workloads from ${Object.keys(WORKLOADS).join(", ")}.`);
+  const { prompt, ...workload } = WORKLOADS[name as keyof typeof WORKLOADS];
+  const experiment = {
+    ...workload,
+    items: Number(flags.items ?? workload.items),
+    maxTokens: Number(flags["max-tokens"]),
+  };
+  // Fetching is no part of a side's time.
+  const data = workload.task.includes(":") ? [] : [workload.task];
+  await measure([packageFile("dist/cli/bin.cjs"), "pull", workload.model, ...data], { memory: false });
+  console.log(`${workload.model}, ${workload.shots}-shot ${workload.task}, ${experiment.items} items`);
+  await compare(experiment, prompt);
+}

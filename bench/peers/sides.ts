@@ -1,0 +1,79 @@
+import { setMaxListeners } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { readTrials } from "../../src/index.js";
+import { RunFolder } from "../../src/run/folder/run-folder.js";
+import { frameFor, runModel } from "../../src/run/run-model.js";
+import { parseSpec } from "../../src/run/spec/spec.js";
+import { withEngine } from "../../src/run/with-engine.js";
+import { plansOf, workloadsOf } from "../../src/run/workloads.js";
+import { readManifest } from "../../src/store/manifest.js";
+import { measure } from "../measure.js";
+import { openServer, type Server, type ServerSetting } from "./server.js";
+
+export interface Experiment {
+  model: string;
+  task: string;
+  shots: number;
+  items: number;
+  maxTokens: number;
+}
+
+/** Runs `work` on an empty run folder, and reads what it left there. */
+async function inFolder<T>(work: (out: string) => Promise<T>) {
+  const out = mkdtempSync(join(tmpdir(), "docot-peers-"));
+  try {
+    const cost = await work(out);
+    const trials = [...readTrials(out)];
+    const lost = trials.find(({ outcome }) => outcome === "failed");
+    if (lost) throw new Error(`The ${lost.arm} trial of item ${lost.item} failed: ${lost.reason}.`);
+    return { ...cost, trials, work: readManifest(out).history.at(-1)?.work };
+  } finally {
+    rmSync(out, { recursive: true });
+  }
+}
+
+export const runFlags = ({ model, task, shots, items, maxTokens }: Experiment) =>
+  Object.entries({ model, task, shots, items, "max-tokens": maxTokens, gpu: "off", "native-config": "cpu" }).map(
+    ([name, value]) => `--${name}=${value}`,
+  );
+
+/** `docot run` of a built checkout, from its start to its reports. */
+export const docot = (checkout: string, experiment: Experiment, more: string[] = []) =>
+  inFolder((out) =>
+    measure([join(checkout, "dist/cli/bin.cjs"), "run", ...runFlags(experiment), ...more, "--out", out]),
+  );
+
+/** As many items under way as there are slots. When an item's `cot` ends, its other arms are sent together. */
+export const served = (server: Server, setting: ServerSetting, experiment: Experiment, signal?: AbortSignal) =>
+  inFolder(async (out) => {
+    const { model, task, shots, items, maxTokens } = experiment;
+    const spec = parseSpec({ models: [model], tasks: [task], shots: [shots], items, maxTokens, out });
+    const workloads = await workloadsOf(spec);
+    const start = performance.now();
+    const folder = new RunFolder(spec);
+    const open = () => openServer(server, setting, signal);
+    await withEngine(open, undefined, async (engine) => {
+      const frame = frameFor(engine, model, spec, {});
+      const name = folder.admitModel({ name: model, source: model }, engine.info, frame);
+      await runModel(plansOf(workloads, spec, name, frame), engine, folder, {});
+    }).finally(() => folder.close());
+    return { seconds: (performance.now() - start) / 1000 };
+  });
+
+/** llama-server's fastest run among these settings. One is broken off once it has taken longer than the best so far. */
+export async function bestServed(server: Server, settings: ServerSetting[], experiment: Experiment) {
+  let best: (Awaited<ReturnType<typeof served>> & { setting: ServerSetting }) | undefined;
+  for (const setting of settings) {
+    const signal = best && AbortSignal.timeout(Math.ceil(best.seconds * 1000));
+    // Every request under way listens to it.
+    if (signal) setMaxListeners(0, signal);
+    const run = await served(server, setting, experiment, signal).catch((error) => {
+      if (!signal?.aborted) throw error;
+    });
+    if (run && (!best || run.seconds < best.seconds)) best = { ...run, setting };
+  }
+  if (!best) throw new Error("Give llama-server at least one setting.");
+  return best;
+}
