@@ -2,11 +2,22 @@ import { createHash } from "node:crypto";
 
 const HASH_WORDS = 2;
 const FIRST_ROWS = 64;
+const MOST_RECENT_KEYS = 64;
 
 /** 96 bits in two numbers. Among a billion keys, the odds that any two share them are below 1 in 10^11. */
 function hashOf(key: string): [number, number] {
   const bytes = createHash("sha256").update(key, "utf16le").digest();
   return [bytes.readUIntLE(0, 6), bytes.readUIntLE(6, 6)];
+}
+
+/** One key is mostly looked up several times in a row, in several maps. */
+const recent = new Map<string, [number, number]>();
+
+function hashOfKey(key: string): [number, number] {
+  const hash = recent.get(key) ?? hashOf(key);
+  if (recent.size === MOST_RECENT_KEYS) recent.clear();
+  recent.set(key, hash);
+  return hash;
 }
 
 /** A number that stands for a text, for telling whether two are the same. It is never 0. */
@@ -34,7 +45,7 @@ export class CompactMap<Values extends number[]> {
   }
 
   get(key: string): Values | undefined {
-    const entry = this.#slots[this.#slotOf(...hashOf(key))];
+    const entry = this.#slots[this.#slotOf(...hashOfKey(key))];
     return entry ? this.at(entry - 1) : undefined;
   }
 
@@ -46,7 +57,7 @@ export class CompactMap<Values extends number[]> {
 
   set(key: string, values: Values): void {
     if (2 * this.#size === this.#slots.length) this.#grow();
-    const hash = hashOf(key);
+    const hash = hashOfKey(key);
     const slot = this.#slotOf(...hash);
     const entry = this.#slots[slot] || ++this.#size;
     this.#slots[slot] = entry;

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Report } from "../analysis/report.js";
 import type { RunEvent } from "../base/events.js";
 import { terminalSafe } from "../base/terminal-safe.js";
@@ -7,6 +8,8 @@ export const showNotice = (event: RunEvent) => event.type === "notice" && notify
 
 /** Leaves the folder's page, and says where both are. Gives the report. */
 export async function leaveReport(folder: string): Promise<Report> {
+  // Reading a large log makes garbage fast, and V8 would let the heap grow to four times what is in use.
+  setFlagsFromString("--heap-growing-percent=30");
   const { saveRunPage } = await import("../report/save-run-page.js");
   const { path, report } = await saveRunPage(folder, { onEvent: showNotice });
   notify(`Run folder: ${folder}`);

@@ -26,7 +26,7 @@ function isGzipped(path: string): boolean {
 
 async function* streamedLines(path: string): AsyncGenerator<[Line, bytesRead: number]> {
   const gzipped = isGzipped(path);
-  const file = createReadStream(path);
+  const file = createReadStream(path, { highWaterMark: 2 ** 18 });
   const cutter = new LineCutter(path);
   for await (const chunk of gzipped ? pipeline(file, createGunzip(), () => {}) : file)
     for (const line of cutter.linesEndingIn(chunk)) yield [line, file.bytesRead];
