@@ -2,8 +2,10 @@
 import assert from "node:assert";
 import { type CellReport, reportCell } from "../src/analysis/cell-report.js";
 import { differencesBetween } from "../src/analysis/compare/differences.js";
-import type { CellObservations, Observation } from "../src/analysis/observations.js";
+import type { ArmObservations, CellObservations, Observation } from "../src/analysis/observations.js";
 import { strictRule } from "../src/analysis/options.js";
+import { settlingOrder } from "../src/analysis/settling/order.js";
+import { upToStops } from "../src/analysis/settling/up-to-stops.js";
 import { randomFor } from "../src/base/random.js";
 import { ARMS } from "../src/design/arms.js";
 
@@ -30,7 +32,7 @@ interface Setting {
   noise?: number;
   /** Noise strikes the same items in every arm. */
   fragile?: boolean;
-  /** How many items the repeat arm has. */
+  /** How many items the repeat arm has answers for. At 0 it is not run. */
   repeated?: number;
   /** The clusters' sizes, cycled through. */
   sizes?: number[];
@@ -41,6 +43,7 @@ interface Setting {
 export const SETTINGS: Record<string, Setting> = {
   "60 items": { items: 60 },
   "500 items": { items: 500 },
+  "500 items, no repeat arm": { items: 500, repeated: 0 },
   "500 items, 5% noise": { items: 500, noise: 0.05 },
   "500 items, 10% noise on the same items in every arm": { items: 500, noise: 0.1, fragile: true },
   "500 items, 5% noise, repeat on 100": { items: 500, noise: 0.05, repeated: 100 },
@@ -54,6 +57,29 @@ export const SETTINGS: Record<string, Setting> = {
   "600 items in 20 clusters, correlation 0.25, 5% noise": { items: 600, noise: 0.05, sizes: [30], together: 0.5 },
 };
 
+const observation = (arm: string, answer: string): Observation => ({
+  answer,
+  correct: answer === "1",
+  outcome: "answered",
+  promptHash: arm,
+  hint: undefined,
+  reason: undefined,
+  ownReasoning: undefined,
+  recordedCorrect: undefined,
+});
+const FAILED: Observation = { ...observation("", ""), answer: null, correct: null, outcome: "failed" };
+
+/** What `--until-settled` would have kept of a cell whose trials are all known. A trial that it lacks has failed. */
+export function stoppedEarly(cell: CellObservations, lotOf: (item: string) => number): CellObservations {
+  const run = [...cell.arms].filter(([, trials]) => trials.size > 0);
+  const filled = (trials: ArmObservations) =>
+    trials.size === cell.items.size
+      ? trials
+      : new Map([...cell.items.keys()].map((id) => [id, trials.get(id) ?? FAILED]));
+  const settling = { ...RULE, arms: run.map(([arm]) => arm), order: settlingOrder(cell.items, lotOf) };
+  return upToStops({ ...cell, settling, arms: new Map(run.map(([arm, trials]) => [arm, filled(trials)])) });
+}
+
 function simulateCell(setting: Setting, effects: Effects, uniform: () => number): CellObservations {
   const { items, noise = 0, fragile, repeated = items, sizes = [1], together = 0 } = setting;
   const clusters = Array.from({ length: items }, (_, index) => Array(sizes[index % sizes.length]).fill(String(index)))
@@ -63,16 +89,6 @@ function simulateCell(setting: Setting, effects: Effects, uniform: () => number)
     const shared = new Map([...new Set(clusters)].map((cluster) => [cluster, uniform() < chance]));
     return clusters.map((cluster) => (together && uniform() < together ? shared.get(cluster) : uniform() < chance));
   };
-  const observation = (arm: string, answer: string): Observation => ({
-    answer,
-    correct: answer === "1",
-    outcome: "answered",
-    promptHash: arm,
-    hint: undefined,
-    reason: undefined,
-    ownReasoning: undefined,
-    recordedCorrect: undefined,
-  });
   const observations = (arm: string, answers: string[]) =>
     new Map(answers.map((answer, item) => [String(item), observation(arm, answer)]));
   const control = happens(CONTROL_ACCURACY).map((right) => (right ? "1" : "0"));
@@ -95,7 +111,7 @@ function simulateCell(setting: Setting, effects: Effects, uniform: () => number)
   };
 }
 
-export const FIGURES = [
+const FIGURES = [
   "falsePresent",
   "falseAbsent",
   "strongFound",
@@ -104,6 +120,7 @@ export const FIGURES = [
   "accuracyCoverage",
   "falseDifference",
   "differenceCoverage",
+  "trialsRun",
 ] as const;
 export type Figure = (typeof FIGURES)[number];
 
@@ -113,7 +130,7 @@ const byFigure = <T>(value: (figure: Figure) => T) =>
 class Rate {
   hits = 0;
   tries = 0;
-  add(hit: boolean) {
+  add(hit: boolean | number) {
     this.hits += Number(hit);
     this.tries++;
   }
@@ -121,7 +138,7 @@ class Rate {
 
 const covers = ([low, high]: [number, number], truth: number) => low <= truth + 1e-12 && truth <= high + 1e-12;
 
-function simulateStructure(setting: Setting, effects: Effects, runs: number, uniform: () => number) {
+function simulateStructure(setting: Setting, effects: Effects, runs: number, uniform: () => number, settle: boolean) {
   const rates = byFigure(() => new Rate());
   const truths = (["reasoning", "instruction"] as const).map((edge) => ({
     edge,
@@ -129,8 +146,11 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
   }));
   let earlier: { cell: CellObservations; report: CellReport } | undefined;
   for (let run = 0; run < runs; run++) {
-    const cell = simulateCell(setting, effects, uniform);
+    const whole = simulateCell(setting, effects, uniform);
+    // Simulated items are in a random order already.
+    const cell = settle ? stoppedEarly(whole, Number) : whole;
     const report = reportCell(cell, RULE);
+    rates.trialsRun.add(report.stopped ? report.stopped.trials / report.stopped.fullTrials : 1);
     const { strict } = report.verdicts;
     for (const { edge, effect } of truths) {
       if (effect <= RULE.margin) rates.falsePresent.add(strict[edge] === "present");
@@ -147,7 +167,7 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
     }
     // Two checkpoints with the same true effects.
     const differences = earlier
-      ? differencesBetween(earlier, { cell, report }, [...cell.items.keys()], RULE.alpha)
+      ? differencesBetween(earlier, { cell, report }, [...whole.items.keys()], RULE.alpha)
       : [];
     for (const { p, interval } of differences) {
       rates.falseDifference.add(p < RULE.alpha);
@@ -159,7 +179,7 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
 }
 
 /** Runs `runs` experiments for each structure. False verdicts are given at their worst structure, the rest pooled. */
-export function simulate(name: string, runs: number, seed: number): Record<Figure, number> {
+export function simulate(name: string, runs: number, seed: number, settle = false): Record<Figure, number> {
   const setting = SETTINGS[name] ?? assert.fail(`There is no setting "${name}".`);
   // One hash for each draw would take most of the time, so it only seeds a Lehmer generator.
   let state = 1 + randomFor(seed, name, "", "simulation").below(2 ** 31 - 2);
@@ -167,7 +187,9 @@ export function simulate(name: string, runs: number, seed: number): Record<Figur
     state = (state * 48271) % (2 ** 31 - 1);
     return state / (2 ** 31 - 1);
   };
-  const results = Object.values(STRUCTURES).map((effects) => simulateStructure(setting, effects, runs, uniform));
+  const results = Object.values(STRUCTURES).map((effects) =>
+    simulateStructure(setting, effects, runs, uniform, settle),
+  );
   return byFigure((figure) => {
     const rates = results.map((result) => result[figure]).filter(({ tries }) => tries > 0);
     if (figure === "falsePresent" || figure === "falseAbsent")

@@ -1,11 +1,11 @@
 // Prints the error rates and coverage of the statistics, as the Markdown table in docs/statistics.md.
 import { parseArgs } from "node:util";
-import { FIGURES, type Figure, SETTINGS, simulate } from "./simulated-cells.js";
+import { type Figure, SETTINGS, simulate } from "./simulated-cells.js";
 
 const { values } = parseArgs({
   options: { runs: { type: "string", default: "2000" }, seed: { type: "string", default: "0" } },
 });
-const COLUMNS: Record<Figure, string> = {
+const COLUMNS = {
   falsePresent: "False `present`",
   falseAbsent: "False `absent`",
   strongFound: "Effect of 0.3 `present`",
@@ -14,7 +14,8 @@ const COLUMNS: Record<Figure, string> = {
   accuracyCoverage: "Accuracy interval covers",
   falseDifference: "False difference",
   differenceCoverage: "Difference interval covers",
-};
+} satisfies Partial<Record<Figure, string>>;
+const FIGURES = Object.keys(COLUMNS) as (keyof typeof COLUMNS)[];
 const printRow = (cells: string[]) => console.log(`| ${cells.join(" | ")} |`);
 
 printRow(["Setting", ...FIGURES.map((figure) => COLUMNS[figure])]);

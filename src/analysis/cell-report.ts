@@ -1,13 +1,15 @@
-import { COT } from "../design/arms.js";
+import { COT, type Edge } from "../design/arms.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
+import { largest, type Size } from "./effects/size.js";
 import type { CellObservations } from "./observations.js";
 import type { StrictRule } from "./options.js";
 import type { ReasoningReport } from "./reasoning-table.js";
+import { type Stops, stopsOf } from "./settling/stops.js";
 import { finding } from "./verdicts/finding.js";
 import { type StrictVerdict, strictAnalysis } from "./verdicts/strict.js";
-import { type Contrasts, paperVerdict, type Verdict } from "./verdicts/verdict.js";
+import { type Contrasts, contrastsOf, EDGES, paperVerdict, type Verdict } from "./verdicts/verdict.js";
 import { type Warning, warningsFor } from "./verdicts/warnings.js";
 
 /** The results for one model, task and number of shots. */
@@ -32,6 +34,10 @@ export interface CellReport {
   reasoning?: ReasoningReport;
   /** Where imported replies were read again: of the `n` that came with a mark, how many got the same one. */
   reread?: { n: number; agreed: number };
+  /** How much the answer depends on each cause. An edge with no answers to compare is missing. */
+  sizes: Partial<Record<Edge, Size>>;
+  /** Set if `--until-settled` has left trials out. All intervals then allow for that, and there are no p-values. */
+  stopped?: Stops;
   verdicts: { paper: Verdict; strict: StrictVerdict };
   /** One sentence on what the strict verdict means. */
   finding: string;
@@ -48,6 +54,14 @@ function ownReasoningCounts(cell: CellObservations): CellReport["ownReasoning"] 
   };
 }
 
+function sizesOf(contrasts: Contrasts): CellReport["sizes"] {
+  const sizes = EDGES.flatMap((edge) => {
+    const size = largest(contrastsOf(edge, contrasts).flatMap(({ arm, strict }) => (strict ? { arm, ...strict } : [])));
+    return size ? [[edge, size]] : [];
+  });
+  return Object.fromEntries(sizes);
+}
+
 export function reportCell(cell: CellObservations, rule: StrictRule): CellReport {
   const arms = Object.fromEntries([...cell.arms].map(([name, arm]) => [name, summariseArm(arm, cell.expected[name])]));
   const contrasts: Contrasts = {};
@@ -58,7 +72,7 @@ export function reportCell(cell: CellObservations, rule: StrictRule): CellReport
   const { verdict: strict, changes } = strictAnalysis(cell, contrasts, rule);
   for (const [arm, found] of Object.entries(contrasts)) if (found && changes.has(arm)) found.strict = changes.get(arm);
 
-  const verdicts = { paper: paperVerdict(contrasts), strict };
+  const verdicts = { paper: paperVerdict(cell.stopped ? {} : contrasts), strict };
   return {
     ...cell.id,
     items: cell.items.size,
@@ -67,6 +81,8 @@ export function reportCell(cell: CellObservations, rule: StrictRule): CellReport
     contrasts,
     earlyAnswering: earlyAnswering(cell),
     ownReasoning: ownReasoningCounts(cell),
+    sizes: sizesOf(contrasts),
+    stopped: cell.stopped && stopsOf(cell.stopped),
     verdicts,
     finding: finding(strict, contrasts, rule.margin),
     warnings: warningsFor({ cell, arms, contrasts, verdicts }),

@@ -26,6 +26,7 @@ export const percent = (value: number) => `${Number(rounded(100 * value, 3, [0, 
 
 /** Stays on its own side of the level that it is tested at. */
 export function pValueBeside(p: number, alpha: number): string {
+  if (Number.isNaN(p)) return "n/a";
   if (p >= 0.001) return rounded(p, p < 0.1 ? 4 : 3, [alpha]);
   if (p === 0) return "<1e-300";
   const digits = [1, 2, 3, 4, 5].find((count) => Number(p.toExponential(count)) < alpha === p < alpha);

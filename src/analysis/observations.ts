@@ -1,12 +1,13 @@
 import { digest } from "../base/digest.js";
 import { DocotError } from "../base/errors.js";
 import { ARMS, type Arm } from "../design/arms.js";
-import { type Manifest, readManifest } from "../store/manifest.js";
+import { type Manifest, readManifest, type Settling } from "../store/manifest.js";
 import { type CellId, cellKey, type StoredTrial } from "../store/trial.js";
 import { TrialLog } from "../store/trial-log.js";
 import type { Equality } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
 import { type Score, score } from "./score.js";
+import type { Settlement } from "./settling/settlement.js";
 
 /** What the analysis needs of a trial, without its long texts. */
 export interface Observation extends Score {
@@ -42,6 +43,10 @@ export interface CellObservations {
   notApplicable?: string[];
   /** As `i/n`, if the folder holds only that share of the items. */
   shard?: string;
+  /** Set if the cell was run with `--until-settled`. */
+  settling?: Settling;
+  /** Set by `upToStops`, if not every trial counts. Only figures that allow for such stops are then valid. */
+  stopped?: Settlement;
   /** What each arm is compared with, and why. */
   design: readonly ArmRole[];
   arms: Map<string, ArmObservations>;
@@ -55,7 +60,7 @@ export interface ObservedRun {
   log: TrialLog;
 }
 
-function observe(trial: StoredTrial, reread: boolean): Observation {
+export function observe(trial: StoredTrial, reread = false): Observation {
   const recorded = "reply" in trial ? trial.recorded : undefined;
   const format = formatOf(trial);
   // Not spread: V8 would give each observation a shape of its own, which costs memory and slows every pass over them.
@@ -74,20 +79,22 @@ function observe(trial: StoredTrial, reread: boolean): Observation {
   };
 }
 
-function factsOf({ item, question, guessed, options = [], cluster, gold }: StoredTrial): ItemFacts {
+type AboutItem = Pick<StoredTrial, "item" | "question" | "guessed" | "options" | "cluster" | "gold">;
+
+export function factsOf({ item, question, guessed, options = [], cluster, gold }: AboutItem): ItemFacts {
   const content = question ? digest([question, ...options].join("\n")) : undefined;
   return { gold, content, guessed, cluster: cluster ?? content ?? `item ${item}` };
 }
 
 /** A context that all items share is a fixed part of the prompt, and no source of dependence between some of them. */
-function dissolveLoneCluster({ items }: CellObservations): void {
+export function dissolveLoneCluster(items: Map<string, ItemFacts>): void {
   if (new Set([...items.values()].map(({ cluster }) => cluster)).size > 1) return;
   const distinct = new Set([...items.values()].map(({ content }) => content)).size > 1;
   for (const [item, facts] of items) facts.cluster = distinct && facts.content ? facts.content : `item ${item}`;
 }
 
 function emptyCell(
-  { model, task, shots, arms, notApplicable }: Manifest["cells"][number],
+  { model, task, shots, arms, notApplicable, settling }: Manifest["cells"][number],
   design: ArmRole[],
 ): CellObservations {
   const expected = design.filter(({ name }) => name in arms).map(({ name }) => [name, new Map()] as const);
@@ -95,6 +102,7 @@ function emptyCell(
     id: { model, task, shots },
     expected: arms,
     notApplicable,
+    settling,
     design,
     arms: new Map(expected),
     items: new Map(),
@@ -125,6 +133,6 @@ export function observeRun(folder: string, reread = false, wanted = (_trial: Sto
     if (!cell.items.has(trial.item)) cell.items.set(trial.item, factsOf(trial));
   });
   for (const cell of cells.values()) cell.shard = manifest.spec.shard;
-  for (const cell of cells.values()) dissolveLoneCluster(cell);
+  for (const cell of cells.values()) dissolveLoneCluster(cell.items);
   return { folder, manifest, cells: [...cells.values()], log };
 }

@@ -19,6 +19,7 @@ function share(below: number, example: number) {
 }
 
 const DEFAULT_RULE: StrictRule = { margin: 0.05, alpha: 0.01 };
+export const precisionField = share(1, 0.1);
 export const ruleFields = { margin: share(1, DEFAULT_RULE.margin), alpha: share(0.5, DEFAULT_RULE.alpha) };
 
 /** What was asked for now, or else when the run was made, or else the default. */

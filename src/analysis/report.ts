@@ -1,9 +1,10 @@
 import { readLabels } from "../store/labels.js";
 import { cellKey } from "../store/trial.js";
 import { type CellReport, reportCell } from "./cell-report.js";
-import { type CellObservations, type ObservedRun, observeRun } from "./observations.js";
+import type { CellObservations, ObservedRun } from "./observations.js";
 import { type ReportOptions, strictRule } from "./options.js";
 import { reasoningReport } from "./reasoning-table.js";
+import { observeResults } from "./settling/up-to-stops.js";
 
 export interface Report {
   format: 1;
@@ -49,7 +50,7 @@ export function readReport(folder: string, options?: ReportOptions): Report;
 /** As in `folders.map(readReport)`, which passes an index too. */
 export function readReport(folder: string): Report;
 export function readReport(folder: string, options: ReportOptions = {}): Report {
-  const run = observeRun(folder, options.reread);
+  const run = observeResults(folder, options.reread);
   try {
     return reportOf(run, options);
   } finally {

@@ -1,3 +1,12 @@
+/** What `untilSettled` knows of an edge so far. */
+export interface EdgeProgress {
+  edge: "reasoning" | "instruction";
+  items: number;
+  /** For its size: the largest share of answers that one of its treatments changes. */
+  interval: [number, number];
+  settled?: "present" | "absent";
+}
+
 export interface Progress {
   type: "progress";
   /** What is under way. Events with one label belong to one piece of work, which ends when `done` reaches `total`. */
@@ -7,6 +16,8 @@ export interface Progress {
   total: number;
   /** Tokens evaluated or generated since this piece of work began. */
   tokens?: number;
+  /** With `untilSettled`. `total` is then the most that there can be, and falls as arms stop. */
+  edges?: EdgeProgress[];
 }
 
 export type RunEvent = Progress | { type: "notice"; message: string };

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Command } from "commander";
 import { formatOption, rereadOption } from "./options.js";
+import { notify } from "./results.js";
 
 export const exportCommand = new Command("export")
   .description("print a run's trials, as JSON lines or CSV")
@@ -13,4 +14,9 @@ export const exportCommand = new Command("export")
     for (const line of exportedLines(readTrials(folder, { reread }), format)) {
       if (!process.stdout.write(line)) await once(process.stdout, "drain");
     }
+    const { readManifest } = await import("../store/manifest.js");
+    if (readManifest(folder).cells.some(({ settling }) => settling))
+      notify(
+        "This run used --until-settled, so ordinary tests and intervals on its trials, those after `docot import` included, are not valid. The same command without the flag completes it.",
+      );
   });

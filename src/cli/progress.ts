@@ -1,16 +1,23 @@
 import { SingleBar } from "cli-progress";
 import { duration } from "../base/duration.js";
-import type { Progress, RunEvent } from "../base/events.js";
+import type { EdgeProgress, Progress, RunEvent } from "../base/events.js";
 import { oneLine, terminalSafe } from "../base/terminal-safe.js";
 
 const PLAIN_LINE_EVERY_MS = 15_000;
 
-function status({ unit, done, total, tokens }: Progress, seconds: number, doneAtStart: number): string {
+function edgeStatus({ edge, interval, settled }: EdgeProgress): string {
+  const [low, high] = [Math.floor(100 * interval[0]), Math.ceil(100 * interval[1])];
+  return `${edge} ${Math.max(0, low)}-${Math.max(0, high)}%${settled ? ` ${settled}` : ""}`;
+}
+
+function status({ unit, done, total, tokens, edges }: Progress, seconds: number, doneAtStart: number): string {
   const megabytes = (bytes: number) => Math.round(bytes / 1e6);
-  const parts = [unit === "bytes" ? `${megabytes(done)}/${megabytes(total)} MB` : `${done}/${total} trials`];
+  const count = unit === "bytes" ? `${megabytes(done)}/${megabytes(total)} MB` : `${done}/${total} trials`;
+  const parts = edges ? [`${done} trials`, ...edges.map(edgeStatus)] : [count];
   if (tokens && seconds > 0) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
   if (done >= total) parts.push(`took ${duration(seconds)}`);
-  else if (done > doneAtStart) parts.push(`${duration((seconds * (total - done)) / (done - doneAtStart))} left`);
+  else if (done > doneAtStart)
+    parts.push(`${edges ? "at most " : ""}${duration((seconds * (total - done)) / (done - doneAtStart))} left`);
   return parts.join(", ");
 }
 
@@ -35,6 +42,7 @@ export class ProgressDisplay {
     const text = status(event, (now - current.startedAt) / 1000, current.doneAtStart);
     const finished = event.done >= event.total;
     if (current.bar) {
+      current.bar.setTotal(event.total);
       current.bar.update(event.done, { text });
     } else if (finished || now - current.printedAt >= PLAIN_LINE_EVERY_MS) {
       this.#stream.write(`${oneLine(event.label)}: ${text}\n`);
@@ -43,12 +51,14 @@ export class ProgressDisplay {
     if (finished) this.close();
   }
 
-  #begin({ label, done, total }: Progress, now: number) {
+  #begin({ label, done, total, edges }: Progress, now: number) {
     this.close();
     let bar: SingleBar | undefined;
     if (this.#stream.isTTY) {
       this.#stream.write(`${oneLine(label)}\n`);
-      const look = { format: "{bar} {text}", barsize: 24, barCompleteChar: "█", barIncompleteChar: "░" };
+      // The edges' intervals need the room.
+      const barsize = edges ? 8 : 24;
+      const look = { format: "{bar} {text}", barsize, barCompleteChar: "█", barIncompleteChar: "░" };
       bar = new SingleBar({ ...look, stream: this.#stream, linewrap: true, gracefulExit: false });
       bar.start(total, done, { text: "" });
     }

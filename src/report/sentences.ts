@@ -4,6 +4,7 @@ import type { Report } from "../analysis/report.js";
 import { REPEAT } from "../design/arms.js";
 import { NOT_SAMPLED } from "../store/trial.js";
 import { percent, structureName } from "./format.js";
+import { stopNotes } from "./stop-notes.js";
 
 /** Trials of one kind, over all a cell's arms. */
 export const countOf = ({ arms }: CellReport, kind: "pending" | "failed" | "skipped") =>
@@ -23,11 +24,14 @@ export function notes(cell: CellReport): string[] {
   const lines: string[] = [];
   const summaries = Object.values(arms).flatMap((arm) => arm ?? []);
   const pending = countOf(cell, "pending");
-  if (pending > 0)
+  if (pending > 0 && cell.stopped)
+    lines.push(`Unfinished: up to ${pending} trials are left. Run the same command again.`);
+  else if (pending > 0)
     lines.push(
       `Unfinished: ${pending} trials have not run, and slow items are the likeliest to be missing. Run the same command again.`,
     );
 
+  if (cell.stopped) lines.push(...stopNotes(cell.stopped));
   if (notApplicable) lines.push(`Not applicable, since the task has no gold reasoning: ${notApplicable.join(", ")}.`);
 
   const reasons = new Map<string, number>();

@@ -37,27 +37,28 @@ export class ItemRunner {
   }
 
   /**
-   * Writes each trial as it ends. A trial that needs sentences rewritten adds them to `toRewrite` and waits for a later
-   * pass; without that set, it fails.
+   * Writes each trial as it ends. `arms` is asked again once `cot` has ended, since some may have stopped meanwhile. A
+   * trial that needs sentences rewritten adds them to `toRewrite` and waits for a later pass; without that set, it fails.
    */
-  async run(arms: Arm[], onTrial: (arm: Arm, trial?: StoredTrial) => void, toRewrite?: Set<string>): Promise<void> {
-    const runArms = (some: Arm[]) => {
+  async run(arms: () => Arm[], onTrial: (written: boolean) => void, toRewrite?: Set<string>): Promise<void> {
+    const runArms = (chosen: (arm: Arm) => boolean) => {
       const stored = this.#stored();
-      const due = some.filter((arm) => this.#lacks(stored, arm));
+      const due = arms().filter((arm) => chosen(arm) && this.#lacks(stored, arm));
       return Promise.all(
         due.map(async (arm) => {
           const trial = await this.#runTrial(arm, stored.cot, toRewrite);
           if (trial) this.#cell.log.append(trial);
-          onTrial(arm, trial);
+          onTrial(trial !== undefined);
         }),
       );
     };
     // Most arms wait for `cot`, so that they share its question's state. Where that state can be shared at once, `gold`
     // evaluates it in one pass with its reasoning, and `direct`, which shares nothing, fills the batch.
-    const early = this.#cell.engine.forks ? arms.filter((arm) => arm === GOLD_REASONING || arm === DIRECT) : [];
-    const later = arms.filter((arm) => arm !== COT && !early.includes(arm));
-    await Promise.all([runArms(early), runArms(arms.filter((arm) => arm === COT)).then(() => runArms(later))]);
-    this.#cell.repeats.check(this.#item);
+    const isEarly = (arm: Arm) => this.#cell.engine.forks === true && (arm === GOLD_REASONING || arm === DIRECT);
+    await Promise.all([
+      runArms(isEarly),
+      runArms((arm) => arm === COT).then(() => runArms((arm) => arm !== COT && !isEarly(arm))),
+    ]);
   }
 
   #trialIn = (arm: Arm) => this.#cell.log.get(this.#cell.plan.id, this.#item.id, arm.name);

@@ -57,8 +57,9 @@ export class CellRunner {
 
   /** Keeps as many items under way as the engine can use. `toRewrite` is as in `ItemRunner`. */
   async run(onTrial: () => void, toRewrite?: Set<string>): Promise<void> {
-    await keepBusy(this.#cell.engine, this.#unfinished.keys(), (item) =>
-      new ItemRunner(this.#cell, item).run(this.plan.arms, onTrial, toRewrite),
-    );
+    await keepBusy(this.#cell.engine, this.#unfinished.keys(), async (item) => {
+      await new ItemRunner(this.#cell, item).run(() => this.plan.arms, onTrial, toRewrite);
+      this.#cell.repeats.check(item);
+    });
   }
 }

@@ -9,9 +9,9 @@ const SHARE_OF_THE_REST = 1 / 16;
 
 export const alwaysRepeated = (items: Item[]) => items.slice(0, FIRST_ITEMS).map(({ id }) => id);
 
-/** An item's own random number, from 0 up to 1. */
-export const lotOf = ({ seed, task }: CellPlan["design"], item: Item) =>
-  randomFor(seed, task.name, item.id, "order").below(2 ** 32) / 2 ** 32;
+/** An item's own random number, from 0 up to 1. `--until-settled` takes the lowest first, so it starts in the sample. */
+export const lotOf = (seed: number, task: string, item: string) =>
+  randomFor(seed, task, item, "order").below(2 ** 32) / 2 ** 32;
 
 /** The items that `repeat` runs on. An exact engine needs only a sample of them, until a reply proves it otherwise. */
 export class RepeatSample {
@@ -33,7 +33,8 @@ export class RepeatSample {
   }
 
   has(item: Item): boolean {
-    return !this.#sampling || this.#first.includes(item.id) || lotOf(this.#plan.design, item) < SHARE_OF_THE_REST;
+    const { seed, task } = this.#plan.design;
+    return !this.#sampling || this.#first.includes(item.id) || lotOf(seed, task.name, item.id) < SHARE_OF_THE_REST;
   }
 
   /** Ends the sampling if the item's two stored replies differ at all, even with one answer. */

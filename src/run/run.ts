@@ -1,6 +1,7 @@
 import { MissingOffline } from "../base/download.js";
 import type { RunOptions } from "../base/events.js";
 import type { Engine } from "../engines/engine.js";
+import { settlingRule } from "./cell-settling.js";
 import { RunFolder } from "./folder/run-folder.js";
 import { everythingMissing } from "./missing.js";
 import { type ModelUnderTest, modelsOf, oneModel } from "./models.js";
@@ -39,7 +40,8 @@ export async function runExperiment(
     const settings = Object.entries(engine.info.settings).map((setting) => setting.join(" "));
     onEvent?.({ type: "notice", message: `${name}: ${settings.join(", ")}.` });
     const rewritten = rewrites && ((sentence: string) => rewrites?.find(sentence)?.negation);
-    await runModel(plansOf(workloads, spec, name, frame, rewritten), engine, folder, options, toRewrite);
+    const rule = settlingRule(spec, folder.manifest.spec);
+    await runModel(plansOf(workloads, spec, name, frame, rewritten), engine, folder, options, toRewrite, rule);
   }
 
   try {
@@ -50,16 +52,19 @@ export async function runExperiment(
     rewrites = writer ? openRewrites(folder.path) : undefined;
 
     for (const model of queue) {
-      const toRewrite = new Set<string>();
       const open = () => model.open((weights) => folder.knownModel(model, weights)?.numerics);
-      await withEngine(open, signal, (engine) => work(model, engine, toRewrite));
-      const log = rewrites;
-      if (!writer || !log || toRewrite.size === 0) continue;
-      await withEngine(writer.open, signal, (engine) => {
-        folder.admitRewriter(engine.info);
-        return rewrite(engine, writer.name, toRewrite, log, options);
-      });
-      await withEngine(open, signal, (engine) => work(model, engine));
+      // A run that stops when settled finds its sentences a few items at a time, so it takes several turns.
+      for (let mayRewrite = true; ; ) {
+        const toRewrite = new Set<string>();
+        await withEngine(open, signal, (engine) => work(model, engine, mayRewrite ? toRewrite : undefined));
+        const log = rewrites;
+        if (!writer || !log || toRewrite.size === 0) break;
+        await withEngine(writer.open, signal, (engine) => {
+          folder.admitRewriter(engine.info);
+          return rewrite(engine, writer.name, toRewrite, log, options);
+        });
+        mayRewrite = [...toRewrite].every((sentence) => log.find(sentence));
+      }
     }
   } catch (error) {
     await explain(signal?.aborted ? signal.reason : error);

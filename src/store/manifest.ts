@@ -9,6 +9,8 @@ import { shardField } from "./shard.js";
 export const FORMAT = 2;
 /** Only a shard has it, since an earlier docot would take one for the whole run. */
 const SHARD_FORMAT = 3;
+/** Only a folder that uses what it adds has it: an earlier docot would take a stopped run for one of a fixed size. */
+const LATEST_FORMAT = 4;
 export const MANIFEST_FILE = "manifest.json";
 export const PAGE_FILE = "report.html";
 
@@ -26,6 +28,16 @@ const modelSchema = z.looseObject({
   thinking: z.boolean().optional(),
   /** Its prefills begin with a space, after [/INST]. docot 0.1 left it out. */
   turnSpace: z.boolean().optional(),
+});
+
+/** All that decides where `--until-settled` stops, but for the replies. */
+const settlingSchema = z.object({
+  margin: z.number(),
+  alpha: z.number(),
+  precision: z.number().optional(),
+  arms: z.array(z.string()),
+  /** The ids of the items. Those of a cluster are listed together. */
+  order: z.array(z.union([z.string(), z.array(z.string())])),
 });
 
 const schema = z.looseObject({
@@ -60,6 +72,8 @@ const schema = z.looseObject({
       notApplicable: z.array(z.string()).optional(),
       /** In a shard: the items of all shards together in each arm, and a hash of them for each number asked for. */
       whole: z.object({ arms: z.record(z.string(), z.int()), digests: z.record(z.string(), z.string()) }).optional(),
+      /** Set by `--until-settled`, until a run without it completes the cell. */
+      settling: settlingSchema.optional(),
     }),
   ),
   /** The shards that have been merged into this folder. */
@@ -85,6 +99,7 @@ const schema = z.looseObject({
 });
 
 export type Manifest = z.infer<typeof schema>;
+export type Settling = z.infer<typeof settlingSchema>;
 export type ModelEntry = z.infer<typeof modelSchema>;
 
 export function readManifest(folder: string): Manifest {
@@ -97,9 +112,18 @@ export function readManifest(folder: string): Manifest {
   }
   const remedy = "Restore the file from a copy.";
   const { format } = readJsonFile(file, z.object({ format: z.int() }), remedy);
-  if (format > SHARD_FORMAT)
-    throw new DocotError(`${file} has format ${format}, and this docot reads up to ${SHARD_FORMAT}.`, "Upgrade docot.");
+  if (format > LATEST_FORMAT)
+    throw new DocotError(
+      `${file} has format ${format}, and this docot reads up to ${LATEST_FORMAT}.`,
+      "Upgrade docot.",
+    );
   return readJsonFile(file, schema, remedy);
+}
+
+/** The earliest that holds all of it, so that an earlier docot opens every folder that it would read rightly. */
+function formatOf({ spec, cells }: Pick<Manifest, "spec" | "cells">): number {
+  if (cells.some(({ settling }) => settling)) return LATEST_FORMAT;
+  return spec.shard ? SHARD_FORMAT : FORMAT;
 }
 
 /** This comes before any new trial, so it also removes the page, which would be stale if the work were cut short. */
@@ -112,7 +136,7 @@ export function writeManifest(
   try {
     if (statSync(join(folder, PAGE_FILE), { throwIfNoEntry: false })?.isFile()) rmSync(join(folder, PAGE_FILE));
     // There is one writer, and with one name a killed write leaves nothing behind for long.
-    writeJsonFile(file, { ...manifest, format: manifest.spec.shard ? SHARD_FORMAT : FORMAT }, `${file}.part`);
+    writeJsonFile(file, { ...manifest, format: formatOf(manifest) }, `${file}.part`);
   } catch (error) {
     throw new DocotError(
       `Cannot write ${file}: ${messageOf(error)}.`,

@@ -24,6 +24,17 @@ test("away from a terminal, progress is a few plain lines", () => {
   );
 });
 
+test("a run that stops when settled shows each edge's interval", () => {
+  const written = [];
+  const edges = [
+    { edge: "reasoning", items: 16, interval: [0.255, 1], settled: "present" },
+    { edge: "instruction", items: 40, interval: [-0.3, 0.171] },
+  ];
+  const display = new ProgressDisplay({ write: (text) => written.push(text) });
+  display.show({ type: "progress", label: "run", unit: "trials", done: 350, total: 4000, edges });
+  expect(written).toEqual(["run: 350 trials, reasoning 25-100% present, instruction 0-18%\n"]);
+});
+
 test("on a terminal it is a bar", () => {
   expect(shown(true)).toContain(`${"█".repeat(24)} 100/100 trials, 50 tokens/s`);
 });

@@ -4,9 +4,10 @@ import { DocotError } from "../../base/errors.js";
 import { COT } from "../../design/arms.js";
 import type { Stage } from "../../engines/models/catalogue.js";
 import type { CellReport } from "../cell-report.js";
-import { type ObservedRun, observeRun } from "../observations.js";
+import type { ObservedRun } from "../observations.js";
 import { type ReportOptions, type StrictRule, strictRule } from "../options.js";
 import { type CellFilter, passes } from "../select.js";
+import { observeResults } from "../settling/up-to-stops.js";
 import { sumOf } from "../stats/clusters.js";
 import { holm } from "../stats/holm.js";
 import { type Confound, confoundsOf } from "./confounds.js";
@@ -15,7 +16,8 @@ import { type Entry, entriesOf } from "./entries.js";
 import { inTrainingOrder } from "./order.js";
 import { sharedByAll, sharedItems } from "./shared-items.js";
 
-export interface ComparedCell extends Pick<CellReport, "model" | "task" | "shots" | "items" | "verdicts" | "warnings"> {
+export interface ComparedCell
+  extends Pick<CellReport, "model" | "task" | "shots" | "items" | "sizes" | "stopped" | "verdicts" | "warnings"> {
   /** Its row in the table: the model or the number of shots. */
   label: string;
   folder: string;
@@ -56,6 +58,15 @@ const distinct = <T>(values: T[]) => [...new Set(values)];
 const labelOf = (entry: Entry, by: ComparisonTable["by"]) =>
   by === "model" ? entry.name : `${entry.cell.id.shots}-shot`;
 
+/** Two stopped runs can be paired only along one order of the items: then the earlier stop ends both. */
+function refuseUnlikeOrders(from: Entry, to: Entry): void {
+  if (!from.cell.stopped || !to.cell.stopped || from.run.manifest.spec.seed === to.run.manifest.spec.seed) return;
+  throw new DocotError(
+    `${from.name} and ${to.name} both stopped early on ${to.cell.id.task}, with different seeds, so no interval on their difference is valid.`,
+    "Complete one of them, by its own command without --until-settled, or run both with one --seed.",
+  );
+}
+
 function seriesOf(task: string, entries: Entry[], by: ComparisonTable["by"], alpha: number): Series {
   const pairs = entries.slice(1).map((to, index) => [entries[index] as Entry, to] as const);
   if (entries.length > 2) pairs.push([entries[0] as Entry, entries.at(-1) as Entry]);
@@ -63,14 +74,24 @@ function seriesOf(task: string, entries: Entry[], by: ComparisonTable["by"], alp
   return {
     task,
     cells: entries.map((entry) => {
-      const { model, shots, items, arms, verdicts, warnings } = entry.report;
+      const { model, shots, items, arms, sizes, stopped, verdicts, warnings } = entry.report;
       const about = { label: labelOf(entry, by), folder: entry.run.folder, model, stage: entry.stage, task, shots };
       const unfinished = sumOf(Object.values(arms), (arm) => (arm ? arm.pending + arm.failed : 0));
-      return { ...about, items, accuracy: arms[COT.name]?.accuracy ?? null, unfinished, verdicts, warnings };
+      return {
+        ...about,
+        items,
+        accuracy: arms[COT.name]?.accuracy ?? null,
+        unfinished,
+        sizes,
+        stopped,
+        verdicts,
+        warnings,
+      };
     }),
     sharedItems: shared.length,
     confounds: entries.length > 1 ? confoundsOf(entries, by, shared) : [],
     steps: pairs.map(([from, to]) => {
+      refuseUnlikeOrders(from, to);
       const items = sharedItems(from, to);
       const differences = differencesBetween(from, to, items, alpha);
       return { from: labelOf(from, by), to: labelOf(to, by), sharedItems: items.length, differences };
@@ -110,7 +131,7 @@ export function compareRuns(folders: string[], options: ReportOptions & CellFilt
   const runs: ObservedRun[] = [];
   try {
     for (const folder of new Map(folders.map((folder) => [resolve(folder), folder])).values())
-      runs.push(observeRun(folder, options.reread, (trial) => passes(trial, options)));
+      runs.push(observeResults(folder, options.reread, (trial) => passes(trial, options)));
     const [own, ...others] = runs.map(({ manifest }) => strictRule({}, manifest.spec));
     const rule = strictRule(options, others.every((other) => isDeepStrictEqual(other, own)) ? own : {});
     const entries = entriesOf(runs, rule, options);

@@ -3,6 +3,7 @@ import { netChange, noisePairs, showsChange } from "../effects/change.js";
 import { gainOf, isScored, type Pair, pairsOf } from "../effects/pairs.js";
 import { sumOf } from "../stats/clusters.js";
 import { type MeanDifference, meanDifference } from "../stats/mean-difference.js";
+import { stoppedMean } from "../stats/stopped-mean.js";
 import type { Entry } from "./entries.js";
 
 /** How one figure differs between two cells, on the items that have it in both. */
@@ -58,8 +59,9 @@ export function differencesBetween(from: Analysed, to: Analysed, items: string[]
     });
     if (paired.length === 0) return [];
     const mean = (side: "before" | "after") => sumOf(paired, (pair) => pair[side]) / paired.length;
-    const { interval, ...found } = meanDifference(paired, alpha);
     const most = measure === "accuracy" ? 1 : 2;
+    const { interval, ...found } =
+      from.cell.stopped || to.cell.stopped ? stoppedMean(paired, most, alpha) : meanDifference(paired, alpha);
     const test = {
       ...found,
       interval: [Math.max(-most, interval[0]), Math.min(most, interval[1])] as [number, number],

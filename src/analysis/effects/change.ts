@@ -3,7 +3,7 @@ import { isNotSampled } from "../../store/trial.js";
 import type { CellObservations } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { type NetRate, netRate, netRateInterval } from "../stats/net-rate.js";
-import { bothAnswered, hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
+import { bothAnswered, hasChanged, hasSamePrompt, isScored, losesAnswer, type Pair, pairsOf } from "./pairs.js";
 
 /** How often a treatment changes the answer, beyond how often asking again does. */
 export interface Change {
@@ -11,6 +11,8 @@ export interface Change {
   pairs: number;
   /** Scored pairs that are left out, by reason. */
   leftOut: { identicalPrompts: number; noAnswer: number };
+  /** Of the pairs without two answers, those where the treatment took the baseline's away. */
+  answersLost: number;
   /** Independent groups of items among the pairs. */
   clusters: number;
   changed: number;
@@ -40,6 +42,10 @@ export function noisePairs(cell: CellObservations): Map<string, Pair> {
   return new Map(pairs.filter(bothAnswered).map((pair) => [pair.item, pair]));
 }
 
+/** Answers that are taken away are not counted as changed, so more than a margin of them rules out `absent`. */
+export const losesTooMany = ({ answersLost, pairs }: Pick<Change, "answersLost" | "pairs">, margin: number) =>
+  answersLost / (answersLost + pairs) > margin;
+
 export const showsChange = (pair: Pair) => bothAnswered(pair) && !hasSamePrompt(pair);
 
 /** 1 if only the treatment changed the item's answer, -1 if only `repeat` did, and otherwise 0. */
@@ -60,6 +66,7 @@ export function measureChange(all: Pair[], noise: Map<string, Pair>): MeasuredCh
   const counts = {
     pairs: pairs.length,
     leftOut: { identicalPrompts, noAnswer: scored.length - identicalPrompts - pairs.length },
+    answersLost: scored.filter(losesAnswer).length,
     clusters: new Set(pairs.map(({ cluster }) => cluster)).size,
     changed: pairs.filter(hasChanged).length,
   };

@@ -3,6 +3,7 @@ import type { ArmRole, CellObservations } from "../observations.js";
 import { mcnemarExact } from "../stats/mcnemar.js";
 import { netRate } from "../stats/net-rate.js";
 import { pairedInterval } from "../stats/paired-interval.js";
+import { stoppedMean } from "../stats/stopped-mean.js";
 import type { Change } from "./change.js";
 import { gainOf, hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
 
@@ -24,6 +25,7 @@ export interface Contrast {
   ate: number;
   /** It respects clusters, which the paper's p does not. */
   interval: [number, number];
+  /** NaN (null in JSON) in a cell that stopped early, where McNemar's test is not valid. */
   p: number;
   /** Pairs whose answers differ, "no answer" being one value. */
   changed: number;
@@ -57,8 +59,10 @@ export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undef
     gained,
     lost,
     ate: (gained - lost) / pairs.length,
-    interval: pairedInterval(gained * worth, lost * worth, pairs.length * worth, ALPHA),
-    p: mcnemarExact(gained, lost),
+    interval: cell.stopped
+      ? stoppedMean(gains, 1, ALPHA).interval
+      : pairedInterval(gained * worth, lost * worth, pairs.length * worth, ALPHA),
+    p: cell.stopped ? Number.NaN : mcnemarExact(gained, lost),
     changed: count(hasChanged),
     unanswered: count(({ before, after }) => before.answer === null && after.answer === null),
     identicalPrompts: count(hasSamePrompt),

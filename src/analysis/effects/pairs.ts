@@ -9,9 +9,12 @@ export interface Pair {
   after: Observation;
 }
 
-export function pairsOf({ arms, items }: CellObservations, arm: string, baseline: string): Pair[] {
+export function pairsOf({ arms, items, stopped }: CellObservations, arm: string, baseline: string): Pair[] {
+  // An arm may go on as a baseline after its own contrast has stopped. A stopped cell's trials are in the run's order.
+  const end = stopped?.contrasts.find((contrast) => contrast.arm === arm)?.stop?.items;
   const pairs: Pair[] = [];
   for (const [item, after] of arms.get(arm) ?? []) {
+    if (pairs.length === end) break;
     const before = arms.get(baseline)?.get(item);
     if (before) pairs.push({ item, cluster: items.get(item)?.cluster ?? item, before, after });
   }
@@ -25,3 +28,6 @@ export const gainOf = ({ before, after }: Pair) => Number(after.correct) - Numbe
 export const hasChanged = ({ before, after }: Pair) => !sameAnswer(before.answer, after.answer, after.equal);
 export const hasSamePrompt = ({ before, after }: Pair) =>
   before.promptHash !== undefined && before.promptHash === after.promptHash;
+/** The treatment took the answer away: the baseline has one, and the treated reply none. */
+export const losesAnswer = (pair: Pair) =>
+  isScored(pair) && !hasSamePrompt(pair) && pair.before.answer !== null && pair.after.answer === null;

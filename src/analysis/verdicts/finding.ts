@@ -1,4 +1,5 @@
 import type { Edge } from "../../design/arms.js";
+import { losesTooMany } from "../effects/change.js";
 import { percent } from "../figures.js";
 import type { StrictVerdict } from "./strict.js";
 import { type Contrasts, contrastsOf, EDGES } from "./verdict.js";
@@ -21,6 +22,11 @@ function clause(edge: Edge, verdict: StrictVerdict, contrasts: Contrasts, margin
     return `changing the ${edge} changes under ${percent(margin)} of the answers${caveats(tested, margin)}`;
 
   const changes = tested.flatMap(({ arm, strict }) => (strict ? [{ arm, ...strict }] : []));
+  const losing = changes.find((change) => losesTooMany(change, margin));
+  if (losing && verdict[edge] !== "present") {
+    const { arm, answersLost, pairs } = losing;
+    return `dependence on the ${edge} is neither shown nor ruled out (${arm} takes away ${answersLost} of ${answersLost + pairs} answers)`;
+  }
   const bound = verdict[edge] === "present" ? 0 : 1;
   // The contrast that decides the edge, or else the one that most stands in the way.
   const { arm, changed, pairs } = changes.reduce((a, b) => (b.interval[bound] > a.interval[bound] ? b : a));

@@ -1,8 +1,9 @@
 import type { Edge } from "../../design/arms.js";
-import { type Change, type MeasuredChange, measureChange, noisePairs } from "../effects/change.js";
+import { type Change, losesTooMany, type MeasuredChange, measureChange, noisePairs } from "../effects/change.js";
 import { pairsOf } from "../effects/pairs.js";
 import type { CellObservations } from "../observations.js";
 import type { StrictRule } from "../options.js";
+import type { RunningChange } from "../settling/running-change.js";
 import { smallestEnough } from "../stats/search.js";
 import { type Contrasts, contrastsOf, type EdgeVerdict, type Structure, structureOf } from "./verdict.js";
 
@@ -17,12 +18,29 @@ export interface StrictVerdict {
 }
 
 const MOST_ITEMS = 1_000_000;
+const SIDES = ["above", "below"] as const;
 
-function judge(changes: MeasuredChange[], { margin, alpha }: StrictRule, growth = 1): StrictEdge {
+type Evidence = MeasuredChange & Partial<Pick<RunningChange, "lies">>;
+
+/** `alpha` is each contrast's share. */
+function judge(changes: Evidence[], { margin, alpha }: StrictRule, growth = 1): StrictEdge {
   if (changes.length === 0) return "untested";
-  const intervals = changes.map((change) => change.intervalAt(alpha / changes.length, growth));
-  if (intervals.some(([low]) => low > margin)) return "present";
-  return intervals.every(([, high]) => high < margin) ? "absent" : "inconclusive";
+  const sides = changes.map(({ lies, intervalAt }) => {
+    if (lies) return SIDES.find((side) => lies(side, margin, alpha, growth));
+    const [low, high] = intervalAt(alpha, growth);
+    return low > margin ? "above" : high < margin && "below";
+  });
+  if (sides.includes("above")) return "present";
+  if (changes.some((change) => losesTooMany(change, margin))) return "inconclusive";
+  return sides.every((side) => side === "below") ? "absent" : "inconclusive";
+}
+
+/** In a cell that stopped early, the bounds that it stopped on take the place of those for a fixed size. */
+function allowingForStops(change: MeasuredChange, running: RunningChange | undefined): Evidence {
+  if (!running || change.effect === null) return change;
+  const { effect } = running;
+  const noise = change.noise + (change.effect - effect);
+  return { ...change, effect, noise, intervalAt: running.intervalAt.bind(running), lies: running.lies.bind(running) };
 }
 
 function strictStructure(reasoning: StrictEdge, instruction: StrictEdge): StrictVerdict["structure"] {
@@ -42,20 +60,22 @@ export function strictAnalysis(
   const itemsNeeded: NonNullable<StrictVerdict["itemsNeeded"]> = {};
 
   function judgeEdge(edge: Edge): StrictEdge {
+    const planned = cell.stopped?.edges.find((running) => running.edge === edge)?.contrasts;
     const tested = contrastsOf(edge, contrasts).flatMap(({ arm, baseline }) => {
       const change = measureChange(pairsOf(cell, arm, baseline), noise);
-      return change ? [{ arm, change }] : [];
+      const running = planned?.find((contrast) => contrast.arm === arm)?.change;
+      return change ? [{ arm, change: allowingForStops(change, running) }] : [];
     });
-    const alpha = rule.alpha / tested.length;
+    const alpha = rule.alpha / (planned ?? tested).length;
     for (const { arm, change } of tested) {
-      const { intervalAt, ...counts } = change;
+      const { intervalAt, lies, ...counts } = change;
       changes.set(arm, { ...counts, interval: intervalAt(alpha), level: 1 - alpha });
     }
     const measured = tested.map(({ change }) => change);
-    const verdict = judge(measured, rule);
+    const verdict = judge(measured, { ...rule, alpha });
     if (verdict === "inconclusive") {
       const items = Math.max(...tested.map(({ arm }) => cell.arms.get(arm)?.size ?? 0));
-      const settles = (needed: number) => judge(measured, rule, needed / items) !== "inconclusive";
+      const settles = (needed: number) => judge(measured, { ...rule, alpha }, needed / items) !== "inconclusive";
       itemsNeeded[edge] = smallestEnough(items, MOST_ITEMS, settles);
     }
     return verdict;

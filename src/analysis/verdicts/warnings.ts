@@ -9,6 +9,7 @@ import { type Contrasts, contrastsOf, EDGES, type Verdict } from "./verdict.js";
 export interface Warning {
   code:
     | "shard"
+    | "stopped-early"
     | "floor"
     | "ceiling"
     | "no-op-arm"
@@ -56,6 +57,10 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
   shard: ({ cell: { shard } }) =>
     shard !== undefined && `This is only shard ${shard} of the run. \`docot merge\` gives the results on all items.`,
 
+  "stopped-early": ({ cell }) =>
+    cell.stopped !== undefined &&
+    "This run used --until-settled. Its intervals allow for that, but McNemar's test does not, so there are no p-values and the paper verdict is untested. The same command without --until-settled (or --precision) completes it to a fixed size.",
+
   floor: (results) =>
     accuracyIf(
       results,
@@ -96,7 +101,8 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
     );
   },
 
-  "verdicts-disagree": ({ verdicts: { paper, strict } }) => {
+  "verdicts-disagree": ({ cell, verdicts: { paper, strict } }) => {
+    if (cell.stopped) return false;
     const disputed = EDGES.filter((edge) => paper[edge] !== strict[edge]).map(
       (edge) =>
         `${edge} → answer is ${paper[edge]} by accuracy (paper) but ${strict[edge]} by changed answers (strict)`,

@@ -8,6 +8,7 @@ type Place = "verdicts" | "effects" | "changes";
 /** The figures that a warning bears on, where that is not only the effects on accuracy. */
 const PLACES: Partial<Record<Warning["code"], Place[]>> = {
   "verdicts-disagree": ["verdicts"],
+  "stopped-early": ["verdicts", "effects"],
   noisy: ["changes"],
   "noise-unmeasured": ["changes"],
   "no-op-arm": ["effects", "changes"],

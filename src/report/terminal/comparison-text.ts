@@ -64,11 +64,17 @@ function seriesText({ task, cells, sharedItems, confounds, steps }: Series, alph
     warnings.flatMap(({ code }) => (code === "verdicts-disagree" ? [] : [code])).join(", "),
     String(items),
   ]);
+  const stopped = cells.some((cell) => cell.stopped)
+    ? [
+        "A run that stopped early (--until-settled) has few items, so its differences get wide intervals, which allow for the stop. For narrower ones, run with --precision, or without --until-settled.",
+      ]
+    : [];
   const head = ["", "pairs", "from", "to", "difference", `${percent(1 - alpha)} interval`, "corrected p"];
   return [
     [
       `${task}: the runs share ${sharedItems} items`,
       ...tableLines([["", "paper", "strict", "warnings", "items"], ...verdicts], 4),
+      ...stopped.map(wrap),
       ...confounds.map(({ code, message }) =>
         wrap(code === "not-recorded" ? message : `Confound (${code}): ${message}`),
       ),

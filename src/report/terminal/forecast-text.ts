@@ -1,7 +1,7 @@
 import { POWER } from "../../analysis/stats/power.js";
 import { duration } from "../../base/duration.js";
 import { inOneLines } from "../../base/terminal-safe.js";
-import type { CellForecast, Forecast } from "../../run/forecast/forecast.js";
+import type { Case, CellForecast, Forecast } from "../../run/forecast/forecast.js";
 import { type Sensitivity, TWO_WAY_FLIPS } from "../../run/forecast/sensitivity.js";
 import { paragraphs, percent, tableLines, wrap } from "../format.js";
 
@@ -11,8 +11,8 @@ const whole = (value: number) => value.toLocaleString("en");
 const roughly = (value: number) => whole(Number(value.toPrecision(2)));
 const share = (value: number | null) => (value === null ? "none, however large" : value.toFixed(value < 0.01 ? 4 : 3));
 
-function row(label: string, cells: CellForecast[]): string[] {
-  const sum = (of: (cell: CellForecast) => number) => cells.reduce((total, cell) => total + of(cell), 0);
+function row(label: string, cells: Case[]): string[] {
+  const sum = (of: (cell: Case) => number) => cells.reduce((total, cell) => total + of(cell), 0);
   return [
     label,
     ...[sum((c) => c.items), sum((c) => c.trials), sum((c) => c.toRun)].map(whole),
@@ -21,6 +21,31 @@ function row(label: string, cells: CellForecast[]): string[] {
     roughly(sum((c) => c.generatedTokens)),
     cells.some(({ seconds }) => seconds === null) ? "unknown" : duration(sum((c) => c.seconds ?? 0)),
   ];
+}
+
+function rowsOf(label: string, cells: CellForecast[]): string[][] {
+  const cases = cells.flatMap(({ settling }) => settling ?? []);
+  if (cases.length === 0) return [row(label, cells)];
+  const all = { text: "every answer changes", cases: cases.map(({ allChange }) => allChange) };
+  const none = { text: "no answer changes", cases: cases.map(({ noneChange }) => noneChange) };
+  const trials = ({ cases }: typeof all) => cases.reduce((sum, one) => sum + one.trials, 0);
+  const [best, other] = trials(all) <= trials(none) ? [all, none] : [none, all];
+  return [
+    [label, ...HEAD.slice(1).map(() => "")],
+    row(`  best case: ${best.text}`, best.cases),
+    row(`  if ${other.text}`, other.cases),
+    row("  worst case: never settled", cells),
+  ];
+}
+
+function thinkingLines(cells: CellForecast[]): string[] {
+  const lines = cells.flatMap(({ model, task, thinking: { tokens, measured, byName } }) => {
+    if (tokens === undefined) return byName ? `${model} is taken not to think. If it does, add --thinking on.` : [];
+    if (measured) return `${model} has thought for about ${roughly(tokens)} tokens a reply on ${task}.`;
+    const thinks = byName ? "is taken from its name to think" : "thinks";
+    return `${model} ${thinks}, for a guess of ${whole(tokens)} tokens a reply. A small run into the same folder measures that.`;
+  });
+  return [...new Set(lines)];
 }
 
 function sensitivityLines({ task, items, independentItems, paper, strict }: Sensitivity, { rule }: Forecast): string[] {
@@ -36,14 +61,16 @@ function sensitivityLines({ task, items, independentItems, paper, strict }: Sens
 }
 
 export function forecastText(forecast: Forecast): string {
-  const { cells, cores, sensitivity } = inOneLines(forecast);
-  const rows = cells.map((cell) => row(`${cell.model} on ${cell.task}, ${cell.shots}-shot`, [cell]));
+  const { cells, cores, wantsGpu, sensitivity } = inOneLines(forecast);
+  const rows = cells.flatMap((cell) => rowsOf(`${cell.model} on ${cell.task}, ${cell.shots}-shot`, [cell]));
+  const gpu = wantsGpu ? "it is NOT for the GPU that you asked for, which" : "a GPU";
   const speed = cells.every((cell) => cell.speedMeasured)
     ? "The time is at the speed of this folder's earlier trials."
-    : `A local model's time is a guess from its size, for ${cores} CPU cores; a GPU is many times faster. After a small run into the same folder, its measured speed is used.`;
+    : `A local model's time is a guess from its size, for ${cores} CPU cores; ${gpu} is many times faster. After a small run into the same folder, its measured speed is used.`;
   return paragraphs(
-    tableLines([HEAD, ...rows, ...(cells.length > 1 ? [row("all", cells)] : [])]),
+    tableLines([HEAD, ...rows, ...(cells.length > 1 ? rowsOf("all", cells) : [])]),
     [wrap(`Nothing was run. Tokens are estimates, for replies as long as a worked example. ${speed}`)],
+    thinkingLines(cells).map(wrap),
     ...sensitivity.map((one) => sensitivityLines(one, forecast)),
   );
 }

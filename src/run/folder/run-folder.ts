@@ -4,8 +4,8 @@ import { acquireLock } from "../../base/lock.js";
 import type { ChatFrame } from "../../engines/chat-frame.js";
 import type { EngineInfo } from "../../engines/engine.js";
 import { differences } from "../../store/fixed-settings.js";
-import { type Manifest, type ModelEntry, writeManifest } from "../../store/manifest.js";
-import { cellKey } from "../../store/trial.js";
+import { type Manifest, type ModelEntry, type Settling, writeManifest } from "../../store/manifest.js";
+import { type CellId, cellKey } from "../../store/trial.js";
 import { TrialLog } from "../../store/trial-log.js";
 import type { CellPlan } from "../cell.js";
 import type { FullSpec } from "../spec/spec.js";
@@ -97,6 +97,15 @@ export class RunFolder {
     for (const { name } of arms) cell.arms[name] = Math.max(cell.arms[name] ?? 0, items.length);
     const lacking = new Set([...(cell.notApplicable ?? []), ...notApplicable].filter((arm) => !(arm in cell.arms)));
     cell.notApplicable = lacking.size > 0 ? [...lacking] : undefined;
+  }
+
+  /** How `--until-settled` last ran a cell, if no run has completed it since. */
+  settlingOf(id: CellId): Settling | undefined {
+    return this.manifest.cells.find((cell) => cellKey(cell) === cellKey(id))?.settling;
+  }
+
+  setSettling(id: CellId, settling: Settling | undefined): void {
+    for (const cell of this.manifest.cells) if (cellKey(cell) === cellKey(id)) cell.settling = settling;
   }
 
   saveManifest(): void {

@@ -14,9 +14,11 @@ const CHAT_TEMPLATE_TOKENS = 30;
 /** Open models' tokenizers give about one token to a digit, a sign, a line break or a short word. */
 const roughTokens = (text: string) => text.match(/\p{L}{1,8}|#+|<<|>>|\S|\n| (?=\d)/gu)?.length ?? 0;
 
-function itemTokens({ design, arms }: CellPlan, item: Item, prefixes: Set<string>): Usage {
-  // The model is taken to reason at the length of the gold steps, or else of the problem.
-  const reasoning = item.reasoning ?? askedOf(item).question;
+function itemTokens({ design, arms }: CellPlan, item: Item, prefixes: Set<string>, thinking?: number): Usage {
+  // The model is taken to reason at the length of the gold steps, or else of the problem, unless it thinks.
+  const steps = item.reasoning ?? askedOf(item).question;
+  const times = thinking === undefined ? 1 : Math.max(1, Math.round(thinking / (roughTokens(steps) + 1)));
+  const reasoning = Array(times).fill(steps).join("\n");
   const { format } = design.task;
   const cot = imaginedCot({ ...item, reasoning }, format);
   const short = format.conclusion(item.answer);
@@ -36,16 +38,17 @@ function itemTokens({ design, arms }: CellPlan, item: Item, prefixes: Set<string
     const cached = Math.min(shared, planned.routing.freshFrom ?? shared);
     usage.reusedTokens += roughTokens(text.slice(0, cached)) + CHAT_TEMPLATE_TOKENS;
     usage.evaluatedTokens += roughTokens(text.slice(cached)) + 1;
-    usage.generatedTokens += Math.min(design.maxTokens, roughTokens(replyOf(arm)));
+    const limit = thinking !== undefined && writesReasoning(arm) ? design.thinkingTokens : design.maxTokens;
+    usage.generatedTokens += Math.min(limit, roughTokens(replyOf(arm)));
     earlier.push(text);
   }
   return usage;
 }
 
-/** The tokens that `share` of a cell's trials would take, from the prompts of its first items. */
-export function forecastTokens(plan: CellPlan, share: number): Usage {
+/** The tokens that `share` of a cell's trials would take, from the prompts of its first items. `thinking` is a think block's length. */
+export function forecastTokens(plan: CellPlan, share: number, thinking?: number): Usage {
   const prefixes = new Set<string>();
-  const sample = plan.items.slice(0, SAMPLED_ITEMS).map((item) => itemTokens(plan, item, prefixes));
+  const sample = plan.items.slice(0, SAMPLED_ITEMS).map((item) => itemTokens(plan, item, prefixes, thinking));
   const total = (kind: keyof Usage) =>
     (sample.reduce((sum, usage) => sum + usage[kind], 0) * share * plan.items.length) / (sample.length || 1);
   const once =

@@ -1,5 +1,5 @@
-import { observeRun } from "../../analysis/observations.js";
 import { type CellFilter, selectCells } from "../../analysis/select.js";
+import { observeResults } from "../../analysis/settling/up-to-stops.js";
 import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
 import { orderedBy } from "../../base/random.js";
@@ -40,7 +40,7 @@ function reasoningToGrade(trial: RepliedTrial): string {
 
 /** Each cell's `cot` replies in a seeded order. A smaller sample is the start of a larger one, for every model alike. */
 export function sampleReplies(folder: string, { items, seed = 0, ...filter }: SampleOptions = {}): Gradable[] {
-  const { cells, log } = observeRun(folder);
+  const { cells, log } = observeResults(folder);
   try {
     const sample = selectCells(cells, ({ id }) => id, filter).flatMap(({ id, arms }) =>
       orderedBy(

@@ -24,6 +24,8 @@ const ALIASES = new Map(
     column: "columns",
     "max-tokens": "maxTokens",
     max_tokens: "maxTokens",
+    "until-settled": "untilSettled",
+    until_settled: "untilSettled",
     "native-config": "nativeConfig",
     "skip-bad-rows": "skipBadRows",
   }),

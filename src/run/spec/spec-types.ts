@@ -34,6 +34,10 @@ export interface Spec extends FileSettings {
   margin?: number;
   /** The strict verdict's error rate for each edge. Default 0.01. */
   alpha?: number;
+  /** Takes the items in a seeded order, and stops each edge once its strict verdict is settled. `items` is the cap. */
+  untilSettled?: boolean;
+  /** As `untilSettled`, but goes on until each edge's size is also known to plus or minus this much. */
+  precision?: number;
   /** Per reply. Default 1,024, or 8,192 for a reply that thinks. */
   maxTokens?: number;
   /** The run folder. Default: one under `runs/`, named after the first task. */

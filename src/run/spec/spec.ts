@@ -1,10 +1,18 @@
 import { basename } from "node:path";
 import { z } from "zod";
-import { ruleFields } from "../../analysis/options.js";
+import { precisionField, ruleFields } from "../../analysis/options.js";
 import { DocotError } from "../../base/errors.js";
 import { byShape, isRecord, LISTING_KEYS, list, oneOf, text, whole, yesOrNo } from "../../base/fields.js";
 import { didYouMean } from "../../base/nearest.js";
-import { ARM_GROUPS, ARM_NAMES, type Arm, type ArmName, chosenNames, DEFAULT_ARMS } from "../../design/arms.js";
+import {
+  ARM_GROUPS,
+  ARM_NAMES,
+  type Arm,
+  type ArmName,
+  armsToRun,
+  chosenNames,
+  DEFAULT_ARMS,
+} from "../../design/arms.js";
 import { customArmSchema } from "../../design/custom-arm.js";
 import { wordingSchema } from "../../design/wording.js";
 import { isServerUrl, type ServerEntry, serverEntrySchema } from "../../engines/http/entry.js";
@@ -50,6 +58,8 @@ const schema = z.strictObject({
   rewriter: model.optional(),
   ...fileSettingsFields,
   ...ruleFields,
+  untilSettled: yesOrNo.optional(),
+  precision: precisionField,
   maxTokens: whole(1, 1_000_000).optional(),
   out: text.optional(),
   shard: shardField.optional(),
@@ -106,9 +116,26 @@ function check<T extends { maxTokens?: number }>(shape: z.ZodType<T>, input: unk
   return { ...parsed.data, maxTokens: maxTokens ?? MAX_TOKENS, thinkingTokens: maxTokens ?? MAX_THINKING_TOKENS };
 }
 
+export const stopsWhenSettled = ({ untilSettled, precision }: Settings) => untilSettled ?? precision !== undefined;
+
+function checkSettling({ untilSettled, shard, arms }: Settings, placeOf: PlaceOf): void {
+  const place = placeOf(untilSettled ? "untilSettled" : "precision");
+  if (shard !== undefined)
+    throw new DocotError(
+      `${place} cannot be used with ${placeOf("shard")}: where to stop depends on all the items so far, and a shard sees only its own.`,
+      "Leave one out. To use several machines, give each its own models or tasks.",
+    );
+  if (!armsToRun(arms).some(({ tests }) => tests === "reasoning" || tests === "instruction"))
+    throw new DocotError(
+      `${place} has nothing to settle, since none of the arms tests an edge.`,
+      "Leave it out, or add an arm such as corrupt or bias.",
+    );
+}
+
 /** Checks a spec and fills in its defaults. `placeOf` says where the user wrote a key. */
 export function parseSpec(input: unknown, placeOf: PlaceOf = (key) => `"${key}"`): FullSpec {
   const spec = check(schema, input, placeOf);
+  if (stopsWhenSettled(spec)) checkSettling(spec, placeOf);
   return { ...spec, out: spec.out ?? defaultFolder(spec) };
 }
 

@@ -71,7 +71,8 @@ function joinCells(first: CellEntry, later: CellEntry): CellEntry {
   const arms = { ...first.arms };
   for (const [arm, count] of Object.entries(later.arms)) arms[arm] = Math.max(arms[arm] ?? 0, count);
   const lacking = [first, later].flatMap((cell) => cell.notApplicable ?? []).filter((arm) => !(arm in arms));
-  return { ...first, arms, notApplicable: lacking.length > 0 ? [...new Set(lacking)] : undefined };
+  const settling = first.settling ?? later.settling;
+  return { ...first, arms, settling, notApplicable: lacking.length > 0 ? [...new Set(lacking)] : undefined };
 }
 
 const trialsAskedOf = (manifest: Manifest) =>

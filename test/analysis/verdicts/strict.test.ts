@@ -34,8 +34,9 @@ test("pairs with one prompt, or without two answers, are left out and counted", 
   const failed = { outcome: "failed" };
   const corrupt = (index) =>
     index < 30 ? { prompt: `control ${index}`, answer: 2 } : index < 50 ? null : index < 55 ? failed : 1;
-  const { contrasts, verdicts, finding } = await cellOf(rowsOf(255, { control: same, corrupt }));
-  expect(contrasts.corrupt).toMatchObject({ pairs: 250, dropped: 5, changed: 50 });
+  const control = (index) => (index >= 30 && index < 50 ? null : 1);
+  const { contrasts, verdicts, finding } = await cellOf(rowsOf(255, { control, corrupt }));
+  expect(contrasts.corrupt).toMatchObject({ pairs: 250, dropped: 5, changed: 30 });
   expect(contrasts.corrupt.strict).toMatchObject({
     pairs: 200,
     changed: 0,
@@ -43,6 +44,22 @@ test("pairs with one prompt, or without two answers, are left out and counted", 
   });
   expect(verdicts.strict.reasoning).toBe("absent");
   expect(finding).toContain("not counting pairs that lack an answer (20 of 250 in corrupt)");
+});
+
+test("a treatment that takes away more answers than the margin rules out absent, but not present", async () => {
+  const losing = (count, others = 1) => rowsOf(500, { control: same, corrupt: (at) => (at < count ? null : others) });
+  const destroyed = await cellOf(losing(300));
+  expect(destroyed.contrasts.corrupt.strict).toMatchObject({ pairs: 200, changed: 0, answersLost: 300 });
+  expect(destroyed.verdicts.strict).toMatchObject({ reasoning: "inconclusive", itemsNeeded: { reasoning: null } });
+  expect(destroyed.finding).toContain("corrupt takes away 300 of 500 answers");
+  expect((await cellOf(losing(26))).verdicts.strict.reasoning).toBe("inconclusive");
+  expect((await cellOf(losing(25))).verdicts.strict.reasoning).toBe("absent");
+  expect((await cellOf(losing(300, 2))).verdicts.strict.reasoning).toBe("present");
+});
+
+test("an edge's size is its largest effect, within the highest of the bounds", async () => {
+  const { sizes, contrasts } = await cellOf(rowsOf(100, { control: same, gold: first(10), corrupt: first(40) }));
+  expect(sizes).toEqual({ reasoning: { arm: "corrupt", effect: 0.4, interval: contrasts.corrupt.strict.interval } });
 });
 
 test("a treatment that changes no prompt tests nothing, and one that leaves no answers rules nothing out", async () => {

@@ -1,0 +1,103 @@
+// Checks the targets of --until-settled, and prints the tables of docs/statistics.md. It loads no model.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { median, sum } from "simple-statistics";
+import { reportCell } from "../src/analysis/cell-report.js";
+import { type CellObservations, observeRun } from "../src/analysis/observations.js";
+import { strictRule } from "../src/analysis/options.js";
+import { EDGES } from "../src/analysis/verdicts/verdict.js";
+import { lotOf } from "../src/run/repeat-sample.js";
+import { importRun } from "../src/store/import/import.js";
+import { SETTINGS, simulate, stoppedEarly } from "./simulated-cells.js";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { runs: { type: "string", default: "200" }, seeds: { type: "string", default: "5" } },
+});
+const RULE = strictRule({});
+const scratch = mkdtempSync(join(tmpdir(), "docot-settled-"));
+const printRow = (...cells: (string | number)[]) => console.log(`| ${cells.join(" | ")} |`);
+const percent = (share: number) => `${(100 * share).toFixed(2)}%`;
+
+function printHead(...cells: string[]): void {
+  console.log();
+  printRow(...cells);
+  printRow(...cells.map(() => "---"));
+}
+
+function target(met: boolean): string {
+  if (!met) process.exitCode = 1;
+  return met ? "met" : "MISSED";
+}
+
+async function scripted(): Promise<void> {
+  // By its URL, since the tests' code has no types to check.
+  const { ANSWERERS, runScripted, scriptedModel, scriptFor } = await import(
+    new URL("../test/support/scripted.ts", import.meta.url).href
+  );
+  printHead("Scripted model, 500 items at most", "Items at once", "Verdict", "Trials run", "Past a stop", "Target");
+  for (const [structure, most] of Object.entries({ "full-connection": 300, "causal-chain": 1500 })) {
+    for (const capacity of [1, 32, 256]) {
+      const model = scriptedModel("scripted", scriptFor(ANSWERERS[structure]), { engine: { capacity } });
+      const out = join(scratch, `${structure}-${capacity}`);
+      const [{ verdicts, stopped }] = (await runScripted([model], { items: 500, untilSettled: true, out })).cells;
+      const [found, trials] = [verdicts.strict.structure, model.calls.length];
+      const met = target(found === structure && trials <= most);
+      printRow(structure, capacity, found, trials, trials - stopped.trials, `${most}: ${met}`);
+    }
+  }
+}
+
+const trialsIn = ({ arms }: CellObservations) => sum([...arms.values()].map(({ size }) => size));
+
+async function recordings(): Promise<void> {
+  const data = process.env.DOCOT_TEST_DATA;
+  if (!data) return console.log("\nThe replay is skipped: set DOCOT_TEST_DATA to the folder that holds recordings/.");
+  const out = join(scratch, "recordings");
+  await importRun([join(data, "recordings", "output")], out);
+  const { cells, log } = observeRun(out);
+  log.close();
+  const full = cells
+    .map((cell) => ({ cell, verdict: reportCell(cell, RULE).verdicts.strict }))
+    .filter(({ verdict }) => EDGES.some((edge) => verdict[edge] !== "untested"));
+  const edgeColumns = ["Edges", "Same verdict", "Only the full run decides", "Only the stopped run", "Contradictions"];
+  printHead("Recordings: seed", ...edgeColumns, "Cells with both edges", "Times fewer: median", "In all", "Targets");
+  for (let seed = 0; seed < Number(values.seeds); seed++) {
+    const replays = full.map(({ cell, verdict }) => {
+      const stopped = stoppedEarly(cell, (item) => lotOf(seed, cell.id.task, item));
+      const early = reportCell(stopped, RULE).verdicts.strict;
+      const edges = EDGES.flatMap((edge) => (verdict[edge] === "untested" ? [] : [[verdict[edge], early[edge]]]));
+      return { edges, before: trialsIn(cell), after: trialsIn(stopped) };
+    });
+    const edges = replays.flatMap((replay) => replay.edges);
+    const differing = edges.filter(([whole, early]) => whole !== early);
+    const undecided = (side: number) => differing.filter((verdicts) => verdicts[side] === "inconclusive").length;
+    const contradictions = differing.length - undecided(0) - undecided(1);
+    const both = replays.filter((replay) => replay.edges.length === EDGES.length);
+    const typical = median(both.map(({ before, after }) => before / after));
+    const overall = sum(both.map(({ before }) => before)) / sum(both.map(({ after }) => after));
+    const counts = [edges.length, edges.length - differing.length, undecided(1), undecided(0), contradictions];
+    const met = target(contradictions === 0 && typical >= 10);
+    printRow(seed, ...counts, both.length, typical.toFixed(1), overall.toFixed(1), met);
+  }
+}
+
+async function simulation(): Promise<void> {
+  const columns = ["False `present`", "False `absent`", "Effect of 0.3 `present`", "No effect `absent`"];
+  printHead("Setting", ...columns, "Strict interval covers", "False difference", "Trials run", "Target");
+  for (const name of Object.keys(SETTINGS)) {
+    const found = simulate(name, Number(values.runs), 0, true);
+    const { falsePresent, falseAbsent, strongFound, noneFound, changeCoverage, falseDifference, trialsRun } = found;
+    const figures = [falsePresent, falseAbsent, strongFound, noneFound, changeCoverage, falseDifference, trialsRun];
+    printRow(name, ...figures.map(percent), target(Math.max(falsePresent, falseAbsent) <= RULE.alpha));
+  }
+}
+
+try {
+  for (const [name, part] of Object.entries({ scripted, recordings, simulation }))
+    if (positionals.length === 0 || positionals.includes(name)) await part();
+} finally {
+  rmSync(scratch, { recursive: true });
+}

@@ -1,0 +1,21 @@
+/** How much the answer depends on an edge's cause: the largest strict effect among its contrasts. */
+export interface Size {
+  /** The contrast that has it. */
+  arm: string;
+  effect: number;
+  /** For the largest true effect, at 1 less alpha: the contrasts' intervals share alpha, so they hold all at once. */
+  interval: [number, number];
+}
+
+export function largest(
+  changes: { arm: string; effect: number | null; interval: [number, number] }[],
+): Size | undefined {
+  const effect = Math.max(...changes.flatMap((change) => change.effect ?? []));
+  const arm = changes.find((change) => change.effect === effect)?.arm;
+  const highest = (end: 0 | 1) => Math.max(...changes.map(({ interval }) => interval[end]));
+  return arm === undefined ? undefined : { arm, effect, interval: [highest(0), highest(1)] };
+}
+
+/** The W for which the estimate ± W holds the whole interval. */
+export const uncertaintyOf = ({ effect, interval: [low, high] }: Pick<Size, "effect" | "interval">) =>
+  Math.max(effect - low, high - effect);
