@@ -9,6 +9,7 @@ import { writeManifest } from "../src/store/manifest.js";
 import { shardText } from "../src/store/shard.js";
 import type { StoredTrial } from "../src/store/trial.js";
 import { TRIALS_FILE } from "../src/store/trial-log.js";
+import { check } from "./check.js";
 
 const GROWTH = 10;
 const MOST_MEMORY_RATIO = 2;
@@ -90,10 +91,9 @@ for (const job of ["import", "merge"] as const) {
   const [small, large] = [measure(job, trials), measure(job, GROWTH * trials)];
   for (const part of ["alone", "with its report"] as const) {
     const ratio = large[part] / small[part];
-    const met = ratio <= MOST_MEMORY_RATIO;
-    console.log(
-      `${met ? "met   " : "MISSED"} ${job} ${part}: ${ratio.toFixed(2)} times the memory (at most ${MOST_MEMORY_RATIO})`,
+    check(
+      ratio <= MOST_MEMORY_RATIO,
+      `${job} ${part}: ${ratio.toFixed(2)} times the memory (at most ${MOST_MEMORY_RATIO})`,
     );
-    if (!met) process.exitCode = 1;
   }
 }

@@ -7,6 +7,7 @@ import { withVocabulary } from "../../../src/engines/llama/vocabulary.js";
 import { convertCheckpoint } from "../../../src/engines/models/convert/convert.js";
 import { TOKEN, writeCheckpoint } from "../../support/checkpoint.js";
 import { temporaryFolder } from "../../support/folders.js";
+import { hybridModel } from "../../support/hybrid-model.js";
 
 async function randomModel(quant, edit = undefined) {
   const folder = temporaryFolder();
@@ -38,7 +39,7 @@ async function replies(path, options) {
   const engine = await openLlamaEngine({ path, sha256: "" }, { ...options, gpu: "off", context: 1024 });
   try {
     const completions = await Promise.all(requests().map(({ request, routing }) => engine.complete(request, routing)));
-    return { texts: completions.map(({ reply }) => reply), usage: engine.usage };
+    return { texts: completions.map(({ reply }) => reply), usage: engine.usage, settings: engine.info.settings };
   } finally {
     await engine.close();
   }
@@ -73,6 +74,18 @@ test.each(["Q8_0", "F16", ...moreFiles].flatMap((model) => Object.keys(KERNELS).
     }
   },
 );
+
+test("a hybrid model is batched on separate caches, reuses nothing, and gives the plain mode's replies", async () => {
+  const path = await hybridModel(await randomModel("Q8_0"));
+  const plain = await replies(path, { plain: true, threads: 1 });
+  const tuned = await replies(path, { workers: 1, threads: 1 });
+  expect(new Set(plain.texts).size).toBeGreaterThan(8);
+  expect(tuned).toMatchObject({
+    texts: plain.texts,
+    usage: { reusedTokens: 0 },
+    settings: { cache: "separate", sequences: 8 },
+  });
+});
 
 test("each distinct prompt token is evaluated once", async () => {
   const path = await randomModel("Q8_0");
