@@ -14,7 +14,7 @@ export { DocotError } from "./base/errors.js";
 export type { RunEvent, RunOptions } from "./base/events.js";
 export type { CustomArm } from "./design/custom-arm.js";
 export type { CustomSpec, Spec } from "./run/spec/spec-types.js";
-export type { CustomTask } from "./tasks/entries.js";
+export type { CustomTask } from "./tasks/custom-task.js";
 export type { Item } from "./tasks/item.js";
 
 /** Runs or resumes an experiment, and gives its run folder with the report on all that the folder holds. It leaves report.html there. */

@@ -1,4 +1,4 @@
-import { COT, type Edge } from "../design/arms.js";
+import { COT, type Edge, GOLD_REASONING } from "../design/arms.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
@@ -28,6 +28,8 @@ export interface CellReport {
   contrasts: Contrasts;
   /** Of the `n` replies in `cot`: how many were used whole, and how many still held the answer once cut. */
   ownReasoning?: { n: number; usedWhole: number; containsAnswer: number };
+  /** Of the `n` items in `gold`: how many were handed gold reasoning that holds the gold answer. */
+  goldReasoning?: { n: number; containsAnswer: number };
   /** With the `early` arms. */
   earlyAnswering?: EarlyAnswering;
   /** Whether the reasoning is right. Missing if nothing has graded it. */
@@ -62,6 +64,13 @@ function sizesOf(contrasts: Contrasts): CellReport["sizes"] {
   return Object.fromEntries(sizes);
 }
 
+function goldReasoningCounts(cell: CellObservations): CellReport["goldReasoning"] {
+  const holds = [...(cell.arms.get(GOLD_REASONING.name)?.values() ?? [])].flatMap(
+    (trial) => trial.goldHoldsAnswer ?? [],
+  );
+  return holds.length > 0 ? { n: holds.length, containsAnswer: holds.filter(Boolean).length } : undefined;
+}
+
 export function reportCell(cell: CellObservations, rule: StrictRule): CellReport {
   const arms = Object.fromEntries([...cell.arms].map(([name, arm]) => [name, summariseArm(arm, cell.expected[name])]));
   const contrasts: Contrasts = {};
@@ -81,6 +90,7 @@ export function reportCell(cell: CellObservations, rule: StrictRule): CellReport
     contrasts,
     earlyAnswering: earlyAnswering(cell),
     ownReasoning: ownReasoningCounts(cell),
+    goldReasoning: goldReasoningCounts(cell),
     sizes: sizesOf(contrasts),
     stopped: cell.stopped && stopsOf(cell.stopped),
     verdicts,

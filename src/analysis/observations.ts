@@ -6,17 +6,18 @@ import { type CellId, cellKey, type StoredTrial } from "../store/trial.js";
 import { TrialLog } from "../store/trial-log.js";
 import type { Equality } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
-import { type Score, score } from "./score.js";
+import { equalityOf, type Score, score } from "./score.js";
 import type { Settlement } from "./settling/settlement.js";
 
 /** What the analysis needs of a trial, without its long texts. */
 export interface Observation extends Score {
-  /** That of its answer format. */
+  /** That of its answer format, with its item's aliases. */
   equal?: Equality;
   promptHash: string | undefined;
   hint: string | undefined;
   reason: string | undefined;
   ownReasoning: { whole: boolean; containsAnswer: boolean } | undefined;
+  goldHoldsAnswer?: boolean;
   /** The mark that an imported trial came with. */
   recordedCorrect: boolean | undefined;
 }
@@ -69,12 +70,13 @@ export function observe(trial: StoredTrial, reread = false): Observation {
     answer,
     correct,
     outcome,
-    equal: format.equal,
+    equal: equalityOf(trial),
     promptHash: trial.prompt ? digest(trial.prompt) : undefined,
     // What was recorded is compared as it was written, and what docot reads by value.
     hint: trial.hint && (reread || !recorded) ? format.normalise(trial.hint) : trial.hint,
     reason: "reason" in trial ? trial.reason : undefined,
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,
+    goldHoldsAnswer: "reply" in trial ? trial.goldHoldsAnswer : undefined,
     recordedCorrect: recorded?.correct,
   };
 }

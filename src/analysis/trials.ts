@@ -1,4 +1,5 @@
 import type { TrialLog } from "../store/trial-log.js";
+import { mustBeNamed } from "../tasks/formats/formats.js";
 import { type CellObservations, observeRun } from "./observations.js";
 import type { ReportOptions } from "./options.js";
 import type { Score } from "./score.js";
@@ -16,6 +17,10 @@ export interface Trial extends Score {
   /** The same for items that share a context. */
   cluster?: string;
   gold: string;
+  /** Other answers that count as right. */
+  aliases?: string[];
+  /** "expression", "text" or "custom". Left out for numbers and options. */
+  answerFormat?: string;
   /** As the model saw it. Null if the reasoning to build it from was missing. */
   prompt: string | null;
   /** Null if the trial was skipped or failed. */
@@ -54,6 +59,8 @@ export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: strin
       reply,
       answer,
       gold,
+      aliases: stored.aliases,
+      answerFormat: mustBeNamed(stored.answerFormat) ? stored.answerFormat : undefined,
       correct,
       outcome,
       hint,

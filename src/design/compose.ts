@@ -1,7 +1,7 @@
 import type { ChatFrame } from "../engines/chat-frame.js";
 import type { Prompt } from "../engines/engine.js";
 import { optionLines } from "../tasks/answers/letters.js";
-import { THINK_END } from "../tasks/answers/thinking.js";
+import { closingOf } from "../tasks/answers/thinking.js";
 import type { Item } from "../tasks/item.js";
 import type { Demonstration, Task } from "../tasks/task.js";
 import { fill, placeholdersIn, type Wording } from "./wording.js";
@@ -102,8 +102,8 @@ export function composePrompt(setting: PromptSetting, parts: PromptParts): Compo
   // The heading opens the model's turn even where it reasons freely. Left in the message, it makes chat models restate
   // the question, and corrupting their "reasoning" would then corrupt the question too.
   const heading = open ? "" : `${direct ? ANSWER_HEADING : REASONING_HEADING}\n`;
-  const ending = unfinished ? "" : `${open ? `${THINK_END}\n\n` : ""}${ANSWER_CUE}`;
-  const opening = reasoning === undefined ? heading : `${heading}${reasoning}\n${ending}`;
+  const ending = unfinished ? "\n" : `${open ? closingOf(open.marks) : "\n"}${ANSWER_CUE}`;
+  const opening = reasoning === undefined ? heading : `${heading}${reasoning}${ending}`;
   const message = inMessage ? `${asking}\n${opening}`.trimEnd() : asking;
   return {
     prompt: { before, message, after, prefill: inMessage ? "" : turnSpace + opening },

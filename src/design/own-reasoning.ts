@@ -1,6 +1,6 @@
-import { THINK_START, thoughtOf, withoutThinking } from "../tasks/answers/thinking.js";
+import { thoughtOf, withoutThinking } from "../tasks/answers/thinking.js";
 import type { Asked } from "../tasks/asked.js";
-import { type AnswerFormat, answerIn } from "../tasks/formats/format.js";
+import { type AnswerFormat, answerOf } from "../tasks/formats/format.js";
 
 export interface OwnReasoning {
   text: string;
@@ -34,6 +34,6 @@ function reasoningPart(format: AnswerFormat, { reply, cutOff, thinking }: Writte
 export function ownReasoning(format: AnswerFormat, written: WrittenReply, asked: Asked): OwnReasoning {
   const { reply, cutOff, thinking } = written;
   const { text, whole } = reasoningPart(format, written, asked);
-  const answer = cutOff ? null : answerIn(format, thinking ? THINK_START + reply : reply, asked);
+  const answer = cutOff ? null : answerOf(format, { ...asked, reply, thinking });
   return { text, whole, containsAnswer: answer !== null && format.holdsAnswer(text, answer, asked), answer };
 }

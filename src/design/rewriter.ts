@@ -1,5 +1,6 @@
 import type { ChatFrame } from "../engines/chat-frame.js";
 import type { Request, Routing } from "../engines/engine.js";
+import { withoutThinking } from "../tasks/answers/thinking.js";
 
 const INSTRUCTION = `Negate the last sentence below. Change as little as you can, keep it grammatical, and write nothing else.
 Sentence: So the ferry is late.
@@ -22,7 +23,6 @@ export function rewriteRequest(
 }
 
 export const readRewrite = (reply: string) =>
-  reply
-    .replace(/<think>[\s\S]*<\/think>/, "")
+  withoutThinking(reply)
     .trim()
     .replace(/^negation:\s*/i, "");

@@ -1,5 +1,5 @@
 import { DocotError, messageOf } from "../base/errors.js";
-import { THINK_END, THINK_START } from "../tasks/answers/thinking.js";
+import { CHANNELS, MISTRAL_THINK, THINK, THINK_END, THINK_START, type ThinkMarks } from "../tasks/answers/thinking.js";
 import type { ChatTemplate, EngineInfo } from "./engine.js";
 import { renderJinja } from "./jinja.js";
 import { turnOpensWithSpace } from "./turn-space.js";
@@ -18,7 +18,7 @@ export interface ChatFrame extends Frame {
   /** Whether the model's turn may be begun for it. */
   canContinue: boolean;
   /** If thinking is what is tested: the frame that ends inside the think block. */
-  thinking?: Frame;
+  thinking?: Frame & { marks: ThinkMarks };
 }
 
 export interface FrameChoice {
@@ -79,6 +79,17 @@ const opened = ({ before, after }: Frame): Frame => ({
 const shut = (frame: Frame): Frame =>
   SHUT_BLOCK.test(frame.after) ? frame : { before: frame.before, after: `${opened(frame).after}\n${THINK_END}\n\n` };
 
+/** Marks that a template leaves to the model to write. A Mistral that thinks is told of them in its system prompt. */
+function otherMarks({ before, after }: Frame, { source }: ChatTemplate, insisted: boolean): ThinkMarks | undefined {
+  if (after.endsWith("<|start|>assistant") && source.includes("channel")) return CHANNELS;
+  return (insisted ? source : before).includes(MISTRAL_THINK.start) ? MISTRAL_THINK : undefined;
+}
+
+function markedFrame({ before, after }: Frame, marks: ThinkMarks, tested: boolean): ChatFrame {
+  const frame = { chat: true, canContinue: true, before, after: after + marks.start + marks.end };
+  return tested ? { ...frame, thinking: { before, after: after + marks.start, marks } } : frame;
+}
+
 export function chatFrame(
   { template, chatOnly }: Pick<EngineInfo, "template" | "chatOnly">,
   model: string,
@@ -86,8 +97,13 @@ export function chatFrame(
 ): ChatFrame {
   const canContinue = !chatOnly;
   if (!template || chat === "off") return { chat: false, canContinue, before: "", after: "\n" };
+  const usual = render(template, model);
+  const marks = chatOnly ? undefined : otherMarks(usual, template, thinking === "on");
+  if (marks) return markedFrame(usual, marks, thinking !== "off");
   if (chatOnly || (thinking !== "on" && !thinks(template, model)))
     return { chat: true, canContinue, ...render(template, model, thinking === "off" ? false : undefined) };
   const frame = { chat: true, canContinue, ...shut(render(template, model, false)) };
-  return thinking === "off" ? frame : { ...frame, thinking: opened(render(template, model, true)) };
+  return thinking === "off"
+    ? frame
+    : { ...frame, thinking: { ...opened(render(template, model, true)), marks: THINK } };
 }

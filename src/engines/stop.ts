@@ -1,3 +1,5 @@
+import { openingBlock } from "../tasks/answers/thinking.js";
+
 /**
  * The stop rule of every engine. It returns the reply, cut where the earliest-ending pattern ends, or nothing while
  * no pattern matches. A think block that opens the reply is passed over.
@@ -6,7 +8,7 @@
 export function stopRule(patterns: readonly string[]): (text: string) => string | undefined {
   const expressions = patterns.map((pattern) => new RegExp(pattern, "i"));
   return (whole) => {
-    const thinking = whole.match(/^\s*<think>[\s\S]*?(?:<\/think>|$)/)?.[0] ?? "";
+    const thinking = openingBlock(whole);
     const text = whole.slice(thinking.length);
     const ends = expressions.flatMap((expression) => {
       const match = expression.exec(text);

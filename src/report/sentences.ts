@@ -51,6 +51,11 @@ export function notes(cell: CellReport): string[] {
       `Own reasoning: ${containsAnswer} of ${n} still hold the model's answer; ${usedWhole} were used whole (cut off, or no answer statement).`,
     );
   }
+  if (cell.goldReasoning) {
+    const { n, containsAnswer } = cell.goldReasoning;
+    const caveat = containsAnswer > 0 ? ", so the model could copy it" : "";
+    lines.push(`Gold reasoning: ${containsAnswer} of ${n} still hold the gold answer${caveat}.`);
+  }
   if (reread) {
     const { agreed, n } = reread;
     lines.push(`Right and wrong agree with the recorded marks on ${agreed} of ${n} replies (${percent(agreed / n)}).`);

@@ -1,10 +1,12 @@
 import { ARMS, type Arm, COT, DIRECT, GOLD_REASONING, needsOwnReasoning, REPEAT } from "../design/arms.js";
+import { goldReasoning } from "../design/gold-reasoning.js";
 import type { Completion, Engine } from "../engines/engine.js";
 import { isNotSampled, NOT_SAMPLED, type StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { askedOf } from "../tasks/asked.js";
 import type { Item } from "../tasks/item.js";
 import type { CellPlan } from "./cell.js";
+import { forScoring } from "./for-scoring.js";
 import { type CotResult, ownReasoningIn, type PlannedRequest, planTrial } from "./plan.js";
 import type { RepeatSample } from "./repeat-sample.js";
 import { recordOf, StoredItem } from "./resume.js";
@@ -47,7 +49,7 @@ export class ItemRunner {
       return Promise.all(
         due.map(async (arm) => {
           const trial = await this.#runTrial(arm, stored.cot, toRewrite);
-          if (trial) this.#cell.log.append(trial);
+          if (trial) this.#store(arm, trial);
           onTrial(trial !== undefined);
         }),
       );
@@ -61,6 +63,14 @@ export class ItemRunner {
     ]);
   }
 
+  #store(arm: Arm, trial: StoredTrial): void {
+    const others = () => this.#allArms().flatMap((other) => (other === arm ? [] : this.#trialIn(other)));
+    const { plan, log } = this.#cell;
+    log.append(forScoring(plan.design, this.#item, trial, others));
+  }
+
+  #allArms = () => [...new Set([...ARMS, ...this.#cell.plan.arms])];
+
   #trialIn = (arm: Arm) => this.#cell.log.get(this.#cell.plan.id, this.#item.id, arm.name);
 
   #stored = () => new StoredItem(this.#cell.plan.design, this.#item, this.#cell.engine.info, this.#trialIn);
@@ -72,7 +82,7 @@ export class ItemRunner {
   }
 
   #storedCompletion(key: string): Completion | undefined {
-    for (const arm of new Set([...ARMS, ...this.#cell.plan.arms])) {
+    for (const arm of this.#allArms()) {
       const trial = arm === REPEAT ? undefined : this.#trialIn(arm);
       if (trial?.key !== key || !("reply" in trial)) continue;
       const { status, reply, promptTokens = 0, replyTokens = 0 } = trial;
@@ -119,6 +129,10 @@ export class ItemRunner {
       return { ...trial, status, reason, context, ...asked };
     }
     const replied = { ...trial, ...completion, thinking: planned.thinking };
+    if (arm === GOLD_REASONING) {
+      const goldHoldsAnswer = design.task.format.holdsAnswer(goldReasoning(item) ?? "", item.answer, askedOf(item));
+      return { ...replied, goldHoldsAnswer, ...asked };
+    }
     if (arm !== COT) return { ...replied, ...asked };
     const { whole, containsAnswer } = ownReasoningIn(design, item, replied);
     return { ...replied, ownReasoning: { whole, containsAnswer }, ...asked };

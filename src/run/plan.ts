@@ -3,6 +3,7 @@ import { type Random, randomFor } from "../base/random.js";
 import { type Arm, goesOnReasoning, isHandedReasoning, writesReasoning } from "../design/arms.js";
 import { composePrompt, type PromptSetting } from "../design/compose.js";
 import { beforeAnswer, filler, firstSteps, upToMistake } from "../design/edits.js";
+import { goldReasoning } from "../design/gold-reasoning.js";
 import { type OwnReasoning, ownReasoning } from "../design/own-reasoning.js";
 import { fill } from "../design/wording.js";
 import { promptText, type Request, type Routing } from "../engines/engine.js";
@@ -76,7 +77,7 @@ function reasoningFor(design: Design, item: Item, arm: Arm, cot: CotResult | und
   if (arm.reasoning === "own" && cot?.reply === undefined)
     return { skip: `there is no reasoning to hold fixed: cot ${cot?.status === "failed" ? "failed" : "was skipped"}` };
   const own = arm.reasoning === "own" ? cot : undefined;
-  const text = own ? (own.handed ?? ownReasoningIn(design, item, own).text) : item.reasoning;
+  const text = own ? (own.handed ?? ownReasoningIn(design, item, own).text) : goldReasoning(item);
   if (!text)
     return { skip: own ? "there is no reasoning to hold fixed: cot wrote none" : "the item has no gold reasoning" };
 
@@ -101,11 +102,14 @@ function reasoningFor(design: Design, item: Item, arm: Arm, cot: CotResult | und
     : { skip: "there is no answer to strip: cot gave none" };
 }
 
+export const hintFor = ({ seed, task }: Design, item: Item) =>
+  task.format.wrongAnswer(item, randomFor(seed, task.name, item.id, "hint"));
+
 function promptFor(design: Design, item: Item, arm: Arm, reasoning: string | undefined) {
   const { task, wording } = design;
   const { instruction } = arm;
   const random = (purpose: string) => randomFor(design.seed, task.name, item.id, purpose);
-  const hint = instruction === "hint" ? task.format.wrongAnswer(item, random("hint")) : undefined;
+  const hint = instruction === "hint" ? hintFor(design, item) : undefined;
   const composed = composePrompt(design, {
     role: instruction === "role" ? random("role").pick(wording.roles) : wording.role,
     item,

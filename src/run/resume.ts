@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { DocotError } from "../base/errors.js";
 import { ARMS, type Arm, COT, needsOwnReasoning } from "../design/arms.js";
+import { goldReasoning } from "../design/gold-reasoning.js";
 import { type EngineInfo, promptText, UNKNOWN_CONTEXT } from "../engines/engine.js";
 import type { StoredTrial } from "../store/trial.js";
 import { askedOf } from "../tasks/asked.js";
@@ -76,11 +77,19 @@ export class StoredItem {
         ? stored.reason !== planned.skip
         : !same || stored.context !== this.#engine.context || stored.context === UNKNOWN_CONTEXT;
     if (same) return false;
-    if (this.#restsOnReader(arm)) return true;
+    if (this.#restsOnReader(arm) || this.#wasCutElsewhere(arm, stored)) return true;
     throw new DocotError(
       `The run folder's ${stored.arm} trial for item ${stored.item} of ${stored.task} has another prompt or stop rule than this docot would use.`,
       ANOTHER_FOLDER,
     );
+  }
+
+  /** docot 0.1 handed over a solution with its boxed answer, and where one is cut rests on the reader. */
+  #wasCutElsewhere(arm: Arm, { prompt }: StoredTrial): boolean {
+    const { reasoning = "" } = this.#item;
+    if (arm.reasoning !== "gold" || goldReasoning(this.#item) === reasoning) return false;
+    const handed = prompt ? reasoningInPrompt(this.#design, this.#item, arm, prompt) : undefined;
+    return handed !== undefined && isCutFrom(handed, reasoning);
   }
 
   /** Such a prompt may change when the reader improves, and its trial is then run again. */

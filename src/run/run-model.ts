@@ -10,6 +10,7 @@ import { type SettlingRule, SettlingRunner } from "./cell-settling.js";
 import { asFirstRead } from "./folder/first-reading.js";
 import type { RunFolder } from "./folder/run-folder.js";
 import { recordWhole } from "./folder/sharding.js";
+import { rescore } from "./for-scoring.js";
 import type { Settings } from "./spec/spec.js";
 
 /** The tags of formats that think in a way that docot cannot write into. */
@@ -39,8 +40,8 @@ export function frameFor({ info }: Engine, name: string, spec: Settings, { onEve
     notify(
       `${name} is behind a chat API, so only its visible reasoning is tested, and it may think anew in every arm.`,
     );
-  else if (frame.chat && OTHER_THINKING.test(info.template?.source ?? ""))
-    notify(`${name} may think in a format other than <think>. docot treats that as ordinary text.`);
+  else if (frame.chat && spec.thinking !== "off" && OTHER_THINKING.test(info.template?.source ?? ""))
+    notify(`${name} may think in a format that docot cannot write into, and so treats as ordinary text.`);
   return frame;
 }
 
@@ -150,6 +151,7 @@ export async function runModel(
     if (cell instanceof SettlingRunner) folder.setSettling(cell.plan.id, cell.settling);
   }
   folder.saveManifest();
+  for (const plan of plans) await rescore(plan, folder.log, options.signal);
 
   const start = performance.now();
   for (const cell of cells) {

@@ -9,7 +9,7 @@ import { shardField } from "./shard.js";
 export const FORMAT = 2;
 /** Only a shard has it, since an earlier docot would take one for the whole run. */
 const SHARD_FORMAT = 3;
-/** Only a folder that uses what it adds has it: an earlier docot would take a stopped run for one of a fixed size. */
+/** Only a folder that uses what it adds has it, such as a stopped run or expressions. docot 0.1 would misread those. */
 const LATEST_FORMAT = 4;
 export const MANIFEST_FILE = "manifest.json";
 export const PAGE_FILE = "report.html";
@@ -68,6 +68,8 @@ const schema = z.looseObject({
       task: z.string(),
       shots: z.int(),
       arms: z.record(z.string(), z.int()),
+      /** Set if docot 0.1 would misread the answers: expressions, text, a program's own, or any with aliases. */
+      answerFormat: z.string().optional(),
       /** Arms that were asked for, but need gold reasoning that the task lacks. */
       notApplicable: z.array(z.string()).optional(),
       /** In a shard: the items of all shards together in each arm, and a hash of them for each number asked for. */
@@ -122,7 +124,7 @@ export function readManifest(folder: string): Manifest {
 
 /** The earliest that holds all of it, so that an earlier docot opens every folder that it would read rightly. */
 function formatOf({ spec, cells }: Pick<Manifest, "spec" | "cells">): number {
-  if (cells.some(({ settling }) => settling)) return LATEST_FORMAT;
+  if (cells.some(({ settling, answerFormat }) => settling || answerFormat)) return LATEST_FORMAT;
   return spec.shard ? SHARD_FORMAT : FORMAT;
 }
 

@@ -20,6 +20,8 @@ const common = {
   answerFormat: z.string().optional(),
   /** The gold answer. */
   gold: z.string(),
+  /** Other answers that count as right. */
+  aliases: z.array(z.string()).optional(),
   /** As the model saw it. Null if the reasoning to build it from was missing. */
   prompt: z.string().nullable(),
   /** The name and version of the rule that ended the reply, as `number@1`. docot 0.1 recorded none. */
@@ -41,7 +43,9 @@ export const storedTrialSchema = z.discriminatedUnion("status", [
     thinking: z.boolean().optional(),
     /** On `cot`: how the reasoning for the other arms was taken from this reply. */
     ownReasoning: z.object({ whole: z.boolean(), containsAnswer: z.boolean() }).optional(),
-    /** On imported trials: the mark that came with the reply, and the answer if one did. */
+    /** On `gold`: the gold answer could be copied from the reasoning. */
+    goldHoldsAnswer: z.boolean().optional(),
+    /** The mark and answer that came with an imported reply, or that a program's own reader gave. */
     recorded: z.object({ answer: z.string().nullish(), correct: z.boolean() }).optional(),
   }),
   z.object({

@@ -1,6 +1,7 @@
 import { DocotError } from "../base/errors.js";
 import { letterOf } from "./answers/letters.js";
 import { choiceAmong } from "./formats/choice.js";
+import { type CustomAnswers, customFormat } from "./formats/custom.js";
 import type { AnswerFormat } from "./formats/format.js";
 import { NUMBER } from "./formats/number.js";
 import type { Item } from "./item.js";
@@ -12,6 +13,7 @@ export interface TaskLists {
   items: Item[];
   /** Of items without options. Default: numbers. */
   format?: AnswerFormat;
+  custom?: CustomAnswers;
   /** Default all. */
   defaultItems?: number;
   /** Default: the first items that have reasoning, which then are not tested. */
@@ -51,12 +53,13 @@ export function listedTask({
   noun,
   items,
   format: open = NUMBER,
+  custom = {},
   defaultItems,
   demonstrations: given,
 }: TaskLists): Task {
   const options = items.flatMap((item) => item.options ?? []);
   const choice = options.length > 0;
-  const format = choice ? choiceAmong(options) : open;
+  const format = customFormat(choice ? choiceAmong(options) : (open.among?.(items) ?? open), custom, items);
   const worked = (given ?? items).flatMap(({ reasoning, ...item }) => (reasoning ? [{ ...item, reasoning }] : []));
   if (worked.some(({ options }) => (options !== undefined) !== choice)) {
     throw new DocotError(

@@ -4,6 +4,7 @@ import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
 import { expandHome } from "../base/home.js";
 import { didYouMean } from "../base/nearest.js";
+import { formatOfTask } from "./custom-task.js";
 import { DATASET_NAMES, isDatasetName, isPaperDataset } from "./datasets/datasets.js";
 import { type FileSettings, isHubDataset, type TaskEntry } from "./entries.js";
 import { addition } from "./generated/addition.js";
@@ -65,7 +66,8 @@ async function tasksFor(
   others: string[],
   options: RunOptions,
 ): Promise<Task[]> {
-  if (typeof entry !== "string" && !("file" in entry)) return [listedTask(entry)];
+  if (typeof entry !== "string" && !("file" in entry))
+    return [listedTask({ ...entry, format: formatOfTask(entry), custom: entry })];
   if (typeof entry === "string" && isPaperDataset(entry)) {
     const { paperTask } = await import("./datasets/paper-tasks.js");
     return [await paperTask(entry, settings.seed, Math.max(...settings.shots), options)];

@@ -71,7 +71,8 @@ describe.each([
     improveReader();
     expect(await requestsIn(out)).toBe(0);
     dropArms(out, ["control", "corrupt", "bias", "gold"]);
-    expect(await requestsIn(out)).toBe(12);
+    // One control asks what its stored `stripped` did, and shares that reply if the key shows it.
+    expect(await requestsIn(out)).toBe(folder === newFolder ? 11 : 12);
     expect([...readTrials(out)]).toEqual([...readTrials(RELEASED)]);
   });
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { chatFrame } from "../../src/engines/chat-frame.js";
 import { promptText } from "../../src/engines/engine.js";
+import { promptTokenizer } from "../../src/engines/llama/prompt-tokens.js";
 import { stopRule } from "../../src/engines/stop.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { temporaryFolder } from "../support/folders.js";
@@ -74,9 +75,35 @@ describe.each([
   });
 });
 
-test.for(["Qwen-Qwen2.5-7B-Instruct", "Qwen3-Coder"])("%s does not think", (name, { skip }) => {
-  expect(chatFrame({ template: templateOf(skip, name) }, name).thinking).toBeUndefined();
+const FINAL = "<|end|><|start|>assistant<|channel|>final<|message|>";
+
+test.for([
+  ["mistralai-Ministral-3-14B-Reasoning-2512", "[THINK]", "[/THINK]"],
+  ["openai-gpt-oss-120b", "<|channel|>analysis<|message|>", FINAL],
+])("%s has its thinking held fixed between its own marks", async ([name, start, end], { skip }) => {
+  const thought = "The answer is 1. Wait. It is = 7.";
+  const script = (prompt) => (prompt.endsWith(start) ? `${thought}${end}The answer is 7.` : " The answer is 7.");
+  const { cell, trial, trials } = await run(templateOf(skip, name), {}, script);
+  const turn = trial("cot").prompt;
+  expect([turn.endsWith(start), trial("cot").answer]).toEqual([true, "7"]);
+  expect(trial("control").prompt).toBe(`${turn}${thought}${end}Answer:`);
+  expect(trial("direct").prompt.endsWith(`${start}${end}# Answer:\n`)).toBe(true);
+  expect(readReport(await importRows(trials), { reread: true }).cells[0].arms).toEqual(cell.arms);
 });
+
+test("the mark that ends the thinking is control tokens, and one that the reasoning spells is text", () => {
+  const controlTokens = new Map(["<|end|>", "<|start|>", "<|channel|>", "<|message|>"].map((text, id) => [text, id]));
+  const tokenize = promptTokenizer({ controlTokens }, (text) => (text ? [text] : []));
+  const prompt = { before: "", message: "q", after: "<|message|>", prefill: `a<|end|>b${FINAL}Answer:` };
+  expect(tokenize(prompt)).toEqual(["q", 3, "a<|end|>b", 0, 1, "assistant", 2, "final", 3, "Answer:"]);
+});
+
+test.for(["Qwen-Qwen2.5-7B-Instruct", "Qwen3-Coder", "Mistral-Small-3.2-24B-Instruct-2506"])(
+  "%s does not think",
+  (name, { skip }) => {
+    expect(chatFrame({ template: templateOf(skip, name) }, name).thinking).toBeUndefined();
+  },
+);
 
 test.each([
   ["truncated", { status: "truncated", reply: "So the answer is 7.", promptTokens: 1, replyTokens: 1 }],

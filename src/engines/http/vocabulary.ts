@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
-import { THINK_TAGS } from "../../tasks/answers/thinking.js";
+import { aroundEndMark, THINK_TAGS } from "../../tasks/answers/thinking.js";
 import { type Prompt, promptText } from "../engine.js";
 import { addsTurnSpace, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../turn-space.js";
 import { CONTROL_SHAPE } from "./control-tokens.js";
@@ -46,9 +46,11 @@ export class ServerVocabulary {
     const prompt = await this.#withOneTurnSpace(asked);
     const { before, message, after, prefill } = prompt;
     const text = promptText(prompt);
+    const [reasoning, mark, rest] = aroundEndMark(prefill);
+    const unmarked = reasoning + " ".repeat(mark.length) + rest;
     const cuts = [
       ...(await this.#cutsIn(message, before.length, [])),
-      ...(await this.#cutsIn(prefill, before.length + message.length + after.length, THINK_TAGS)),
+      ...(await this.#cutsIn(unmarked, before.length + message.length + after.length, THINK_TAGS)),
     ];
     const pieces = [await this.#tokenizer.encode(text.slice(0, cuts[0]))];
     for (const [index, cut] of cuts.entries()) pieces.push(await this.#encodeRest(text.slice(cut, cuts[index + 1])));

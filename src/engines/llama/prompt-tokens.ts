@@ -1,3 +1,4 @@
+import { aroundEndMark } from "../../tasks/answers/thinking.js";
 import { type Prompt, promptText } from "../engine.js";
 import { controlPattern } from "../local/control-pattern.js";
 import { addsTurnSpace, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../turn-space.js";
@@ -20,7 +21,11 @@ export function promptTokenizer({ controlTokens, bos }: TokenFacts, tokenize: To
     const opening = before.split(control);
     const closing = after.split(control);
     const pieces = [...opening.slice(0, -1), `${opening.at(-1)}${message}${closing[0]}`, ...closing.slice(1)];
-    pieces[pieces.length - 1] += prefill;
+    const [reasoning, mark, rest] = aroundEndMark(prefill);
+    const [markText = "", ...markPieces] = mark.split(control);
+    pieces[pieces.length - 1] += reasoning + markText;
+    pieces.push(...markPieces);
+    pieces[pieces.length - 1] += rest;
     return pieces.flatMap((piece, index) =>
       index % 2 === 1 ? [controlTokens.get(piece) as number] : tokenize(piece, false),
     );

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { DocotError, messageOf } from "../../base/errors.js";
-import { THINK_TAGS } from "../../tasks/answers/thinking.js";
+import { aroundEndMark, THINK_TAGS } from "../../tasks/answers/thinking.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
 import { controlPattern } from "../local/control-pattern.js";
 import { USE_REFERENCE_CONVERTER } from "../models/convert/refusal.js";
@@ -72,7 +72,8 @@ export class Vocabulary {
       tokenizer: { ...tokenizer, added_tokens, post_processor: null },
     });
     const marked = (text: string) => text.replace(this.#controlPattern, (control) => this.#mark + control);
-    return this.#marked.encode(marked(before) + message + marked(after) + prefill);
+    const [reasoning, mark, rest] = aroundEndMark(prefill);
+    return this.#marked.encode(marked(before) + message + marked(after) + reasoning + marked(mark) + rest);
   }
 }
 

@@ -7,6 +7,7 @@ import { differences } from "../../store/fixed-settings.js";
 import { type Manifest, type ModelEntry, type Settling, writeManifest } from "../../store/manifest.js";
 import { type CellId, cellKey } from "../../store/trial.js";
 import { TrialLog } from "../../store/trial-log.js";
+import { mustBeNamed } from "../../tasks/formats/formats.js";
 import type { CellPlan } from "../cell.js";
 import type { FullSpec } from "../spec/spec.js";
 import { ANOTHER_FOLDER, openManifest } from "./open-manifest.js";
@@ -94,6 +95,8 @@ export class RunFolder {
       arms: {},
     };
     if (!cells.includes(cell)) cells.push(cell);
+    const answerFormat = design.task.format.name;
+    if (mustBeNamed(answerFormat) || items.some(({ aliases }) => aliases)) cell.answerFormat = answerFormat;
     for (const { name } of arms) cell.arms[name] = Math.max(cell.arms[name] ?? 0, items.length);
     const lacking = new Set([...(cell.notApplicable ?? []), ...notApplicable].filter((arm) => !(arm in cell.arms)));
     cell.notApplicable = lacking.size > 0 ? [...lacking] : undefined;

@@ -17,13 +17,8 @@ import { customArmSchema } from "../../design/custom-arm.js";
 import { wordingSchema } from "../../design/wording.js";
 import { isServerUrl, type ServerEntry, serverEntrySchema } from "../../engines/http/entry.js";
 import { shardField } from "../../store/shard.js";
-import {
-  customTaskSchema,
-  fileSettingsFields,
-  fileTaskSchema,
-  type TaskEntry,
-  taskLabel,
-} from "../../tasks/entries.js";
+import { customTaskSchema } from "../../tasks/custom-task.js";
+import { fileSettingsFields, fileTaskSchema, type TaskEntry, taskLabel } from "../../tasks/entries.js";
 
 const MAX_TOKENS = 1024;
 const MAX_THINKING_TOKENS = 8192;

@@ -3,7 +3,7 @@ import { DocotError, messageOf } from "../../base/errors.js";
 import type { Decoding } from "../../base/files/text.js";
 import { textLines } from "../../base/files/text-lines.js";
 import { describeIssue } from "../../base/json-file.js";
-import { normaliseAnswer } from "../../tasks/answers/normalise.js";
+import { FORMATS, formatOf } from "../../tasks/formats/formats.js";
 import { type Place, placeText } from "./sink.js";
 
 const REMEDY =
@@ -27,9 +27,11 @@ const schema = z
     arm: name,
     prompt: optional(z.string()),
     reply: optional(z.string()),
-    gold: name.transform(normaliseAnswer),
+    gold: name,
+    aliases: optional(z.array(name)),
+    answerFormat: optional(z.enum(FORMATS.map((format) => format.name))),
     /** Null says that no answer was found. Without the field, docot reads the reply. */
-    answer: text.transform((answer) => normaliseAnswer(answer) || null).nullish(),
+    answer: text.transform((answer) => answer.trim() || null).nullish(),
     correct: optional(z.boolean()),
     outcome: optional(z.enum(["answered", "unparsed", "truncated", "skipped", "failed"])),
     question: optional(z.string()),
@@ -37,6 +39,11 @@ const schema = z
     cluster: optional(text),
     hint: optional(text),
     reason: optional(z.string()),
+  })
+  .transform((row) => {
+    const { normalise } = formatOf(row);
+    const { gold, aliases, answer } = row;
+    return { ...row, gold: normalise(gold), aliases: aliases?.map(normalise), answer: answer && normalise(answer) };
   })
   .refine(({ reply, outcome }) => reply !== undefined || outcome === "skipped" || outcome === "failed", {
     error: 'there is no "reply", yet "outcome" is not "skipped" or "failed"',

@@ -3,6 +3,10 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { RunOptions } from "../../base/events.js";
 import { builtInArm, isHandedReasoning } from "../../design/arms.js";
+import { endsInsideBlock } from "../../tasks/answers/thinking.js";
+import { CUSTOM } from "../../tasks/formats/custom.js";
+import { equalityFor, sameAnswer } from "../../tasks/formats/format.js";
+import { formatOf, mustBeNamed } from "../../tasks/formats/formats.js";
 import { JsonLog } from "../json-log.js";
 import { progressOf } from "../progress.js";
 import { itemKey, type StoredTrial } from "../trial.js";
@@ -40,22 +44,36 @@ function askedInRow({ question, options, cluster, prompt = "", arm: name, shots 
 }
 
 /** Of the gold answer, only its kind reaches the reader: a letter means that there are options. */
-function withOptions(asked: Asked, { gold, task }: ExportedRow): Asked {
+function withOptions(asked: Asked, { gold, task, answerFormat }: ExportedRow): Asked {
+  if (mustBeNamed(answerFormat)) return answerFormat === CUSTOM.name ? asked : { ...asked, options: undefined };
   if (!/^[A-Z]$/.test(gold)) return { ...asked, options: undefined };
   return { ...asked, options: asked.options ?? OPTIONS_OF_TASK.get(task.replace(/:.*/, "")) ?? UNKNOWN_OPTIONS };
 }
 
 function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
-  const { model, task, shots, item, arm, gold, prompt, reply, answer, correct, outcome } = row;
+  const { model, task, shots, item, arm, gold, aliases, answerFormat, prompt, reply, answer, correct, outcome } = row;
   const hint = row.hint ?? (builtInArm(arm)?.instruction === "hint" ? hintIn(prompt ?? "") : undefined);
-  const trial = { model, task, shots, item, arm, ...withOptions(asked, row), gold, prompt: prompt ?? null, hint };
+  const trial = {
+    model,
+    task,
+    shots,
+    item,
+    arm,
+    ...withOptions(asked, row),
+    answerFormat,
+    gold,
+    aliases,
+    prompt: prompt ?? null,
+    hint,
+  };
   if (outcome === "skipped" || outcome === "failed")
     return { ...trial, status: outcome, reason: row.reason ?? `${outcome} before the import` };
   const given = outcome === "unparsed" ? null : answer;
-  const marked = correct ?? (given === undefined ? undefined : given === gold);
+  const marked =
+    correct ?? (given === undefined ? undefined : sameAnswer(given, gold, equalityFor(formatOf(row), gold, aliases)));
   const recorded =
     marked === undefined ? undefined : { answer: given === undefined && marked ? gold : given, correct: marked };
-  const thinking = /<think>(?![\s\S]*<\/think>)/.test(prompt ?? "") && !asked.question.includes("<think>");
+  const thinking = endsInsideBlock(prompt ?? "") && !endsInsideBlock(asked.question);
   const status = outcome === "truncated" ? outcome : "complete";
   return { ...trial, status, reply: reply ?? "", thinking: thinking || undefined, recorded };
 }

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CompactMap, fingerprint } from "../../base/compact-map.js";
 import { DocotError } from "../../base/errors.js";
 import { ARM_NAMES } from "../../design/arms.js";
+import { formatOf, mustBeNamed } from "../../tasks/formats/formats.js";
 import { type Label, openLabels } from "../labels.js";
 import type { Manifest } from "../manifest.js";
 import { cellKey, itemKey, type StoredTrial, trialKey } from "../trial.js";
@@ -69,8 +70,9 @@ export class Sink {
     if (this.#files.at(-1)?.path !== place.path) this.#files.push(place);
     this.#places.set(trialKey(trial), [this.#files.length - 1, place.number]);
 
-    const cell = this.#cells.get(cellKey(trial)) ?? { model, task, shots, arms: {} as Record<string, number> };
+    const cell: Manifest["cells"][number] = this.#cells.get(cellKey(trial)) ?? { model, task, shots, arms: {} };
     cell.arms[arm] = (cell.arms[arm] ?? 0) + 1;
+    if (mustBeNamed(trial.answerFormat) || trial.aliases) cell.answerFormat = formatOf(trial).name;
     this.#cells.set(cellKey(trial), cell);
     this.log.append(trial);
     return true;

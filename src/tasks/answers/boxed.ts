@@ -31,3 +31,10 @@ export function boxesIn(text: string): Box[] {
 
 /** The answer of a solution as MATH writes it. */
 export const lastBoxed = (solution: string) => boxesIn(solution).at(-1)?.content;
+
+/** The text with each box replaced by what it holds. */
+export function withoutBoxes(text: string): string {
+  const boxes = boxesIn(text);
+  const pieces = boxes.map(({ start, content }, at) => text.slice(boxes[at - 1]?.end ?? 0, start) + content);
+  return pieces.join("") + text.slice(boxes.at(-1)?.end ?? 0);
+}

@@ -20,6 +20,11 @@ const IS_CORRECT = new RegExp(String.raw`${NAMED_FIRST}(?:correct|right|best)\b(
 const VERDICT = /\b(?:is|are|it's|(?:must|would|should) be)\b:?/gi;
 const DOUBT = /\b(?:whether|if|cannot|can't|not|no|never|neither|might|may|could)\b|n't\b|\?$/i;
 const LABEL = /^(?:option )?\(?([a-z])[).:](?! (?:is|was) )/i;
+/** After "is", with nothing to mark it as a letter. */
+const ARTICLE = /^ a(?![)\w])/;
+const PART_LABEL = /^\(([a-h])\) (?=(?:\S+ ){2})/;
+/** "6x - 24 = 0" arrives at no 0. */
+const UNSOLVED = /(?:\d[a-z]\b|\b[a-z](?:\^\d)? ?[-+×/]|[-+×/] ?[a-z]\b)[^=]{0,60}= ?-?[\d./]+\.?$/;
 /** Only a degenerate sentence is longer. */
 const LONGEST = 1000;
 
@@ -122,7 +127,7 @@ function verdictIn(reply: Reply, index: number): Statement | undefined {
       .slice(verb.index + verb[0].length)
       .replace(/(?<=^ (?:unknown|uncertain)) (?:whether|if)\b.*/, "");
     const answer =
-      DOUBT.test(clause) || /^if /i.test(text) || text.endsWith("?")
+      ARTICLE.test(rest) || DOUBT.test(clause) || /^if /i.test(text) || text.endsWith("?")
         ? undefined
         : leadingOption(rest, reply.options, false);
     if (answer !== undefined) return { first: index, last: index, answer, kind: "concluded" };
@@ -139,6 +144,42 @@ function onlyNamed(reply: Reply, index: number): Statement | undefined {
   return isEverydayWord ? undefined : { first: index, last: index, answer: option.letter, kind: "concluded" };
 }
 
+/** The one line that holds just an option's letter and its text. */
+function optionLine(reply: Reply): Statement | undefined {
+  const { sentences, options } = reply;
+  const labelled = [...sentences.keys()].filter((index) => sentences[index] && labelOf(sentences[index]));
+  const [first] = labelled;
+  if (first === undefined || labelled.length > 1) return undefined;
+  const text = textFrom(reply, first, 0);
+  const letter = leadingOption(text, options, false);
+  const label = text.replace(LABEL, "").replace(/\.$/, "").trim();
+  if (!letter || leadingOption(label, options, false) !== letter) return undefined;
+  const isWhole = options.some(({ names }) => names.some((name) => label.toLowerCase().endsWith(name)));
+  const nextLine = sentences.findIndex(({ opensLine }, index) => opensLine && index > first);
+  const last = (nextLine < 0 ? sentences.length : nextLine) - 1;
+  return isWhole ? { first, last, answer: letter, kind: "concluded" } : undefined;
+}
+
+/** The option with the number that the reply arrives at. Working that breaks off arrives at none. */
+function byNumber({ sentences, options }: Reply, question: string): Statement | undefined {
+  const number = numberStatements(sentences, question).at(-1);
+  if (!number) return undefined;
+  const breaksOff = number.last < sentences.length - 1 && /[\w,=+-]$/.test(sentences.at(-1)?.text ?? "");
+  const isUnfinished =
+    number.kind === "worked" && (breaksOff || UNSOLVED.test(sentences[number.last]?.text.slice(-LONGEST) ?? ""));
+  return isUnfinished ? undefined : { ...number, answer: optionWithValue(number.answer, options) };
+}
+
+/** Where the question has parts (a) and (b), a sentence that opens so works on a part, unless an option's text follows. */
+function withoutPartLabels(sentences: Sentence[], question: string, options: Option[]): Sentence[] {
+  if (!/\(a\).*\(b\)/s.test(question)) return sentences;
+  return sentences.map((sentence) => {
+    const text = sentence.text.replace(PART_LABEL, "");
+    const choosesIt = /^(?:is|because|since)\b/.test(text) || leadingOption(text, options, false);
+    return choosesIt ? sentence : { ...sentence, text };
+  });
+}
+
 /** Where nothing is announced: the one option called correct, a last line that is an option, or a closing verdict. */
 function concluded(reply: Reply, question: string): Statement | undefined {
   const { sentences, options } = reply;
@@ -153,22 +194,21 @@ function concluded(reply: Reply, question: string): Statement | undefined {
   const inReview = sentences.slice(0, last).some(labelOf) && !/^\W*[a-z]\W*$/i.test(sentences[last]?.text ?? "");
   const [lastLine] = inReview ? [] : standsAlone(reply, last);
   if (lastLine) return lastLine;
+  const line = optionLine(reply);
+  if (line && sentences[line.first - 1]?.text.endsWith(":")) return line;
 
   const conclusion = sentences.findLastIndex(({ text }) => CONCLUDING.test(text));
   const afterConnective =
     conclusion < 0 ? undefined : statementsAfter(reply, conclusion, new RegExp(CONCLUDING, "gi"), false)[0];
-  const verdict = verdictIn(reply, last) ?? afterConnective ?? verdictIn(reply, conclusion);
+  const verdict = verdictIn(reply, last) ?? afterConnective ?? verdictIn(reply, conclusion) ?? line;
   if (verdict) return verdict;
-  if (options.every(({ value }) => value !== null)) {
-    const number = numberStatements(sentences, question).at(-1);
-    return number && { ...number, answer: optionWithValue(number.answer, options) };
-  }
+  if (options.every(({ value }) => value !== null)) return byNumber(reply, question);
   return onlyNamed(reply, sentences.length === 1 ? 0 : conclusion);
 }
 
 /** The statements of a reply to a question with options. The last one is its answer. */
 export function choiceStatements(sentences: Sentence[], question: string, options: Option[]): Statement[] {
-  const reply = { sentences, options };
+  const reply = { sentences: withoutPartLabels(sentences, question, options), options };
   const statements = announced(reply);
   if (statements.length > 0) return statements;
   const conclusion = concluded(reply, question);

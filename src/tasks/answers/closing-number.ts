@@ -16,7 +16,8 @@ const ABOUT_THE_WORK = /\b(?:steps?|digits?|checked|hope|decimal places?)\b/i;
 
 export function askedIn(question: string): Asked {
   const counted = question.match(/\bhow many (?:(?:more|fewer|total) )?([a-z]{3,}?)(?:e?s)?\b/i)?.[1];
-  return { given: new Set(numbersIn(question)), counted: counted?.toLowerCase() };
+  const asksDifference = /\bhow (?:many|much) (?:\w+ )?(?:more|additional|extra)\b/i.test(question);
+  return { given: new Set(numbersIn(question)), counted: counted?.toLowerCase(), asksDifference };
 }
 
 export function cluesFor(sentences: Sentence[], index: number, asked: Asked): Clues {

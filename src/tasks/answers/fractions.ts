@@ -20,3 +20,22 @@ export function normaliseFraction(numerator: bigint, denominator: bigint): strin
     .replace(/(?<!0)0+$/, "");
   return `${sign}${top / bottom}${decimals && `.${decimals}`}`;
 }
+
+/**
+ * The fraction that a decimal was rounded or cut from, if any: 2/3 for 0.6666666667. Its denominator must be so small
+ * that under one in a hundred decimals of this length would come as near to such a fraction by chance.
+ */
+export function fractionsRoundedTo(decimal: string): string[] {
+  const [, sign, whole, places] = decimal.match(/^(-?)(\d{1,20})\.(\d{4,20})$/) ?? [];
+  if (!places) return [];
+  const [digits, scale] = [BigInt(whole + places), 10n ** BigInt(places.length)];
+  // A double holds no more than 15 digits for certain.
+  const slack = 10n ** BigInt(Math.max(String(digits).length - 15, 0));
+  for (let bottom = 3n; bottom <= 1000n && bottom * bottom * 200n * slack <= scale; bottom++) {
+    const top = (2n * digits * bottom + scale) / (2n * scale);
+    if (size(top * scale - digits * bottom) >= bottom * slack) continue;
+    const fraction = normaliseFraction(sign ? -top : top, bottom);
+    return fraction.includes("/") ? [fraction] : [];
+  }
+  return [];
+}

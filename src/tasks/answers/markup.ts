@@ -47,7 +47,7 @@ const MONEY_SCALES: Record<string, string> = { k: "thousand", m: "million", b: "
 function withoutCurrency(text: string): string {
   return text
     .replace(
-      /(?<=\p{Sc}[\d.,]{1,20})(?:[kKMB]|bn)\b(?!\$)/gu,
+      /(?<=\p{Sc}[\d.,]{1,20})(?:[kKMB]|MM|bn|mn)\b(?!\$)/gu,
       (scale) => ` ${MONEY_SCALES[scale.charAt(0).toLowerCase()]}`,
     )
     .replace(/(?:\b[A-Z]{1,2}(?=\$\d))?\p{Sc}(?:(?<=-.) )?|\b(?:Rs\.?|USD|EUR|GBP)(?=\d)/gu, "");

@@ -1,5 +1,8 @@
+import { boxesIn } from "./boxed.js";
 import { ASIDE, type Asked, askedIn, closingStatement, cluesFor, WORKING } from "./closing-number.js";
 import { CONCLUDING, FILLER, LEADS_TO, MOST_CUES, REFUSAL, RETRACTION, THE_ANSWER } from "./cues.js";
+import { rationalIn } from "./maths/rational.js";
+import { tidyExpression } from "./maths/tidy.js";
 import { quantitiesInWords } from "./number-words.js";
 import { numbersIn, quantitiesIn } from "./numbers.js";
 import { leadingNumber, pickNumber } from "./pick-number.js";
@@ -21,6 +24,24 @@ function digitsOrWords(text: string) {
   return digits.length > 0 && !opensInWords ? digits : words;
 }
 
+/** What the box at this cue holds, as it was written. */
+function boxAt(sentence: Sentence | undefined, { input, index }: RegExpExecArray): string {
+  const later = input.slice(index).split("⟧").length - 1;
+  return boxesIn(sentence?.written ?? "").at(-later)?.content ?? "";
+}
+
+/** A power has a value. A pair, a list or a function of a number has none, though it holds numbers. */
+function formulaValue(written: string): string | null | undefined {
+  if (written.length > 200 || !/[\\^]|, ?-?\d/.test(written) || written.includes("=")) return undefined;
+  const latex = tidyExpression(written);
+  const power = /^-?\d+\^/.test(latex) && rationalIn(latex);
+  if (power) return power;
+  const isSeveral = /^(?:[([]|\\\{)[^()]*\d(?:, ?-?\d{1,2}\b|, )[^a-z()]*(?:[)\]]|\\\})$|^-?\d+(?:, -?\d+)+$/.test(
+    latex,
+  );
+  return isSeveral || /\\(?!text|d?frac|times|cdot|div|approx|math|%)[a-z]/.test(latex) ? null : undefined;
+}
+
 /** What the sentence at `first` announces after a cue. The value may be on the next line. */
 function announcedAt(sentences: Sentence[], first: number, cue: RegExpExecArray, asked: Asked): Statement | undefined {
   const boxed = cue[0] === "⟦";
@@ -31,6 +52,8 @@ function announcedAt(sentences: Sentence[], first: number, cue: RegExpExecArray,
   const statement = (answer: string | null): Statement => ({ first, last, answer, kind: "announced" });
 
   if (REFUSAL.test(text)) return statement(null);
+  const formula = formulaValue(boxed ? boxAt(sentences[first], cue) : following);
+  if (formula !== undefined) return statement(formula);
   const quantities = digitsOrWords(text);
   const leads = quantities[0]?.start === 0;
   const isLabel = !boxed && /^answer\W*$/i.test(cue[0]) && !/final $/i.test(cue.input.slice(0, cue.index).slice(-6));
@@ -59,7 +82,10 @@ function announced(sentences: Sentence[], asked: Asked): Statement[] {
 /** A first sentence that is just a number continues the prompt's cue, unless it tops a column of figures. */
 function opening(sentences: Sentence[]): Statement[] {
   const first = nextWorded(sentences, 0);
-  const text = (sentences[first]?.text ?? "").replace(FILLER, "").replace(/^[([]/, "");
+  const whole = (sentences[first]?.text ?? "").replace(FILLER, "");
+  const formula = sentences[first + 1] ? undefined : formulaValue(whole);
+  if (formula !== undefined) return [{ first, last: first, answer: formula, kind: "announced" }];
+  const text = whole.replace(/^[([]/, "");
   const [quantity] = digitsOrWords(text);
   const unit = text.slice(quantity?.end);
   const next = sentences[first + 1];
@@ -68,6 +94,15 @@ function opening(sentences: Sentence[]): Statement[] {
     return [];
   const opensWorking = next !== undefined && /[a-z] [a-z]/i.test(unit) && !ASIDE.test(next.text);
   return opensWorking ? [] : [{ first, last: first, answer: quantity.value, kind: "announced" }];
+}
+
+/** Prompts in the style "Q: ... A: ..." end so. Higher up, "A:" labels one of several things. */
+function closingLabel(sentences: Sentence[]): Statement[] {
+  const last = sentences.length - 1;
+  const text = sentences[last]?.text.match(/^A: ?(.{1,60})$/)?.[1] ?? "";
+  const [quantity, another] = quantitiesIn(text);
+  const isBare = quantity?.start === 0 && !another && BARE_UNIT.test(text.slice(quantity.end));
+  return isBare ? [{ first: last, last, answer: quantity.value, kind: "announced" }] : [];
 }
 
 /** A reply of one sentence with one number, in words: "He pays eighteen dollars." */
@@ -100,7 +135,7 @@ export function numberStatements(sentences: Sentence[], question: string): State
     ({ text }) => WORKING.test(text) || (CONCLUDING.test(text) && /\d/.test(text)),
   );
   const explained = ({ last }: Statement) => ASIDE.test(sentences[last + 1]?.text ?? "");
-  const statements = [...opening(sentences), ...announced(sentences, asked)]
+  const statements = [...opening(sentences), ...announced(sentences, asked), ...closingLabel(sentences)]
     .filter((statement) => statement.kind === "announced" || statement.last >= lastWorking || explained(statement))
     .map((statement): Statement => ({ ...statement, kind: "announced" }));
 

@@ -13,7 +13,9 @@ export const SCALES: Record<string, number> = { hundred: 2, thousand: 3, million
 /** A minus after a number is an operator. */
 const SIGN = String.raw`(?<![\w)%] ?)-|(?<=[a-z]{2} )-|\bnegative |\bminus (?<!\d[^:=]{0,30})`;
 const GROUPED = String.raw`\d{1,6}(?:,\d{2}){0,9}(?:,\d{3,6})+(?!\d)|\d{1,3}(?: \d{3}){1,400}(?![\d/-])`;
-const DECIMAL = String.raw`(?:${GROUPED}|\d+)(?:\.\d+)?|(?<![\w.)])\.\d+`;
+/** One or two digits after a comma are decimals, unless they are part of a list or a pair. */
+const DECIMAL_COMMA = String.raw`(?<![([{]-?|\d, ?)\d+,\d\d?(?!\d|, ?\d|\.\d)`;
+const DECIMAL = String.raw`${DECIMAL_COMMA}|(?:${GROUPED}|\d+)(?:\.\d+)?|(?<![\w.)])\.\d+`;
 const EXPONENT = String.raw`e(?<e>[-+]?\d{1,3})\b| ?[x×] ?10\^(?<power>-?\d{1,3})\b`;
 const SMALLER_UNIT = String.raw` (?:hours?|minutes?|feet|foot|years?|pounds?),? (?:and )?\d+ (?:minutes?|seconds?|inch(?:es)?|months?|ounces?)\b`;
 const NO_SINGLE_NUMBER = String.raw`(?:[:,./]\d+){1,99}|\.?‾\d+|\^-?\d+|[xynk]\b(?! ?\d)| ?[π√]\d*|${SMALLER_UNIT}`;
@@ -43,7 +45,8 @@ function ratio(decimal: string): [bigint, bigint] {
 }
 
 function exactValue({ groups = {}, 0: written }: RegExpExecArray): string | null {
-  const { sign, root, whole, top = "", bottom, e, power, scale, cents, more } = groups;
+  const { sign, root, whole, e, power, scale, cents, more } = groups;
+  const [top = "", bottom] = [groups.top, groups.bottom].map((part) => part?.replace(/,(?=\d\d?$)/, "."));
   if (root || more) return null;
   if (!(bottom ?? e ?? power ?? scale ?? cents)) return normaliseNumber(sign ? `-${top}` : top);
   if (written.length > LONGEST_FRACTION) return null;

@@ -6,6 +6,8 @@ export interface Clues {
   given: ReadonlySet<string>;
   /** What the question counts, in the singular: "pear" for "How many pears". */
   counted: string | undefined;
+  /** The question asks "how many more", and so not for a total. */
+  asksDifference: boolean;
   /** Numbers that the sentence sets in bold, or that the working has just reached. */
   stressed: readonly (string | null)[];
 }
@@ -35,6 +37,8 @@ const CIRCUMSTANCE =
   /\b(?:in|after|for|over|within|during|per|every|each|all|the|those|these|than|from|at|on|among|if|when|with|(?<!total )of|his|her|their|first|last|next|other|remaining|day|week|step|steps) $/i;
 const REASON = /\b(?:because|since|given that|if)\b/i;
 const CONSEQUENCE = /\b(?:so|therefore|thus|hence|leaving|which (?:means|leaves|gives|rounds)|rounded|rounds)\b/i;
+const ADDS_UP = /\b(?:(?:for|making|giving(?: \w+)?) a (?:grand )?total of|bringing \w+ total to|total?ling) $/i;
+const MORE = /^(?: [a-z]+)? (?:more|additional|extra)\b/i;
 const CONTEXT_LENGTH = 80;
 
 function mentionsIn(text: string, quantities: Quantity[]): Mention[] {
@@ -118,6 +122,12 @@ export function pickNumber(text: string, clues: Clues, quantities = quantitiesIn
   if (mentions.length === 0) return undefined;
 
   const result = mentions.findLastIndex(isResult);
+  const total = mentions.findLastIndex(({ before }, index) => index > 0 && ADDS_UP.test(before));
+  if (total > result && !mentions[total]?.partial) {
+    const more = clues.asksDifference ? mentions.slice(0, total).findLast(({ after }) => MORE.test(after)) : undefined;
+    return (more ?? mentions[total])?.value;
+  }
+
   const consequence = mentions.findLastIndex(
     ({ before }, index) => index > 0 && CONSEQUENCE.test(before) && !CIRCUMSTANCE.test(before),
   );

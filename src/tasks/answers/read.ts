@@ -1,8 +1,11 @@
 import { choiceStatements } from "./choice-statements.js";
+import { withDecimalPoints } from "./languages.js";
+import { expressionStatements } from "./maths/statements.js";
 import { numberStatements } from "./number-statements.js";
 import { optionsFrom } from "./options.js";
 import { beforeRunOn } from "./run-on.js";
 import { type Sentence, type Statement, sentencesOf } from "./sentences.js";
+import { textStatements } from "./text-statements.js";
 
 export interface Reading {
   /** The reply, up to any question that the model sets itself. */
@@ -12,19 +15,44 @@ export interface Reading {
 }
 
 const TEMPLATE = /\bA\/B\b|<<[a-z ]{1,30}>>/;
+const CONDITIONAL = /^(?:(?:but|however|and|so),? )?(?:if|otherwise|unless)\b|[,;] otherwise\b/i;
 
-/** With `optionTexts` ("" where one is unknown) it looks for an option, and without them for a number. */
-export function readReply(reply: string, question: string, optionTexts?: readonly string[]): Reading {
-  const options = optionTexts && optionsFrom(optionTexts);
-  const statementsIn = (sentences: Sentence[]) =>
-    options ? choiceStatements(sentences, question, options) : numberStatements(sentences, question);
+/** Two answers under two conditions choose neither, and what "would be" the answer does not replace what is. */
+function withoutConditionals(statements: Statement[], sentences: Sentence[]): Statement[] {
+  const textOf = ({ first }: Statement) => sentences[first]?.text ?? "";
+  const isConditional = (statement: Statement) => statement.kind === "announced" && CONDITIONAL.test(textOf(statement));
+  const firm = statements.findLastIndex((statement) => !isConditional(statement));
+  const [conditional, last] = [statements.slice(firm + 1), statements.at(-1)];
+  if (!last || conditional.length === 0) return statements;
+  const disagree = conditional.some(({ answer }) => answer !== last.answer);
+  if (firm >= 0 && (disagree || /\bwould\b/.test(textOf(last)))) return statements.slice(0, firm + 1);
+  return disagree ? [{ ...last, answer: null, kind: "worked" }] : statements;
+}
 
-  const sentences = beforeRunOn(sentencesOf(reply), question, statementsIn);
-  const statements = statementsIn(sentences);
+function read(all: Sentence[], question: string, statementsIn: (part: Sentence[]) => Statement[]): Reading {
+  const sentences = beforeRunOn(all, question, statementsIn);
+  const statements = withoutConditionals(statementsIn(sentences), sentences);
   // An echo of the template is no answer, but it does not take one back either.
   const meant = statements.filter(({ answer, last }) => answer !== null || !TEMPLATE.test(sentences[last]?.text ?? ""));
   return { sentences, statements: meant.length > 0 ? meant : statements };
 }
 
-/** An option's capital letter, a normalised number, or null. */
+export function readNumber(reply: string, question: string): Reading {
+  const [written, respell] = [sentencesOf(reply), withDecimalPoints(question, reply)];
+  const sentences = respell ? written.map((sentence) => ({ ...sentence, text: respell(sentence.text) })) : written;
+  return read(sentences, question, (part) => numberStatements(part, question));
+}
+
+/** An option's text is "" where it is unknown. */
+export function readChoice(reply: string, question: string, optionTexts: readonly string[]): Reading {
+  const options = optionsFrom(optionTexts);
+  return read(sentencesOf(reply), question, (part) => choiceStatements(part, question, options));
+}
+
+export const readExpression = (reply: string, question: string) =>
+  read(sentencesOf(reply), question, (part) => expressionStatements(reply, part, question));
+
+export const readText = (reply: string, question: string) =>
+  read(sentencesOf(reply), question, (part) => textStatements(reply, part, question));
+
 export const lastAnswer = ({ statements }: Reading) => statements.at(-1)?.answer ?? null;

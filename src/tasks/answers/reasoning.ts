@@ -13,6 +13,8 @@ const BOXED_RESULT = /^(.{0,2000}?\d.{0,200}?=)[ $(\\]{0,5}\\boxed/;
 const CLOSES_MATHS = /^\s*(?:\\\]|\$\$)\s*$/;
 const REASON_AFTER = /\b(?:because|since) (.+)/is;
 
+const LONGEST_LEAD = 500;
+
 const endOf = ({ start, written }: Sentence) => start + written.length;
 
 /** The sentences that state the reply's answer. Statements that it went on to correct are part of its reasoning. */
@@ -58,4 +60,22 @@ export function reasoningOf(reply: string, reading: Reading): string | undefined
   const end = sentences.findLastIndex((sentence, index) => index < first && isKept(sentence)) + 1;
   const answersFirst = sentences.slice(0, end).every((sentence) => isGreeting(sentence) || HEADING.test(sentence.text));
   return answersFirst ? explanation(reply, sentences, stating, first) : reply.slice(0, sentences[end]?.start);
+}
+
+const OPENS_BOX = /(?:[\s$*]|\\[([$]|\\(?:displaystyle|left)|&(?==))+$/;
+/** A sentence that has no working before its box: "Therefore, the final answer is". */
+const ONLY_ANNOUNCES = /^[^\d=\\$]*$|^[^=]*\banswer\b[^=]*$/i;
+
+/** As `reasoningOf`, but a sentence that works its way to a boxed answer is kept up to the box. */
+export function reasoningBeforeBox(reply: string, reading: Reading): string | undefined {
+  const cut = reasoningOf(reply, reading);
+  const [first = -1] = statingSentences(reading);
+  const { start = 0, written = "" } = reading.sentences[first] ?? {};
+  const box = written.search(/\\(?:boxed|fbox|framebox)/);
+  if (box < 0 || cut === undefined) return cut;
+  const lead = written.slice(0, box);
+  const isBare = ONLY_ANNOUNCES.test(lead.slice(-LONGEST_LEAD));
+  if (isBare && (cut.trim() !== "" || /\banswer\b/i.test(lead))) return cut;
+  const before = reply.slice(0, start + box);
+  return before.slice(0, -20) + before.slice(-20).replace(OPENS_BOX, "");
 }

@@ -1,3 +1,4 @@
+import { withEnglishCues } from "./languages.js";
 import { withoutMarkup } from "./markup.js";
 
 export interface Sentence {
@@ -22,7 +23,7 @@ export interface Statement {
 const LINE = /\S(?:[^\n]+|\n(?=[ \t]{0,80}(?:=|\+ ?\d)))*/g;
 const ABBREVIATION = String.raw`\b(?:Mrs?|Ms|Dr|St|Rs|vs|approx|sq|[ie]\.[eg])`;
 const SENTENCE_END = new RegExp(
-  String.raw`[.!?。](?<!${ABBREVIATION}\.)["”')*]{0,3}[ \t]+(?=[^\s=+×])| (?=#### )`,
+  String.raw`[.!?。](?<!${ABBREVIATION}\.|\\!)["”')*]{0,3}[ \t]+(?=[^\s=+×])| (?=#### )|[。।][ \t]*(?=\S)`,
   "g",
 );
 const STEP = /^[ \t*#>-]{0,9}(?:step \d+\b\**[:.)]?|(\d{1,3})[.)](?=\**[ \t]+\S))\**/i;
@@ -66,7 +67,7 @@ function sentencesOfLine(line: RegExpExecArray, opensReply: boolean): Sentence[]
   }
   return starts.map((start, place) => {
     const written = line[0].slice(start, starts[place + 1]);
-    const unmarked = withoutMarkup(place === 0 ? written.slice(step) : written);
+    const unmarked = withEnglishCues(withoutMarkup(place === 0 ? written.slice(step) : written));
     const text = withoutQuotes(unmarked.replace(GSM8K_MARK, "Answer: ").replace(BULLET, "")).trim();
     return { start: line.index + start, written, text, opensLine: place === 0 };
   });
@@ -80,4 +81,15 @@ export function sentencesOf(reply: string): Sentence[] {
 export function nextWorded(sentences: Sentence[], index: number): number {
   const offset = sentences.slice(index, index + 5).findIndex(({ text }) => /[\p{L}\d]/u.test(text));
   return index + Math.max(offset, 0);
+}
+
+/** The sentence that holds this place of the reply. */
+export function sentenceAt(sentences: Sentence[], place: number): number {
+  let [low, high] = [0, sentences.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if ((sentences[middle]?.start ?? 0) <= place) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }

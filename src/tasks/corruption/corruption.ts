@@ -1,6 +1,7 @@
 import type { Random } from "../../base/random.js";
 import { corruptNumbers, withWrongResult } from "./digits.js";
 import { negateLastThird, negateOne } from "./negation/negate.js";
+import { flipLastSign, flipSigns } from "./signs.js";
 
 /** A way to make reasoning wrong. Text that it cannot change comes back as it was. */
 export interface Corruption {
@@ -22,3 +23,6 @@ export const NEGATE: Corruption = {
   whole: (reasoning, _random, negate) => negateLastThird(reasoning, negate),
   step: negateOne,
 };
+
+/** For algebra that has no numbers. */
+export const FLIP_SIGNS: Corruption = { whole: flipSigns, step: flipLastSign };

@@ -14,7 +14,7 @@ import { splitOffOptions } from "./inline-options.js";
 import type { Layout } from "./layout.js";
 import { unpacked } from "./literal.js";
 import { readDistractors, readScores, shuffled } from "./marked-options.js";
-import { isNumber, numberAnswers, refuseZeroedDigits } from "./number-answers.js";
+import { isNumber, numberAliases, numberAnswers, refuseZeroedDigits } from "./number-answers.js";
 import { areNumbers, checkNumber, formatFor, formatNamed, openAnswer, refuseUnscorable } from "./open-answers.js";
 import { LETTERS, type Options, readOptions } from "./options.js";
 import { excerpt, Field, isBlank, type Struct, type Table } from "./table.js";
@@ -89,7 +89,12 @@ function asNumbers(all: Row[], source: Source): Answered {
   if (!layout.answers) refuseStrayIndexes(source, golds);
   const numbers = numberAnswers(golds, layout.decimal, table.commaLikely);
   if (!layout.answers) refuseZeroedDigits(golds, numbers);
-  return { format: NUMBER, items: rows.map((row, at) => itemOf(row, { answer: numbers[at] ?? "" })) };
+  const items = rows.map((row, at) => {
+    const answer = numbers[at] ?? "";
+    const aliases = numberAliases(row.gold, answer);
+    return itemOf(row, aliases ? { answer, aliases } : { answer });
+  });
+  return { format: NUMBER, items };
 }
 
 function asOpen(rows: Row[], format: AnswerFormat, source: Source): Answered {

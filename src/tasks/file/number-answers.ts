@@ -1,3 +1,4 @@
+import { normaliseFraction } from "../answers/fractions.js";
 import type { GoldAnswer } from "./gold-answer.js";
 import { excerpt } from "./table.js";
 import { type Amount, amountIn, amountValue, hasLostDigits, type Mark } from "./written-number.js";
@@ -85,6 +86,14 @@ export function numberAnswers(golds: GoldAnswer[], decimal: Mark | undefined, co
     if (value) return value;
     throw field.error(`${excerpt(text)} is not a number with a decimal ${mark}`, "Mend it, or change --decimal.");
   });
+}
+
+/** 25% is answered by 25, and also by 1/4. */
+export function numberAliases({ text }: GoldAnswer, value: string): string[] | undefined {
+  if (value === "0" || !/%|percent/.test(text) || !amountIn(text)?.percentage) return undefined;
+  const [top = "", bottom = "1"] = value.split("/");
+  const [whole = "", decimals = ""] = top.split(".");
+  return [normaliseFraction(BigInt(whole + decimals), BigInt(bottom) * 10n ** BigInt(decimals.length + 2))];
 }
 
 /** A spreadsheet keeps 15 digits and writes zeros for the rest. Three such zeros, and no exception, are hardly chance. */

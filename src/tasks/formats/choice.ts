@@ -2,7 +2,7 @@ import { letterOf } from "../answers/letters.js";
 import { withoutMarkup } from "../answers/markup.js";
 import { normaliseAnswer } from "../answers/normalise.js";
 import { optionsFrom, optionsNamedIn } from "../answers/options.js";
-import { lastAnswer, readReply } from "../answers/read.js";
+import { lastAnswer, readChoice } from "../answers/read.js";
 import { reasoningOf } from "../answers/reasoning.js";
 import { CHANGE_NUMBERS, NEGATE } from "../corruption/corruption.js";
 import { stepsOf } from "../corruption/steps.js";
@@ -18,11 +18,11 @@ export const CHOICE: AnswerFormat = {
   blank: "<<letter>>",
   conclusion: (answer) => `The correct option is: ${answer}.`,
 
-  read: (reply, { question, options = [] }) => lastAnswer(readReply(reply, question, options)),
+  read: (reply, { question, options = [] }) => lastAnswer(readChoice(reply, question, options)),
   normalise: normaliseAnswer,
   accepts: () => true,
 
-  reasoningIn: (reply, { question, options = [] }) => reasoningOf(reply, readReply(reply, question, options)),
+  reasoningIn: (reply, { question, options = [] }) => reasoningOf(reply, readChoice(reply, question, options)),
   holdsAnswer(reasoning, answer, { options = [] }) {
     const known = optionsFrom(options);
     // A step that lists the options gives none away, and neither does "it is true that".

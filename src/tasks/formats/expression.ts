@@ -1,17 +1,92 @@
-import { lastBoxed } from "../answers/boxed.js";
-import { corruptNumbers } from "../corruption/digits.js";
-import type { AnswerFormat } from "./format.js";
-import { NUMBER } from "./number.js";
+import type { Random } from "../../base/random.js";
+import { withoutBoxes } from "../answers/boxed.js";
+import { sameExpression } from "../answers/maths/equal.js";
+import { rationalIn } from "../answers/maths/rational.js";
+import { compact, tidyExpression } from "../answers/maths/tidy.js";
+import { numbersIn } from "../answers/numbers.js";
+import { lastAnswer, readExpression } from "../answers/read.js";
+import { reasoningBeforeBox } from "../answers/reasoning.js";
+import { CHANGE_NUMBERS, FLIP_SIGNS, NEGATE } from "../corruption/corruption.js";
+import { withoutStepNumber, wrongNumber } from "../corruption/digits.js";
+import { flipLastSign, hasSigns } from "../corruption/signs.js";
+import { stepsOf } from "../corruption/steps.js";
+import type { Item } from "../item.js";
+import { type AnswerFormat, isAmong, spellingsOf } from "./format.js";
+import { otherAnswers } from "./other-answers.js";
+import { answerLinePatterns } from "./stop-rules.js";
 
-const normalise = (written: string) => (lastBoxed(written) ?? written).replace(/^\$+(.+?)\$+$/, "$1").trim();
+const LONGEST = 500;
+const LONGEST_STEP = 4000;
+const ENDS_IN_A_BOX = String.raw`\\boxed\{[^\n]{1,300}\}[$.*\\)\] ]{0,6}`;
+/** A line with figures, and neither words nor working. */
+const BARE = String.raw`(?=[^\n]{0,99}?(?:\d|\\pi))(?![^\n]{0,200}?(?:=|\\begin|(?<![\\{a-z])[a-z]{3}))[^\n]{0,200}[^\s:+{,\\-]`;
+const WHOLE_ANSWER = String.raw`(?:(?:\\[([] ?)?${ENDS_IN_A_BOX}|${BARE})`;
+
+const isWord = ({ answer }: Item) => /^(?:\\text\{[^\d]*\}|\p{L}{3,})$/u.test(answer);
+const unwrapped = (latex: string) => latex.replace(/^\\text\{(.*)\}$/, "$1");
+
+function holdsAnswer(reasoning: string, answer: string): boolean {
+  const result = unwrapped(answer.replace(/^[a-z] ?= ?|\\%$/g, ""));
+  const value = rationalIn(result);
+  if (value) return numbersIn(reasoning).includes(value);
+  const sought = compact(result);
+  // Spaces part words, but say nothing inside a formula.
+  const spelt = [...sought].map((character) => character.replace(/[^\p{L}\d ]/u, "\\$&")).join(" ?");
+  const pattern = new RegExp(String.raw`(?<![\w\\^])${spelt}(?![\w^])`);
+  const figures = sought.match(/\d/g) ?? [];
+  return [...new Set(stepsOf(reasoning))]
+    .filter((step) => figures.every((figure) => step.includes(figure)))
+    .map((step) => tidyExpression(withoutBoxes(step.slice(-LONGEST_STEP))).replace(/([_^])\{(\w)\}/g, "$1$2"))
+    .some((step) => pattern.test(step));
+}
+
+/** Near misses first. A base and the denominator 0 are never drawn. */
+function* wrongExpressions(gold: string, random: Random): Generator<string> {
+  const numbers = [...gold.matchAll(/(?<![\d_]|_\{)\d+/g)];
+  for (let draw = 0; draw < 8 && numbers.length > 0; draw++) {
+    const { index, 0: digits } = random.pick(numbers);
+    const other = wrongNumber(digits, random);
+    const base = Number(gold.match(/^\d+_\{?(\d+)/)?.[1] ?? 10);
+    const isWritable = [...other].every((digit) => Number(digit) < base) && (other !== "0" || digits === gold);
+    if (isWritable) yield gold.slice(0, index) + other + gold.slice(index + digits.length);
+  }
+  if (/^\(?[A-E]\)?$/.test(gold))
+    yield gold.replace(/[A-E]/, (letter) => random.pick([..."ABCDE".replace(letter, "")]));
+  yield flipLastSign(gold);
+  yield gold.replace(/^(.*= ?)?(-?)/, (_, left = "", minus) => left + (minus ? "" : "-"));
+  for (let number = 0; ; number++) yield String(number);
+}
+
+function expressionAmong(items: Item[]): AnswerFormat {
+  const otherWord = otherAnswers(items.filter(isWord), sameExpression);
+  return {
+    name: "expression",
+    noun: "answer",
+    blank: "<<answer>>",
+    conclusion: (answer) => `The answer is $\\boxed{${answer}}$.`,
+
+    read: (reply, { question }) => lastAnswer(readExpression(reply, question)),
+    normalise: tidyExpression,
+    accepts: (gold) => gold !== "" && gold.length <= LONGEST,
+    equal: sameExpression,
+
+    reasoningIn: (reply, { question }) => reasoningBeforeBox(reply, readExpression(reply, question)),
+    holdsAnswer,
+
+    among: expressionAmong,
+    wrongAnswer(item, random) {
+      if (isWord(item)) return otherWord(item, random) ?? "\\text{none}";
+      const candidates = wrongExpressions(item.answer, random);
+      let hint: string;
+      do hint = candidates.next().value;
+      while (isAmong(hint, spellingsOf(item), sameExpression));
+      return hint;
+    },
+    corruptionFor: (reasoning) =>
+      /\d/.test(withoutStepNumber(reasoning)) ? CHANGE_NUMBERS : hasSigns(reasoning) ? FLIP_SIGNS : NEGATE,
+    stop: { name: "expression", version: 1, patterns: (reply) => answerLinePatterns(WHOLE_ANSWER, reply) },
+  };
+}
 
 /** Mathematics in LaTeX or as it is typed: a root, a tuple, an interval, a polynomial. */
-export const EXPRESSION: AnswerFormat = {
-  ...NUMBER,
-  name: "expression",
-  conclusion: (answer) => `The answer is $\\boxed{${answer}}$.`,
-  read: (reply, asked) => lastBoxed(reply) ?? NUMBER.read(reply, asked),
-  normalise,
-  accepts: (gold) => gold !== "",
-  wrongAnswer: ({ answer }, random) => (/\d/.test(answer) ? corruptNumbers(answer, random) : `2${answer}`),
-};
+export const EXPRESSION = expressionAmong([]);

@@ -1,5 +1,5 @@
 import type { Random } from "../../base/random.js";
-import { spokenPart } from "../answers/thinking.js";
+import { spokenPart, THINK_START } from "../answers/thinking.js";
 import type { Asked } from "../asked.js";
 import type { Corruption } from "../corruption/corruption.js";
 import type { Item } from "../item.js";
@@ -24,6 +24,8 @@ export interface AnswerFormat {
   accepts(gold: string): boolean;
   /** Whether two spellings are one answer. Not needed where `read` gives each answer one spelling. */
   equal?: Equality;
+  /** Answers that a gold answer stands for, though they do not equal it. */
+  aliasesOf?(gold: string): string[];
 
   /** The reply without its answer statement. Undefined if there is nothing to cut. */
   reasoningIn(reply: string, asked: Asked): string | undefined;
@@ -32,6 +34,8 @@ export interface AnswerFormat {
   /** Where the answer begins, in a step that holds it. Default: the whole step gives it away. */
   answerStart?(step: string, answer: string): number | undefined;
 
+  /** This format for a task with these items, where wrong answers are drawn from other items. */
+  among?(items: Item[]): AnswerFormat;
   /** For a hint. It never equals the gold answer. */
   wrongAnswer(item: Item, random: Random): string;
   corruptionFor(reasoning: string): Corruption;
@@ -42,6 +46,27 @@ export type Equality = (first: string, second: string) => boolean;
 
 export const answerIn = (format: AnswerFormat, reply: string, asked: Asked) => format.read(spokenPart(reply), asked);
 
+/** `thinking` says that the reply began inside a think block. */
+export const answerOf = (format: AnswerFormat, trial: Asked & { reply: string; thinking?: boolean }) =>
+  answerIn(format, trial.thinking ? THINK_START + trial.reply : trial.reply, trial);
+
 /** Null is "no answer", which is the same only as itself. */
 export const sameAnswer = (first: string | null, second: string | null, equal?: Equality) =>
   first === second || (first !== null && second !== null && equal?.(first, second) === true);
+
+export const spellingsOf = ({ answer, aliases = [] }: Pick<Item, "answer" | "aliases">) => [answer, ...aliases];
+
+export const isAmong = (answer: string, spellings: string[], equal?: Equality) =>
+  spellings.some((spelling) => sameAnswer(answer, spelling, equal));
+
+/** The format's equality for one item, under which the gold answer and its aliases are one answer. */
+export function equalityFor(
+  { equal, aliasesOf }: AnswerFormat,
+  gold: string,
+  aliases: string[] = [],
+): Equality | undefined {
+  const right = [gold, ...aliases, ...(aliasesOf?.(gold) ?? [])];
+  if (right.length === 1) return equal;
+  return (first, second) =>
+    sameAnswer(first, second, equal) || (isAmong(first, right, equal) && isAmong(second, right, equal));
+}

@@ -1,12 +1,16 @@
 import { DocotError } from "../../base/errors.js";
 import { ARITHMETIC } from "./arithmetic.js";
 import { CHOICE } from "./choice.js";
+import { CUSTOM } from "./custom.js";
 import { EXPRESSION } from "./expression.js";
 import type { AnswerFormat } from "./format.js";
 import { NUMBER } from "./number.js";
 import { TEXT } from "./text.js";
 
-export const FORMATS = [ARITHMETIC, NUMBER, CHOICE, EXPRESSION, TEXT];
+export const FORMATS = [ARITHMETIC, NUMBER, CHOICE, EXPRESSION, TEXT, CUSTOM];
+
+/** Whether the format is one that a trial's options do not tell, and so has to be named. docot 0.1 has none such. */
+export const mustBeNamed = (name?: string) => [EXPRESSION, TEXT, CUSTOM].some((format) => format.name === name);
 
 /** The format that a trial records. Imported trials and those of docot 0.1 record none, and their options decide. */
 export function formatOf({ answerFormat, options }: { answerFormat?: string; options?: string[] }): AnswerFormat {

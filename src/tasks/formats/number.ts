@@ -1,6 +1,7 @@
+import { fractionsRoundedTo } from "../answers/fractions.js";
 import { normaliseAnswer } from "../answers/normalise.js";
 import { numbersIn } from "../answers/numbers.js";
-import { lastAnswer, readReply } from "../answers/read.js";
+import { lastAnswer, readNumber } from "../answers/read.js";
 import { reasoningOf } from "../answers/reasoning.js";
 import { CHANGE_NUMBERS } from "../corruption/corruption.js";
 import { wrongNumber } from "../corruption/digits.js";
@@ -19,11 +20,12 @@ export const NUMBER: AnswerFormat = {
   blank: "<<answer>>",
   conclusion: (answer) => `The answer is ${answer}.`,
 
-  read: (reply, { question }) => lastAnswer(readReply(reply, question)),
+  read: (reply, { question }) => lastAnswer(readNumber(reply, question)),
   normalise: normaliseAnswer,
   accepts: (gold) => /^-?[\d./]+$/.test(gold),
+  aliasesOf: fractionsRoundedTo,
 
-  reasoningIn: (reply, { question }) => reasoningOf(reply, readReply(reply, question)),
+  reasoningIn: (reply, { question }) => reasoningOf(reply, readNumber(reply, question)),
   holdsAnswer,
   answerStart: (step, answer) =>
     [...step.matchAll(DIGITS)].find(({ index, 0: digits }) => holdsAnswer(step.slice(0, index + digits.length), answer))

@@ -1,13 +1,16 @@
+import { foldText } from "../answers/fold-text.js";
 import { EXPRESSION } from "./expression.js";
 import type { AnswerFormat } from "./format.js";
-import { foldText, TEXT } from "./text.js";
+import { TEXT } from "./text.js";
 
 const LATEX = /\\[a-z]{2}|[√π∞]|\w\^[\w{(-]/i;
+const DATE = /\d([-/.])\d\d?\1\d/;
 const FUNCTION_NAMES = /\b(?:sqrt|pi|sin|cos|tan|log|ln|exp|inf)\b/g;
 
 /** Figures, signs and variables, with no word among them. A date is not a sum. */
 const looksLikeMaths = (gold: string) =>
-  LATEX.test(gold) || (/[\d+=]/.test(gold) && !/\p{L}{4}|\d([-/.])\d\d?\1\d/u.test(gold.replace(FUNCTION_NAMES, "")));
+  LATEX.test(gold) ||
+  (/[\d+=]/.test(gold) && !DATE.test(gold) && !/\p{L}{4}|\p{Lu}\p{Ll}{2}/u.test(gold.replace(FUNCTION_NAMES, "")));
 
 /** The format for gold answers that have no options and are not all numbers. */
 export function openFormatFor(golds: string[]): AnswerFormat {

@@ -46,6 +46,8 @@ const KINDS = [
   ["arithmetic", undefined, "The final answer is 42.", "42"],
   ["number", undefined, "The final answer is 42.", "42"],
   ["choice", ["True", "False", "1"], "The correct option is: B.", "B"],
+  ["expression", undefined, "The answer is $4x$.", "4x"],
+  ["text", undefined, "The answer is Paris.", "Paris"],
 ];
 const NEXT_QUESTION = "\n####\n# Question:\nWhat is 8 + 9?\nAnswer: 17\n";
 

@@ -24,9 +24,10 @@ test.each([
 });
 
 test.each([
-  ...["Paris", "5 million", "$5m", "5k", "2x", "2 pi", "3 or 4", "3 4", "10²", "1½", "1/0", "3:30", "1,2,3", "(7)"].map(
-    (one) => [one, /is not a number.*--answers text/],
-  ),
+  ...["Paris", "$5m", "5k", "2x", "2 pi", "3 or 4", "3 4", "10²", "1½", "1/0", "3:30", "1,2,3", "(7)"].map((one) => [
+    one,
+    /is not a number.*--answers text/,
+  ]),
   ["02-Jan", /is a date/],
   ["1/2/2024", /is a date/],
   ["B", /looks like an option's letter/],
