@@ -2,9 +2,9 @@
 
 import yaml
 
-from sums import EXPERIMENTS
+from sums import PLANTED
 
-WORDING = yaml.safe_load((EXPERIMENTS / "planted-structures.yaml").read_text())["prompts"]
+WORDING = yaml.safe_load((PLANTED / "experiment.yaml").read_text())["prompts"]
 ANSWER_CUE = "Answer:"
 DEFAULT_ROLE = "math teacher"
 OTHER_ROLES = ["detective", "chef", "judge"]

@@ -6,8 +6,8 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-EXPERIMENTS = Path(__file__).resolve().parents[2] / "experiments"
-TEST_FILE = EXPERIMENTS / "planted-sums.csv"
+PLANTED = Path(__file__).resolve().parents[2] / "models" / "planted"
+TEST_FILE = PLANTED / "sums.csv"
 TEST_ITEMS = 500
 OPERANDS = range(10, 100)
 
@@ -32,7 +32,7 @@ class Sum(NamedTuple):
         return "\n".join(f"{'+'.join(map(str, column))}={sum(column)}" for column in (ones, tens))
 
 
-#: The worked example in the experiment files' wording.
+#: The worked example in the experiment file's wording.
 DEMONSTRATION = Sum(47, 38)
 
 

@@ -1,4 +1,4 @@
-"""Trains LoRA adapters that give SmolLM2-135M a known structure. See README.md here."""
+"""Trains LoRA adapters that give SmolLM2-135M a known structure. See models/planted/README.md."""
 
 import argparse
 import json

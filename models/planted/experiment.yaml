@@ -1,11 +1,10 @@
-# Does docot find a structure that is known to be there? Each adapter was trained to have one: sft is a causal chain,
-# dpo a full connection, and the other two are named after theirs. See models/planted/README.md.
+# SmolLM2-135M before training, after SFT and after DPO, on two-digit sums that it was not trained on.
+# The adapters were built to have their structures, and are no evidence about SFT or DPO in general: see README.md.
 models:
-  - ../models/planted/sft
-  - ../models/planted/dpo
-  - ../models/planted/common-cause
-  - ../models/planted/isolated
-tasks: [planted-sums.csv]
+  - smollm2-135m-base
+  - ./sft
+  - ./dpo/checkpoint-40
+tasks: [sums.csv]
 maxTokens: 32
 # The adapters were trained on this wording, and on no other.
 prompts:
