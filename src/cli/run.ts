@@ -49,9 +49,10 @@ export const runCommand = new Command("run")
   .argument("[experiment.yaml]", "a file with the same settings; flags override it")
   .option(
     "--model <model>",
-    "a name or family from `docot models`, a GGUF file, a checkpoint folder, hf:<owner>/<repo>[:<quant>], onnx:<repo or folder>, or http://HOST:PORT/v1[#name]; may repeat",
+    "a name or family from `docot models`, a GGUF file, a checkpoint or PEFT adapter folder, hf:<owner>/<repo>[:<quant>], onnx:<repo or folder>, or http://HOST:PORT/v1[#name]; may repeat",
     repeated,
   )
+  .option("--base <model>", "the model that adapters are put on (default: the one that each names)")
   .option("--task <task>", "one of `docot tasks`, or a JSONL, JSON, CSV, TSV or Parquet file; may repeat", repeated)
   .option("--placement <turn>", "whose turn holds the fixed reasoning: assistant or user (default: assistant)")
   .option("--chat <use>", "auto, or off to send every model the same plain text (default: auto)")

@@ -75,6 +75,8 @@ export const UNKNOWN_CONTEXT = Number.MAX_SAFE_INTEGER;
 
 export interface EngineInfo {
   weightsSha256: string;
+  /** With an adapter, `weightsSha256` is made of these two. */
+  adapter?: { sha256: string; baseSha256: string };
   /** Such as Q8_0, if the engine can tell. */
   quantisation?: string;
   template: ChatTemplate | null;

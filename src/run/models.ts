@@ -4,6 +4,7 @@ import type { RunOptions } from "../base/events.js";
 import type { Engine, EngineOptions, Facts } from "../engines/engine.js";
 import type { ServerEntry } from "../engines/http/entry.js";
 import { nameServer } from "../engines/http/name.js";
+import { identityOf, type LlamaEngine } from "../engines/llama/adapted.js";
 import { wantedBackend } from "../engines/local/choose-config.js";
 import { catalogueEntryOf } from "../engines/models/catalogue.js";
 import { stagesOf } from "../engines/models/family.js";
@@ -19,6 +20,17 @@ export type ModelEntry = string | ServerEntry;
 /** The numerics that a run folder holds for a model with these weights. */
 export type Recorded = (weightsSha256: string) => Facts | undefined;
 
+export interface Opener {
+  (recorded?: Recorded): Promise<Engine>;
+  /** The model on weights that are already loaded, if they are its base's. It takes the place of `loaded`. */
+  reuse?(loaded: Engine, recorded?: Recorded): Engine | undefined;
+}
+
+export interface ModelSettings extends EngineOptions {
+  /** The model that adapters are put on. */
+  base?: string;
+}
+
 export interface ModelUnderTest {
   name: string;
   /** As the user wrote it. */
@@ -27,13 +39,19 @@ export interface ModelUnderTest {
   /** Missing for a server, whose speed does not follow from it. */
   roughParameters?(): Promise<number>;
   /** Fetches whatever the model needs, and gives the function that loads it. */
-  prepare(): Promise<(recorded?: Recorded) => Promise<Engine>>;
+  prepare(): Promise<Opener>;
 }
 
 export const ONNX_PREFIX = "onnx:";
 
-function ggufModel(given: string, settings: EngineOptions, options: RunOptions): ModelUnderTest {
-  const reference = parseModelReference(given);
+/** `adapterBytes` is shared by a run's models. For each base, by its hash, it has the size of the largest adapter. */
+function ggufModel(
+  given: string,
+  settings: ModelSettings,
+  options: RunOptions,
+  adapterBytes: Map<string, number>,
+): ModelUnderTest {
+  const reference = { ...parseModelReference(given), base: settings.base };
   return {
     given,
     name: reference.name,
@@ -43,10 +61,16 @@ function ggufModel(given: string, settings: EngineOptions, options: RunOptions):
       // A bad config is found before gigabytes are downloaded.
       wantedBackend(settings);
       const weights = await resolveWeights(reference, options);
-      return async (recorded) => {
+      const { sha256, adapter } = weights;
+      if (adapter) adapterBytes.set(sha256, Math.max(adapter.bytes, adapterBytes.get(sha256) ?? 0));
+      async function open(recorded?: Recorded) {
         const { openLlamaEngine } = await import("../engines/llama/engine.js");
-        return openLlamaEngine(weights, { ...settings, recorded: recorded?.(weights.sha256) }, options);
-      };
+        const engineOptions = { ...settings, recorded: recorded?.(identityOf(weights)) };
+        return openLlamaEngine({ ...weights, adapterBytes: adapterBytes.get(sha256) }, engineOptions, options);
+      }
+      const reuse = (loaded: Engine | LlamaEngine, recorded?: Recorded) =>
+        "switchTo" in loaded ? loaded.switchTo(weights, recorded?.(identityOf(weights))) : undefined;
+      return Object.assign(open, { reuse });
     },
   };
 }
@@ -96,13 +120,14 @@ function withDistinctName(model: ModelUnderTest, _: number, all: ModelUnderTest[
 /** Chooses an engine for each model. Native code is loaded only when one is opened. */
 export async function modelsOf(
   entries: ModelEntry[],
-  settings: EngineOptions,
+  settings: ModelSettings,
   options: RunOptions,
 ): Promise<ModelUnderTest[]> {
   const models: ModelUnderTest[] = [];
+  const adapterBytes = new Map<string, number>();
   for (const entry of new Set(entries.flatMap(stagesOf))) {
     if (typeof entry !== "string") models.push(await servedModel(entry, options));
-    else models.push((entry.startsWith(ONNX_PREFIX) ? onnxModel : ggufModel)(entry, settings, options));
+    else models.push((entry.startsWith(ONNX_PREFIX) ? onnxModel : ggufModel)(entry, settings, options, adapterBytes));
   }
   return models.map(withDistinctName);
 }

@@ -8,7 +8,7 @@ import { type ModelUnderTest, modelsOf, oneModel } from "./models.js";
 import { openRewrites, type Rewrites, rewrite } from "./rewriting.js";
 import { frameAsRecorded, frameFor, runModel } from "./run-model.js";
 import type { FullSpec } from "./spec/spec.js";
-import { withEngine } from "./with-engine.js";
+import { ModelSlot } from "./with-engine.js";
 import { plansOf, workloadsOf } from "./workloads.js";
 
 const ready = async (model: ModelUnderTest) => ({ ...model, open: await model.prepare() });
@@ -31,6 +31,7 @@ export async function runExperiment(
   };
   const workloads = await workloadsOf(spec, options).catch(explain);
   const folder = new RunFolder(spec, negator?.name);
+  const slot = new ModelSlot(signal);
   let rewrites: Rewrites | undefined;
 
   async function work(model: ModelUnderTest, engine: Engine, toRewrite?: Set<string>): Promise<void> {
@@ -52,14 +53,14 @@ export async function runExperiment(
     rewrites = writer ? openRewrites(folder.path) : undefined;
 
     for (const model of queue) {
-      const open = () => model.open((weights) => folder.knownModel(model, weights)?.numerics);
+      const recorded = (weights: string) => folder.knownModel(model, weights)?.numerics;
       // A run that stops when settled finds its sentences a few items at a time, so it takes several turns.
       for (let mayRewrite = true; ; ) {
         const toRewrite = new Set<string>();
-        await withEngine(open, signal, (engine) => work(model, engine, mayRewrite ? toRewrite : undefined));
+        await slot.use(model.open, (engine) => work(model, engine, mayRewrite ? toRewrite : undefined), recorded);
         const log = rewrites;
         if (!writer || !log || toRewrite.size === 0) break;
-        await withEngine(writer.open, signal, (engine) => {
+        await slot.use(writer.open, (engine) => {
           folder.admitRewriter(engine.info);
           return rewrite(engine, writer.name, toRewrite, log, options);
         });
@@ -69,6 +70,7 @@ export async function runExperiment(
   } catch (error) {
     await explain(signal?.aborted ? signal.reason : error);
   } finally {
+    await slot.close();
     rewrites?.close();
     folder.close();
   }

@@ -24,6 +24,8 @@ const modelSchema = z.looseObject({
   numerics: facts,
   /** Missing in format 1. */
   quantisation: z.string().optional(),
+  /** For an adapter, `weightsSha256` is made of these two. */
+  adapter: z.object({ sha256: z.string(), baseSha256: z.string() }).optional(),
   /** Its think block was the reasoning under test. */
   thinking: z.boolean().optional(),
   /** Its prefills begin with a space, after [/INST]. docot 0.1 left it out. */

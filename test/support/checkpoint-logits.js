@@ -8,11 +8,12 @@ const CONTEXT = { ...LAYOUT, sequenceIds: 1, batchSize: 256, threads: 1, gpuLaye
 let hardware;
 
 /** What llama.cpp predicts after the tokens, by token id. */
-export function lastLogits(path, tokens) {
+export function lastLogits(path, tokens, adapterPath = "") {
   hardware ??= openHardware("cpu");
   const library = openLibrary(hardware.backend);
   const model = loadModel(library, path, { n_gpu_layers: 0 });
   const runner = new ModelRunner(library, model, { ...CONTEXT, cacheType: "F16" }, LAYOUT);
+  if (adapterPath) runner.setAdapter(library.llama_adapter_lora_init(model, adapterPath));
   const run = (part) => runner.run({ changes: [], runs: [{ sequence: 0, ...part }] });
   run({ start: 0, tokens: tokens.slice(0, -1) });
   const [{ logits }] = run({ start: tokens.length - 1, tokens: tokens.slice(-1), logits: true, feeds: true });

@@ -60,7 +60,7 @@ function weights({ vocab_size, hidden_size: width, intermediate_size: inner, num
   );
 }
 
-function safetensors(tensors, dtype) {
+export function safetensors(tensors, dtype) {
   const narrow = {
     F16: (values) => Uint16Array.from(values, toHalf),
     BF16: (values) => Uint16Array.from(new Uint32Array(values.buffer), (bits) => bits >>> 16),

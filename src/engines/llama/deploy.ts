@@ -17,8 +17,9 @@ const stop = (some: Opened[]) => Promise.all(some.map(({ process }) => process.k
 /** What passes need depends on the layers and the cache, and those on what is left. A few rounds settle it. */
 async function planOn({ process, hardware }: Opened, count: number, planning: Planning): Promise<Plan> {
   const { backend } = hardware;
+  const { adapterBytes = 0 } = planning.weights;
   for (let reserved = 0; ; ) {
-    const plan = planFor(hardware, count, planning, reserved);
+    const plan = planFor(hardware, count, planning, reserved + adapterBytes);
     if (plan.gpuLayers === 0) return plan;
     const needed = await process.run("measure", { backend, path: planning.weights.path, context: plan.worker.context });
     if (needed <= reserved) return plan;

@@ -1,9 +1,9 @@
 import type { RunOptions } from "../../base/events.js";
 import type { Engine, EngineInfo, EngineOptions } from "../engine.js";
-import { completer } from "../local/jobs.js";
 import { ProcessFailure } from "../local/process/failure.js";
 import { startFailure } from "../local/start-failure.js";
 import { Supervisor } from "../local/supervisor.js";
+import { adapted, type LlamaEngine, readyForAdapters } from "./adapted.js";
 import { LLAMA_CPP, type Opened, openBackend, opener } from "./backend.js";
 import { INSTALL_BINARIES } from "./binding/binaries.js";
 import { type Deployment, deploy } from "./deploy.js";
@@ -60,7 +60,7 @@ export async function openLlamaEngine(
   options: EngineOptions,
   runOptions: RunOptions = {},
   native = LLAMA_CPP,
-): Promise<Engine> {
+): Promise<LlamaEngine> {
   const notify = (message: string) => runOptions.onEvent?.({ type: "notice", message });
   const { path } = weights;
   const supervisor = new Supervisor<LlamaTasks>(runOptions);
@@ -75,7 +75,7 @@ export async function openLlamaEngine(
       throw startFailure(error, "Cannot load llama.cpp", INSTALL_BINARIES);
     });
     const { backend } = first.hardware;
-    const model = await first.process.run("inspect", { backend, path });
+    const model = readyForAdapters(await first.process.run("inspect", { backend, path }), weights);
     const deployment = await deploy(first, open, { model, weights, options });
     const { processes, plan } = deployment;
     const { workers, sequences } = plan.settings;
@@ -108,10 +108,9 @@ export async function openLlamaEngine(
     }
 
     const [vram, vocabulary] = await Promise.all([Promise.all(processes.map(employ)), readVocabulary()]);
-    const complete = completer({ tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, reuse, room });
     const gpu = backend !== "cpu";
     const { quantisation } = model;
-    return {
+    const base: Omit<Engine, "complete"> = {
       info: { weightsSha256: weights.sha256, quantisation, template: vocabulary.template, ...describe(deployment) },
       usage: dispatcher.usage,
       passes: dispatcher.passes,
@@ -123,13 +122,9 @@ export async function openLlamaEngine(
       forks: reuse,
       // An expert's share of a pass, and so its kernel, depends on the other sequences.
       exact: !gpu && !model.experts,
-      complete: async (request, routing) => {
-        // The tokenizer may be gone.
-        if (closing) throw new Error("The engine is closed.");
-        return complete(request, routing);
-      },
       close,
     };
+    return adapted({ base, weights, options, vocabulary, dispatcher, reuse, room, isClosed: () => Boolean(closing) });
   } catch (error) {
     await close();
     runOptions.signal?.throwIfAborted();

@@ -4,6 +4,7 @@ import { chooseConfig } from "../local/choose-config.js";
 import { paddedRows } from "../local/rows.js";
 import { chooseSettings, type Resources, requireMemory, SMALL_MODEL_BYTES, spareMemory } from "../local/settings.js";
 import { thinkingRoom } from "../local/thinking-room.js";
+import type { Adapter } from "./adapted.js";
 import type { BatcherConfig } from "./batcher.js";
 import type { ContextConfig } from "./binding/load.js";
 import { type CacheDemand, layersThatFit, MOST_SEQUENCE_IDS, sizeCache, spareForCache, vramMargin } from "./budget.js";
@@ -14,6 +15,9 @@ import { shapesFor } from "./scheduler/shapes.js";
 export interface Weights {
   path: string;
   sha256: string;
+  adapter?: Adapter;
+  /** The size of the largest adapter that may be put on these weights while they are loaded. */
+  adapterBytes?: number;
 }
 
 export const ENGINE = "llama.cpp";

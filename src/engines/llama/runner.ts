@@ -53,6 +53,14 @@ export class ModelRunner {
     return runs.map(({ feeds }, index) => (feeds ? this.#output(firstRows[index] as number) : undefined));
   }
 
+  /** Takes off any adapter and puts this one on. The cache is emptied, since llama.cpp would go on using it. */
+  setAdapter(adapter: Pointer | undefined): void {
+    this.#library.llama_memory_clear(this.#memory, true);
+    const [adapters, scales] = [BigUint64Array.of(adapter ?? 0n), Float32Array.of(1)];
+    if (this.#library.llama_set_adapters_lora(this.#context, adapters, adapter ? 1 : 0, scales) !== 0)
+      throw new Error("llama.cpp refused the adapter");
+  }
+
   #addRow(sequence: number, position: number, token: number): number {
     const row = this.#library.llama_batch_ext_add_token(this.#batch, sequence, token);
     // Some models give a token up to four coordinates.

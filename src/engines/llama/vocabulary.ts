@@ -27,11 +27,16 @@ export class Vocabulary {
   }
 
   get template(): ChatTemplate | null {
+    return this.templateWith({});
+  }
+
+  /** An adapter may bring a chat template and an end token of its own. */
+  templateWith(own: { templateSource?: string; endToken?: number }): ChatTemplate | null {
     const { llama_model_chat_template, llama_vocab_bos, llama_vocab_eos, llama_vocab_get_text } = this.#library;
-    const source = llama_model_chat_template(this.#model, null);
+    const source = own.templateSource ?? llama_model_chat_template(this.#model, null);
     const spell = (token: number) => (token === NO_TOKEN ? "" : (llama_vocab_get_text(this.#vocab, token) ?? ""));
     return source
-      ? { source, bos: spell(llama_vocab_bos(this.#vocab)), eos: spell(llama_vocab_eos(this.#vocab)) }
+      ? { source, bos: spell(llama_vocab_bos(this.#vocab)), eos: spell(own.endToken ?? llama_vocab_eos(this.#vocab)) }
       : null;
   }
 

@@ -1,13 +1,13 @@
 // The tasks of a llama.cpp process. `open` comes first, and nothing else runs beside `open`, `inspect` or `measure`.
 import type { Backend } from "../local/native-config.js";
 import { serving } from "../local/process/serve.js";
-import { Batcher, type BatcherConfig } from "./batcher.js";
+import { adapterSwitch } from "./adapter-switch.js";
+import type { BatcherConfig } from "./batcher.js";
 import { openLibrary } from "./binding/library.js";
 import { type ContextConfig, loadModel } from "./binding/load.js";
 import { gpusOf, openHardware } from "./hardware.js";
 import { computeBytes, inspectModel } from "./inspect.js";
 import { ModelRunner } from "./runner.js";
-import { Vocabulary } from "./vocabulary.js";
 
 interface ModelFile {
   backend: Backend;
@@ -31,7 +31,7 @@ export const serve = serving(async ({ backend, path, context, batcher }: WorkerC
   const model = loadModel(library, path, { n_gpu_layers: context.gpuLayers });
   const runner = new ModelRunner(library, model, context, batcher.layout);
   const freeVram = gpusOf(library).reduce((sum, { free }) => sum + free, 0);
-  return { batcher: new Batcher(runner, new Vocabulary(library, model), batcher), ready: { freeVram } };
+  return { batcher: adapterSwitch(library, model, runner, batcher), ready: { freeVram } };
 });
 
 // The pool loads a script's default export when it starts a thread.

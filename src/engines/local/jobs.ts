@@ -4,7 +4,7 @@ import type { Dispatcher } from "./dispatcher.js";
 
 interface JobContext {
   tokenize(prompt: Prompt): number[];
-  dispatcher: Dispatcher;
+  dispatcher: Pick<Dispatcher, "submit">;
   reuse: boolean;
   /** The most prompt and reply tokens that a sequence can hold. */
   room: number;

@@ -13,6 +13,7 @@ export interface Job {
   commonLength: number;
   maxTokens: number;
   stop: string[];
+  adapter?: { path: string; endToken?: number };
 }
 
 export interface ToWorker {

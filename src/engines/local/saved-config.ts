@@ -22,8 +22,11 @@ export function savedConfigFile({ weightsSha256, engine, backend, device }: Targ
 }
 
 /** Makes a config the default for this model on this hardware, and gives its file. Keys of no config are ignored. */
-export function saveNativeConfig({ weightsSha256, numerics }: EngineInfo, config: Partial<NativeConfig>): string {
-  const target = { weightsSha256, ...numerics } as unknown as Target;
+export function saveNativeConfig(
+  { weightsSha256, adapter, numerics }: EngineInfo,
+  config: Partial<NativeConfig>,
+): string {
+  const target = { weightsSha256: adapter?.baseSha256 ?? weightsSha256, ...numerics } as unknown as Target;
   const saved = configSchema
     .partial()
     .strip()

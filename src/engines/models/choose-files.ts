@@ -1,8 +1,12 @@
 import { DocotError } from "../../base/errors.js";
+import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from "./adapter/config.js";
 import { isQuant, QUANTS, type Quant } from "./convert/quantise.js";
 import { ggufParts } from "./split.js";
 
-export type Choice = { kind: "gguf"; files: string[] } | { kind: "checkpoint"; files: string[]; quant: Quant };
+export type Choice =
+  | { kind: "gguf"; files: string[] }
+  | { kind: "adapter"; files: string[] }
+  | { kind: "checkpoint"; files: string[]; quant: Quant };
 
 /** The top level of a folder or repository. */
 export interface Contents {
@@ -15,6 +19,7 @@ export interface Contents {
 const DEFAULT_QUANT = "Q8_0";
 const CHECKPOINT_FILE =
   /^(model(-\d+-of-\d+)?\.safetensors|model\.safetensors\.index\.json|(generation_|tokenizer_)?config\.json|tokenizer\.(json|model)|(special_tokens_map|added_tokens)\.json|chat_template\.(jinja|json))$/;
+const ADAPTER_FILES = [ADAPTER_CONFIG, ADAPTER_WEIGHTS];
 const QUANT_FOLDER = /(^|[-._])([IT]?Q\d\w*|B?F16|F32)$/i;
 
 /** A split GGUF counts once, under its first part's name. */
@@ -30,12 +35,14 @@ async function ggufsNamed(quant: string, { files, subfolders, filesIn }: Content
   return ggufsAmong((await Promise.all(subfolders.filter((name) => named.test(name)).map(filesIn))).flat());
 }
 
-/** Picks what to use from a folder or repository: safetensors to convert, or else a ready GGUF. */
+/** Picks what to use from a folder or repository: safetensors to convert, an adapter, or else a ready GGUF. */
 export async function chooseFiles(contents: Contents, quant: string | undefined, place: string): Promise<Choice> {
   const { files, subfolders } = contents;
   const wanted = quant ?? DEFAULT_QUANT;
   const checkpoint = files.filter((file) => CHECKPOINT_FILE.test(file)).sort();
   const hasSafetensors = checkpoint.some((file) => file.endsWith(".safetensors"));
+  if (!hasSafetensors && ADAPTER_FILES.every((file) => files.includes(file)))
+    return { kind: "adapter", files: [...ADAPTER_FILES, ...checkpoint] };
   // A GGUF beside safetensors may be left over from earlier weights, so it is only the second choice.
   if (hasSafetensors && isQuant(wanted)) return { kind: "checkpoint", files: checkpoint, quant: wanted };
 
@@ -58,12 +65,11 @@ export async function chooseFiles(contents: Contents, quant: string | undefined,
       "For other types use llama.cpp's convert_hf_to_gguf.py and llama-quantize.",
     );
   }
-  if (files.includes("adapter_config.json")) {
+  if (files.includes(ADAPTER_CONFIG))
     throw new DocotError(
-      `${place} holds an adapter, not a whole model.`,
-      "Merge it into its base model, and give the merged folder.",
+      `${place} has an adapter's config, but no ${ADAPTER_WEIGHTS}.`,
+      "Load the adapter with PEFT, and save it again with save_pretrained(folder, safe_serialization=True).",
     );
-  }
   throw new DocotError(
     `${place} has neither a GGUF file nor model.safetensors.`,
     "For weights in another format, make a GGUF with llama.cpp's convert_hf_to_gguf.py.",

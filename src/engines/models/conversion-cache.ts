@@ -13,7 +13,7 @@ export type Checkpoint = Extract<ModelFiles, { kind: "checkpoint" }>;
  * anew. A snapshot's listing has the checksums, so its files are not read and need not be there.
  */
 export async function conversionPath(
-  { folder, files, quant, snapshot }: Checkpoint,
+  { folder, files, quant, snapshot }: Pick<ModelFiles, "folder" | "files" | "snapshot"> & { quant: string },
   options: RunOptions,
 ): Promise<string> {
   const key = createHash("sha256").update(String(CONVERTER_VERSION));

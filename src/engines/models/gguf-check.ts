@@ -1,7 +1,9 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { GGMLQuantizationType } from "@huggingface/gguf";
 import { DocotError } from "../../base/errors.js";
+import { valueCount } from "./convert/safetensors.js";
 
+const UINT32 = 4;
 const STRING = 8;
 const ARRAY = 9;
 /** By the number of each other type of value. */
@@ -47,6 +49,18 @@ class Header {
     return this.bytes(length).toString();
   }
 
+  value(): string | number | true {
+    const type = this.uint32();
+    if (type === UINT32) return this.uint32();
+    if (type === STRING) {
+      const length = this.uint64();
+      if (length <= WINDOW_BYTES) return this.bytes(length).toString();
+      this.skip(length);
+    } else if (type === ARRAY) this.skipValues(this.uint32(), this.uint64());
+    else this.skipValues(type, 1);
+    return true;
+  }
+
   skipValues(type: number, count: number): void {
     const each = VALUE_BYTES[type];
     if (each) this.skip(each * count);
@@ -63,30 +77,33 @@ function bitsPerValue(type: number): number {
   return BITS[name] ?? Number(name.match(/\d+/)?.[0] ?? 0);
 }
 
-/** The least that the file must hold. It errs low, so as to refuse no whole file. */
-function bytesNeeded(header: Header): number {
+export interface GgufHeader {
+  /** Strings and 32-bit whole numbers. Any other key, such as an array's, has `true`. */
+  metadata: Map<string, string | number | true>;
+  /** Each shape has its outermost dimension first, as in safetensors. */
+  tensors: Map<string, number[]>;
+}
+
+/** Fills `found`, and gives the least that the file must hold. It errs low, so as to refuse no whole file. */
+function readInto(found: GgufHeader, header: Header): number {
   if (![2, 3].includes(header.uint32())) throw new Unfamiliar();
   const [tensors, keys] = [header.uint64(), header.uint64()];
-  let alignment = 32;
-  for (let left = keys; left > 0; left--) {
-    const [key, type] = [header.key(), header.uint32()];
-    if (key === "general.alignment") alignment = header.uint32() || 1;
-    else if (type === ARRAY) header.skipValues(header.uint32(), header.uint64());
-    else header.skipValues(type, 1);
-  }
+  for (let left = keys; left > 0; left--) found.metadata.set(header.key(), header.value());
+  const alignment = Number(found.metadata.get("general.alignment") ?? 32) || 1;
   let dataEnd = 0;
   for (let left = tensors; left > 0; left--) {
-    header.key();
-    let values = 1;
-    for (let dimensions = header.uint32(); dimensions > 0; dimensions--) values *= header.uint64();
+    const [name, shape] = [header.key(), [] as number[]];
+    for (let dimensions = header.uint32(); dimensions > 0; dimensions--) shape.push(header.uint64());
+    found.tensors.set(name, shape.reverse());
     const [type, offset] = [header.uint32(), header.uint64()];
-    dataEnd = Math.max(dataEnd, offset + Math.floor((values * bitsPerValue(type)) / 8));
+    dataEnd = Math.max(dataEnd, offset + Math.floor((valueCount(shape) * bitsPerValue(type)) / 8));
   }
   return tensors === 0 ? header.position : Math.ceil(header.position / alignment) * alignment + dataEnd;
 }
 
 /** Refuses a file that is no GGUF or is shorter than its header says, before it is hashed or loaded. */
-export function checkGguf(path: string): void {
+export function checkGguf(path: string): GgufHeader {
+  const found: GgufHeader = { metadata: new Map(), tensors: new Map() };
   const file = openSync(path, "r");
   const header = new Header(file, fstatSync(file).size);
   const cutShort = (how: string) =>
@@ -94,7 +111,7 @@ export function checkGguf(path: string): void {
   try {
     if (!"GGUF".startsWith(header.bytes(Math.min(4, header.size)).toString()))
       throw new DocotError(`${path} is not a GGUF file.`, "For a safetensors checkpoint, give its folder.");
-    const needed = bytesNeeded(header);
+    const needed = readInto(found, header);
     if (needed > header.size) throw cutShort(`it has ${header.size} bytes, and its header describes ${needed}`);
   } catch (error) {
     if (error instanceof EndOfFile) throw cutShort(`its ${header.size} bytes end inside the header`);
@@ -103,4 +120,5 @@ export function checkGguf(path: string): void {
   } finally {
     closeSync(file);
   }
+  return found;
 }

@@ -14,6 +14,8 @@ export interface ModelReference {
   source: string;
   location: Location;
   quant?: string;
+  /** If it is an adapter: the model to put it on, in place of the one that it names. */
+  base?: string;
 }
 
 const NAME = String.raw`\w[\w.-]*`;

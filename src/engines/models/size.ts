@@ -1,4 +1,5 @@
 import type { RunOptions } from "../../base/events.js";
+import { baseOf } from "./adapter/base.js";
 import { type ModelFiles, modelFiles } from "./model-files.js";
 import type { ModelReference } from "./reference.js";
 
@@ -12,11 +13,15 @@ function bitsPerWeight(name: string): number {
 
 /** The size of the GGUF that would be loaded. For a checkpoint it is an estimate. */
 export function ggufBytes(model: ModelFiles): number {
-  return model.kind === "gguf" ? model.bytes : Math.round((model.bytes * bitsPerWeight(model.quant)) / CHECKPOINT_BITS);
+  return model.kind !== "checkpoint"
+    ? model.bytes
+    : Math.round((model.bytes * bitsPerWeight(model.quant)) / CHECKPOINT_BITS);
 }
 
 /** Roughly how many parameters a model has, from the sizes of its files. It downloads no weights. */
 export async function roughParameters(reference: ModelReference, options: RunOptions): Promise<number> {
-  const { kind, files, bytes } = await modelFiles(reference, options);
+  const model = await modelFiles(reference, options);
+  const baseReference = await baseOf(model, reference, options);
+  const { kind, files, bytes } = baseReference ? await modelFiles(baseReference, options) : model;
   return (8 * bytes) / (kind === "gguf" ? bitsPerWeight(files[0] as string) : CHECKPOINT_BITS);
 }

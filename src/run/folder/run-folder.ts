@@ -52,7 +52,7 @@ export class RunFolder {
   /** Records a model, and gives the name that its trials go by. */
   admitModel(
     { name, source }: Pick<ModelEntry, "name" | "source">,
-    { weightsSha256, quantisation, template, numerics }: EngineInfo,
+    { weightsSha256, adapter, quantisation, template, numerics }: EngineInfo,
     frame: ChatFrame,
   ): string {
     const { models } = this.manifest;
@@ -60,7 +60,7 @@ export class RunFolder {
     if (!known) {
       const free = models.some((model) => model.name === name) ? source : name;
       const format = { template, thinking: frame.thinking !== undefined, ...(frame.turnSpace && { turnSpace: true }) };
-      models.push({ name: free, source, weightsSha256, quantisation, ...format, numerics });
+      models.push({ name: free, source, weightsSha256, adapter, quantisation, ...format, numerics });
       return free;
     }
     const changed = differences(

@@ -61,6 +61,7 @@ function anchorPaths(values: Record<string, unknown>, folder: string): Record<st
   return anchorKeys(values, {
     models: (models) => [models ?? []].flat().map(anchorModel),
     tasks: (tasks) => [tasks ?? []].flat().map(anchorTask),
+    base: anchorModel,
     rewriter: anchorModel,
     demonstrations: anchorData,
     nativeConfig: (name) => (BACKENDS.some((backend) => backend === name) ? name : anchored(name)),

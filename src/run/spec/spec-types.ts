@@ -8,6 +8,8 @@ import type { FileSettings, TaskEntry } from "../../tasks/entries.js";
 export interface Spec extends FileSettings {
   /** GGUF files, checkpoint folders, `hf:<owner>/<repo>[:<quant>]`, catalogue names, `onnx:<export>` or servers' URLs. */
   models: string[];
+  /** The model that adapters are put on. Default: the one that each names. */
+  base?: string;
   /** Such as `addition:6`, `gsm8k` or the path of a file. */
   tasks: string[];
   /** Default: as many as in the paper, or all of a file. */

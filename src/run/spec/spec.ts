@@ -39,6 +39,7 @@ const hasNoNameTwice = (arms: (ArmName | Arm)[]) => {
 
 const schema = z.strictObject({
   models: list(model),
+  base: text.optional(),
   tasks: list(task),
   items: whole(1, 1_000_000).optional(),
   shots: list(whole(0, 256)).default([0]),

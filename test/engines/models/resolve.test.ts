@@ -91,6 +91,6 @@ test("what is not a model is refused with the remedy", async () => {
   expect(() => parseModelReference("smolm")).toThrow(/no model "smolm".*smollm2-135m-instruct/);
   await expect(resolve(folder)).rejects.toThrow("neither a GGUF file nor model.safetensors");
   writeFileSync(join(folder, "adapter_config.json"), "{}");
-  await expect(resolve(folder)).rejects.toThrow("Merge it");
+  await expect(resolve(folder)).rejects.toThrow("no adapter_model.safetensors");
   await expect(resolve(join(folder, "adapter_config.json"))).rejects.toThrow("not a GGUF file");
 });

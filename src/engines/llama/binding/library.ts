@@ -119,6 +119,11 @@ const LLAMA = {
   llama_state_seq_get_data: ["size", "pointer", "bytes", "size", "int"],
   llama_state_seq_set_data: ["size", "pointer", "bytes", "size", "int"],
 
+  llama_adapter_lora_init: ["maybe", "pointer", "text"],
+  llama_adapter_lora_free: ["void", "pointer"],
+  llama_set_adapters_lora: ["int", "pointer", "bytes", "size", "bytes"],
+  llama_memory_clear: ["void", "pointer", "bool"],
+
   llama_batch_ext_init: ["pointer", "pointer"],
   llama_batch_ext_clear: ["void", "pointer"],
   llama_batch_ext_add_token: ["int", "pointer", "int", "int"],

@@ -12,6 +12,7 @@ const MODEL_TYPES = {
   qwen3: { className: "Qwen3ForCausalLM", architecture: "qwen3" },
 } as const;
 type ModelType = keyof typeof MODEL_TYPES;
+export const ARCHITECTURES: string[] = Object.values(MODEL_TYPES).map(({ architecture }) => architecture);
 
 const size = z.int().positive();
 const ropeSettings = z.looseObject({ rope_theta: z.number().positive().optional() }).nullish();

@@ -1,6 +1,3 @@
-import { randomUUID } from "node:crypto";
-import { mkdirSync, renameSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
 import type { RunOptions } from "../../../base/events.js";
 import { architectureMetadata, tensorRoles } from "./architecture.js";
 import { type ModelConfig, readConfig } from "./config.js";
@@ -40,15 +37,7 @@ export async function convertCheckpoint(
   const config = readConfig(folder);
   const tensors = convertTensors(folder, await listTensors(folder), config, quant);
   const metadata = await checkedMetadata(folder, config, options);
-
-  const part = `${target}.${randomUUID()}.part`;
-  mkdirSync(dirname(target), { recursive: true });
-  try {
-    const onProgress = (done: number, total: number) =>
-      options.onEvent?.({ type: "progress", label: `Converting to ${quant}`, unit: "bytes", done, total });
-    await writeGguf(part, { metadata, tensors, quant }, { onProgress, signal: options.signal });
-    renameSync(part, target);
-  } finally {
-    rmSync(part, { force: true });
-  }
+  const onProgress = (done: number, total: number) =>
+    options.onEvent?.({ type: "progress", label: `Converting to ${quant}`, unit: "bytes", done, total });
+  await writeGguf(target, { metadata, tensors, quant }, { onProgress, signal: options.signal });
 }

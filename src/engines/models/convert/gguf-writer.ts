@@ -1,4 +1,6 @@
-import { createWriteStream } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { createWriteStream, mkdirSync, renameSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import {
   GGMLFileQuantizationType,
@@ -7,7 +9,7 @@ import {
   GGUFValueType,
   serializeGgufMetadata,
 } from "@huggingface/gguf";
-import { encodedBytes, type Quant, type TensorType } from "./quantise.js";
+import { encodedBytes, type TensorType } from "./quantise.js";
 import { valueCount } from "./safetensors.js";
 
 export type Metadata = Record<string, { value: unknown; type: GGUFValueType; subType?: GGUFValueType }>;
@@ -34,7 +36,7 @@ const dataBytes = ({ type, shape }: OutputTensor) => encodedBytes(type, valueCou
 const uint32 = (value: number) => Buffer.from(Uint32Array.of(value).buffer);
 const uint64 = (value: number) => Buffer.from(BigUint64Array.of(BigInt(value)).buffer);
 
-function header(metadata: Metadata, tensors: OutputTensor[], quant: Quant): Buffer {
+function header(metadata: Metadata, tensors: OutputTensor[], quant: TensorType): Buffer {
   const all = {
     version: whole(3),
     tensor_count: { value: BigInt(tensors.length), type: GGUFValueType.UINT64 },
@@ -55,10 +57,10 @@ function header(metadata: Metadata, tensors: OutputTensor[], quant: Quant): Buff
   return Buffer.concat([bytes, padding(bytes.length)]);
 }
 
-/** Streams a GGUF to disk, holding one chunk of one tensor at a time. */
+/** Streams a GGUF to disk, holding one chunk of one tensor at a time. `path` appears only once it is whole. */
 export async function writeGguf(
   path: string,
-  model: { metadata: Metadata; tensors: OutputTensor[]; quant: Quant },
+  model: { metadata: Metadata; tensors: OutputTensor[]; quant: TensorType },
   options: { onProgress?(done: number, total: number): void; signal?: AbortSignal },
 ): Promise<void> {
   const total = model.tensors.reduce((sum, tensor) => sum + dataBytes(tensor), 0);
@@ -74,5 +76,12 @@ export async function writeGguf(
       yield padding(dataBytes(tensor));
     }
   }
-  await pipeline(contents, createWriteStream(path), { signal: options.signal });
+  const part = `${path}.${randomUUID()}.part`;
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    await pipeline(contents, createWriteStream(part), { signal: options.signal });
+    renameSync(part, path);
+  } finally {
+    rmSync(part, { force: true });
+  }
 }

@@ -36,7 +36,7 @@ function parseHeader(bytes: Buffer) {
   }
 }
 
-async function listFile(file: string): Promise<SourceTensor[]> {
+export async function listFile(file: string): Promise<SourceTensor[]> {
   const damaged = () => new DocotError(`${file} is not a whole safetensors file.`, COPY_AGAIN);
   if (!existsSync(file)) throw new DocotError(`${file} is missing.`, COPY_AGAIN);
   const handle = await open(file);

@@ -10,7 +10,7 @@ import { readValues, type SourceTensor } from "./safetensors.js";
 const CHUNK_VALUES = 2 ** 20;
 
 /** transformers rotates row i of a head with row i + half; llama.cpp rotates neighbouring rows. */
-function interleaveHalves(head: Float32Array, rowLength: number): Float32Array {
+export function interleaveHalves(head: Float32Array, rowLength: number): Float32Array {
   const result = new Float32Array(head.length);
   const half = head.length / rowLength / 2;
   for (let row = 0; row < 2 * half; row++) {

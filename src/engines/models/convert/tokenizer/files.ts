@@ -13,7 +13,7 @@ function optional<T>(folder: string, name: string, schema: z.ZodType<T>): T | un
   return existsSync(file) ? readJsonFile(file, schema, USE_REFERENCE_CONVERTER) : undefined;
 }
 
-function readChatTemplate(folder: string, settings: Settings): string | undefined {
+export function readChatTemplate(folder: string, settings: Settings): string | undefined {
   const file = join(folder, "chat_template.jinja");
   const templates = existsSync(file)
     ? readFileSync(file, "utf8")
@@ -44,12 +44,14 @@ function allAddedTokens(folder: string, own: AddedToken[], declared: AddedToken[
   return [...byId.values()];
 }
 
+export const readTokenizerSettings = (folder: string): Settings => ({
+  ...optional(folder, "special_tokens_map.json", settingsSchema),
+  ...optional(folder, "tokenizer_config.json", settingsSchema),
+});
+
 /** A checkpoint's tokenizer, gathered from the several files that transformers spreads it over. */
 export function readTokenizerFiles(folder: string, vocabularySize = Number.POSITIVE_INFINITY) {
-  const settings = {
-    ...optional(folder, "special_tokens_map.json", settingsSchema),
-    ...optional(folder, "tokenizer_config.json", settingsSchema),
-  };
+  const settings = readTokenizerSettings(folder);
   const json = optional(folder, "tokenizer.json", tokenizerSchema);
   const modelFile = join(folder, "tokenizer.model");
   // Beside a byte-level tokenizer.json, a tokenizer.model is in another format.

@@ -1,0 +1,68 @@
+import { DocotError } from "../../../base/errors.js";
+import type { OutputTensor } from "../convert/gguf-writer.js";
+import { canEncode, encode } from "../convert/quantise.js";
+import { readValues, type SourceTensor, valueCount } from "../convert/safetensors.js";
+import { interleaveHalves } from "../convert/tensors.js";
+import type { GgufHeader } from "../gguf-check.js";
+import { type AdapterConfig, cannotAdapt, loraOf } from "./config.js";
+
+const TENSOR = /^base_model\.model\.(.+)\.lora_([AB])\.weight$/;
+const IN_LAYER = /^model\.(?:language_model\.)?layers\.(\d+)\.(?:self_attn\.([qkvo])|mlp\.(gate|up|down))_proj$/;
+
+/** The weight in llama.cpp that a module of transformers has. */
+function weightOf(module: string): string | undefined {
+  const [, layer, attention, feedForward] = module.match(IN_LAYER) ?? [];
+  if (layer === undefined) return undefined;
+  return `blk.${layer}.${feedForward ? `ffn_${feedForward}` : `attn_${attention === "o" ? "output" : attention}`}.weight`;
+}
+
+/** Llama's queries and keys are reordered head by head. Any other weight is left whole. */
+function reorderedHeads(weight: string, { metadata }: GgufHeader): number | undefined {
+  if (metadata.get("general.architecture") !== "llama") return undefined;
+  const heads = Number(metadata.get("llama.attention.head_count"));
+  if (weight.includes(".attn_q.")) return heads;
+  return weight.includes(".attn_k.") ? Number(metadata.get("llama.attention.head_count_kv") ?? heads) : undefined;
+}
+
+function outputTensor(name: string, source: SourceTensor, scale: number, heads?: number): OutputTensor {
+  async function* data() {
+    for await (const read of readValues(source, valueCount(source.shape) / (heads ?? 1))) {
+      const values = read.map((value) => value * scale);
+      if (!canEncode("F32", values))
+        throw new DocotError(
+          `${source.name} in ${source.file} has values that are not numbers.`,
+          "Check that training did not diverge.",
+        );
+      yield encode("F32", heads ? interleaveHalves(values, source.shape[1] as number) : values);
+    }
+  }
+  return { name, shape: source.shape, type: "F32", data };
+}
+
+/** llama.cpp has one alpha for a whole adapter, so each module's scale is multiplied into its B. */
+export function adapterTensors(
+  place: string,
+  sources: SourceTensor[],
+  config: AdapterConfig,
+  base: GgufHeader,
+): OutputTensor[] {
+  return sources.map((source) => {
+    const [, module = "", half] = source.name.match(TENSOR) ?? [];
+    const weight = weightOf(module);
+    if (!weight) {
+      const what = /embed_tokens|lm_head/.test(source.name)
+        ? "it changes the embeddings or the output layer, as new tokens need"
+        : "it holds more than LoRA matrices for the attention and feed-forward layers";
+      throw cannotAdapt(place, `${what} (${source.name})`);
+    }
+    const { rank, scale } = loraOf(config, module);
+    if (source.shape.length !== 2 || source.shape[half === "A" ? 0 : 1] !== rank)
+      throw new DocotError(
+        `In ${place}, ${source.name} has the shape [${source.shape}], but the config gives it rank ${rank}.`,
+        "Save the adapter again with PEFT.",
+      );
+    return half === "A"
+      ? outputTensor(`${weight}.lora_a`, source, 1)
+      : outputTensor(`${weight}.lora_b`, source, scale, reorderedHeads(weight, base));
+  });
+}
