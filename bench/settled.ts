@@ -10,11 +10,11 @@ import { strictRule } from "../src/analysis/options.js";
 import { EDGES } from "../src/analysis/verdicts/verdict.js";
 import { lotOf } from "../src/run/repeat-sample.js";
 import { importRun } from "../src/store/import/import.js";
-import { SETTINGS, simulate, stoppedEarly } from "./simulated-cells.js";
+import { falseVerdicts, SETTINGS, simulate, stoppedEarly } from "./simulated-cells.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { runs: { type: "string", default: "200" }, seeds: { type: "string", default: "5" } },
+  options: { runs: { type: "string", default: "1000" }, seeds: { type: "string", default: "5" } },
 });
 const RULE = strictRule({});
 const scratch = mkdtempSync(join(tmpdir(), "docot-settled-"));
@@ -84,19 +84,26 @@ async function recordings(): Promise<void> {
   }
 }
 
-async function simulation(): Promise<void> {
-  const columns = ["False `present`", "False `absent`", "Effect of 0.3 `present`", "No effect `absent`"];
-  printHead("Setting", ...columns, "Strict interval covers", "False difference", "Trials run", "Target");
+async function errors(): Promise<void> {
+  printHead("Effects at the margin", "False `present`", "False `absent`", "Target");
   for (const name of Object.keys(SETTINGS)) {
-    const found = simulate(name, Number(values.runs), 0, true);
-    const { falsePresent, falseAbsent, strongFound, noneFound, changeCoverage, falseDifference, trialsRun } = found;
-    const figures = [falsePresent, falseAbsent, strongFound, noneFound, changeCoverage, falseDifference, trialsRun];
-    printRow(name, ...figures.map(percent), target(Math.max(falsePresent, falseAbsent) <= RULE.alpha));
+    const { present, absent } = falseVerdicts(name, Number(values.runs), 0);
+    printRow(name, percent(present), percent(absent), target(Math.max(present, absent) <= RULE.alpha));
+  }
+}
+
+async function power(): Promise<void> {
+  const columns = ["Effect of 0.3 `present`", "No effect `absent`", "Strict interval covers", "False difference"];
+  printHead("All six structures", ...columns, "Trials run");
+  for (const name of Object.keys(SETTINGS)) {
+    const found = simulate(name, Math.ceil(Number(values.runs) / 10), 0, true);
+    const { strongFound, noneFound, changeCoverage, falseDifference, trialsRun } = found;
+    printRow(name, ...[strongFound, noneFound, changeCoverage, falseDifference, trialsRun].map(percent));
   }
 }
 
 try {
-  for (const [name, part] of Object.entries({ scripted, recordings, simulation }))
+  for (const [name, part] of Object.entries({ scripted, recordings, errors, power }))
     if (positionals.length === 0 || positionals.includes(name)) await part();
 } finally {
   rmSync(scratch, { recursive: true });

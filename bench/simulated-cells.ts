@@ -6,6 +6,7 @@ import type { ArmObservations, CellObservations, Observation } from "../src/anal
 import { strictRule } from "../src/analysis/options.js";
 import { settlingOrder } from "../src/analysis/settling/order.js";
 import { upToStops } from "../src/analysis/settling/up-to-stops.js";
+import { strictAnalysis } from "../src/analysis/verdicts/strict.js";
 import { randomFor } from "../src/base/random.js";
 import { ARMS } from "../src/design/arms.js";
 
@@ -85,9 +86,11 @@ function simulateCell(setting: Setting, effects: Effects, uniform: () => number)
   const clusters = Array.from({ length: items }, (_, index) => Array(sizes[index % sizes.length]).fill(String(index)))
     .flat()
     .slice(0, items);
+  const indexes = clusters.map(Number);
+  const distinct = [...new Set(indexes)];
   const happens = (chance: number) => {
-    const shared = new Map([...new Set(clusters)].map((cluster) => [cluster, uniform() < chance]));
-    return clusters.map((cluster) => (together && uniform() < together ? shared.get(cluster) : uniform() < chance));
+    const shared = distinct.map(() => uniform() < chance);
+    return indexes.map((cluster) => (together && uniform() < together ? shared[cluster] : uniform() < chance));
   };
   const observations = (arm: string, answers: string[]) =>
     new Map(answers.map((answer, item) => [String(item), observation(arm, answer)]));
@@ -178,8 +181,7 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
   return rates;
 }
 
-/** Runs `runs` experiments for each structure. False verdicts are given at their worst structure, the rest pooled. */
-export function simulate(name: string, runs: number, seed: number, settle = false): Record<Figure, number> {
+function begin(name: string, seed: number) {
   const setting = SETTINGS[name] ?? assert.fail(`There is no setting "${name}".`);
   // One hash for each draw would take most of the time, so it only seeds a Lehmer generator.
   let state = 1 + randomFor(seed, name, "", "simulation").below(2 ** 31 - 2);
@@ -187,6 +189,29 @@ export function simulate(name: string, runs: number, seed: number, settle = fals
     state = (state * 48271) % (2 ** 31 - 1);
     return state / (2 ** 31 - 1);
   };
+  return { setting, uniform };
+}
+
+/**
+ * How often `--until-settled` decides an edge whose effect is exactly the margin, where either verdict is false, at the
+ * worse of the two such structures. Rates under 1% take many runs to measure, so this works out the verdicts alone.
+ */
+export function falseVerdicts(name: string, runs: number, seed: number): { present: number; absent: number } {
+  const { setting, uniform } = begin(name, seed);
+  const atMargin = Object.values(STRUCTURES).filter(({ corrupt }) => corrupt === RULE.margin);
+  const verdicts = atMargin.map((effects) =>
+    Array.from({ length: runs }, () => {
+      const { verdict } = strictAnalysis(stoppedEarly(simulateCell(setting, effects, uniform), Number), RULE, 0);
+      return [verdict.reasoning, verdict.instruction];
+    }).flat(),
+  );
+  const worst = (wrong: string) => Math.max(...verdicts.map((all) => all.filter((one) => one === wrong).length));
+  return { present: worst("present") / (2 * runs), absent: worst("absent") / (2 * runs) };
+}
+
+/** Runs `runs` experiments for each structure. False verdicts are given at their worst structure, the rest pooled. */
+export function simulate(name: string, runs: number, seed: number, settle = false): Record<Figure, number> {
+  const { setting, uniform } = begin(name, seed);
   const results = Object.values(STRUCTURES).map((effects) =>
     simulateStructure(setting, effects, runs, uniform, settle),
   );

@@ -78,7 +78,7 @@ export function reportCell(cell: CellObservations, rule: StrictRule): CellReport
     const found = contrast(arm, cell);
     if (found) contrasts[arm.name] = found;
   }
-  const { verdict: strict, changes } = strictAnalysis(cell, contrasts, rule);
+  const { verdict: strict, changes } = strictAnalysis(cell, rule);
   for (const [arm, found] of Object.entries(contrasts)) if (found && changes.has(arm)) found.strict = changes.get(arm);
 
   const verdicts = { paper: paperVerdict(cell.stopped ? {} : contrasts), strict };

@@ -5,7 +5,7 @@ import type { CellObservations } from "../observations.js";
 import type { StrictRule } from "../options.js";
 import type { RunningChange } from "../settling/running-change.js";
 import { smallestEnough } from "../stats/search.js";
-import { type Contrasts, contrastsOf, type EdgeVerdict, type Structure, structureOf } from "./verdict.js";
+import { type EdgeVerdict, type Structure, structureOf } from "./verdict.js";
 
 export type StrictEdge = EdgeVerdict | "inconclusive";
 
@@ -49,11 +49,14 @@ function strictStructure(reasoning: StrictEdge, instruction: StrictEdge): Strict
   return structureOf(reasoning, instruction);
 }
 
-/** Judges each edge by how many answers its treatments change. Also gives those figures, by treated arm. */
+/**
+ * Judges each edge by how many answers its treatments change. Also gives those figures, by treated arm. `mostItems` ends
+ * the search for the items that an inconclusive edge needs.
+ */
 export function strictAnalysis(
   cell: CellObservations,
-  contrasts: Contrasts,
   rule: StrictRule,
+  mostItems = MOST_ITEMS,
 ): { verdict: StrictVerdict; changes: Map<string, Change> } {
   const noise = noisePairs(cell);
   const changes = new Map<string, Change>();
@@ -61,7 +64,8 @@ export function strictAnalysis(
 
   function judgeEdge(edge: Edge): StrictEdge {
     const planned = cell.stopped?.edges.find((running) => running.edge === edge)?.contrasts;
-    const tested = contrastsOf(edge, contrasts).flatMap(({ arm, baseline }) => {
+    const tested = cell.design.flatMap(({ name: arm, baseline, tests }) => {
+      if (tests !== edge || !baseline) return [];
       const change = measureChange(pairsOf(cell, arm, baseline), noise);
       const running = planned?.find((contrast) => contrast.arm === arm)?.change;
       return change ? [{ arm, change: allowingForStops(change, running) }] : [];
@@ -76,7 +80,7 @@ export function strictAnalysis(
     if (verdict === "inconclusive") {
       const items = Math.max(...tested.map(({ arm }) => cell.arms.get(arm)?.size ?? 0));
       const settles = (needed: number) => judge(measured, { ...rule, alpha }, needed / items) !== "inconclusive";
-      itemsNeeded[edge] = smallestEnough(items, MOST_ITEMS, settles);
+      itemsNeeded[edge] = smallestEnough(items, mostItems, settles);
     }
     return verdict;
   }
