@@ -45,13 +45,18 @@ export function frameFor({ info }: Engine, name: string, spec: Settings, { onEve
   return frame;
 }
 
-/** A folder that was begun without the space after [/INST] goes on without it, so that its trials stay comparable. */
+/** A folder that was begun without the space after [/INST], or without think marks, goes on alike, to stay comparable. */
 export function frameAsRecorded(
   frame: ChatFrame,
   known: ModelEntry | undefined,
   { placement }: Settings,
   { onEvent }: RunOptions,
 ): ChatFrame {
+  if (frame.unmarked && known && !known.thinkMarks) {
+    const message = `An earlier docot began this folder, and took the thinking of ${known.name} for ordinary text. This run does the same. Give another --out to test its thinking.`;
+    onEvent?.({ type: "notice", message });
+    return { ...frame.unmarked, turnSpace: known.turnSpace ? frame.unmarked.turnSpace : undefined };
+  }
   if (!frame.turnSpace || !known || known.turnSpace) return frame;
   const message = `An earlier docot began this folder, and left out the space after [/INST] that ${known.name} was trained with. This run does the same. Give another --out to have the space.`;
   if (placement === "assistant") onEvent?.({ type: "notice", message });

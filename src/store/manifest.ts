@@ -30,6 +30,8 @@ const modelSchema = z.looseObject({
   thinking: z.boolean().optional(),
   /** Its prefills begin with a space, after [/INST]. docot 0.1 left it out. */
   turnSpace: z.boolean().optional(),
+  /** Its prompts use its own marks for thinking, such as [THINK]. docot 0.1 knew only <think>. */
+  thinkMarks: z.boolean().optional(),
 });
 
 /** All that decides where `--until-settled` stops, but for the replies. */
@@ -125,7 +127,8 @@ export function readManifest(folder: string): Manifest {
 }
 
 /** The earliest that holds all of it, so that an earlier docot opens every folder that it would read rightly. */
-function formatOf({ spec, cells }: Pick<Manifest, "spec" | "cells">): number {
+function formatOf({ spec, cells, models }: Pick<Manifest, "spec" | "cells" | "models">): number {
+  if (models.some(({ thinkMarks }) => thinkMarks)) return LATEST_FORMAT;
   if (cells.some(({ settling, answerFormat }) => settling || answerFormat)) return LATEST_FORMAT;
   return spec.shard ? SHARD_FORMAT : FORMAT;
 }

@@ -59,7 +59,12 @@ export class RunFolder {
     const known = this.knownModel({ name, source }, weightsSha256);
     if (!known) {
       const free = models.some((model) => model.name === name) ? source : name;
-      const format = { template, thinking: frame.thinking !== undefined, ...(frame.turnSpace && { turnSpace: true }) };
+      const format = {
+        template,
+        thinking: frame.thinking !== undefined,
+        ...(frame.turnSpace && { turnSpace: true }),
+        ...(frame.unmarked && { thinkMarks: true }),
+      };
       models.push({ name: free, source, weightsSha256, adapter, quantisation, ...format, numerics });
       return free;
     }

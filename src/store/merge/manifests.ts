@@ -33,13 +33,22 @@ function comparedFacts({ spec, models, cells, customArms = [], rewriterSha256 }:
   const facts: [string, Facts][] = [["a run", fixedSettings(spec, [])]];
   if (spec.shard) facts.push(["a shard", { "a shard count of": parseShard(spec.shard).count }]);
   if (rewriterSha256) facts.push(["a rewriter", { weights: rewriterSha256 }]);
-  for (const { name, weightsSha256, numerics, template, thinking = false, turnSpace = false } of models) {
+  for (const {
+    name,
+    weightsSha256,
+    numerics,
+    template,
+    thinking = false,
+    turnSpace = false,
+    thinkMarks = false,
+  } of models) {
     const limit = thinking ? spec.thinkingTokens : undefined;
     const chat = {
       "chat template": digest(JSON.stringify(template)),
       thinking,
       "a thinking limit of": limit,
       "a space after [/INST]": turnSpace,
+      "its own think marks": thinkMarks,
     };
     facts.push([`trials of ${name}`, { weights: weightsSha256, ...numerics, ...chat }]);
   }

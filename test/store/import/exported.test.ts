@@ -8,7 +8,7 @@ import { importRows, rowsOf, writeLines } from "../../support/imported.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../../support/scripted.js";
 
 const NAMED_FIELDS = "model task shots item arm prompt reply answer gold correct outcome".split(" ");
-const results = ({ cells }) => cells.map(({ ownReasoning, reread, ...cell }) => cell);
+const results = ({ cells }) => cells.map(({ ownReasoning, goldReasoning, reread, ...cell }) => cell);
 
 async function troubledRun(placement) {
   const script = scriptFor(ANSWERERS["full-connection"]);
