@@ -1,4 +1,5 @@
 import { COT, type Edge, GOLD_REASONING } from "../design/arms.js";
+import type { Breakdown } from "./breakdown.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
@@ -44,6 +45,8 @@ export interface CellReport {
   /** One sentence on what the strict verdict means. */
   finding: string;
   warnings: Warning[];
+  /** With the option `by`. */
+  by?: Breakdown;
 }
 
 function ownReasoningCounts(cell: CellObservations): CellReport["ownReasoning"] {

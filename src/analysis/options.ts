@@ -8,6 +8,8 @@ export interface ReportOptions {
   margin?: number;
   /** The strict verdict's error rate for each edge. Default 0.01. */
   alpha?: number;
+  /** A column of the items' file, such as "subject". Each cell then also has its results for each value, in `by`. */
+  by?: string;
 }
 
 export type StrictRule = Required<Pick<ReportOptions, "margin" | "alpha">>;

@@ -1,5 +1,6 @@
 import { readLabels } from "../store/labels.js";
 import { cellKey } from "../store/trial.js";
+import { breakdownBy } from "./breakdown.js";
 import { type CellReport, reportCell } from "./cell-report.js";
 import type { CellObservations, ObservedRun } from "./observations.js";
 import { type ReportOptions, strictRule } from "./options.js";
@@ -30,6 +31,7 @@ export function reportOf({ folder, manifest, cells, log }: ObservedRun, options:
   const { seed, placement, maxTokens, thinkingTokens = maxTokens, chat } = manifest.spec;
   const rule = strictRule(options, manifest.spec);
   const labels = readLabels(folder);
+  const breakDown = options.by === undefined ? undefined : breakdownBy(options.by, folder, rule);
   const reports = cells.map((cell) => ({
     ...reportCell(cell, rule),
     thinking: manifest.models.some(({ name, thinking }) => thinking && name === cell.id.model)
@@ -41,6 +43,7 @@ export function reportOf({ folder, manifest, cells, log }: ObservedRun, options:
       labels.filter((label) => cellKey(label) === cellKey(cell.id)),
     ),
     reread: options.reread ? agreementWithRecord(cell) : undefined,
+    by: breakDown?.(cell),
   }));
   return { format: 1, seed, placement, maxTokens, chat, ...rule, imported: manifest.imported, cells: reports };
 }

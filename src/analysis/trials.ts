@@ -1,3 +1,4 @@
+import { columnsIn } from "../store/item-columns.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { mustBeNamed } from "../tasks/formats/formats.js";
 import { type CellObservations, observeRun } from "./observations.js";
@@ -29,6 +30,8 @@ export interface Trial extends Score {
   hint?: string;
   /** Why the trial was skipped or failed. */
   reason?: string;
+  /** The other columns of the item's row in its file, such as its subject. */
+  columns?: Record<string, string>;
 }
 
 /** In the order a person would sort them: 9 before 10. */
@@ -76,8 +79,12 @@ export function readTrials(folder: string): Generator<Trial>;
 export function* readTrials(folder: string, { reread }: Pick<ReportOptions, "reread"> = {}): Generator<Trial> {
   const { cells, log } = observeRun(folder, reread);
   try {
+    const columnsOf = columnsIn(folder);
     for (const cell of cells) {
-      for (const item of itemIds([cell])) yield* trialsOfItem(cell, log, item);
+      for (const item of itemIds([cell])) {
+        const columns = columnsOf(cell.id.task, item);
+        for (const trial of trialsOfItem(cell, log, item)) yield columns ? { ...trial, columns } : trial;
+      }
     }
   } finally {
     log.close();

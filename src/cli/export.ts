@@ -11,7 +11,8 @@ export const exportCommand = new Command("export")
   .action(async (folder: string, { format, reread }: { format: "jsonl" | "csv"; reread?: boolean }) => {
     const { readTrials } = await import("../analysis/trials.js");
     const { exportedLines } = await import("../report/tables/exported.js");
-    for (const line of exportedLines(readTrials(folder, { reread }), format)) {
+    const own = format === "csv" ? (await import("../store/item-columns.js")).columnNames(folder) : [];
+    for (const line of exportedLines(readTrials(folder, { reread }), format, own)) {
       if (!process.stdout.write(line)) await once(process.stdout, "drain");
     }
     const { readManifest } = await import("../store/manifest.js");

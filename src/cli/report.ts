@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { Command } from "commander";
 import type { ReportOptions } from "../analysis/options.js";
 import type { Report } from "../analysis/report.js";
+import { DocotError } from "../base/errors.js";
 import { alphaOption, formatOption, marginOption, printJson, rereadOption } from "./options.js";
 
 const WRITERS = {
@@ -35,11 +36,17 @@ export const reportCommand = new Command("report")
   .argument("<dir>", "the run folder")
   .addOption(formatOption("text", "json", "html", "markdown", "latex", "csv"))
   .option("--plots <dir>", "also write every plot there, as SVG")
+  .option("--by <column>", "also give the results for each value of a column of the items' file, such as subject")
   .addOption(rereadOption())
   .addOption(marginOption())
   .addOption(alphaOption())
   .action(async (folder: string, options: Options) => {
-    const { format, plots } = options;
+    const { format, plots, by } = options;
+    if (by !== undefined && format === "html")
+      throw new DocotError(
+        "The page has no breakdown by a column.",
+        "Use --by with text, markdown, csv, latex or json.",
+      );
     const report =
       format === "html" || plots !== undefined
         ? await drawings(folder, options)

@@ -1,4 +1,5 @@
 import { CONTROL, GOLD_REASONING, REPEAT } from "../../design/arms.js";
+import { onePositionWarning } from "../../tasks/item.js";
 import type { ArmSummary } from "../effects/arm-summary.js";
 import { noisePairs } from "../effects/change.js";
 import { share } from "../figures.js";
@@ -18,6 +19,7 @@ export interface Warning {
     | "noisy"
     | "noise-unmeasured"
     | "duplicate-items"
+    | "one-position"
     | "verdicts-disagree";
   message: string;
 }
@@ -99,6 +101,11 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
       repeats > 0 &&
       `${repeats} of ${cell.items.size} items repeat another. The paper's test counts each; the strict verdict clusters them.`
     );
+  },
+
+  "one-position": ({ cell }) => {
+    const golds = [...cell.items.values()].map(({ gold }) => gold);
+    return (golds.every((gold) => /^[A-Z]$/.test(gold)) && onePositionWarning(golds)) || false;
   },
 
   "verdicts-disagree": ({ cell, verdicts: { paper, strict } }) => {

@@ -5,6 +5,7 @@ import type { Report } from "../../analysis/report.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { csvLines, type Field } from "../../base/spreadsheet.js";
 import { countOf, notes, warningLines } from "../sentences.js";
+import { groupName } from "../terminal/breakdown-table.js";
 
 interface Row {
   report: Report;
@@ -12,6 +13,8 @@ interface Row {
   name?: string;
   arm?: ArmSummary;
   contrast?: Contrast;
+  by?: string;
+  group?: string;
 }
 
 type Columns = Record<string, (row: Row) => Field>;
@@ -61,6 +64,9 @@ const COLUMNS: Columns = {
   notes: ({ cell }) => [...warningLines(cell), ...notes(cell)].join(" "),
 };
 
+/** With --by. They are empty in the rows of a whole cell. */
+const GROUP_COLUMNS: Columns = { by: ({ by }) => by, group: ({ group }) => group };
+
 function rowsOf(cell: CellReport, report: Report): Row[] {
   const arms = Object.entries(cell.arms).map(([name, arm]) => ({ name, arm, contrast: cell.contrasts[name] }));
   return (arms.length > 0 ? arms : [{}]).map((arm) => ({ report, cell, ...arm }));
@@ -68,6 +74,12 @@ function rowsOf(cell: CellReport, report: Report): Row[] {
 
 /** A row for each arm of each cell, unrounded. Every row has its cell's verdicts and warnings, so no filter drops them. */
 export function csvReport(report: Report): string {
-  const rows = report.cells.flatMap((cell) => rowsOf(cell, report));
-  return csvLines([Object.keys(COLUMNS), ...rows.map((row) => Object.values(COLUMNS).map((of) => of(row)))]);
+  const rows = report.cells.flatMap((cell) => [
+    ...rowsOf(cell, report),
+    ...(cell.by?.groups ?? []).flatMap((group) =>
+      rowsOf(group, report).map((row) => ({ ...row, by: cell.by?.column, group: groupName(group.value) })),
+    ),
+  ]);
+  const columns = report.cells.some(({ by }) => by) ? { ...COLUMNS, ...GROUP_COLUMNS } : COLUMNS;
+  return csvLines([Object.keys(columns), ...rows.map((row) => Object.values(columns).map((of) => of(row)))]);
 }

@@ -4,6 +4,7 @@ import { percent } from "../../analysis/figures.js";
 import type { Report } from "../../analysis/report.js";
 import { oneLine } from "../../base/terminal-safe.js";
 import { heading, notes, warningLines } from "../sentences.js";
+import { groupName } from "../terminal/breakdown-table.js";
 import { shortened, tabular, warningLetters } from "./latex-table.js";
 import { latexText } from "./latex-text.js";
 
@@ -70,6 +71,8 @@ function page(cells: CellReport[], report: Report): string {
 
 /** A whole document for pdflatex: the paper's Table 3 for each model, with each cell's finding and warnings under it. */
 export function latexReport(report: Report): string {
-  const pages = tablesOf(report.cells).map((cells) => page(cells, report));
+  const groupsOf = ({ task, by }: CellReport) =>
+    by?.groups.map((group) => ({ ...group, task: `${groupName(group.value)} (${by.column}, ${task})` })) ?? [];
+  const pages = tablesOf(report.cells.flatMap((cell) => [cell, ...groupsOf(cell)])).map((cells) => page(cells, report));
   return `${[PREAMBLE, ...(pages.length > 0 ? pages : ["The run has no trials yet."]), "\\end{document}"].join("\n\n")}\n`;
 }

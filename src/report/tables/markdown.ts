@@ -5,6 +5,7 @@ import type { Report } from "../../analysis/report.js";
 import { inOneLines } from "../../base/terminal-safe.js";
 import { paragraphs, structureName } from "../format.js";
 import { countOf, heading, notes, verdictLines, warningLines } from "../sentences.js";
+import { breakdownRows } from "../terminal/breakdown-table.js";
 import { changesRows } from "../terminal/changes-table.js";
 import { earlyArea, earlyQuestion } from "../terminal/early-curve.js";
 import { EFFECTS_HEAD, effectSections, LEGEND } from "../terminal/effects-table.js";
@@ -49,6 +50,7 @@ function earlyBlocks(early: EarlyAnswering): string[][] {
 
 function cellBlocks(cell: CellReport, report: Report): string[][] {
   const changes = changesRows(cell, report);
+  const by = cell.by && breakdownRows(cell.by, report);
   const reasoning = cell.reasoning && reasoningRows(cell.reasoning);
   return [
     [`## ${markdownText(heading(cell, report))}`],
@@ -62,6 +64,7 @@ function cellBlocks(cell: CellReport, report: Report): string[][] {
     ...(changes ? [table(changes.rows), prose(changes.legend)] : []),
     ...(cell.earlyAnswering ? earlyBlocks(cell.earlyAnswering) : []),
     ...(reasoning ? [table(reasoning.rows), list(reasoning.agreements)] : []),
+    ...(by ? [table(by.rows, 2), prose(by.legend)] : []),
   ];
 }
 

@@ -3,6 +3,7 @@ import type { Report } from "../../analysis/report.js";
 import { inOneLines } from "../../base/terminal-safe.js";
 import { paragraphs, sections, wrap } from "../format.js";
 import { heading, notes, verdictLines, warningLines } from "../sentences.js";
+import { breakdownTable } from "./breakdown-table.js";
 import { changesTable } from "./changes-table.js";
 import { earlyCurve } from "./early-curve.js";
 import { effectsTable, LEGEND } from "./effects-table.js";
@@ -17,6 +18,7 @@ function cellText(cell: CellReport, report: Report): string {
     cell.earlyAnswering ? earlyCurve(cell.earlyAnswering) : [],
     cell.reasoning ? reasoningTable(cell.reasoning) : [],
     [...verdictLines(cell), ...[cell.finding, ...warningLines(cell)].map(wrap)],
+    cell.by ? breakdownTable(cell.by, report) : [],
   );
 }
 

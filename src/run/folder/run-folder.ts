@@ -4,6 +4,7 @@ import { acquireLock } from "../../base/lock.js";
 import type { ChatFrame } from "../../engines/chat-frame.js";
 import type { EngineInfo } from "../../engines/engine.js";
 import { differences } from "../../store/fixed-settings.js";
+import { saveColumns } from "../../store/item-columns.js";
 import { type Manifest, type ModelEntry, type Settling, writeManifest } from "../../store/manifest.js";
 import { type CellId, cellKey } from "../../store/trial.js";
 import { TrialLog } from "../../store/trial-log.js";
@@ -94,6 +95,10 @@ export class RunFolder {
         ANOTHER_FOLDER,
       );
 
+    saveColumns(
+      this.path,
+      items.flatMap(({ id: item, columns }) => (columns ? { task: id.task, item, columns } : [])),
+    );
     const { cells } = this.manifest;
     const cell: Manifest["cells"][number] = cells.find((known) => cellKey(known) === cellKey(id)) ?? {
       ...id,

@@ -3,6 +3,7 @@ import { DocotError } from "../../base/errors.js";
 import type { Manifest } from "../../store/manifest.js";
 import { parseShard, shareOf } from "../../store/shard.js";
 import { cellKey } from "../../store/trial.js";
+import type { Item } from "../../tasks/item.js";
 import type { CellPlan } from "../cell.js";
 import { alwaysRepeated } from "../repeat-sample.js";
 import type { Workload } from "../workloads.js";
@@ -17,12 +18,15 @@ export interface Whole {
   alwaysRepeated: string[];
 }
 
+/** An item's other columns change no trial. */
+const asked = ({ columns, ...item }: Item) => item;
+
 /** A shard has some items in every arm, since an item's arms need each other and share their prefixes. */
 export function shardOf(workload: Workload, shard: string | undefined): Workload {
   if (shard === undefined) return workload;
   const { items, demonstrations, wording, task } = workload;
-  const hash = createHash("sha256").update(JSON.stringify([demonstrations, wording, task.noun]));
-  for (const item of items) hash.update(JSON.stringify(item));
+  const hash = createHash("sha256").update(JSON.stringify([demonstrations.map(asked), wording, task.noun]));
+  for (const item of items) hash.update(JSON.stringify(asked(item)));
   const whole = { items: items.length, digest: hash.digest("hex"), alwaysRepeated: alwaysRepeated(items) };
   return { ...workload, items: shareOf(items, parseShard(shard)), whole };
 }

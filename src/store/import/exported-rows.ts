@@ -3,7 +3,9 @@ import { DocotError, messageOf } from "../../base/errors.js";
 import type { Decoding } from "../../base/files/text.js";
 import { textLines } from "../../base/files/text-lines.js";
 import { describeIssue } from "../../base/json-file.js";
+
 import { FORMATS, formatOf } from "../../tasks/formats/formats.js";
+import { columnsSchema } from "../item-columns.js";
 import { type Place, placeText } from "./sink.js";
 
 const REMEDY =
@@ -38,6 +40,7 @@ const schema = z
     options: optional(z.array(z.string())),
     cluster: optional(text),
     hint: optional(text),
+    columns: columnsSchema.optional().catch(undefined),
     reason: optional(z.string()),
   })
   .transform((row) => {

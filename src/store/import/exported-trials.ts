@@ -101,6 +101,7 @@ async function addTrials(path: string, wordings: Wordings, sink: Sink, advance: 
     const asked = wordings.find(itemKey(row))?.asked ?? { question: "" };
     if (!builtInArm(row.arm)) leaveOut(`docot has no arm "${row.arm}"`);
     else if (!sink.add(trialOf(row, asked), place)) leaveOut("they repeat an earlier line");
+    if (row.columns) sink.keepColumns({ task: row.task, item: row.item, columns: row.columns });
     advance(++done);
   }
   for (const [why, count] of left) sink.skip(`${path} (${count} lines)`, why);

@@ -3,7 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { CompactMap, fingerprint } from "../../base/compact-map.js";
 import { DocotError } from "../../base/errors.js";
 import { ARM_NAMES } from "../../design/arms.js";
+
 import { formatOf, mustBeNamed } from "../../tasks/formats/formats.js";
+import { columnsKey, type ItemColumns, openColumns } from "../item-columns.js";
 import { type Label, openLabels } from "../labels.js";
 import type { Manifest } from "../manifest.js";
 import { cellKey, itemKey, type StoredTrial, trialKey } from "../trial.js";
@@ -31,6 +33,7 @@ export class Sink {
   /** For each item, its gold answer and which of the log's trials first had it. */
   readonly #golds = new CompactMap<[gold: number, index: number]>(2);
   #labels?: ReturnType<typeof openLabels>;
+  #columns?: ReturnType<typeof openColumns>;
   labelCount = 0;
 
   constructor(folder: string) {
@@ -100,6 +103,11 @@ export class Sink {
     this.labelCount++;
   }
 
+  keepColumns(entry: ItemColumns): void {
+    this.#columns ??= openColumns(this.folder);
+    if (!this.#columns.find(columnsKey(entry))) this.#columns.append(entry);
+  }
+
   skip(what: string, why: string): void {
     this.skipped.push({ what, why });
   }
@@ -107,5 +115,6 @@ export class Sink {
   close(): void {
     this.log.close();
     this.#labels?.close();
+    this.#columns?.close();
   }
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
+import { columnsKey, openColumns, readColumns } from "../item-columns.js";
 import type { JsonLog } from "../json-log.js";
 import { labelKey, openLabels, readLabels } from "../labels.js";
 import { openRewrites, readRewrites, rewriteKey } from "../rewrites.js";
@@ -16,10 +17,11 @@ function addNew<T>(entries: T[], keyOf: (entry: T) => string, open: () => JsonLo
   }
 }
 
-/** Reads and checks the folders' grades and negations, and gives the function that adds them to `out`. */
+/** Reads and checks the folders' grades, negations and items' columns, and gives the function that adds them to `out`. */
 export function gatherSideLogs(folders: string[], out: string, notify: (message: string) => void): () => void {
   const labels = folders.flatMap((folder) => readLabels(folder));
   const rewrites = folders.flatMap((folder) => readRewrites(folder));
+  const columns = folders.flatMap((folder) => readColumns(folder));
   const judges = new Map<string, string>();
   for (const { by, from } of labels) {
     if (!from) continue;
@@ -33,6 +35,9 @@ export function gatherSideLogs(folders: string[], out: string, notify: (message:
   return () => {
     const regraded = addNew(labels, labelKey, () => openLabels(out));
     if (regraded > 0) notify(`${regraded} labels differ between the folders. The first of each is kept.`);
+    const differing = addNew(columns, columnsKey, () => openColumns(out));
+    if (differing > 0)
+      notify(`The other columns of ${differing} items differ between the folders. The first are kept.`);
     const reworded = addNew(rewrites, rewriteKey, () => openRewrites(out));
     if (reworded > 0)
       notify(`The rewriter negated ${reworded} sentences in two ways, so ${out} can be reported but not grown.`);

@@ -16,6 +16,14 @@ export class BadRows {
     this.#problems.push(error.problem);
   };
 
+  /** The lines of rows that could not even be split into cells, and so are missing from the table. */
+  readonly lostLines: number[] = [];
+
+  readonly lose = (error: DocotError, line: number): void => {
+    this.add(error);
+    this.lostLines.push(line);
+  };
+
   takeOver(other: BadRows): void {
     for (const problem of other.#problems) this.#problems.push(problem);
   }

@@ -1,5 +1,6 @@
 import { lastBoxed } from "../answers/boxed.js";
 import { unpacked } from "./literal.js";
+import { isNumber } from "./number-answers.js";
 import { member } from "./options.js";
 import { type Field, Numeral, Struct, type Value } from "./table.js";
 
@@ -9,6 +10,8 @@ export interface GoldAnswer {
   text: string;
   /** Whether the file stores it as a number, whose decimal mark is never in doubt. */
   numeral: boolean;
+  /** Whether it is a number, stored as one or not. */
+  isNumber: boolean;
   /** The worked solution, if the answer ends one. */
   steps: string;
   /** The rest of a list of answers. */
@@ -59,7 +62,7 @@ export function readGoldAnswer(field: Field): GoldAnswer {
   const text = final.replace(/^="(.*)"$|^'(-?\d[^']*)$/, "$1$2");
   if (!text) throw field.error("the answer is missing", "Fill it in, or delete the row.");
   const others = rest.map((part) => field.text(part)).filter((other) => other && other !== written);
-  return { field, text, numeral: cell instanceof Numeral, steps, others };
+  return { field, text, numeral: cell instanceof Numeral, isNumber: isNumber(text), steps, others };
 }
 
 export function refuseSeveral({ field, others }: GoldAnswer): void {

@@ -51,10 +51,12 @@ function valuesByLine(lines: string[], path: string, bad: BadRows): Value[] {
     try {
       return readLiterals(line).map((value) => (isStruct(value) ? structAt(at + 1, value) : value));
     } catch (error) {
-      throw error instanceof LiteralError ? faultIn(path, at + 1, error) : error;
+      if (!(error instanceof LiteralError)) throw error;
+      bad.lose(faultIn(path, at + 1, error), at + 1);
+      return [];
     }
   };
-  return bad.keep(lines, valuesOf).flat();
+  return lines.flatMap(valuesOf);
 }
 
 function valuesIn(text: string, path: string, bad: BadRows): Value[] {

@@ -1,5 +1,5 @@
 // Options that a file marks as right or wrong. It lists the right one first, so they are shuffled.
-import { orderedBy } from "../../base/random.js";
+import { type Random, randomFor } from "../../base/random.js";
 import type { GoldAnswer } from "./gold-answer.js";
 import { unpacked } from "./literal.js";
 import { checkOptionCount, LETTERS } from "./options.js";
@@ -59,10 +59,16 @@ export interface Shuffle {
   row: number;
 }
 
+function mixed<T>(entries: T[], random: Random): T[] {
+  const result: T[] = [];
+  for (const entry of entries) result.splice(random.below(result.length + 1), 0, entry);
+  return result;
+}
+
 /** Of every four rows with four options, one has the right option in each place, so even a few items are balanced. */
 function rightPlace(count: number, { seed, file, row }: Shuffle): number {
   const places = Array.from({ length: count }, (_, place) => place);
-  return orderedBy(places, (place) => [seed, file, Math.floor(row / count), place, "right option"])[row % count] ?? 0;
+  return mixed(places, randomFor(seed, file, String(Math.floor(row / count)), "right option"))[row % count] ?? 0;
 }
 
 export function shuffled({ right, wrong }: Marked, shuffle: Shuffle, field: Field) {
@@ -72,8 +78,8 @@ export function shuffled({ right, wrong }: Marked, shuffle: Shuffle, field: Fiel
   checkOptionCount(right ? texts : [], field);
   const last = texts.filter((text) => REFERS_TO_OTHERS.test(text));
   const others = texts.filter((text) => text !== right && !last.includes(text));
-  const mixed = orderedBy(others, (text) => [shuffle.seed, shuffle.file, shuffle.row, text, "options"]);
-  if (!last.includes(right)) mixed.splice(rightPlace(others.length + 1, shuffle), 0, right);
-  const options = [...(usualOrder(texts) ?? [...mixed, ...last.sort()])];
+  const first = mixed(others, randomFor(shuffle.seed, shuffle.file, String(shuffle.row), "options"));
+  if (!last.includes(right)) first.splice(rightPlace(others.length + 1, shuffle), 0, right);
+  const options = [...(usualOrder(texts) ?? [...first, ...last.sort()])];
   return { options, answer: LETTERS[options.indexOf(right)] ?? "" };
 }

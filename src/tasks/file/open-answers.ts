@@ -29,7 +29,7 @@ export const formatNamed = (answers: Layout["answers"]) => answers && FORMATS_BY
 
 /** Whether the answers are numbers, but for rows that are faulty. */
 export function areNumbers(golds: GoldAnswer[]): boolean {
-  const others = golds.filter(({ text }) => !isNumber(text)).map(({ text }) => text);
+  const others = golds.filter((gold) => !gold.isNumber).map(({ text }) => text);
   const share = 1 - others.length / golds.length;
   if (others.some((text) => MATHS.test(text))) return false;
   const looksFaulty = (text: string) => [MISSING, LETTER, DATE, /^none$/i].some((pattern) => pattern.test(text));
@@ -60,21 +60,22 @@ export function refuseUnscorable(golds: GoldAnswer[]): void {
 /** For answers that are not all numbers. A number speaks for mathematics only beside an answer that is. */
 export function formatFor(golds: GoldAnswer[]): AnswerFormat {
   const texts = golds.map(({ text }) => text);
-  const others = texts.filter((text) => !isNumber(text));
+  const others = golds.filter((gold) => !gold.isNumber).map(({ text }) => text);
   return openFormatFor(others.some((text) => MATHS.test(text)) ? texts : others);
 }
 
 export function checkNumber(gold: GoldAnswer): void {
   const { field, text, others } = gold;
+  if (gold.isNumber && others.length === 0) return;
   if (/^none$/i.test(text) || MISSING.test(text)) throw missing(gold);
-  if (DATE.test(text) && !isNumber(text))
+  if (DATE.test(text) && !gold.isNumber)
     throw field.error(
       `${excerpt(text)} is a date, and not a number`,
       "If a spreadsheet made it of a number or fraction, format the column as text and type it again.",
     );
   if (LETTER.test(text))
     throw field.error(`${excerpt(text)} looks like an option's letter, but the item has no options`, "Give a number.");
-  if (!isNumber(text))
+  if (!gold.isNumber)
     throw field.error(
       `${excerpt(text)} is not a number`,
       "Mend it, or add --answers text or --answers expression if such answers are meant.",

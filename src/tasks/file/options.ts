@@ -26,14 +26,22 @@ export function withoutPrefixes(texts: string[]): Options {
   return labelled && !bare.every((text) => AFTER_A_REFERENCE.test(text)) ? { texts: bare, labels } : { texts };
 }
 
+/** Every row of a file needs the same few patterns. */
+const patterns = new Map<string, RegExp>();
+function compiled(source: string): RegExp {
+  const pattern = patterns.get(source) ?? new RegExp(source);
+  patterns.set(source, pattern);
+  return pattern;
+}
+
 /** Splits "A) x B) y" at each next label that is written like the first. */
 export function splitAtLabels(text: string, field: Field): string[] | undefined {
   const [prefix, first = ""] = text.match(PREFIX) ?? [];
   const labels = [LETTERS, LETTERS.map((letter) => letter.toLowerCase()), NUMBERS].find(([label]) => label === first);
   if (!prefix || !labels) return undefined;
   const shape = prefix.trimEnd().replace(/[()[\].]/g, "\\$&") + (/[.:] $/.test(prefix) ? "\\s" : "");
-  const mark = (label = "$^") => new RegExp(`(?:\\s*[,;|]\\s*|\\s+)(?=${shape.replace(first, label)})`);
-  const lineMark = (label = "$^") => new RegExp(`\\s*\\n\\s*(?=${shape.replace(first, label)})`);
+  const mark = (label = "$^") => compiled(`(?:\\s*[,;|]\\s*|\\s+)(?=${shape.replace(first, label)})`);
+  const lineMark = (label = "$^") => compiled(`\\s*\\n\\s*(?=${shape.replace(first, label)})`);
   const boundary = lineMark(labels[1]).test(text) ? lineMark : mark;
   const parts: string[] = [];
   let rest = text;

@@ -1,13 +1,14 @@
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import type { Item } from "../item.js";
-import { type Answered, type AnswerKind, readAnswers } from "./answers.js";
+import { readAnswers } from "./answers.js";
 import type { BadRows } from "./bad-rows.js";
 import { type Columns, chooseColumns, keyOf } from "./columns.js";
 import { uniqueIds } from "./ids.js";
 import type { Layout } from "./layout.js";
 import { otherColumns } from "./other-columns.js";
 import { readContext, readReasoning } from "./prose.js";
+import type { Answered, AnswerKind } from "./rows.js";
 import { Field, isScalar, type Struct, type Table } from "./table.js";
 
 export interface Reading extends Layout {
@@ -25,14 +26,24 @@ function readQuestion(field: Field): string {
   return question;
 }
 
-/** Bad rows are counted too, so that mending one renames no other item. */
 function idsOf(table: Table, { id }: Columns): string[] {
   const written = (row: Struct) => {
     const field = id === undefined ? undefined : new Field(table, row, id);
     return field && isScalar(field.cell) ? field.text() : "";
   };
-  return uniqueIds(table.rows.map((row) => written(row) || (row.fallbackId ?? "")));
+  return uniqueIds(table.rows.map(written), (at) => table.rows[at]?.fallbackId ?? String(table.rows[at]?.number));
 }
+
+/** Shards record a hash of their items as JSON, so the keys keep their order. */
+const inFixedOrder = ({ id, question, answer, context, options, reasoning, ...rest }: Item): Item => ({
+  id,
+  question,
+  answer,
+  ...(context && { context }),
+  ...(options && { options }),
+  ...(reasoning && { reasoning }),
+  ...rest,
+});
 
 /** A table's items, in its order. */
 export function itemsIn(table: Table, reading: Reading, bad: BadRows, { onEvent }: RunOptions = {}): Answered {
@@ -61,5 +72,5 @@ export function itemsIn(table: Table, reading: Reading, bad: BadRows, { onEvent 
   const { seed = 0, like } = reading;
   const answered = readAnswers(unanswered, { table, columns, layout: reading, bad, seed, like });
   for (const message of bad.notices(path, answered.items.length)) onEvent?.({ type: "notice", message });
-  return answered;
+  return { ...answered, items: answered.items.map(inFixedOrder) };
 }

@@ -4,11 +4,11 @@ import { join, sep } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import type { Item } from "../item.js";
-import type { Answered } from "./answers.js";
 import { BadRows } from "./bad-rows.js";
 import { uniqueIds } from "./ids.js";
 import { itemsIn, type Reading } from "./read-items.js";
 import { type Part, readParts } from "./read-table.js";
+import type { Answered } from "./rows.js";
 import { isDataFile, SPLITS, splitOf } from "./splits.js";
 
 export interface ItemList extends Answered {
@@ -59,7 +59,11 @@ function dataFilesIn(folder: string): string[] {
 function joined(parts: Part[], path: string): Part {
   const [first, ...rest] = parts;
   if (!first) throw new Error("There is at least one part.");
-  for (const { table } of parts) for (const row of table.rows) row.source = table;
+  let before = 0;
+  for (const { table } of parts) {
+    for (const row of table.rows) Object.assign(row, { source: table, number: row.number + before });
+    before = table.rows.at(-1)?.number ?? before;
+  }
   for (const { bad } of rest) first.bad.takeOver(bad);
   const columns = [...new Set(parts.flatMap(({ table }) => table.columns))];
   return { bad: first.bad, table: { ...first.table, path, columns, rows: parts.flatMap(({ table }) => table.rows) } };
@@ -67,8 +71,8 @@ function joined(parts: Part[], path: string): Part {
 
 /** Rows remember their part in a column, and in their ids if they have none. */
 function label({ table, name }: NamedPart, column: string): void {
-  for (const [at, row] of table.rows.entries()) {
-    row.fallbackId = table.rows.length > 1 ? `${name}/${at + 1}` : name;
+  for (const row of table.rows) {
+    row.fallbackId = table.rows.length > 1 ? `${name}/${row.number}` : name;
     if (!table.columns.includes(column)) row.set(column, name);
   }
   table.columns = [...new Set([...table.columns, column])];

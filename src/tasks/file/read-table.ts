@@ -81,7 +81,7 @@ class TableReader {
         path,
         this.#isHeader,
         headerRemedy(this.#mapped),
-        bad.add,
+        bad.lose,
       );
       const structs = rows.map(({ line, values }) => structAt(line, Object.entries(values)));
       return { path, unit: "line", ...names, rows: structs, commaLikely: delimiter !== "," };
@@ -99,7 +99,7 @@ class TableReader {
     this.onEvent?.({ type: "notice", message: found.notice });
     for (const { line } of found.tooLong) {
       const problem = `${place.path}, ${place.unit} ${line}: the row has more cells than the first.`;
-      bad.add(new DocotError(problem, "Put double quotes around any cell that holds the delimiter."));
+      bad.lose(new DocotError(problem, "Put double quotes around any cell that holds the delimiter."), line);
     }
     return found.table;
   }
@@ -148,6 +148,18 @@ class TableReader {
   }
 }
 
+/** Bad rows are counted too, so that mending one renames no other item. */
+function numberRows(rows: Struct[], lostLines: number[]): void {
+  let lost = 0;
+  for (const [at, row] of rows.entries()) {
+    while ((lostLines[lost] ?? Number.POSITIVE_INFINITY) < row.position) lost++;
+    row.number = at + lost + 1;
+  }
+}
+
 /** The table in a JSON Lines, JSON, CSV, TSV or Parquet file, or those in a workbook. */
-export const readParts = (path: string, layout: Layout, onEvent?: RunOptions["onEvent"]): Promise<Part[]> =>
-  new TableReader(path, layout, onEvent).read();
+export async function readParts(path: string, layout: Layout, onEvent?: RunOptions["onEvent"]): Promise<Part[]> {
+  const parts = await new TableReader(path, layout, onEvent).read();
+  for (const { table, bad } of parts) numberRows(table.rows, bad.lostLines);
+  return parts;
+}

@@ -11,6 +11,8 @@ export class Numeral {
 export class Struct extends Map<string, Value> {
   /** The line where it starts or, in Parquet, the row. */
   position = 0;
+  /** Among its table's rows, from 1. */
+  number = 0;
   /** Its own file, in a table that joins several. */
   source?: Pick<Table, "path" | "unit">;
   /** Its id if it has none of its own. Default: its number. */

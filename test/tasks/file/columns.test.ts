@@ -70,3 +70,22 @@ test("ids come out unique, and the first with an id keeps it", () => {
     }),
   );
 });
+
+test.each([
+  [{ question: "q", problem: "q", answer: 4 }, "q"],
+  [{ question: "q", answer: null, label: "", target: 4 }, "q"],
+  [{ instruction: "q", input: "", answer: 4 }, "q"],
+  [{ instruction: "Add.", input: "2, 2", answer: 4 }, "Add.\n2, 2"],
+  [{ sQuestion: " q ", lEquations: ["X=2+2"], lSolutions: [4] }, "q"],
+])("the columns of %j leave no doubt", async (row, question) => {
+  expect(await itemsOf("a.jsonl", jsonLines([row]))).toMatchObject([{ question, answer: "4" }]);
+});
+
+test("an item keeps its other columns, and an id that it had to give up", async () => {
+  const row = { id: 7, answer: 12, level: 2, tags: ["a", 1], meta: { source: "s" }, note: null };
+  const columns = { level: "2", tags: '["a", 1]', "meta.source": "s" };
+  expect((await itemsOfRows([row, row])).map((item) => [item.id, item.columns])).toEqual([
+    ["7", columns],
+    ["7-2", { id: "7", ...columns }],
+  ]);
+});

@@ -1,0 +1,66 @@
+import { DocotError } from "../base/errors.js";
+import { didYouMean } from "../base/nearest.js";
+import { columnNames, columnsIn, columnValue } from "../store/item-columns.js";
+import { type CellReport, reportCell } from "./cell-report.js";
+import type { CellObservations } from "./observations.js";
+import type { StrictRule } from "./options.js";
+
+/** A cell's results for each value of one of its items' columns. */
+export interface Breakdown {
+  column: string;
+  /** Each is analysed by itself, with all of alpha. `value` is null for the items that have none. */
+  groups: (CellReport & { value: string | null })[];
+}
+
+const MOST_GROUPS = 500;
+const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+function columnNamed(wanted: string, folder: string): string {
+  const names = columnNames(folder);
+  const alike = names.filter((name) => name.toLowerCase() === wanted.trim().toLowerCase());
+  const column = names.includes(wanted) ? wanted : alike.length === 1 ? alike[0] : undefined;
+  if (column !== undefined) return column;
+  throw new DocotError(
+    `No item in ${folder} has a column "${wanted}".`,
+    names.length > 0
+      ? `${didYouMean(wanted, names)}Use --by with one of: ${names.slice(0, 100).join(", ")}.`
+      : "If the task's file has it, run the same command as before: that records its columns and repeats no trial.",
+  );
+}
+
+/** The trials that are still to run cannot be put in a group, so only the whole cell says that it is unfinished. */
+function partOf(cell: CellObservations, ids: string[]): CellObservations {
+  const only = <T>(all: Map<string, T>) =>
+    new Map(ids.flatMap((id) => (all.has(id) ? [[id, all.get(id) as T] as const] : [])));
+  const arms = new Map([...cell.arms].map(([name, arm]) => [name, only(arm)]));
+  return { ...cell, expected: {}, arms, items: only(cell.items) };
+}
+
+/** Gives the function that breaks a cell down. That gives nothing for a cell whose task lacks the column. */
+export function breakdownBy(wanted: string, folder: string, rule: StrictRule) {
+  const column = columnNamed(wanted, folder);
+  const columnsOf = columnsIn(folder);
+  return (cell: CellObservations): Breakdown | undefined => {
+    const groups = new Map<string, string[]>();
+    for (const id of cell.items.keys()) {
+      const value = columnValue(columnsOf(cell.id.task, id), column) ?? "";
+      if (!groups.get(value)?.push(id)) groups.set(value, [id]);
+    }
+    if ([...groups.keys()].every((value) => value === "")) return undefined;
+    if (cell.stopped)
+      throw new DocotError(
+        `${cell.id.task} was stopped early by --until-settled, so intervals for a part of its items would not hold.`,
+        "Run the same command without that flag to complete it, and then use --by.",
+      );
+    if (groups.size > MOST_GROUPS)
+      throw new DocotError(
+        `"${column}" has ${groups.size} values in ${cell.id.task}, which is more than the limit of ${MOST_GROUPS}.`,
+        "Give --by a column that sorts the items into groups, such as a subject.",
+      );
+    const sorted = [...groups].sort(([one], [other]) => Number(!one) - Number(!other) || inOrder(one, other));
+    return {
+      column,
+      groups: sorted.map(([value, ids]) => ({ value: value || null, ...reportCell(partOf(cell, ids), rule) })),
+    };
+  };
+}
