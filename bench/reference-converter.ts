@@ -34,12 +34,26 @@ interface Checkpoint {
   savedFrom?: string;
 }
 
-const SAVED_AGAIN = ["llama-2-70b", "zephyr", "mistral-v0.3", "llama-3.2", "qwen2.5", "qwen3", "r1-qwen"];
+const SAVED_AGAIN = [
+  "llama-2-70b",
+  "zephyr",
+  "mistral-v0.3",
+  "llama-3.2",
+  "qwen2.5",
+  "qwen3",
+  "r1-qwen",
+  "olmo-3",
+  "gemma-3-4b",
+];
 const TOKENS = Array.from({ length: 200 }, (_, index) => 300 + ((index * 7919) % 30000));
 const PREFILL = "Let us see.";
 const LOGIT_TOLERANCE = 0.02;
 
-const { values: flags } = parseArgs({ options: { model: { type: "string" }, python: { type: "string" } } });
+const { values: flags } = parseArgs({
+  options: { model: { type: "string" }, only: { type: "string" }, python: { type: "string" } },
+});
+/** `--only` is a pattern for the names of the tiny checkpoints. */
+const isWanted = (name: string) => new RegExp(flags.only ?? "").test(name);
 const work = mkdtempSync(join(tmpdir(), "docot-reference-"));
 const [source, packages] = [join(work, "llama.cpp"), join(work, "packages")];
 const script = packageFile("bench/reference-converter/reference.py");
@@ -74,18 +88,20 @@ async function realVocabularies(python: string) {
 
 async function tinyCheckpoints(python: string): Promise<Checkpoint[]> {
   const vocabularies = await realVocabularies(python);
-  const made = Object.entries(FAMILIES).map(([name, family]) => {
-    const folder = join(work, name);
-    mkdirSync(folder);
-    writeFiles(folder, familyFiles(name, vocabularies));
-    return { name, folder, dtype: "dtype" in family ? family.dtype : "BF16" };
-  });
+  const made = Object.entries(FAMILIES)
+    .filter(([name]) => isWanted(name))
+    .map(([name, family]) => {
+      const folder = join(work, name);
+      mkdirSync(folder);
+      writeFiles(folder, familyFiles(name, vocabularies));
+      return { name, folder, dtype: "dtype" in family ? family.dtype : "BF16" };
+    });
   const saved = (name: string) => ({
     name: `${name}-saved`,
     folder: join(work, `${name}-saved`),
     savedFrom: join(work, name),
   });
-  return [...made, ...SAVED_AGAIN.map(saved)];
+  return [...made, ...SAVED_AGAIN.filter(isWanted).map(saved)];
 }
 
 async function realCheckpoint(text: string): Promise<Checkpoint> {

@@ -20,7 +20,7 @@ def add_random_weights(folder, dtype):
     torch.manual_seed(0)
     model = AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(folder))
     for name, values in model.named_parameters():
-        values.normal_(1, 0.2) if "norm" in name else values.normal_(0, values.shape[-1] ** -0.5)
+        values.normal_(0 if "gemma" in model.config.model_type else 1, 0.2) if "norm" in name else values.normal_(0, values.shape[-1] ** -0.5)
     with tempfile.TemporaryDirectory() as saved:
         model.to(DTYPES[dtype]).save_pretrained(saved, max_shard_size="100KB")
         for file in Path(saved).glob("model*"):

@@ -1,7 +1,8 @@
 import { BYTE_LEVEL_FAMILIES } from "./checkpoint-byte-level.js";
+import { OLMO_AND_GEMMA_FAMILIES } from "./checkpoint-olmo-gemma.js";
 import { SENTENCEPIECE_FAMILIES } from "./checkpoint-sentencepiece.js";
 
-export const FAMILIES = { ...SENTENCEPIECE_FAMILIES, ...BYTE_LEVEL_FAMILIES };
+export const FAMILIES = { ...SENTENCEPIECE_FAMILIES, ...BYTE_LEVEL_FAMILIES, ...OLMO_AND_GEMMA_FAMILIES };
 
 const TINY = {
   hidden_act: "silu",

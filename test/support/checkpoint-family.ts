@@ -8,14 +8,18 @@ function shapes(config) {
   const { model_type: type, vocab_size, hidden_size: width, intermediate_size: inner } = config;
   const head = config.head_dim ?? width / config.num_attention_heads;
   const [queries, keys] = [config.num_attention_heads * head, config.num_key_value_heads * head];
+  const [isOlmo, isGemma] = [type.startsWith("olmo"), type.startsWith("gemma")];
   const layer = {
-    "input_layernorm.weight": [width],
+    ...(!isOlmo && { "input_layernorm.weight": [width] }),
+    ...((isOlmo || isGemma) && { "post_feedforward_layernorm.weight": [width] }),
+    ...(isGemma && { "pre_feedforward_layernorm.weight": [width] }),
+    ...(isOlmo && { "self_attn.q_norm.weight": [queries], "self_attn.k_norm.weight": [keys] }),
     "post_attention_layernorm.weight": [width],
     "self_attn.o_proj.weight": [width, queries],
     "mlp.gate_proj.weight": [inner, width],
     "mlp.up_proj.weight": [inner, width],
     "mlp.down_proj.weight": [width, inner],
-    ...(type === "qwen3" && { "self_attn.q_norm.weight": [head], "self_attn.k_norm.weight": [head] }),
+    ...((type === "qwen3" || isGemma) && { "self_attn.q_norm.weight": [head], "self_attn.k_norm.weight": [head] }),
     ...(config.pretraining_tp && { "self_attn.rotary_emb.inv_freq": [head / 2] }),
   };
   for (const [part, rows] of Object.entries({ q: queries, k: keys, v: keys })) {

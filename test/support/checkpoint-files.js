@@ -28,13 +28,13 @@ function bytesField(field, ...parts) {
 }
 
 /** A tokenizer.model with byte fallback and no normalisation. Algorithm 2 is BPE. */
-export function sentencePieceModel(pieces, { algorithm = 2, removesExtraSpaces = 0 } = {}) {
+export function sentencePieceModel(pieces, { algorithm = 2, removesExtraSpaces = 0, addsSpace = 1 } = {}) {
   return Buffer.concat([
     ...pieces.map(({ text, score, type }) =>
       bytesField(1, bytesField(1, Buffer.from(text)), floatField(2, score), wholeField(3, type)),
     ),
     bytesField(2, wholeField(3, algorithm), wholeField(35, 1)),
-    bytesField(3, bytesField(1, Buffer.from("identity")), wholeField(3, 1), wholeField(4, removesExtraSpaces)),
+    bytesField(3, bytesField(1, Buffer.from("identity")), wholeField(3, addsSpace), wholeField(4, removesExtraSpaces)),
   ]);
 }
 

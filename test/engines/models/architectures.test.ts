@@ -1,5 +1,9 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readConfig } from "../../../src/engines/models/convert/config.js";
+import { convertCheckpoint } from "../../../src/engines/models/convert/convert.js";
+import { writeTensors } from "../../support/checkpoint.js";
 import { convertFamily } from "../../support/checkpoint-converted.js";
 import { familyFiles } from "../../support/checkpoint-families.js";
 import { writeFiles } from "../../support/checkpoint-files.js";
@@ -31,6 +35,9 @@ test.each([
   ["llama-3.2", asTransformers5],
   ["qwen2.5", undefined],
   ["qwen3", undefined],
+  ["olmo-2", undefined],
+  ["olmo-3", undefined],
+  ["gemma-3-4b", undefined],
 ])("%s: llama.cpp gives the logits of a plain forward pass", async (name, edit) => {
   const { config, tensors, path } = await convertFamily(name, { edit });
   expect(relativeError(lastLogits(path, TOKENS), forward(config, tensors, TOKENS))).toBeLessThan(0.02);
@@ -62,4 +69,31 @@ test.each([
   ["llama-2-7b", { rope_parameters: { rope_type: "dynamic", factor: 2 } }],
 ])("%s with %o is refused", (name, changes) => {
   expect(() => configOf(name, changes)).toThrow(`does not handle ${Object.keys(changes)[0]}`);
+});
+
+test("of a Gemma 3 that also sees images, the language model is converted", async () => {
+  const { config, tensors, path } = await convertFamily("gemma-3-4b");
+  const folder = temporaryFolder();
+  const { architectures, tie_word_embeddings, rms_norm_eps, ...text_config } = config;
+  const outer = { model_type: "gemma3", architectures: ["Gemma3ForConditionalGeneration"], text_config };
+  writeFiles(folder, { ...familyFiles("gemma-3-4b", TINY_VOCABULARIES), "config.json": outer });
+  const renamed = Object.entries(tensors).map(([name, tensor]) => [`language_model.${name}`, tensor]);
+  const vision = { "vision_tower.vision_model.post_layernorm.weight": tensors["model.norm.weight"] };
+  writeTensors(folder, { ...Object.fromEntries(renamed), ...vision }, { dtype: "BF16", shards: 1 });
+  await convertCheckpoint(folder, "F16", join(folder, "out.gguf"));
+  expect(readFileSync(join(folder, "out.gguf")).equals(readFileSync(path))).toBe(true);
+});
+
+test.each([
+  ["gemma-3-1b", { query_pre_attn_scalar: 64 }, "query_pre_attn_scalar = 64"],
+  ["gemma-3-1b", { final_logit_softcapping: 30 }, "final_logit_softcapping = 30"],
+  ["gemma-3-1b", { rope_scaling: { rope_type: "dynamic", factor: 2 } }, "rotary settings"],
+  [
+    "olmo-3",
+    { rope_scaling: { rope_type: "yarn", factor: 8, original_max_position_embeddings: 8, beta_fast: 9 } },
+    "rotary settings",
+  ],
+  ["olmo-2", { tie_word_embeddings: true }, "tie_word_embeddings = true"],
+])("%s with %j, which llama.cpp would compute otherwise, is refused", (name, changes, message) => {
+  expect(() => configOf(name, changes)).toThrow(message);
 });

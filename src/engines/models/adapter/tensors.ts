@@ -1,4 +1,5 @@
 import { DocotError } from "../../../base/errors.js";
+import { textTensorName } from "../convert/gemma.js";
 import type { OutputTensor } from "../convert/gguf-writer.js";
 import { canEncode, encode } from "../convert/quantise.js";
 import { readValues, type SourceTensor, valueCount } from "../convert/safetensors.js";
@@ -7,11 +8,11 @@ import type { GgufHeader } from "../gguf-check.js";
 import { type AdapterConfig, cannotAdapt, loraOf } from "./config.js";
 
 const TENSOR = /^base_model\.model\.(.+)\.lora_([AB])\.weight$/;
-const IN_LAYER = /^model\.(?:language_model\.)?layers\.(\d+)\.(?:self_attn\.([qkvo])|mlp\.(gate|up|down))_proj$/;
+const IN_LAYER = /^model\.layers\.(\d+)\.(?:self_attn\.([qkvo])|mlp\.(gate|up|down))_proj$/;
 
 /** The weight in llama.cpp that a module of transformers has. */
 function weightOf(module: string): string | undefined {
-  const [, layer, attention, feedForward] = module.match(IN_LAYER) ?? [];
+  const [, layer, attention, feedForward] = textTensorName(module)?.match(IN_LAYER) ?? [];
   if (layer === undefined) return undefined;
   return `blk.${layer}.${feedForward ? `ffn_${feedForward}` : `attn_${attention === "o" ? "output" : attention}`}.weight`;
 }
@@ -46,7 +47,8 @@ export function adapterTensors(
   config: AdapterConfig,
   base: GgufHeader,
 ): OutputTensor[] {
-  return sources.map((source) => {
+  const inText = sources.filter(({ name }) => textTensorName(name.replace(/^base_model\.model\./, "")));
+  return inText.map((source) => {
     const [, module = "", half] = source.name.match(TENSOR) ?? [];
     const weight = weightOf(module);
     if (!weight) {

@@ -1,6 +1,8 @@
 import type { ModelConfig } from "./config.js";
+import { textTensorName } from "./gemma.js";
 import { type Metadata, real, text, whole } from "./gguf-writer.js";
 import { cannotConvert } from "./refusal.js";
+import { slidingMetadata } from "./sliding.js";
 
 export interface TensorRole {
   source: string;
@@ -8,6 +10,8 @@ export interface TensorRole {
   shape: number[];
   /** Whether the rows of each head are reordered for llama.cpp's rotary embedding. */
   interleaved?: boolean;
+  /** Added to every value. Gemma keeps the weights of its norms less 1. */
+  shift?: number;
 }
 
 function weight(source: string, target: string, shape: number[], interleaved = false): TensorRole {
@@ -18,6 +22,12 @@ function layerRoles(config: ModelConfig): TensorRole[] {
   const { architecture, hidden_size: width, intermediate_size: inner, head_dim: head } = config;
   const queries = config.num_attention_heads * head;
   const keys = config.num_key_value_heads * head;
+  const norm = (source: string, target: string) => [weight(`${source}_layernorm`, `${target}_norm`, [width])];
+  const headNorms = (q: number, k: number) => [
+    weight("self_attn.q_norm", "attn_q_norm", [q]),
+    weight("self_attn.k_norm", "attn_k_norm", [k]),
+  ];
+  const normsAfter = [...norm("post_attention", "post_attention"), ...norm("post_feedforward", "post_ffw")];
   const particular = {
     llama: [],
     qwen2: Object.entries({ q: queries, k: keys, v: keys }).map(([part, rows]) => ({
@@ -25,16 +35,20 @@ function layerRoles(config: ModelConfig): TensorRole[] {
       target: `attn_${part}.bias`,
       shape: [rows],
     })),
-    qwen3: ["q", "k"].map((part) => weight(`self_attn.${part}_norm`, `attn_${part}_norm`, [head])),
+    qwen3: headNorms(head, head),
+    olmo2: [...headNorms(queries, keys), ...normsAfter],
+    gemma3: [...headNorms(head, head), ...normsAfter],
   };
+  // OLMo has no norms before its blocks.
+  const normBefore = architecture === "olmo2" ? () => [] : norm;
   return [
-    weight("input_layernorm", "attn_norm", [width]),
+    ...normBefore("input", "attn"),
     weight("self_attn.q_proj", "attn_q", [queries, width], architecture === "llama"),
     weight("self_attn.k_proj", "attn_k", [keys, width], architecture === "llama"),
     weight("self_attn.v_proj", "attn_v", [keys, width]),
     weight("self_attn.o_proj", "attn_output", [width, queries]),
     ...particular[architecture],
-    weight("post_attention_layernorm", "ffn_norm", [width]),
+    ...normBefore(architecture === "gemma3" ? "pre_feedforward" : "post_attention", "ffn"),
     weight("mlp.gate_proj", "ffn_gate", [inner, width]),
     weight("mlp.up_proj", "ffn_up", [inner, width]),
     weight("mlp.down_proj", "ffn_down", [width, inner]),
@@ -56,11 +70,13 @@ export function expectedTensors(config: ModelConfig, hasOutput: boolean): Tensor
     ...layers.flat(),
     weight("model.norm", "output_norm", [config.hidden_size]),
     ...(hasOutput ? [weight("lm_head", "output", embedding)] : []),
-  ];
+  ].map((role) => (config.architecture === "gemma3" && role.shape.length === 1 ? { ...role, shift: 1 } : role));
 }
 
 /** The part that each of a checkpoint's tensors plays. One that is missing or unknown is refused. */
-export function tensorRoles(folder: string, names: string[], config: ModelConfig): TensorRole[] {
+export function tensorRoles(folder: string, stored: string[], config: ModelConfig): TensorRole[] {
+  const inText = config.architecture === "gemma3" ? textTensorName : (name: string) => name;
+  const names = stored.flatMap((name) => inText(name) ?? []);
   const roles = expectedTensors(config, !config.tie_word_embeddings || names.includes("lm_head.weight"));
   const expected = roles.map(({ source }) => source);
   const missing = expected.find((name) => !names.includes(name));
@@ -68,7 +84,8 @@ export function tensorRoles(folder: string, names: string[], config: ModelConfig
   // Old checkpoints store the rotary frequencies, which follow from the config.
   const unknown = names.find((name) => !expected.includes(name) && !name.endsWith(".rotary_emb.inv_freq"));
   if (unknown) throw cannotConvert(folder, `docot does not know the tensor ${unknown}`);
-  return roles;
+  const storedAs = new Map(stored.map((name) => [inText(name), name]));
+  return roles.map((role) => ({ ...role, source: storedAs.get(role.source) as string }));
 }
 
 export function architectureMetadata(config: ModelConfig): Metadata {
@@ -85,6 +102,7 @@ export function architectureMetadata(config: ModelConfig): Metadata {
     "rope.dimension_count": whole(config.head_dim),
     "rope.freq_base": real(config.rope_theta),
     vocab_size: whole(config.vocab_size),
+    ...(config.sliding && slidingMetadata(config.sliding)),
   };
   return {
     "general.architecture": text(config.architecture),

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { readJsonFile } from "../../../base/json-file.js";
+import { assumedQueryScalar, textSettings } from "./gemma.js";
 import { cannotConvert, USE_REFERENCE_CONVERTER } from "./refusal.js";
 import { isDefaultRope, llama3Scaling } from "./rope.js";
+import { isSliding, readSliding, slidingFields } from "./sliding.js";
 
 /** By `model_type`: the class in transformers, and the architecture in llama.cpp. */
 const MODEL_TYPES = {
@@ -10,6 +12,9 @@ const MODEL_TYPES = {
   mistral: { className: "MistralForCausalLM", architecture: "llama" },
   qwen2: { className: "Qwen2ForCausalLM", architecture: "qwen2" },
   qwen3: { className: "Qwen3ForCausalLM", architecture: "qwen3" },
+  olmo2: { className: "Olmo2ForCausalLM", architecture: "olmo2" },
+  olmo3: { className: "Olmo3ForCausalLM", architecture: "olmo2" },
+  gemma3_text: { className: "Gemma3ForCausalLM", architecture: "gemma3" },
 } as const;
 type ModelType = keyof typeof MODEL_TYPES;
 export const ARCHITECTURES: string[] = Object.values(MODEL_TYPES).map(({ architecture }) => architecture);
@@ -38,17 +43,24 @@ const schema = z.object({
   tie_word_embeddings: z.boolean().default(false),
   bos_token_id: z.int().nullish(),
   eos_token_id: tokenIds,
+  ...slidingFields,
 });
 
-// Only llama.cpp's Llama takes a table of frequencies.
+// Only llama.cpp's Llama takes a table of frequencies. Those with sliding layers are checked where they are read.
 const isHandledRope = (value: unknown, type: ModelType) =>
-  isDefaultRope(value) || (MODEL_TYPES[type].architecture === "llama" && llama3Scaling(value) !== undefined);
+  isSliding(type) ||
+  isDefaultRope(value) ||
+  (MODEL_TYPES[type].architecture === "llama" && llama3Scaling(value) !== undefined);
 
 /** Settings that change what the model computes, with the values that the conversion gets right. */
 const HANDLED: Record<string, (value: unknown, type: ModelType) => boolean> = {
   model_type: (value) => Object.hasOwn(MODEL_TYPES, String(value)),
   architectures: (value, type) => String(value) === MODEL_TYPES[type].className,
-  hidden_act: (value) => value === "silu",
+  hidden_act: (value, type) => type === "gemma3_text" || value === "silu",
+  hidden_activation: (value, type) => type !== "gemma3_text" || value === "gelu_pytorch_tanh",
+  attn_logit_softcapping: () => false,
+  final_logit_softcapping: () => false,
+  tie_word_embeddings: (value, type) => !value || MODEL_TYPES[type].architecture !== "olmo2",
   attention_bias: (value, type) => value === (type === "qwen2"),
   mlp_bias: (value) => value === false,
   is_causal: (value) => value === true,
@@ -70,23 +82,30 @@ function contextLength(config: z.infer<typeof schema>): number {
 
 export function readConfig(folder: string) {
   const file = join(folder, "config.json");
-  const settings = readJsonFile(file, z.looseObject({ model_type: z.string() }), USE_REFERENCE_CONVERTER);
+  const asText = z.looseObject({ model_type: z.string() }).transform(textSettings);
+  const settings = readJsonFile(file, asText, USE_REFERENCE_CONVERTER);
   for (const [key, isHandled] of Object.entries(HANDLED)) {
     const value = settings[key] ?? undefined;
     if (value !== undefined && !isHandled(value, settings.model_type as ModelType))
       throw cannotConvert(file, `docot does not handle ${key} = ${JSON.stringify(value)}`);
   }
-  const config = readJsonFile(file, schema, USE_REFERENCE_CONVERTER);
+  const config = readJsonFile(file, asText.transform((text): unknown => text).pipe(schema), USE_REFERENCE_CONVERTER);
   const rope = config.rope_scaling ?? config.rope_parameters;
   const usualHeadSize = config.model_type === "qwen3" ? 128 : config.hidden_size / config.num_attention_heads;
+  const headSize = config.head_dim ?? usualHeadSize;
+  const scalar = assumedQueryScalar(config.num_hidden_layers, config.hidden_size, config.num_attention_heads, headSize);
+  if (config.model_type === "gemma3_text" && settings.query_pre_attn_scalar !== scalar)
+    throw cannotConvert(file, `docot does not handle query_pre_attn_scalar = ${settings.query_pre_attn_scalar}`);
+  const sliding = isSliding(config.model_type) ? readSliding(file, config.model_type, config) : undefined;
   return {
     ...config,
     architecture: MODEL_TYPES[config.model_type].architecture,
     contextLength: contextLength(config),
     ropeScaling: llama3Scaling(rope),
     num_key_value_heads: config.num_key_value_heads ?? config.num_attention_heads,
-    head_dim: config.head_dim ?? usualHeadSize,
-    rope_theta: rope?.rope_theta ?? config.rope_parameters?.rope_theta ?? config.rope_theta ?? 10000,
+    head_dim: headSize,
+    sliding,
+    rope_theta: sliding?.theta ?? rope?.rope_theta ?? config.rope_parameters?.rope_theta ?? config.rope_theta ?? 10000,
   };
 }
 

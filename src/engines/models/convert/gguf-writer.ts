@@ -18,6 +18,7 @@ export const text = (value: string) => ({ value, type: GGUFValueType.STRING });
 export const whole = (value: number) => ({ value, type: GGUFValueType.UINT32 });
 export const real = (value: number) => ({ value, type: GGUFValueType.FLOAT32 });
 export const flag = (value: boolean) => ({ value, type: GGUFValueType.BOOL });
+export const flags = (value: boolean[]) => ({ value, type: GGUFValueType.ARRAY, subType: GGUFValueType.BOOL });
 export const texts = (value: string[]) => ({ value, type: GGUFValueType.ARRAY, subType: GGUFValueType.STRING });
 export const reals = (value: number[]) => ({ value, type: GGUFValueType.ARRAY, subType: GGUFValueType.FLOAT32 });
 export const integers = (value: number[]) => ({ value, type: GGUFValueType.ARRAY, subType: GGUFValueType.INT32 });

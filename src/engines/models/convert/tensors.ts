@@ -22,14 +22,15 @@ export function interleaveHalves(head: Float32Array, rowLength: number): Float32
 
 function outputTensor(
   source: SourceTensor,
-  { target, shape, interleaved }: TensorRole,
+  { target, shape, interleaved, shift }: TensorRole,
   headRows: number,
   quant: Quant,
 ): OutputTensor {
   const rowLength = shape.at(-1) as number;
   const type: TensorType = shape.length === 1 ? "F32" : rowLength % Q8_BLOCK === 0 ? quant : "F16";
   async function* data() {
-    for await (const values of readValues(source, interleaved ? headRows * rowLength : CHUNK_VALUES)) {
+    for await (const read of readValues(source, interleaved ? headRows * rowLength : CHUNK_VALUES)) {
+      const values = shift ? read.map((value) => value + shift) : read;
       if (!canEncode(type, values)) {
         throw new DocotError(
           `${source.name} in ${source.file} has values that are not numbers, or too large for ${type}.`,

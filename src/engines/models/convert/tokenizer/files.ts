@@ -70,9 +70,10 @@ export function readTokenizerFiles(folder: string, vocabularySize = Number.POSIT
   const isRenamed = ({ id, content }: AddedToken) =>
     declared.some((token) => token.id === id && token.content !== content);
   const own = base.added_tokens.filter((token) => json || !isRenamed(token));
-  // A padding token is often added without a row in the embedding. No prompt holds it.
-  const isStrayPadding = ({ id, content }: AddedToken) => id >= vocabularySize && /^\W+pad\W+$/i.test(content);
-  const added_tokens = allAddedTokens(folder, own, declared).filter((token) => !isStrayPadding(token));
+  // A token for padding or images is often added without a row in the embedding. No prompt holds it.
+  const isStray = ({ id, content }: AddedToken) =>
+    id >= vocabularySize && /^\W+(pad|image_soft_token)\W+$/i.test(content);
+  const added_tokens = allAddedTokens(folder, own, declared).filter((token) => !isStray(token));
 
   const generation = optional(folder, "generation_config.json", z.object({ eos_token_id: tokenIds }));
   return {

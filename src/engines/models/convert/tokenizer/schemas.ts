@@ -38,7 +38,7 @@ export interface Step {
   type?: string;
   normalizers?: Step[];
   pretokenizers?: Step[];
-  pattern?: { Regex?: string };
+  pattern?: { Regex?: string; String?: string };
   individual_digits?: boolean;
   prepend_scheme?: string;
   split?: boolean;

@@ -5,7 +5,13 @@ import { stepsOf } from "./schemas.js";
 
 /** Which stretches of text between added tokens get a space in front: "always", the "first", or "never". */
 function prependScheme({ folder, tokenizer }: TokenizerFiles): string {
-  const [step, ...more] = stepsOf(tokenizer.pre_tokenizer);
+  // Gemma's splits at spaces only after all have been replaced.
+  const replacesSpaces = stepsOf(tokenizer.normalizer).some(
+    ({ type, pattern }) => type === "Replace" && pattern?.String === " ",
+  );
+  const [step, ...more] = stepsOf(tokenizer.pre_tokenizer).filter(
+    ({ pattern }) => !replacesSpaces || pattern?.String !== " ",
+  );
   if (!step) return stepsOf(tokenizer.normalizer).some(({ type }) => type === "Prepend") ? "always" : "never";
   // The tokenizer check cannot see splitting at spaces: its library ignores that setting.
   if (step.type !== "Metaspace" || step.split !== false || more.length > 0)

@@ -15,6 +15,7 @@ const SMALLEST = {
   head_dim: 8,
   hidden_size: 8,
   intermediate_size: 8,
+  sliding: undefined,
 };
 
 /** Opens a vocabulary in llama.cpp before any weights are at hand. The library wants tensors, so it gets a few zeros. */
