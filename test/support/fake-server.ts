@@ -10,6 +10,8 @@ const DEFAULTS = {
   profile: "vllm",
   models: ["org/tiny"],
   weights: "/weights/tiny",
+  /** Those of `models` that are adapters on the first. */
+  adapters: [],
   version: "1.0",
   template: CHATML.source,
   tellsTemplate: false,
@@ -84,7 +86,8 @@ export async function startFakeServer(overrides = {}) {
     const tokenizer = fakeTokenizer(sentencePiece);
     if (/^\/v1(\/chat)?\/completions$/.test(path)) return generate(body, response, tokenizer);
     const more = profile === "vllm" || profile === "sglang" ? { root: weights, max_model_len: context } : {};
-    const list = () => ({ data: models.map((id) => ({ id, owned_by: OWNERS[profile], ...more })) });
+    const onBase = (id) => settings.adapters.includes(id) && { root: `/adapters/${id}`, parent: models[0] };
+    const list = () => ({ data: models.map((id) => ({ id, owned_by: OWNERS[profile], ...more, ...onBase(id) })) });
     const route = path === "/v1/models" ? list : routesOf(settings, tokenizer)[path];
     if (!route) throw refusal(404, "Not Found");
     response.end(JSON.stringify(route(body)));

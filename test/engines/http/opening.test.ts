@@ -134,3 +134,22 @@ test("a chat API that wants max_completion_tokens gets it, and one that must sam
   settings.fault = () => ({ status: 400, message: "'temperature' does not support 0 with this model" });
   await expect(openServed({ url })).rejects.toThrow(/temperature.*greedy/);
 });
+
+test.each([
+  ["vllm", undefined],
+  ["sglang", "sft"],
+])("%s is asked for an adapter in the way that makes it answer", async (profile, loraPath) => {
+  const { url, requests } = await startFakeServer({
+    profile,
+    models: ["base", "sft"],
+    adapters: ["sft"],
+    script: () => "so",
+  });
+  const engines = [await openServed({ url, model: "base" }), await openServed({ url, model: "sft" })];
+  for (const engine of engines) await askServed(engine);
+  expect(requests.map(({ body }) => [body.model, body.lora_path])).toEqual([
+    ["base", undefined],
+    ["sft", loraPath],
+  ]);
+  expect(engines[0].info.weightsSha256).not.toBe(engines[1].info.weightsSha256);
+});

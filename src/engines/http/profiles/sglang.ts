@@ -32,7 +32,8 @@ export const sglang: ServerProfile = async (client, card) => {
     (await client.json(`${client.root}/get_server_info`, serverInfo));
   const { model_path, revision, version, dtype, kv_cache_dtype, quantization } = info;
   return {
-    weights: { model: model_path, ...(revision && { revision }), ...(card.base && { adapter: card.root ?? model }) },
+    // Folders that say "adapter" here hold the base model's replies, and must not be added to.
+    weights: { model: model_path, ...(revision && { revision }), ...(card.base && { lora: card.root ?? model }) },
     numerics: { version, dtype, cacheType: kv_cache_dtype, quantisation: quantization ?? "as stored" },
     quantisation: quantization ?? undefined,
     context: card.max_model_len ?? UNKNOWN_CONTEXT,
@@ -40,6 +41,11 @@ export const sglang: ServerProfile = async (client, card) => {
     takesSalt: true,
     tokenizer,
     template: () => renderedTemplate(tokenizer, tokenize, model),
-    fields: (fresh) => ({ ...GPU_SERVER_FIELDS, ...(fresh && { cache_salt: randomUUID() }) }),
+    fields: (fresh) => ({
+      ...GPU_SERVER_FIELDS,
+      // An adapter's name as "model" is accepted, but the base answers.
+      ...(card.base && { lora_path: model }),
+      ...(fresh && { cache_salt: randomUUID() }),
+    }),
   };
 };
