@@ -49,10 +49,11 @@ export const runCommand = new Command("run")
   .argument("[experiment.yaml]", "a file with the same settings; flags override it")
   .option(
     "--model <model>",
-    "a name or family from `docot models`, a GGUF file, a checkpoint or PEFT adapter folder, hf:<owner>/<repo>[:<quant>], onnx:<repo or folder>, or http://HOST:PORT/v1[#name]; may repeat",
+    "a name or family from `docot models`, a GGUF file, a checkpoint or PEFT adapter folder, a Trainer's output folder, hf:<owner>/<repo>[:<quant>], onnx:<repo or folder>, or http://HOST:PORT/v1[#name]; LABEL=<model> names it in reports; may repeat, and the order is kept",
     repeated,
   )
   .option("--base <model>", "the model that adapters are put on (default: the one that each names)")
+  .option("--every <k>", "of the checkpoints in a Trainer's output folder, run every kth and the last (default: 1)")
   .option("--task <task>", "one of `docot tasks`, or a JSONL, JSON, CSV, TSV or Parquet file; may repeat", repeated)
   .option("--placement <turn>", "whose turn holds the fixed reasoning: assistant or user (default: assistant)")
   .option("--chat <use>", "auto, or off to send every model the same plain text (default: auto)")

@@ -7,15 +7,15 @@ import { nameServer } from "../engines/http/name.js";
 import { identityOf, type LlamaEngine } from "../engines/llama/adapted.js";
 import { wantedBackend } from "../engines/local/choose-config.js";
 import { catalogueEntryOf } from "../engines/models/catalogue.js";
-import { stagesOf } from "../engines/models/family.js";
 import { parseModelReference } from "../engines/models/reference.js";
-import { resolveWeights } from "../engines/models/resolve.js";
+import { checkModel, resolveWeights } from "../engines/models/resolve.js";
 import { roughParameters } from "../engines/models/size.js";
 import { requireOnnxInstalled } from "../engines/onnx/library.js";
 import { parseOnnxReference } from "../engines/onnx/reference.js";
 import { onnxSize, resolveOnnx } from "../engines/onnx/resolve.js";
+import { type LinedUp, lineUp, type ModelEntry, type Place, placeOf, unlabelled } from "./lineup.js";
 
-export type ModelEntry = string | ServerEntry;
+export type { ModelEntry };
 
 /** The numerics that a run folder holds for a model with these weights. */
 export type Recorded = (weightsSha256: string) => Facts | undefined;
@@ -29,6 +29,8 @@ export interface Opener {
 export interface ModelSettings extends EngineOptions {
   /** The model that adapters are put on. */
   base?: string;
+  /** Of a Trainer's checkpoints, every so many are run. */
+  every?: number;
 }
 
 export interface ModelUnderTest {
@@ -36,6 +38,9 @@ export interface ModelUnderTest {
   /** As the user wrote it. */
   given: string;
   source: string;
+  place?: Place;
+  /** Refuses what `prepare` would, as far as that shows without fetching weights. */
+  check?(): Promise<void>;
   /** Missing for a server, whose speed does not follow from it. */
   roughParameters?(): Promise<number>;
   /** Fetches whatever the model needs, and gives the function that loads it. */
@@ -56,6 +61,7 @@ function ggufModel(
     given,
     name: reference.name,
     source: reference.source,
+    check: () => checkModel(reference, options),
     roughParameters: async () => catalogueEntryOf(reference.source)?.parameters ?? roughParameters(reference, options),
     async prepare() {
       // A bad config is found before gigabytes are downloaded.
@@ -112,8 +118,11 @@ function withDistinctName(model: ModelUnderTest, _: number, all: ModelUnderTest[
       'If they are copies of one model, join their URLs with a comma. If not, give each a "name" in an experiment file.',
     );
   }
-  const parent = basename(dirname(model.source)).replace(/^(hf|onnx|server):|^\.$/, "");
   const clashes = others.some(({ source }) => source !== model.source);
+  if (clashes && model.place?.label)
+    throw new DocotError(`Two models are both called "${model.name}".`, "Give each its own label.");
+  const named = model.name.includes("/") ? (model.place?.series ?? model.source) : model.source;
+  const parent = basename(dirname(named)).replace(/^(hf|onnx|server):|^\.$/, "");
   return clashes && parent ? { ...model, name: `${parent}/${model.name}` } : model;
 }
 
@@ -125,9 +134,14 @@ export async function modelsOf(
 ): Promise<ModelUnderTest[]> {
   const models: ModelUnderTest[] = [];
   const adapterBytes = new Map<string, number>();
-  for (const entry of new Set(entries.flatMap(stagesOf))) {
-    if (typeof entry !== "string") models.push(await servedModel(entry, options));
-    else models.push((entry.startsWith(ONNX_PREFIX) ? onnxModel : ggufModel)(entry, settings, options, adapterBytes));
+  function modelOf({ model, base = settings.base }: LinedUp) {
+    if (typeof model !== "string") return servedModel(model, options);
+    if (model.startsWith(ONNX_PREFIX)) return onnxModel(model, settings, options);
+    return ggufModel(model, { ...settings, base }, options, adapterBytes);
+  }
+  for (const entry of await lineUp(entries, settings.every, options)) {
+    const model = await modelOf(entry);
+    models.push({ ...model, name: entry.label ?? entry.name ?? model.name, place: placeOf(entry, model.source) });
   }
   return models.map(withDistinctName);
 }
@@ -140,5 +154,8 @@ export async function oneModel(
 ): Promise<ModelUnderTest> {
   const [model, ...others] = await modelsOf([entry], settings, options);
   if (model && others.length === 0) return model;
-  throw new DocotError(`"${entry}" is a family of models.`, `Name one of them, such as ${others.at(-1)?.given}.`);
+  throw new DocotError(
+    `"${unlabelled(entry)}" is a family of models.`,
+    `Name one of them, such as ${others.at(-1)?.given}.`,
+  );
 }

@@ -7,14 +7,17 @@ import { hubDataset, NAMES_A_DATASET } from "../tasks/datasets/hub-dataset.js";
 import { pullDataset } from "../tasks/datasets/pull.js";
 import { isHubDataset } from "../tasks/entries.js";
 import { createTask, isBuiltIn } from "../tasks/registry.js";
-import { type ModelEntry, modelsOf } from "./models.js";
+import { unlabelled } from "./lineup.js";
+import { type ModelEntry, type ModelSettings, modelsOf } from "./models.js";
 import { parseSpec } from "./spec/spec.js";
 import { readSpecFile } from "./spec/spec-file.js";
 import { workloadsOf } from "./workloads.js";
 
-async function pullModels(entries: ModelEntry[], options: RunOptions): Promise<string[]> {
-  const local = entries.filter((entry) => typeof entry === "string" && !isServerUrl(entry));
-  const models = await modelsOf(local, {}, options);
+const isLocal = (model: unknown) => typeof model === "string" && !isServerUrl(model);
+
+async function pullModels(entries: ModelEntry[], options: RunOptions, settings: ModelSettings = {}): Promise<string[]> {
+  const local = entries.filter((entry) => isLocal(unlabelled(entry)));
+  const models = await modelsOf(local, settings, options);
   for (const model of models) await model.prepare();
   return models.map(({ name }) => name);
 }
@@ -30,7 +33,7 @@ async function pullExperiment(file: string, from: string | undefined, options: R
   return [
     ...datasets,
     ...names.filter(isHubDataset),
-    ...(await pullModels([spec.models, spec.rewriter ?? []].flat(), options)),
+    ...(await pullModels([spec.models, spec.rewriter ?? []].flat(), options, { base: spec.base, every: spec.every })),
   ];
 }
 

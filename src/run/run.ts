@@ -31,6 +31,7 @@ export async function runExperiment(
   };
   const workloads = await workloadsOf(spec, options).catch(explain);
   const folder = new RunFolder(spec, negator?.name);
+  if (chosen.length !== spec.models.length) folder.manifest.spec.modelCount = chosen.length;
   const slot = new ModelSlot(signal);
   let rewrites: Rewrites | undefined;
 

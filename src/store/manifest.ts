@@ -4,6 +4,7 @@ import { z } from "zod";
 import { DocotError, messageOf } from "../base/errors.js";
 import { readJsonFile, writeJsonFile } from "../base/json-file.js";
 import { confirmLock } from "../base/lock.js";
+import { STAGES } from "../engines/models/catalogue.js";
 import { shardField } from "./shard.js";
 
 export const FORMAT = 2;
@@ -24,6 +25,13 @@ const modelSchema = z.looseObject({
   numerics: facts,
   /** Missing in format 1. */
   quantisation: z.string().optional(),
+  /** What the user last called it. Its trials keep `name`. */
+  label: z.string().optional(),
+  /** From the user or the catalogue, never guessed. */
+  stage: z.enum(STAGES).optional().catch(undefined),
+  step: z.number().optional(),
+  /** The same for all checkpoints of one training run: a Trainer's folder, a repository or a family. */
+  series: z.string().optional(),
   /** For an adapter, `weightsSha256` is made of these two. */
   adapter: z.object({ sha256: z.string(), baseSha256: z.string() }).optional(),
   /** Its think block was the reasoning under test. */
@@ -57,12 +65,15 @@ const schema = z.looseObject({
     thinkingTokens: z.number().optional(),
     prompts: z.record(z.string(), z.unknown()).default({}),
     rewriter: z.string().optional(),
+    /** How many models it stands for, if not as many as it lists. */
+    modelCount: z.int().optional(),
     shard: shardField.optional(),
     margin: z.number().optional(),
     alpha: z.number().optional(),
   }),
   /** Where the trials came from, if not from a run here, and the keys of `spec` that only hold a stand-in. */
   imported: z.object({ from: z.array(z.string()), unknown: z.array(z.string()) }).optional(),
+  /** In the user's order, as are the cells. */
   models: z.array(modelSchema),
   rewriterSha256: z.string().optional(),
   /** What has been asked for so far: the number of items in each arm. */

@@ -5,7 +5,7 @@ import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "./scripted.js"
 /** Three stages of one model, out of order, each at two numbers of shots. */
 export async function familyRun() {
   const out = temporaryFolder();
-  const stages = { "owl-dpo": "causal-chain", "owl-base": "isolated", "owl-sft": "full-connection" };
+  const stages = { "owl-base": "isolated", "owl-sft": "full-connection", "owl-dpo": "causal-chain" };
   const models = Object.entries(stages).map(([name, kind]) => scriptedModel(name, scriptFor(ANSWERERS[kind])));
   return { out, report: await runScripted(models, { out, items: 12, shots: [0, 2], arms: ["default", "early"] }) };
 }

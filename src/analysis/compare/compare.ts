@@ -13,7 +13,7 @@ import { holm } from "../stats/holm.js";
 import { type Confound, confoundsOf } from "./confounds.js";
 import { type Difference, differencesBetween } from "./differences.js";
 import { type Entry, entriesOf } from "./entries.js";
-import { inTrainingOrder } from "./order.js";
+import { inUsersOrder } from "./order.js";
 import { sharedByAll, sharedItems } from "./shared-items.js";
 
 export interface ComparedCell
@@ -111,7 +111,7 @@ function tableOf(by: ComparisonTable["by"], title: string, entries: Entry[], alp
 function tablesOf(entries: Entry[], chosenOrder: string[] | undefined, alpha: number): ComparisonTable[] {
   const models = distinct(entries.map(({ name }) => name)).map((name) => entries.find((e) => e.name === name) as Entry);
   const place = ({ cell }: Entry) => chosenOrder?.indexOf(cell.id.model) ?? 0;
-  const names = (chosenOrder ? models.sort((a, b) => place(a) - place(b)) : inTrainingOrder(models)).map((m) => m.name);
+  const names = (chosenOrder ? models.sort((a, b) => place(a) - place(b)) : inUsersOrder(models)).map((m) => m.name);
   const shots = distinct(entries.map(({ cell }) => cell.id.shots)).sort((a, b) => a - b);
   const at = (name: string, count: number) => entries.filter((e) => e.name === name && e.cell.id.shots === count);
   return [

@@ -31,7 +31,7 @@ export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: CellFil
   return selectCells(all, ({ cell }) => cell.id, filter).map(({ run, cell }) => {
     const { model } = cell.id;
     const name = clashing.has(model) ? `${model} (${run.folder})` : model;
-    const stage = stageOf(name, modelEntryOf({ run, cell })?.source, models);
+    const stage = stageOf(name, modelEntryOf({ run, cell }), models);
     return { name, stage, run, cell, report: reportCell(cell, rule) };
   });
 }

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { packageFile } from "../../base/installation.js";
 import { readJsonFile } from "../../base/json-file.js";
 
-/** In training order. `instruct` is any other tuning, or one that is not known. */
-export const STAGES = ["base", "sft", "instruct", "dpo"] as const;
+/** In the usual order of training. `instruct` is a finished assistant, whatever it went through. */
+export const STAGES = ["base", "sft", "dpo", "rl", "instruct"] as const;
 export type Stage = (typeof STAGES)[number];
 
 const entrySchema = z.strictObject({

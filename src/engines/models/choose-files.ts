@@ -17,7 +17,8 @@ export interface Contents {
 }
 
 const DEFAULT_QUANT = "Q8_0";
-const CHECKPOINT_FILE =
+export const PYTORCH_WEIGHTS = /^(pytorch_model(-\d+-of-\d+)?|adapter_model)\.bin$/;
+export const CHECKPOINT_FILE =
   /^(model(-\d+-of-\d+)?\.safetensors|model\.safetensors\.index\.json|(generation_|tokenizer_)?config\.json|tokenizer\.(json|model)|(special_tokens_map|added_tokens)\.json|chat_template\.(jinja|json))$/;
 const ADAPTER_FILES = [ADAPTER_CONFIG, ADAPTER_WEIGHTS];
 const QUANT_FOLDER = /(^|[-._])([IT]?Q\d\w*|B?F16|F32)$/i;
@@ -70,6 +71,15 @@ export async function chooseFiles(contents: Contents, quant: string | undefined,
       `${place} has an adapter's config, but no ${ADAPTER_WEIGHTS}.`,
       "Load the adapter with PEFT, and save it again with save_pretrained(folder, safe_serialization=True).",
     );
+  if (files.some((file) => PYTORCH_WEIGHTS.test(file))) {
+    const name = JSON.stringify(place.replace(/^hf:|(@[^/]*|:\w+)$/g, ""));
+    const revision = place.match(/^hf:.*@([^:]+)/)?.[1];
+    const load = revision ? `${name}, revision="${revision}"` : name;
+    throw new DocotError(
+      `${place} has its weights only as PyTorch .bin files, which docot does not read.`,
+      `In Python with transformers, run AutoModelForCausalLM.from_pretrained(${load}, torch_dtype="auto").save_pretrained("converted") and AutoTokenizer.from_pretrained(${load}).save_pretrained("converted"). Then give --model converted.`,
+    );
+  }
   throw new DocotError(
     `${place} has neither a GGUF file nor model.safetensors.`,
     "For weights in another format, make a GGUF with llama.cpp's convert_hf_to_gguf.py.",

@@ -3,7 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { hubSnapshot, hubSubfolder, type Snapshot } from "../../base/hub/snapshot.js";
-import { type Choice, chooseFiles } from "./choose-files.js";
+import { type Choice, chooseFiles, PYTORCH_WEIGHTS } from "./choose-files.js";
+import { convertedRevision } from "./converted-revision.js";
 import type { ModelReference } from "./reference.js";
 import { ggufParts } from "./split.js";
 
@@ -49,11 +50,18 @@ async function inSnapshot(top: Snapshot, { quant, source }: ModelReference, opti
   return { ...choice, folder: top.folder, bytes, snapshot: { ...top, files: listed } };
 }
 
+const hasOnlyPytorchWeights = ({ files }: Snapshot) =>
+  files.some(({ path }) => PYTORCH_WEIGHTS.test(path)) &&
+  !files.some(({ path }) => /\.(safetensors|gguf)$/i.test(path));
+
 /** Finds a model's files from listings alone. It downloads none, and reads none. */
 export async function modelFiles(reference: ModelReference, options: RunOptions): Promise<ModelFiles> {
   const { location, quant } = reference;
-  if (location.kind === "hub")
-    return inSnapshot(await hubSnapshot(location.repo, location.revision, options), reference, options);
+  if (location.kind === "hub") {
+    const snapshot = await hubSnapshot(location.repo, location.revision, options);
+    const converted = hasOnlyPytorchWeights(snapshot) ? await convertedRevision(snapshot, options) : undefined;
+    return inSnapshot(converted ?? snapshot, reference, options);
+  }
   if (location.kind === "folder") return inFolder(location.path, quant);
   return onDisk(dirname(location.path), { kind: "gguf", files: ggufParts(basename(location.path)) });
 }

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import { expandHome } from "../../base/home.js";
 import { didYouMean } from "../../base/nearest.js";
+import { ADAPTER_WEIGHTS } from "./adapter/config.js";
 import { readCatalogue } from "./catalogue.js";
 
 export type Location = { kind: "file" | "folder"; path: string } | { kind: "hub"; repo: string; revision: string };
@@ -22,7 +23,9 @@ const NAME = String.raw`\w[\w.-]*`;
 const HUB_REFERENCE = new RegExp(`^hf:(${NAME}/${NAME})(?:@(${NAME}))?$`);
 
 function locate(text: string): Omit<ModelReference, "quant"> | undefined {
-  const path = resolve(expandHome(text));
+  const given = resolve(expandHome(text));
+  // This names a Trainer's final adapter alone, where its folder stands for all the checkpoints.
+  const path = basename(given) === ADAPTER_WEIGHTS && existsSync(given) ? dirname(given) : given;
   if (existsSync(path)) {
     const kind = statSync(path).isDirectory() ? "folder" : "file";
     return { name: basename(path).replace(/(-\d{5}-of-\d{5})?\.gguf$/i, ""), source: path, location: { kind, path } };

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { MissingOffline } from "../../base/download.js";
 import { codeOf, DocotError, messageOf } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { fileSha256 } from "../../base/file-hash.js";
@@ -9,6 +10,7 @@ import { download, type Snapshot } from "../../base/hub/snapshot.js";
 import type { Weights } from "../llama/engine.js";
 import { baseOf, explainBaseFailure } from "./adapter/base.js";
 import { resolveAdapter } from "./adapter/resolve.js";
+import { catalogueEntryOf } from "./catalogue.js";
 import { type Checkpoint, conversionPath } from "./conversion-cache.js";
 import { readConfig } from "./convert/config.js";
 import { checkConvertible, convertCheckpoint } from "./convert/convert.js";
@@ -16,22 +18,26 @@ import { checkGguf } from "./gguf-check.js";
 import { type ModelFiles, modelFiles } from "./model-files.js";
 import type { ModelReference } from "./reference.js";
 
-/** Small files first, to refuse what cannot be converted before downloading gigabytes of it. */
-async function downloadCheckpoint(snapshot: Snapshot, files: string[], options: RunOptions): Promise<void> {
-  if (files.every((file) => existsSync(join(snapshot.folder, file)))) return;
-  await download(snapshot, ["config.json"], options);
-  readConfig(snapshot.folder);
+/** Refuses what cannot be converted, from the small files alone. The config comes first, being the smallest. */
+async function checkCheckpoint({ folder, files, snapshot }: ModelFiles, options: RunOptions): Promise<void> {
+  if (snapshot) await download(snapshot, ["config.json"], options);
+  readConfig(folder);
   const smallFiles = files.filter((file) => !file.endsWith(".safetensors"));
-  await download(snapshot, smallFiles, options);
-  await checkConvertible(snapshot.folder, files);
-  await download(snapshot, files, options);
+  if (snapshot) await download(snapshot, smallFiles, options);
+  await checkConvertible(folder, files);
+}
+
+async function downloadCheckpoint(snapshot: Snapshot, model: ModelFiles, options: RunOptions): Promise<void> {
+  if (model.files.every((file) => existsSync(join(snapshot.folder, file)))) return;
+  await checkCheckpoint(model, options);
+  await download(snapshot, model.files, options);
 }
 
 async function converted(checkpoint: Checkpoint, options: RunOptions): Promise<string> {
-  const { folder, files, quant, snapshot } = checkpoint;
+  const { folder, quant, snapshot } = checkpoint;
   const target = await conversionPath(checkpoint, options);
   if (existsSync(target)) return target;
-  if (snapshot) await downloadCheckpoint(snapshot, files, options);
+  if (snapshot) await downloadCheckpoint(snapshot, checkpoint, options);
   await convertCheckpoint(folder, quant, target, options);
   return target;
 }
@@ -79,3 +85,16 @@ async function weightsOf(reference: ModelReference, options: RunOptions): Promis
 /** A model's GGUF, or an adapter's and its base's, downloaded and converted if need be. */
 export const resolveWeights = (reference: ModelReference, options: RunOptions = {}): Promise<Weights> =>
   weightsOf(reference, options).catch(explainWriteFailure);
+
+/** Refuses a model that a run would refuse, as far as that shows without its weights. */
+export async function checkModel(reference: ModelReference, options: RunOptions): Promise<void> {
+  if (catalogueEntryOf(reference.source)) return;
+  const model = await modelFiles(reference, options);
+  const base = await baseOf(model, reference, options);
+  if (base) return checkModel(base, options).catch(explainBaseFailure(reference, base));
+  if (model.kind !== "checkpoint") return;
+  await checkCheckpoint(model, options).catch((error) => {
+    // Its conversion may be all that is here.
+    if (!(error instanceof MissingOffline)) throw error;
+  });
+}

@@ -1,5 +1,6 @@
 import type { RunOptions } from "../../base/events.js";
 import { baseOf } from "./adapter/base.js";
+import { catalogueEntryOf } from "./catalogue.js";
 import { type ModelFiles, modelFiles } from "./model-files.js";
 import type { ModelReference } from "./reference.js";
 
@@ -22,6 +23,8 @@ export function ggufBytes(model: ModelFiles): number {
 export async function roughParameters(reference: ModelReference, options: RunOptions): Promise<number> {
   const model = await modelFiles(reference, options);
   const baseReference = await baseOf(model, reference, options);
+  const listed = baseReference && catalogueEntryOf(baseReference.source);
+  if (listed) return listed.parameters;
   const { kind, files, bytes } = baseReference ? await modelFiles(baseReference, options) : model;
   return (8 * bytes) / (kind === "gguf" ? bitsPerWeight(files[0] as string) : CHECKPOINT_BITS);
 }

@@ -1,5 +1,5 @@
 import { type Entry, modelEntryOf } from "../../analysis/compare/entries.js";
-import { inTrainingOrder, stageOf } from "../../analysis/compare/order.js";
+import { inUsersOrder, stageOf } from "../../analysis/compare/order.js";
 import { catalogueEntryOf } from "../../engines/models/catalogue.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 
@@ -36,15 +36,17 @@ function entriesIn(run: AnalysedRun): Entry[] {
   const names = run.cells.map(({ id }) => id.model);
   return run.cells.flatMap((cell, index) => {
     const [name, report] = [cell.id.model, run.reports[index]];
-    const stage = stageOf(name, modelEntryOf({ run, cell })?.source, names);
+    const stage = stageOf(name, modelEntryOf({ run, cell }), names);
     return report?.items ? [{ name, stage, run, cell, report }] : [];
   });
 }
 
-/** The run's models, with the stages of each family together and in order. */
+/** The run's models in the user's order. Imported ones have the stages of each family together. */
 export function modelOrder(run: AnalysedRun): string[] {
   const models = [...new Map(entriesIn(run).map((entry) => [entry.name, entry])).values()];
-  const ordered = groupsOf(models, (entry) => [familyOf(entry)], 1).flatMap((family) => inTrainingOrder(family));
+  const ordered = run.manifest.imported
+    ? groupsOf(models, (entry) => [familyOf(entry)], 1).flatMap(inUsersOrder)
+    : models;
   return [...new Set([...ordered.map(({ name }) => name), ...run.reports.map(({ model }) => model)])];
 }
 
@@ -61,12 +63,13 @@ export function seriesOf(run: AnalysedRun): Series[] {
   const families = groupsOf(entries, (entry) => [familyOf(entry), entry.cell.id.task, entry.cell.id.shots]);
   const byStage = families.map((group) => {
     const { task, shots } = group[0].cell.id;
-    const shortName = ({ name, stage }: Entry) => name.match(CHECKPOINT)?.[0] ?? stage ?? name;
+    const shortName = ({ name, stage, run, cell }: Entry) =>
+      modelEntryOf({ run, cell })?.label ?? name.match(CHECKPOINT)?.[0] ?? stage ?? name;
     const distinct = new Set(group.map(shortName)).size === group.length;
     return {
       by: "model" as const,
       name: `${familyOf(group[0]) || "The model"} on ${task}, ${shots}-shot`,
-      steps: inTrainingOrder(group).map((entry) => ({ ...entry, label: distinct ? shortName(entry) : entry.name })),
+      steps: inUsersOrder(group).map((entry) => ({ ...entry, label: distinct ? shortName(entry) : entry.name })),
     };
   });
   return [...byStage, ...byShots];

@@ -10,7 +10,9 @@ import { type CellId, cellKey } from "../../store/trial.js";
 import { TrialLog } from "../../store/trial-log.js";
 import { mustBeNamed } from "../../tasks/formats/formats.js";
 import type { CellPlan } from "../cell.js";
+import type { ModelUnderTest } from "../models.js";
 import type { FullSpec } from "../spec/spec.js";
+import { putInOrder } from "./model-order.js";
 import { ANOTHER_FOLDER, openManifest } from "./open-manifest.js";
 
 /** A run folder opened for writing. It takes in only work that can be compared with what it holds. */
@@ -20,6 +22,8 @@ export class RunFolder {
   readonly log: TrialLog;
   /** The items that each cell had trials for when the folder was opened. */
   readonly #items = new Map<string, Set<string>>();
+  /** The names of this command's models so far, in its order. */
+  readonly #admitted = new Set<string>();
   readonly #unlock: () => void;
 
   constructor(spec: FullSpec, rewriter?: string) {
@@ -52,7 +56,7 @@ export class RunFolder {
 
   /** Records a model, and gives the name that its trials go by. */
   admitModel(
-    { name, source }: Pick<ModelEntry, "name" | "source">,
+    { name, source, place }: Pick<ModelUnderTest, "name" | "source" | "place">,
     { weightsSha256, adapter, quantisation, template, numerics }: EngineInfo,
     frame: ChatFrame,
   ): string {
@@ -66,7 +70,8 @@ export class RunFolder {
         ...(frame.turnSpace && { turnSpace: true }),
         ...(frame.unmarked && { thinkMarks: true }),
       };
-      models.push({ name: free, source, weightsSha256, adapter, quantisation, ...format, numerics });
+      models.push({ name: free, source, ...place, weightsSha256, adapter, quantisation, ...format, numerics });
+      this.#admitted.add(free);
       return free;
     }
     const changed = differences(
@@ -76,6 +81,8 @@ export class RunFolder {
     if (changed.length > 0)
       throw new DocotError(`${this.path} holds trials of ${known.name} with ${changed.join(", ")}.`, ANOTHER_FOLDER);
     known.quantisation ??= quantisation;
+    Object.assign(known, Object.fromEntries(Object.entries(place ?? {}).filter(([, value]) => value !== undefined)));
+    this.#admitted.add(known.name);
     return known.name;
   }
 
@@ -122,6 +129,7 @@ export class RunFolder {
   }
 
   saveManifest(): void {
+    putInOrder(this.manifest, [...this.#admitted]);
     writeManifest(this.path, this.manifest);
   }
 

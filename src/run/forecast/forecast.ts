@@ -112,6 +112,7 @@ export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<
   const cores = availableCores();
   const cells: CellForecast[] = [];
   for (const model of await modelsOf(spec.models, spec, options)) {
+    await model.check?.();
     const known = manifest.models.find(({ source }) => source === model.source);
     const name = known?.name ?? model.name;
     const measured = measuredSpeed(manifest, name);

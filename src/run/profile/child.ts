@@ -1,5 +1,6 @@
 // The process that holds one session. See isolated.ts.
 import { DocotError, messageOf, OutOfMemory } from "../../base/errors.js";
+import { unlabelled } from "../lineup.js";
 import { type ModelEntry, oneModel } from "../models.js";
 import { type Workload, workloadsOf } from "../workloads.js";
 import { REAL_CLOCK } from "./clock.js";
@@ -11,8 +12,9 @@ const left = new AbortController();
 async function sessionFor({ spec, tuning: { concurrency, ...tuning }, folder }: Job): Promise<Session> {
   // The profiler has fetched all that is needed.
   const options = { offline: true, signal: left.signal };
-  const entry = spec.models[0] as ModelEntry;
-  const tuned = typeof entry === "string" || !concurrency ? entry : { ...entry, concurrency };
+  const listed = spec.models[0] as ModelEntry;
+  const entry = unlabelled(listed);
+  const tuned = typeof entry === "string" || !concurrency ? listed : { ...entry, concurrency };
   const model = await oneModel(tuned, { ...spec, tuning }, options);
   const [workload] = (await workloadsOf(spec, options)) as [Workload];
   return localSession({ name: model.name, open: await model.prepare(), spec, workload, folder, clock: REAL_CLOCK });

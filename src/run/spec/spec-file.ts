@@ -10,6 +10,7 @@ import { LIMITS } from "../../base/limits.js";
 import { BACKENDS } from "../../engines/local/native-config.js";
 import { isHubDataset } from "../../tasks/entries.js";
 import { isBuiltIn } from "../../tasks/registry.js";
+import { isLabelled, splitLabel } from "../lineup.js";
 import { ONNX_PREFIX } from "../models.js";
 import { isTooDeep, limitPassed } from "./yaml-limits.js";
 
@@ -48,6 +49,7 @@ function anchorPaths(values: Record<string, unknown>, folder: string): Record<st
   const ifThere = (text: string, path: string) =>
     path && existsSync(anchored(path) as string) ? anchored(text) : text;
   const anchorModel = (model: unknown): unknown => {
+    if (isLabelled(model)) return anchorKeys({ ...model }, { model: anchorModel, base: anchorModel });
     if (isRecord(model)) return anchorKeys(model, { template: (file) => (file === "none" ? file : anchored(file)) });
     if (typeof model !== "string") return model;
     if (model.startsWith(ONNX_PREFIX)) return ONNX_PREFIX + anchorModel(model.slice(ONNX_PREFIX.length));
@@ -59,7 +61,10 @@ function anchorPaths(values: Record<string, unknown>, folder: string): Record<st
     return typeof task === "string" && !isBuiltIn(task) ? ifThere(task, task) : task;
   };
   return anchorKeys(values, {
-    models: (models) => [models ?? []].flat().map(anchorModel),
+    models: (models) =>
+      [models ?? []]
+        .flat()
+        .map((model) => anchorModel(splitLabel(model, (path) => existsSync(anchored(path) as string)))),
     tasks: (tasks) => [tasks ?? []].flat().map(anchorTask),
     base: anchorModel,
     rewriter: anchorModel,

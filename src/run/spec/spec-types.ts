@@ -1,8 +1,8 @@
 import type { ArmName } from "../../design/arms.js";
 import type { CustomArm } from "../../design/custom-arm.js";
 import type { Wording } from "../../design/wording.js";
-import type { ServerEntry } from "../../engines/http/entry.js";
 import type { FileSettings, TaskEntry } from "../../tasks/entries.js";
+import type { ModelEntry } from "../lineup.js";
 
 /** An experiment. The flags of `docot run` and the keys of an experiment file say the same. */
 export interface Spec extends FileSettings {
@@ -10,6 +10,8 @@ export interface Spec extends FileSettings {
   models: string[];
   /** The model that adapters are put on. Default: the one that each names. */
   base?: string;
+  /** Of the checkpoints in a Trainer's output folder, runs every so many, and the last. Default 1. */
+  every?: number;
   /** Such as `addition:6`, `gsm8k` or the path of a file. */
   tasks: string[];
   /** Default: as many as in the paper, or all of a file. */
@@ -64,7 +66,7 @@ export interface Spec extends FileSettings {
 
 /** A spec in which servers and files may have settings, and tasks and arms may be a program's own. */
 export interface CustomSpec extends Omit<Spec, "models" | "tasks" | "arms"> {
-  models: (string | ServerEntry)[];
+  models: ModelEntry[];
   tasks: TaskEntry[];
   arms?: (ArmName | CustomArm)[];
 }

@@ -16,9 +16,11 @@ import {
 import { customArmSchema } from "../../design/custom-arm.js";
 import { wordingSchema } from "../../design/wording.js";
 import { isServerUrl, type ServerEntry, serverEntrySchema } from "../../engines/http/entry.js";
+import { STAGES } from "../../engines/models/catalogue.js";
 import { shardField } from "../../store/shard.js";
 import { customTaskSchema } from "../../tasks/custom-task.js";
 import { fileSettingsFields, fileTaskSchema, type TaskEntry, taskLabel } from "../../tasks/entries.js";
+import { isLabelled, type ModelEntry, splitLabel } from "../lineup.js";
 
 const MAX_TOKENS = 1024;
 const MAX_THINKING_TOKENS = 8192;
@@ -29,6 +31,17 @@ const serverUrl = z.preprocess((url) => ({ url }), serverEntrySchema);
 const model = byShape<string | ServerEntry>((value) =>
   isRecord(value) ? serverEntrySchema : typeof value === "string" && isServerUrl(value) ? serverUrl : text,
 );
+const labelledModel = z.strictObject({
+  model,
+  label: z.preprocess((label) => (typeof label === "number" ? String(label) : label), text).optional(),
+  stage: z.preprocess((stage) => String(stage).toLowerCase(), oneOf(STAGES)).optional(),
+  step: whole(0, Number.MAX_SAFE_INTEGER).optional(),
+  base: text.optional(),
+});
+const listedModel = z.preprocess(
+  (value) => splitLabel(value),
+  byShape<ModelEntry>((value) => (isLabelled(value) ? labelledModel : model)),
+);
 const task = byShape<TaskEntry>((value) =>
   !isRecord(value) ? text : "items" in value ? customTaskSchema : fileTaskSchema,
 );
@@ -38,8 +51,9 @@ const hasNoNameTwice = (arms: (ArmName | Arm)[]) => {
 };
 
 const schema = z.strictObject({
-  models: list(model),
+  models: list(listedModel),
   base: text.optional(),
+  every: whole(1, 1_000_000).optional(),
   tasks: list(task),
   items: whole(1, 1_000_000).optional(),
   shots: list(whole(0, 256)).default([0]),

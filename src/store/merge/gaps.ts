@@ -43,4 +43,5 @@ export function gapsIn(sources: Part[], merged: Manifest, choice: TrialChoice): 
 /** A model gets its cells only once it is loaded, so one that no shard has reached leaves no pending trials. */
 export const lacksModels = ({ spec, models }: Manifest) =>
   Array.isArray(spec.models) &&
-  new Set(spec.models.flatMap(stagesOf).map((model) => JSON.stringify(model))).size > models.length;
+  (spec.modelCount ?? new Set(spec.models.flatMap(stagesOf).map((model) => JSON.stringify(model))).size) >
+    models.length;

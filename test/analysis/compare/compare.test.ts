@@ -17,8 +17,8 @@ async function runOf(models, spec = {}) {
 
 const seriesOf = (...folders) => compareRuns(folders).tables[0].series[0];
 
-test("three stages are shown in training order, and only the effects that differ are starred", async () => {
-  const out = await runOf([model("m-dpo"), model("m-base"), model("m-sft", "full-connection")], { items: 140 });
+test("three stages are shown in the order given, and only the effects that differ are starred", async () => {
+  const out = await runOf([model("m-base"), model("m-sft", "full-connection"), model("m-dpo")], { items: 140 });
   const { tests, tables } = JSON.parse((await docot(["compare", out, "--format", "json"])).stdout);
   const [{ cells, sharedItems, confounds, steps }] = tables[0].series;
   expect(cells.map(({ stage, verdicts }) => [stage, verdicts.paper.structure, verdicts.strict.structure])).toEqual([
@@ -112,6 +112,7 @@ test("one model in two folders is told apart by folder, and one cell alone is re
 test.each([
   [["Mistral-7B-v0.1", "mistral-7b-sft-beta", "zephyr-7b-beta"]],
   [["zephyr-7b-sft-full", "zephyr-7b-dpo-full"]],
+  [["OLMo-2-1124-13B-SFT", "OLMo-2-1124-13B-DPO", "OLMo-2-1124-13B-Instruct"]],
   [["SmolLM2-135M", "SmolLM2-135M-Instruct"]],
   [["sft/checkpoint-500", "sft/checkpoint-1000", "sft/final", "dpo/checkpoint-20"]],
 ])("%j is training order", (names) => {

@@ -1,0 +1,86 @@
+// What the models that a user lists stand for, in the user's order: a family is its stages, and a Trainer's output
+// folder its checkpoints.
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import type { RunOptions } from "../base/events.js";
+import { isRecord } from "../base/fields.js";
+import type { ServerEntry } from "../engines/http/entry.js";
+import { catalogueEntryOf, type Stage } from "../engines/models/catalogue.js";
+import { stagesOf } from "../engines/models/family.js";
+import { trainerCheckpoints } from "../engines/models/trainer.js";
+
+/** A model with its place in a comparison. */
+export interface LabelledModel {
+  model: string | ServerEntry;
+  /** What reports call it. */
+  label?: string;
+  stage?: Stage;
+  /** Its training step, for a numeric axis. */
+  step?: number;
+  /** If it is an adapter: the model to put it on. */
+  base?: string;
+}
+
+export type ModelEntry = string | ServerEntry | LabelledModel;
+
+export interface Place extends Pick<LabelledModel, "label" | "stage" | "step"> {
+  /** The same for all checkpoints of one training run. */
+  series?: string;
+}
+
+export interface LinedUp extends LabelledModel, Place {
+  name?: string;
+}
+
+export const isLabelled = (entry: unknown): entry is LabelledModel =>
+  isRecord(entry) && !("url" in entry) && ["label", "stage", "step", "base"].some((key) => key in entry);
+
+export const unlabelled = (entry: ModelEntry) => (isLabelled(entry) ? entry.model : entry);
+
+/** Reads LABEL=MODEL. A path such as lr=3e-4/final stays a path, if `isPath` finds it. */
+export function splitLabel<T>(entry: T, isPath: (path: string) => boolean = existsSync): T | LabelledModel {
+  const [, label, model] = (typeof entry === "string" && entry.match(/^([^=:/\\]+)=(.+)$/)) || [];
+  return label && model && !isPath(String(entry).replace(/:[\w-]+$/, "")) ? { label, model } : entry;
+}
+
+async function membersOf(entry: LabelledModel, every: number | undefined, options: RunOptions): Promise<LinedUp[]> {
+  const { model, label } = entry;
+  if (typeof model !== "string") return [entry];
+  const checkpoints = await trainerCheckpoints(model, every, options);
+  if (checkpoints)
+    return checkpoints.map(({ run, part, ...member }) => ({
+      ...entry,
+      ...member,
+      name: `${run}/${part}`,
+      label: label && `${label}/${part}`,
+    }));
+  const stages = stagesOf(model);
+  if (stages[0] === model) return [entry];
+  return stages.map((stage) => ({ model: stage, label: label && `${label}/${stage}` }));
+}
+
+export async function lineUp(
+  entries: ModelEntry[],
+  every: number | undefined,
+  options: RunOptions,
+): Promise<LinedUp[]> {
+  const members = new Map<unknown, LinedUp>();
+  for (const entry of entries)
+    for (const member of await membersOf(isLabelled(entry) ? entry : { model: entry }, every, options))
+      if (!members.has(member.model)) members.set(member.model, member);
+  return [...members.values()];
+}
+
+/** What the user says of a model's place, and else what its source shows. */
+export function placeOf({ label, stage, step, series }: Place, source: string): Place {
+  const known = catalogueEntryOf(source);
+  const inFolder = source.match(/[/\\]checkpoint-(\d+)(:\w+)?$/)?.[1];
+  const [, repository, inRevision] = source.match(/^(hf:[^@]+)@.*?step[-_]?(\d+)/) ?? [];
+  const shown = inFolder ?? inRevision;
+  return {
+    label,
+    stage: stage ?? known?.stage,
+    step: step ?? (shown === undefined ? undefined : Number(shown)),
+    series: series ?? (inFolder ? dirname(source) : (repository ?? known?.family)),
+  };
+}
