@@ -13,12 +13,25 @@ export interface Prompt {
 
 export const promptText = ({ before, message, after, prefill }: Prompt) => before + message + after + prefill;
 
-/** All that can change a reply. Decoding is greedy. */
+export interface Sampling {
+  /** Above 0. */
+  temperature: number;
+  topP?: number;
+  topK?: number;
+  /** Under 2^31, which every server takes. */
+  seed: number;
+}
+
+/** All that can change a reply. */
 export interface Request {
   prompt: Prompt;
   maxTokens: number;
   /** Regular expressions, as `stopRule` applies them. */
   stop: string[];
+  /** Default: decoding is greedy. */
+  sampling?: Sampling;
+  /** The model writes nothing, and the completion has this text's `logprob`. */
+  score?: string;
 }
 
 /** What the caller knows about other requests. It decides where and how work is done, never what is asked. */
@@ -29,12 +42,14 @@ export interface Routing {
   prefixEnd: number;
   /** From here on the prompt must be evaluated afresh, even if it is cached. */
   freshFrom?: number;
+  /** A text that will have to be scored. If the reply begins with it, an engine may give its `logprob` at no cost. */
+  willScore?: string;
   /** For profiling. An engine that cannot see the first token never calls it. */
   onFirstToken?: () => void;
 }
 
 export type Completion =
-  | { status: "complete" | "truncated"; reply: string; promptTokens: number; replyTokens: number }
+  | { status: "complete" | "truncated"; reply: string; promptTokens: number; replyTokens: number; logprob?: number }
   | {
       status: "skipped" | "failed";
       reason: string;
@@ -82,6 +97,8 @@ export interface EngineInfo {
   template: ChatTemplate | null;
   /** Set if the engine can neither continue the model's turn nor take plain text, so that a prefill must be empty. */
   chatOnly?: boolean;
+  /** What it cannot do, of all that a request may ask. */
+  cannot?: { greedy?: boolean; topK?: boolean; score?: boolean };
   /** Whatever besides weights and request can change a reply. */
   numerics: Facts;
   /** The most tokens in a prompt and its reply. It decides only which requests are skipped. See `UNKNOWN_CONTEXT`. */

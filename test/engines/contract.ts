@@ -18,11 +18,15 @@ function nonsense(purpose, length) {
   return Array.from({ length }, () => source.pick([..."abcdefg0123456789"])).join("");
 }
 
-function ask(engine, message, { prefill = "", maxTokens = 1, stop = [], group = "item", freshAfter = undefined } = {}) {
+function ask(
+  engine,
+  message,
+  { prefill = "", group = "item", freshAfter = undefined, willScore = undefined, ...asked } = {},
+) {
   const { before, after } = chatFrame(engine.info, "model");
   const freshFrom = freshAfter === undefined ? undefined : before.length + freshAfter.length;
-  const request = { prompt: { before, message, after, prefill }, maxTokens, stop };
-  return engine.complete(request, { group, prefixEnd: before.length, freshFrom });
+  const request = { prompt: { before, message, after, prefill }, maxTokens: 1, stop: [], ...asked };
+  return engine.complete(request, { group, prefixEnd: before.length, freshFrom, willScore });
 }
 
 const promptTokens = async (...args: Parameters<typeof ask>) => (await ask(...args)).promptTokens;
@@ -62,6 +66,22 @@ export function engineContract(
       const together = await Promise.all(asks.map((send) => send()));
       expect(new Set(together.map(({ reply }) => reply)).size).toBeGreaterThan(1);
       for (const [index, send] of asks.entries()) expect(await send()).toEqual(together[index]);
+    });
+
+    check("a sampled reply depends on its seed, and not on what else is in flight", async (engine) => {
+      const sample = (seed) => ask(engine, STORY, { maxTokens: 8, sampling: { temperature: 2, seed } });
+      const together = await Promise.all([1, 2, 3].map(sample));
+      expect(new Set(together.map(({ reply }) => reply)).size).toBeGreaterThan(1);
+      expect(await sample(2)).toEqual(together[1]);
+    });
+
+    check("a text's log-probability is the sum of its parts', whatever else is in flight", async (engine, { skip }) => {
+      skip(engine.info.cannot?.score === true, "the engine cannot score a text");
+      const score = async (prefill, text) => (await ask(engine, STORY, { prefill, score: text })).logprob;
+      const [whole, first, rest] = await Promise.all([score("1", ",2,3"), score("1", ",2"), score("1,2", ",3")]);
+      expect(whole).toBeLessThan(0);
+      expect(whole).toBeCloseTo(first + rest, 1);
+      expect(await score("1", ",2,3")).toBe(whole);
     });
 
     check("the token limit gives truncated, and the earliest-ending stop rule cuts the reply", async (engine) => {

@@ -12,22 +12,33 @@ export const OWNERS = { vllm: "vllm", "llama-server": "llamacpp", sglang: "sglan
 export const refusal = (status, message) => Object.assign(new Error(message), { status });
 
 /** Each profile's own routes, as functions from a request's body to the answer. */
-export function routesOf({ profile, template, weights, version, context, tellsTemplate, ollama }, { encode, decode }) {
+export function routesOf(
+  { profile, template, weights, version, context, tellsTemplate, ollama, logprob },
+  { encode, decode },
+) {
   const tokenize = (noTemplate) => (body) => {
     if (!body.messages) return { tokens: encode(body.prompt, { wrapped: body.add_special_tokens ?? true }) };
     if (!template) throw refusal(400, noTemplate);
     const variables = { ...body, ...body.chat_template_kwargs, bos_token: "<s>", eos_token: "</s>" };
     return { tokens: encode(new Template(template).render(variables)) };
   };
+  const scored = (tokens) => tokens.map((token, index) => [index > 0 ? logprob(decode([token])) : null, token, null]);
   const told = { chat_template: template ?? undefined, bos_token: "<s>", eos_token: "</s>" };
   return {
     vllm: {
       "/version": () => ({ version }),
+      "/v1/completions": ({ prompt }) => {
+        const positions = scored(prompt).map(([logprob, token]) => logprob && { [token]: { logprob } });
+        return { choices: [{ text: "b", prompt_logprobs: positions }] };
+      },
       "/tokenize": tokenize("You must provide a chat template if the tokenizer does not define one."),
       "/detokenize": ({ tokens }) => ({ prompt: decode(tokens) }),
       ...(tellsTemplate && { "/tokenizer_info": () => told }),
     },
     sglang: {
+      "/generate": ({ input_ids, logprob_start_len }) => ({
+        meta_info: { input_token_logprobs: scored(input_ids.slice(logprob_start_len)) },
+      }),
       "/get_server_info": () => ({ version, model_path: weights, dtype: "bfloat16", quantization: "fp8" }),
       "/v1/tokenize": tokenize("Cannot use chat template functions because tokenizer.chat_template is not set"),
       "/v1/detokenize": ({ tokens, skip_special_tokens = true }) => ({
@@ -56,7 +67,7 @@ export function routesOf({ profile, template, weights, version, context, tellsTe
 }
 
 const OPENAI_FIELDS =
-  /^(model|messages|prompt|max_(completion_)?tokens|temperature|top_p|n|(frequency|presence)_penalty|stream(_options)?)$/;
+  /^(model|messages|prompt|max_(completion_)?tokens|temperature|top_p|seed|n|(frequency|presence)_penalty|stream(_options)?)$/;
 
 /** The events of one reply. `said` is its text, or `{ reasoning, content }` where a chat API keeps the two apart. */
 export function eventsOf({ profile, context, chunkSize, replyLimit }, body, promptTokens, said) {

@@ -24,6 +24,8 @@ const DEFAULTS = {
   replyName: undefined,
   /** `{ version, parameters }`, to pass for Ollama. With no version it hides Ollama's own routes. */
   ollama: undefined,
+  /** Of a token, given its text. */
+  logprob: (_token) => -0.5,
   /** From the prompt's text to the reply. It may be async. */
   script: scriptFor(ANSWERERS["causal-chain"]),
   /**
@@ -84,7 +86,7 @@ export async function startFakeServer(overrides = {}) {
       throw refusal(404, `The model \`${body.model}\` does not exist.`);
 
     const tokenizer = fakeTokenizer(sentencePiece);
-    if (/^\/v1(\/chat)?\/completions$/.test(path)) return generate(body, response, tokenizer);
+    if (/^\/v1(\/chat)?\/completions$/.test(path) && !body.prompt_logprobs) return generate(body, response, tokenizer);
     const more = profile === "vllm" || profile === "sglang" ? { root: weights, max_model_len: context } : {};
     const onBase = (id) => settings.adapters.includes(id) && { root: `/adapters/${id}`, parent: models[0] };
     const list = () => ({ data: models.map((id) => ({ id, owned_by: OWNERS[profile], ...more, ...onBase(id) })) });

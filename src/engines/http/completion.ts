@@ -2,6 +2,7 @@ import { type Completion, type Request, UNKNOWN_CONTEXT } from "../engine.js";
 import { type Connection, encode, exchange, type SendOptions } from "./exchange.js";
 import { excerpt, Fault } from "./fault.js";
 import type { Reply } from "./reply.js";
+import { scoreOnce } from "./scoring.js";
 import type { UsageMeter } from "./usage-meter.js";
 
 // Servers keep a few positions of the context free.
@@ -36,17 +37,18 @@ function cutShort({ server }: Connection, { counts: { prompt, generated } }: Rep
 /** Runs a request once, and adds its work to `meter`. What is not the model's own reply is thrown as a Fault. */
 export async function completeOnce(
   connection: Connection,
-  { prompt, maxTokens, stop }: Request,
+  { prompt, maxTokens, stop, sampling, score }: Request,
   sendOptions: SendOptions,
   meter: UsageMeter,
 ): Promise<Completion> {
+  if (score !== undefined) return scoreOnce(connection, prompt, score, sendOptions, meter);
   const { client, server, vocabulary } = connection;
   const sent = await encode(connection, prompt);
   // Asked for more, servers refuse, lower the limit unannounced, or drop the prompt's start.
   const room = vocabulary ? server.context - sent.length - 1 : maxTokens;
   if (room < 1) return tooSmall(`${sent.length} tokens, where the context holds ${server.context}`);
 
-  const reply = await exchange(connection, sent, Math.min(maxTokens, room), stop, sendOptions);
+  const reply = await exchange(connection, sent, { maxTokens: Math.min(maxTokens, room), stop, sampling }, sendOptions);
   meter.add(reply);
   const { text, endedBy, counts, chunks, refusal } = reply;
   const { prompt: promptTokens = 0, generated = chunks } = counts;

@@ -30,11 +30,16 @@ async function probe(connection: Connection): Promise<Reply> {
   const prompt = { before: "", message: "a", after: "", prefill: "" };
   try {
     // Some hosted APIs take no lower limit than 16.
-    return await exchange(connection, await encode(connection, prompt), connection.chat ? 16 : 1, []);
+    return await exchange(connection, await encode(connection, prompt), {
+      maxTokens: connection.chat ? 16 : 1,
+      stop: [],
+    });
   } catch (error) {
-    const wantsNewField = isFault(error, "refused") && error.message.includes("max_completion_tokens");
-    if (!wantsNewField || connection.limitField !== "max_tokens") throw error;
-    connection.limitField = "max_completion_tokens";
+    const names = (field: string) => isFault(error, "refused") && error.message.includes(field);
+    if (names("max_completion_tokens") && connection.limitField === "max_tokens")
+      connection.limitField = "max_completion_tokens";
+    else if (names("temperature") && !connection.refusesGreedy) connection.refusesGreedy = true;
+    else throw error;
     return probe(connection);
   }
 }
@@ -89,7 +94,7 @@ export function explain(error: unknown, { url, key }: Client): unknown {
   const remedies = {
     denied: `Set ${key.variable} to a key that it accepts.`,
     missing: `Check that the URL ends in /v1, and the model's name and "profile". A gateway that hides the server's own routes needs profile openai.`,
-    refused: 'Check "profile", and that the model allows greedy decoding.',
+    refused: 'Check "profile" in its entry.',
     overflow: "Raise its context.",
     timeout: 'See the server\'s log, or raise "timeout" in its entry.',
     busy: "Run the same command again later.",

@@ -68,6 +68,7 @@ async function start(entry: ServerEntry, pool: ClientPool): Promise<ServerEngine
       quantisation: first.server.quantisation,
       template,
       chatOnly: first.chat,
+      cannot: { greedy: first.refusesGreedy, topK: !first.server.takesTopK, score: !first.server.logprobs },
       numerics: first.numerics,
       context,
       settings: {
@@ -89,6 +90,11 @@ async function start(entry: ServerEntry, pool: ClientPool): Promise<ServerEngine
         throw new DocotError(
           `${first.client.url} is a chat API, which cannot continue the model's turn.`,
           "Use --placement user.",
+        );
+      if (first.refusesGreedy && !request.sampling)
+        throw new DocotError(
+          `${first.client.url} refuses temperature 0, which this work needs.`,
+          "Use a model that allows greedy decoding.",
         );
       return router.complete(request, routing);
     },

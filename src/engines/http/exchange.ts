@@ -1,9 +1,9 @@
 import { DocotError } from "../../base/errors.js";
-import { type Prompt, promptText } from "../engine.js";
+import { type Prompt, promptText, type Request } from "../engine.js";
 import { chunkShape, piecesOf } from "./chunk.js";
 import type { Client } from "./client.js";
 import { excerpt, Fault } from "./fault.js";
-import type { ServerInfo } from "./profiles/profile.js";
+import { GREEDY, type ServerInfo } from "./profiles/profile.js";
 import { type Reply, readReply } from "./reply.js";
 import type { ServerVocabulary } from "./vocabulary.js";
 
@@ -17,6 +17,8 @@ export interface Connection {
   vocabulary?: ServerVocabulary;
   chat: boolean;
   limitField: "max_tokens" | "max_completion_tokens";
+  /** It has refused temperature 0, as OpenAI's reasoning models do. */
+  refusesGreedy?: boolean;
 }
 
 // No tokenizer packs prose this tightly, so a smaller count means that the server cut the prompt.
@@ -63,21 +65,28 @@ export interface SendOptions {
 export const encode = async ({ vocabulary }: Connection, prompt: Prompt) =>
   vocabulary ? vocabulary.tokenize(prompt) : promptText(prompt);
 
+/** An API that refuses temperature 0 may refuse its very name, so it is sent only what differs from the defaults. */
+function decodingFields({ server, refusesGreedy }: Connection, sampling: Request["sampling"], fresh: boolean): object {
+  const fields = { ...server.fields(fresh), ...(sampling && server.sampled(sampling)) };
+  if (!refusesGreedy) return fields;
+  const defaults: Record<string, number> = { ...GREEDY, temperature: sampling ? 1 : 0 };
+  return Object.fromEntries(Object.entries(fields).filter(([name, value]) => value !== defaults[name]));
+}
+
 /** One exchange with the server. */
 export async function exchange(
   connection: Connection,
   sent: number[] | string,
-  maxTokens: number,
-  stop: string[],
+  { maxTokens, stop, sampling }: Omit<Request, "prompt">,
   { fresh = false, salt, onFirstToken }: SendOptions = {},
 ): Promise<Reply> {
-  const { client, model, server, chat, limitField } = connection;
+  const { client, model, chat, limitField } = connection;
   const body = {
     model,
     ...(chat ? { messages: [{ role: "user", content: sent }] } : { prompt: sent }),
     [limitField]: maxTokens,
     ...(salt && { cache_salt: salt }),
-    ...server.fields(fresh),
+    ...decodingFields(connection, sampling, fresh),
     stream: true,
   };
   const url = `${client.url}/${chat ? "chat/completions" : "completions"}`;

@@ -1,9 +1,7 @@
 import { messageOf } from "../../base/errors.js";
 import type { Completion } from "../engine.js";
-import { greedy } from "../local/greedy.js";
+import { type Generation, generationOf, needsLogits, nextToken, replyEnd } from "../local/generation.js";
 import { emptyReport, type Job, type StepReport } from "../local/messages.js";
-import { type Generation, replyEnd } from "../local/reply-end.js";
-import { stopRule } from "../stop.js";
 import type { ModelRunner, Output } from "./runner.js";
 import { Scheduler, type SchedulerConfig, type Task } from "./scheduler/scheduler.js";
 import type { Vocabulary } from "./vocabulary.js";
@@ -22,7 +20,7 @@ interface Reply extends Task, Generation {
 function replyTo(job: Job): Reply {
   const { tokens, reusable, commonLength, group, maxTokens, stop } = job;
   return {
-    job,
+    ...generationOf(job),
     tokens: [...tokens],
     promptLength: tokens.length,
     reusable,
@@ -31,8 +29,6 @@ function replyTo(job: Job): Reply {
     maxTokens,
     // Arms that only give an answer stop by another rule than those that reason.
     kind: JSON.stringify([maxTokens, stop]),
-    reply: [],
-    stop: stopRule(stop),
     text: "",
     decoder: new TextDecoder("utf-8", { ignoreBOM: true }),
   };
@@ -83,7 +79,10 @@ export class Batcher {
     this.#widest = Math.max(this.#widest, scheduler.running);
     if (scheduler.shortOfCells && pass.kind === "decode") report.cacheHoldsOnly = this.#widest;
     const batch = { busySequences: scheduler.running, offeredSequences: this.#config.sequences };
-    const outputs = this.#runner.run(pass);
+    const outputs = this.#runner.run(
+      pass,
+      pass.runs.some(({ feeds }) => feeds && needsLogits(feeds)),
+    );
     for (const [index, { feeds }] of pass.runs.entries())
       if (feeds) this.#record(feeds, outputs[index] as Output, report);
 
@@ -105,7 +104,7 @@ export class Batcher {
     report.usage.generatedTokens++;
     let result: Completion | undefined;
     try {
-      result = this.#accept(reply, "token" in output ? output.token : greedy(output.logits));
+      result = this.#accept(reply, "token" in output ? output.token : nextToken(reply, output.logits));
     } catch (error) {
       result = { status: "failed", reason: messageOf(error) };
     }

@@ -19,7 +19,7 @@ export class ModelRunner {
   readonly #batch: Pointer;
   readonly #layout: CacheLayout;
   readonly #vocabularySize: number;
-  readonly #picksOnDevice: boolean;
+  #picksOnDevice: boolean;
   /** The sequence that holds dropped cells, where they must not be written again yet. */
   readonly #spare: number;
   readonly #position = new Int32Array(4);
@@ -38,8 +38,9 @@ export class ModelRunner {
   }
 
   /** Gives each run's output, if it feeds a task. Logits last until the next pass. */
-  run({ changes, runs }: Pass<unknown>): (Output | undefined)[] {
+  run({ changes, runs }: Pass<unknown>, needsLogits = false): (Output | undefined)[] {
     const library = this.#library;
+    if (needsLogits && this.#picksOnDevice) this.#stopPicking();
     for (const change of changes) this.#change(change);
     library.llama_batch_ext_clear(this.#batch);
     const firstRows = runs.map(({ sequence, start, tokens, logits }) => {
@@ -84,6 +85,13 @@ export class ModelRunner {
     library.llama_sampler_chain_add(chain, library.llama_sampler_init_temp(0));
     library.llama_sampler_chain_add(chain, library.llama_sampler_init_greedy());
     library.llama_set_sampler(this.#context, sequence, chain);
+  }
+
+  /** For good, since llama.cpp plans its buffers anew whenever a sequence's sampler changes. */
+  #stopPicking(): void {
+    for (let sequence = 0; sequence < this.#layout.ids; sequence++)
+      this.#library.llama_set_sampler(this.#context, sequence, null);
+    this.#picksOnDevice = false;
   }
 
   #change(change: CacheChange): void {

@@ -1,4 +1,5 @@
 import { commonPrefix } from "../../base/common-prefix.js";
+import { continuationTokens, NO_TOKENS } from "../continuation.js";
 import { type Completion, type Prompt, promptText, type Request, type Routing } from "../engine.js";
 import type { Dispatcher } from "./dispatcher.js";
 
@@ -40,8 +41,8 @@ export function completer({ tokenize, dispatcher, reuse, room }: JobContext) {
     return tokens;
   }
 
-  return async ({ prompt, maxTokens, stop }: Request, routing: Routing): Promise<Completion> => {
-    const { group, prefixEnd, freshFrom, onFirstToken } = routing;
+  return async ({ prompt, maxTokens, stop, sampling, score }: Request, routing: Routing): Promise<Completion> => {
+    const { group, prefixEnd, freshFrom, willScore, onFirstToken } = routing;
     const tokens = tokenize(prompt);
     if (tokens.length >= room) {
       return {
@@ -55,6 +56,11 @@ export function completer({ tokenize, dispatcher, reuse, room }: JobContext) {
     const cacheable = freshFrom === undefined ? tokens : tokenize(promptUpTo(prompt, freshFrom));
     const reusable = reuse ? Math.min(tokens.length - 1, commonPrefix(tokens, cacheable)) : 0;
     const commonLength = Math.min(reusable, commonPrefix(tokens, commonTokens(promptUpTo(prompt, prefixEnd))));
-    return dispatcher.submit({ group, tokens, reusable, commonLength, maxTokens, stop }, onFirstToken);
+    const text = score ?? willScore;
+    const scored = text === undefined ? undefined : await continuationTokens(tokenize, prompt, tokens, text);
+    const job = { group, tokens, reusable, commonLength, scored };
+    if (score === undefined) return dispatcher.submit({ ...job, maxTokens, stop, sampling }, onFirstToken);
+    if (!scored) return { status: "failed", reason: NO_TOKENS };
+    return dispatcher.submit({ ...job, maxTokens: scored.length, stop: [], forced: true });
   };
 }

@@ -1,4 +1,4 @@
-import type { Completion, Passes, Usage } from "../engine.js";
+import type { Completion, Passes, Sampling, Usage } from "../engine.js";
 
 export type Tokens = readonly number[];
 
@@ -14,6 +14,11 @@ export interface Job {
   maxTokens: number;
   stop: string[];
   adapter?: { path: string; endToken?: number };
+  sampling?: Sampling;
+  /** Tokens whose log-probability is wanted, should the reply spell them. */
+  scored?: Tokens;
+  /** The reply is made to spell them. */
+  forced?: boolean;
 }
 
 export interface ToWorker {

@@ -1,9 +1,7 @@
 import { messageOf } from "../../base/errors.js";
 import type { Completion } from "../engine.js";
-import { greedy } from "../local/greedy.js";
+import { type Generation, generationOf, nextToken, replyEnd } from "../local/generation.js";
 import { emptyReport, type Job, type StepReport } from "../local/messages.js";
-import { type Generation, replyEnd } from "../local/reply-end.js";
-import { stopRule } from "../stop.js";
 import { decode, type Lane, type Padding } from "./decode.js";
 import type { Forward } from "./key-values.js";
 import { BLOCK, Prefiller } from "./prefill.js";
@@ -65,7 +63,7 @@ export class Batcher {
       this.#report.usage.reusedTokens += reused;
       this.#report.usage.evaluatedTokens += job.tokens.length - reused;
       const lane = { state, row: 0, length: job.tokens.length, token: 0 };
-      const generation = { ...lane, job, reply: [], stop: stopRule(job.stop) };
+      const generation = { ...lane, ...generationOf(job) };
       this.#running.add(generation);
       this.#report.started.push(job.id);
       this.#advance(generation, logits);
@@ -87,7 +85,7 @@ export class Batcher {
   #advance(generation: Running, logits: Float32Array): void {
     this.#report.usage.generatedTokens++;
     try {
-      generation.token = greedy(logits);
+      generation.token = nextToken(generation, logits);
       const result = this.#accept(generation);
       if (result) this.#finish(generation, result);
     } catch (error) {

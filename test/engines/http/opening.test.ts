@@ -132,7 +132,7 @@ test("a chat API that wants max_completion_tokens gets it, and one that must sam
   expect(requests[0].body.max_completion_tokens).toBe(100);
 
   settings.fault = () => ({ status: 400, message: "'temperature' does not support 0 with this model" });
-  await expect(openServed({ url })).rejects.toThrow(/temperature.*greedy/);
+  await expect(openServed({ url })).rejects.toThrow(/temperature. does not support 0/);
 });
 
 test.each([

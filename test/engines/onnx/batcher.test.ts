@@ -45,6 +45,20 @@ async function drain(batcher, jobs) {
   return { results, reused };
 }
 
+test("a reply that spells the scored tokens has their log-probability, and a forced one always does", async () => {
+  const tokens = [1, 2, 3];
+  const [first, second] = expectedReply({ tokens, maxTokens: 2 }).split(",").map(Number);
+  const { results } = await drain(batcherOn(graph()), [
+    { tokens, maxTokens: 4, scored: [first, second] },
+    { tokens, maxTokens: 4, scored: [first + 1, second] },
+    { tokens, maxTokens: 2, scored: [first, second + 1], forced: true },
+  ]);
+  const rest = Math.log(Math.E + VOCABULARY - 1);
+  expect(results[0].logprob).toBeCloseTo(2 * (1 - rest));
+  expect(results[1]).toEqual({ ...results[0], logprob: undefined });
+  expect(results[2]).toMatchObject({ status: "complete", reply: "", logprob: expect.closeTo(1 - 2 * rest) });
+});
+
 function expectedReply({ tokens, maxTokens }) {
   const reply = [];
   while (reply.length < maxTokens && nextToken([...tokens, ...reply]) !== END)

@@ -73,6 +73,14 @@ export const llamaServer: ServerProfile = async (client, { id: model, meta }) =>
     shownEnds: eos ? [eos, ...inTemplate] : inTemplate,
     template: async () =>
       ["", STAND_IN_TEMPLATE].includes(source.replace(/\s/g, "")) ? null : { source, bos: bos ?? "", eos: eos ?? "" },
+    takesTopK: true,
+    sampled: ({ temperature, topP = 1, topK = 0, seed }) => ({
+      samplers: ["temperature", "top_k", "top_p"],
+      temperature,
+      top_k: topK,
+      top_p: topP,
+      seed,
+    }),
     fields: (fresh) => ({
       ...SAMPLING,
       ...(fresh && { cache_prompt: false }),

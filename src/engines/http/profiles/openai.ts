@@ -12,4 +12,5 @@ export const openai: ServerProfile = async (_client, card) => ({
   // The server frames the message out of sight.
   template: async () => ({ source: "{{ messages[0].content }}", bos: "", eos: "" }),
   fields: () => ({ ...GREEDY, stream_options: { include_usage: true } }),
+  sampled: ({ temperature, topP = 1, seed }) => ({ temperature, top_p: topP, seed }),
 });

@@ -1,4 +1,4 @@
-import type { ChatTemplate, Facts } from "../../engine.js";
+import type { ChatTemplate, Facts, Sampling } from "../../engine.js";
 import type { Client } from "../client.js";
 import type { ModelCard } from "../model-card.js";
 
@@ -29,12 +29,24 @@ export interface ServerInfo {
   template(): Promise<ChatTemplate | null>;
   /** The request's fields besides model, prompt and limit. `fresh` asks for no cached prefix. */
   fields(fresh: boolean): object;
+  /** The fields that take the place of greedy decoding. */
+  sampled(sampling: Sampling): object;
+  takesTopK?: boolean;
+  /** The log-probability of each of the tokens from `start` on, given those before it. */
+  logprobs?(tokens: number[], start: number, fresh: boolean): Promise<(number | null | undefined)[]>;
 }
 
 export type ServerProfile = (client: Client, card: ModelCard) => Promise<ServerInfo>;
 
 /** Whatever is left out comes from the server's flags or the model's generation_config.json. */
 export const GREEDY = { temperature: 0, top_p: 1, frequency_penalty: 0, presence_penalty: 0, n: 1 };
+
+export const gpuServerSampling = ({ temperature, topP = 1, topK = -1, seed }: Sampling) => ({
+  temperature,
+  top_p: topP,
+  top_k: topK,
+  seed,
+});
 
 /** What vLLM and SGLang both take. Usage comes with every chunk, so that it is known after hanging up. */
 export const GPU_SERVER_FIELDS = {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { UNKNOWN_CONTEXT } from "../../engine.js";
 import { renderedTemplate } from "../rendered-template.js";
-import { GPU_SERVER_FIELDS, type ServerProfile, type ServerTokenizer } from "./profile.js";
+import { GPU_SERVER_FIELDS, gpuServerSampling, type ServerProfile, type ServerTokenizer } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });
 const detokenized = z.object({ text: z.string() });
@@ -14,6 +14,9 @@ const serverInfo = z.object({
   kv_cache_dtype: z.string().default("auto"),
   quantization: z.string().nullish(),
 });
+
+const logprobAndToken = z.tuple([z.number().nullable(), z.int()], z.unknown());
+const scored = z.object({ meta_info: z.object({ input_token_logprobs: z.array(logprobAndToken).default([]) }) });
 
 export const sglang: ServerProfile = async (client, card) => {
   const model = card.id;
@@ -41,6 +44,21 @@ export const sglang: ServerProfile = async (client, card) => {
     takesSalt: true,
     tokenizer,
     template: () => renderedTemplate(tokenizer, tokenize, model),
+    takesTopK: true,
+    sampled: gpuServerSampling,
+    async logprobs(tokens, start, fresh) {
+      const { meta_info } = await client.json(`${client.root}/generate`, scored, {
+        input_ids: tokens,
+        sampling_params: { max_new_tokens: 1, temperature: 0 },
+        return_logprob: true,
+        // The first token that it lists has no log-probability.
+        logprob_start_len: start - 1,
+        ...(card.base && { lora_path: model }),
+        ...(fresh && { extra_key: randomUUID() }),
+      });
+      const listed = meta_info.input_token_logprobs.slice(start - tokens.length);
+      return listed.map(([logprob, token], index) => (token === tokens[start + index] ? logprob : undefined));
+    },
     fields: (fresh) => ({
       ...GPU_SERVER_FIELDS,
       // An adapter's name as "model" is accepted, but the base answers.

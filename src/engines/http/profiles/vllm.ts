@@ -3,7 +3,7 @@ import { z } from "zod";
 import { THINK_TAGS } from "../../../tasks/answers/thinking.js";
 import { UNKNOWN_CONTEXT } from "../../engine.js";
 import { renderedTemplate } from "../rendered-template.js";
-import { GPU_SERVER_FIELDS, type ServerProfile, type ServerTokenizer } from "./profile.js";
+import { GPU_SERVER_FIELDS, gpuServerSampling, type ServerProfile, type ServerTokenizer } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });
 const tokenizerInfo = z.object({
@@ -11,6 +11,10 @@ const tokenizerInfo = z.object({
   bos_token: z.string().nullish(),
   eos_token: z.string().nullish(),
 });
+
+/** For each position of the prompt, some tokens by their ids. The prompt's own is among them. */
+const position = z.record(z.string(), z.object({ logprob: z.number() })).nullable();
+const scored = z.object({ choices: z.array(z.object({ prompt_logprobs: z.array(position).nullish() })) });
 
 export const vllm: ServerProfile = async (client, card) => {
   const model = card.id;
@@ -39,6 +43,14 @@ export const vllm: ServerProfile = async (client, card) => {
     eos: eos ?? undefined,
     template: async () =>
       source && eos ? { source, bos: bos ?? "", eos } : renderedTemplate(tokenizer, tokenize, model),
+    takesTopK: true,
+    sampled: gpuServerSampling,
+    // vLLM takes nothing from its prefix cache for such a request.
+    async logprobs(prompt, start) {
+      const body = { model, prompt, max_tokens: 1, temperature: 0, prompt_logprobs: 1, add_special_tokens: false };
+      const { choices } = await client.json(`${client.url}/completions`, scored, body);
+      return prompt.map((token, index) => choices[0]?.prompt_logprobs?.[index]?.[token]?.logprob).slice(start);
+    },
     fields: (fresh) => ({
       ...GPU_SERVER_FIELDS,
       add_special_tokens: false,
