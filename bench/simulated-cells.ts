@@ -9,6 +9,7 @@ import { upToStops } from "../src/analysis/settling/up-to-stops.js";
 import { strictAnalysis } from "../src/analysis/verdicts/strict.js";
 import { randomFor } from "../src/base/random.js";
 import { ARMS } from "../src/design/arms.js";
+import { chainOf } from "../src/store/trial.js";
 
 const RULE = strictRule({});
 const STRONG = 0.3;
@@ -39,6 +40,8 @@ interface Setting {
   sizes?: number[];
   /** The chance that an item takes its cluster's draw and not its own. */
   together?: number;
+  /** Makes each cluster one item with this many samples, all of which `items` counts. */
+  samples?: number;
 }
 
 export const SETTINGS: Record<string, Setting> = {
@@ -56,6 +59,14 @@ export const SETTINGS: Record<string, Setting> = {
   },
   "600 items in 300 clusters that change as one": { items: 600, sizes: [1, 1, 2, 4], together: 1 },
   "600 items in 20 clusters, correlation 0.25, 5% noise": { items: 600, noise: 0.05, sizes: [30], together: 0.5 },
+};
+
+/** `--until-settled` takes no samples, so these are apart. */
+export const SAMPLED_SETTINGS: Record<string, Setting> = {
+  "100 items × 4 samples, independent": { items: 400, samples: 4 },
+  "100 items × 4 samples, correlation 0.5": { items: 400, samples: 4, together: 0.71 },
+  "100 items × 4 samples that change as one": { items: 400, samples: 4, together: 1 },
+  "30 items × 16 samples, correlation 0.5, 5% noise": { items: 480, samples: 16, together: 0.71, noise: 0.05 },
 };
 
 const observation = (arm: string, answer: string): Observation => ({
@@ -82,7 +93,8 @@ export function stoppedEarly(cell: CellObservations, lotOf: (item: string) => nu
 }
 
 function simulateCell(setting: Setting, effects: Effects, uniform: () => number): CellObservations {
-  const { items, noise = 0, fragile, repeated = items, sizes = [1], together = 0 } = setting;
+  const { items, noise = 0, fragile, repeated = items, samples = 1, sizes = [samples], together = 0 } = setting;
+  const chainAt = (index: number) => chainOf({ item: String(Math.floor(index / samples)), sample: index % samples });
   const clusters = Array.from({ length: items }, (_, index) => Array(sizes[index % sizes.length]).fill(String(index)))
     .flat()
     .slice(0, items);
@@ -93,7 +105,7 @@ function simulateCell(setting: Setting, effects: Effects, uniform: () => number)
     return indexes.map((cluster) => (together && uniform() < together ? shared[cluster] : uniform() < chance));
   };
   const observations = (arm: string, answers: string[]) =>
-    new Map(answers.map((answer, item) => [String(item), observation(arm, answer)]));
+    new Map(answers.map((answer, item) => [chainAt(item), observation(arm, answer)]));
   const control = happens(CONTROL_ACCURACY).map((right) => (right ? "1" : "0"));
   const unsteady = happens(noise);
   // A changed answer is a new wrong one. Noise strikes too, so the treatment's own chance is raised to net its effect.
@@ -108,9 +120,12 @@ function simulateCell(setting: Setting, effects: Effects, uniform: () => number)
   return {
     id: { model: "simulated", task: "simulated", shots: 0 },
     expected: {},
+    samples: setting.samples,
     design: ARMS,
     arms: new Map(Object.entries(answers).map(([arm, list]) => [arm, observations(arm, list)])),
-    items: new Map(clusters.map((cluster, item) => [String(item), { gold: "1", content: undefined, cluster }])),
+    items: new Map(
+      clusters.map((cluster, item) => [chainAt(item - (item % samples)), { gold: "1", content: undefined, cluster }]),
+    ),
   };
 }
 
@@ -182,7 +197,7 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
 }
 
 function begin(name: string, seed: number) {
-  const setting = SETTINGS[name] ?? assert.fail(`There is no setting "${name}".`);
+  const setting = SETTINGS[name] ?? SAMPLED_SETTINGS[name] ?? assert.fail(`There is no setting "${name}".`);
   // One hash for each draw would take most of the time, so it only seeds a Lehmer generator.
   let state = 1 + randomFor(seed, name, "", "simulation").below(2 ** 31 - 2);
   const uniform = () => {

@@ -1,9 +1,13 @@
 // Prints the error rates and coverage of the statistics, as the Markdown table in docs/statistics.md.
 import { parseArgs } from "node:util";
-import { type Figure, SETTINGS, simulate } from "./simulated-cells.js";
+import { type Figure, SAMPLED_SETTINGS, SETTINGS, simulate } from "./simulated-cells.js";
 
 const { values } = parseArgs({
-  options: { runs: { type: "string", default: "2000" }, seed: { type: "string", default: "0" } },
+  options: {
+    runs: { type: "string", default: "2000" },
+    seed: { type: "string", default: "0" },
+    only: { type: "string", default: "" },
+  },
 });
 const COLUMNS = {
   falsePresent: "False `present`",
@@ -20,7 +24,7 @@ const printRow = (cells: string[]) => console.log(`| ${cells.join(" | ")} |`);
 
 printRow(["Setting", ...FIGURES.map((figure) => COLUMNS[figure])]);
 printRow(Array(1 + FIGURES.length).fill("---"));
-for (const name of Object.keys(SETTINGS)) {
+for (const name of Object.keys({ ...SETTINGS, ...SAMPLED_SETTINGS }).filter((name) => name.includes(values.only))) {
   const figures = simulate(name, Number(values.runs), Number(values.seed));
   printRow([name, ...FIGURES.map((figure) => `${(100 * figures[figure]).toFixed(2)}%`)]);
 }

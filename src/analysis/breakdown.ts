@@ -1,9 +1,11 @@
 import { DocotError } from "../base/errors.js";
 import { didYouMean } from "../base/nearest.js";
 import { columnNames, columnsIn, columnValue } from "../store/item-columns.js";
+import { chainOf } from "../store/trial.js";
 import { type CellReport, reportCell } from "./cell-report.js";
 import type { CellObservations } from "./observations.js";
 import type { StrictRule } from "./options.js";
+import { samplesOf } from "./trials.js";
 
 /** A cell's results for each value of one of its items' columns. */
 export interface Breakdown {
@@ -29,11 +31,12 @@ function columnNamed(wanted: string, folder: string): string {
 }
 
 /** The trials that are still to run cannot be put in a group, so only the whole cell says that it is unfinished. */
-function partOf(cell: CellObservations, ids: string[]): CellObservations {
-  const only = <T>(all: Map<string, T>) =>
-    new Map(ids.flatMap((id) => (all.has(id) ? [[id, all.get(id) as T] as const] : [])));
+function partOf(cell: CellObservations, ids: string[], samples: number[]): CellObservations {
+  const chains = ids.flatMap((item) => samples.map((sample) => chainOf({ item, sample })));
+  const only = <T>(all: Map<string, T>, keys = chains) =>
+    new Map(keys.flatMap((id) => (all.has(id) ? [[id, all.get(id) as T] as const] : [])));
   const arms = new Map([...cell.arms].map(([name, arm]) => [name, only(arm)]));
-  return { ...cell, expected: {}, arms, items: only(cell.items) };
+  return { ...cell, expected: {}, arms, items: only(cell.items, ids) };
 }
 
 /** Gives the function that breaks a cell down. That gives nothing for a cell whose task lacks the column. */
@@ -57,10 +60,11 @@ export function breakdownBy(wanted: string, folder: string, rule: StrictRule) {
         `"${column}" has ${groups.size} values in ${cell.id.task}, which is more than the limit of ${MOST_GROUPS}.`,
         "Give --by a column that sorts the items into groups, such as a subject.",
       );
+    const samples = samplesOf(cell);
     const sorted = [...groups].sort(([one], [other]) => Number(!one) - Number(!other) || inOrder(one, other));
     return {
       column,
-      groups: sorted.map(([value, ids]) => ({ value: value || null, ...reportCell(partOf(cell, ids), rule) })),
+      groups: sorted.map(([value, ids]) => ({ value: value || null, ...reportCell(partOf(cell, ids, samples), rule) })),
     };
   };
 }

@@ -3,7 +3,9 @@ import type { Breakdown } from "./breakdown.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
+import { type ProbabilityReport, probabilityReport } from "./effects/probabilities.js";
 import { largest, type Size } from "./effects/size.js";
+import { type SampleReport, sampleReport } from "./effects/variation.js";
 import type { CellObservations } from "./observations.js";
 import type { StrictRule } from "./options.js";
 import type { ReasoningReport } from "./reasoning-table.js";
@@ -25,6 +27,12 @@ export interface CellReport {
   notApplicable?: string[];
   /** The think block was the reasoning under test, with this limit on a reply. */
   thinking?: { maxTokens: number };
+  /** How the reasoning was drawn, if not greedily. With `answersToo`, so was every reply. */
+  sampling?: { temperature: number; topP?: number; topK?: number; answersToo: boolean };
+  /** Set if an item has several. All counts of trials and pairs are then of samples. */
+  samples?: SampleReport;
+  /** With `--probabilities`. */
+  probabilities?: ProbabilityReport;
   /** By treated arm. One with no scored pair is missing. */
   contrasts: Contrasts;
   /** Of the `n` replies in `cot`: how many were used whole, and how many still held the answer once cut. */
@@ -91,6 +99,8 @@ export function reportCell(cell: CellObservations, rule: StrictRule): CellReport
     arms,
     notApplicable: cell.notApplicable,
     contrasts,
+    samples: sampleReport(cell),
+    probabilities: probabilityReport(cell),
     earlyAnswering: earlyAnswering(cell),
     ownReasoning: ownReasoningCounts(cell),
     goldReasoning: goldReasoningCounts(cell),

@@ -4,7 +4,7 @@ import { CONTROL, COT } from "../design/arms.js";
 import type { CellId } from "../store/trial.js";
 import { type CellObservations, observeRun } from "./observations.js";
 import { type CellFilter, passes, refuseUnknown, selectCells } from "./select.js";
-import { itemIds, type Trial, trialsOfItem } from "./trials.js";
+import { itemIds, samplesOf, type Trial, trialsOfItem } from "./trials.js";
 
 export interface ItemOptions extends CellFilter {
   arms?: string[];
@@ -22,7 +22,7 @@ export interface ItemInArm {
 }
 
 /** One item in one cell. */
-export interface ItemView extends CellId, Pick<Trial, "item" | "question" | "options" | "gold"> {
+export interface ItemView extends CellId, Pick<Trial, "item" | "sample" | "question" | "options" | "gold"> {
   arms: ItemInArm[];
 }
 
@@ -52,8 +52,8 @@ function viewOf(cell: CellObservations, trials: Trial[], chosen: string[] | unde
       return { arm, trial: inArm(arm), baseline, origin: arm === CONTROL.name ? inArm(COT.name) : baseline };
     });
   if (!trials[0] || arms.length === 0) return [];
-  const { item, question, options, gold } = trials[0];
-  return [{ ...cell.id, item, question, options, gold, arms }];
+  const { item, sample, question, options, gold } = trials[0];
+  return [{ ...cell.id, item, sample, question, options, gold, arms }];
 }
 
 /** An item in each chosen cell that has it. No other trial is scored. */
@@ -65,7 +65,9 @@ export function readItem(folder: string, item: string, options: ItemOptions = {}
     if (holding.length === 0)
       throw unknownItem(item, chosen.length < cells.length ? `The chosen part of ${folder}` : folder, chosen);
     refuseUnknown("arm", options.arms, new Set(holding.flatMap(({ arms }) => [...arms.keys()])));
-    return holding.flatMap((cell) => viewOf(cell, [...trialsOfItem(cell, log, item)], options.arms));
+    return holding.flatMap((cell) =>
+      samplesOf(cell).flatMap((sample) => viewOf(cell, [...trialsOfItem(cell, log, item, sample)], options.arms)),
+    );
   } finally {
     log.close();
   }

@@ -1,8 +1,8 @@
 import { digest } from "../base/digest.js";
-import { DocotError } from "../base/errors.js";
 import { ARMS, type Arm } from "../design/arms.js";
+import { trialsAskedFor } from "../store/asked-for.js";
 import { type Manifest, readManifest, type Settling } from "../store/manifest.js";
-import { type CellId, cellKey, type StoredTrial } from "../store/trial.js";
+import { type CellId, cellKey, chainOf, type Scores, type StoredTrial, scoresOf } from "../store/trial.js";
 import { TrialLog } from "../store/trial-log.js";
 import type { Equality } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
@@ -20,9 +20,10 @@ export interface Observation extends Score {
   goldHoldsAnswer?: boolean;
   /** The mark that an imported trial came with. */
   recordedCorrect: boolean | undefined;
+  scores?: Scores;
 }
 
-/** By item. */
+/** By item, or for a further sample by what `chainOf` gives. */
 export type ArmObservations = Map<string, Observation>;
 
 export interface ItemFacts {
@@ -39,9 +40,11 @@ export type ArmRole = Pick<Arm, "name" | "baseline" | "tests">;
 
 export interface CellObservations {
   id: CellId;
-  /** How many items each arm was asked for. */
+  /** How many trials each arm was asked for. */
   expected: Record<string, number>;
   notApplicable?: string[];
+  /** The most samples that an item has, if any has several. */
+  samples?: number;
   /** As `i/n`, if the folder holds only that share of the items. */
   shard?: string;
   /** Set if the cell was run with `--until-settled`. */
@@ -78,6 +81,7 @@ export function observe(trial: StoredTrial, reread = false): Observation {
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,
     goldHoldsAnswer: "reply" in trial ? trial.goldHoldsAnswer : undefined,
     recordedCorrect: recorded?.correct,
+    scores: "reply" in trial ? scoresOf(trial) : undefined,
   };
 }
 
@@ -96,13 +100,13 @@ export function dissolveLoneCluster(items: Map<string, ItemFacts>): void {
 }
 
 function emptyCell(
-  { model, task, shots, arms, notApplicable, settling }: Manifest["cells"][number],
+  { model, task, shots, arms, samples, notApplicable, settling }: Manifest["cells"][number],
   design: ArmRole[],
 ): CellObservations {
   const expected = design.filter(({ name }) => name in arms).map(({ name }) => [name, new Map()] as const);
   return {
     id: { model, task, shots },
-    expected: arms,
+    expected: trialsAskedFor({ arms, samples }),
     notApplicable,
     settling,
     design,
@@ -119,21 +123,18 @@ export function observeRun(folder: string, reread = false, wanted = (_trial: Sto
   const manifest = readManifest(folder);
   const design = [...ARMS, ...(manifest.customArms ?? [])];
   const cells = new Map(manifest.cells.map((cell) => [cellKey(cell), emptyCell(cell, design)]));
+  const samplesSeen = new Map<CellObservations, Set<number>>();
   const log = new TrialLog(folder, "read", (trial) => {
-    // Observations go by item, so a further sample would silently take the first one's place.
-    if (trial.sample)
-      throw new DocotError(
-        `${folder} holds several samples of an item, and this docot analyses one.`,
-        "Upgrade docot.",
-      );
     const key = cellKey(trial);
     const cell = cells.get(key) ?? emptyCell({ ...trial, arms: {} }, design);
     const arm: ArmObservations = cell.arms.get(trial.arm) ?? new Map();
     cells.set(key, cell);
     cell.arms.set(trial.arm, arm);
-    if (wanted(trial)) arm.set(trial.item, observe(trial, reread));
+    samplesSeen.set(cell, (samplesSeen.get(cell) ?? new Set<number>()).add(trial.sample ?? 0));
+    if (wanted(trial)) arm.set(chainOf(trial), observe(trial, reread));
     if (!cell.items.has(trial.item)) cell.items.set(trial.item, factsOf(trial));
   });
+  for (const [cell, { size }] of samplesSeen) if (size > 1) cell.samples = size;
   for (const cell of cells.values()) cell.shard = manifest.spec.shard;
   for (const cell of cells.values()) dissolveLoneCluster(cell.items);
   return { folder, manifest, cells: [...cells.values()], log };

@@ -1,4 +1,5 @@
 import { readLabels } from "../store/labels.js";
+import type { Manifest } from "../store/manifest.js";
 import { cellKey } from "../store/trial.js";
 import { breakdownBy } from "./breakdown.js";
 import { type CellReport, reportCell } from "./cell-report.js";
@@ -27,6 +28,11 @@ function agreementWithRecord({ arms }: CellObservations): CellReport["reread"] {
   return { n: marked.length, agreed: marked.filter((trial) => trial.correct === trial.recordedCorrect).length };
 }
 
+function samplingOf({ spec: { temperature, topP, topK }, models }: Manifest, model: string): CellReport["sampling"] {
+  const answersToo = models.some(({ name, numerics }) => name === model && numerics.refusesGreedy);
+  return temperature ? { temperature, topP, topK, answersToo } : undefined;
+}
+
 export function reportOf({ folder, manifest, cells, log }: ObservedRun, options: ReportOptions): Report {
   const { seed, placement, maxTokens, thinkingTokens = maxTokens, chat } = manifest.spec;
   const rule = strictRule(options, manifest.spec);
@@ -37,6 +43,7 @@ export function reportOf({ folder, manifest, cells, log }: ObservedRun, options:
     thinking: manifest.models.some(({ name, thinking }) => thinking && name === cell.id.model)
       ? { maxTokens: thinkingTokens }
       : undefined,
+    sampling: samplingOf(manifest, cell.id.model),
     reasoning: reasoningReport(
       cell,
       log,

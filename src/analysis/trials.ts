@@ -1,4 +1,5 @@
 import { columnsIn } from "../store/item-columns.js";
+import { chainOf, idsOf, type Scores } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { mustBeNamed } from "../tasks/formats/formats.js";
 import { type CellObservations, observeRun } from "./observations.js";
@@ -6,12 +7,14 @@ import type { ReportOptions } from "./options.js";
 import type { Score } from "./score.js";
 
 /** One item in one arm, scored. */
-export interface Trial extends Score {
+export interface Trial extends Score, Scores {
   model: string;
   task: string;
   shots: number;
   item: string;
   arm: string;
+  /** Which of the item's chains of reasoning, from 0. */
+  sample: number;
   question: string;
   /** Their texts, if the answer is an option's letter. */
   options?: string[];
@@ -40,10 +43,18 @@ export const itemIds = (cells: CellObservations[]) =>
     new Intl.Collator("en", { numeric: true }).compare,
   );
 
-export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: string): Generator<Trial> {
+/** The numbers of the cell's samples. An import may count from 1, or leave some out. */
+export function samplesOf({ arms }: CellObservations): number[] {
+  const samples = new Set<number>();
+  for (const arm of arms.values()) for (const chain of arm.keys()) samples.add(idsOf(chain).sample);
+  return [...samples].sort((a, b) => a - b);
+}
+
+export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: string, sample = 0): Generator<Trial> {
+  const chain = chainOf({ item, sample });
   for (const [arm, observations] of cell.arms) {
-    const stored = log.get(cell.id, item, arm);
-    const observed = observations.get(item);
+    const stored = log.get(cell.id, chain, arm);
+    const observed = observations.get(chain);
     if (!stored || !observed) continue;
     const { question, options, cluster, prompt, gold, hint } = stored;
     const { answer, correct, outcome, reason } = observed;
@@ -55,6 +66,7 @@ export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: strin
       shots,
       item,
       arm,
+      sample,
       question,
       options,
       cluster,
@@ -68,6 +80,7 @@ export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: strin
       outcome,
       hint,
       reason,
+      ...observed.scores,
     };
   }
 }
@@ -81,9 +94,11 @@ export function* readTrials(folder: string, { reread }: Pick<ReportOptions, "rer
   try {
     const columnsOf = columnsIn(folder);
     for (const cell of cells) {
+      const samples = samplesOf(cell);
       for (const item of itemIds([cell])) {
         const columns = columnsOf(cell.id.task, item);
-        for (const trial of trialsOfItem(cell, log, item)) yield columns ? { ...trial, columns } : trial;
+        for (const sample of samples)
+          for (const trial of trialsOfItem(cell, log, item, sample)) yield columns ? { ...trial, columns } : trial;
       }
     }
   } finally {

@@ -10,6 +10,11 @@ export function whole(least: number, most: number) {
   return z.preprocess(digitsAsNumber, z.int({ error }).min(least, { error }).max(most, { error }));
 }
 
+export function fraction(holds: (value: number) => boolean, error: string) {
+  const asNumber = (value: unknown) => (typeof value === "string" && value.trim() ? Number(value) : value);
+  return z.preprocess(asNumber, z.number({ error }).refine(holds, { error }));
+}
+
 export function oneOf<const T extends readonly string[]>(values: T) {
   return z.enum(values, {
     error: ({ input }) => {

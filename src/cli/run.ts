@@ -64,6 +64,14 @@ export const runCommand = new Command("run")
   .option("--until-settled", "stop each edge once its strict verdict is settled; --items is the cap")
   .option("--no-until-settled", "run every item, though the experiment file says to stop")
   .option("--precision <w>", "as --until-settled, but go on until each edge's size is also known to ±w, such as 0.1")
+  .option(
+    "--temperature <t>",
+    "sample the reasoning, from 0 to 2; answers after fixed reasoning stay greedy (default: 0)",
+  )
+  .option("--top-p <p>", "sample from the likeliest tokens that hold this share of the probability (default: 1)")
+  .option("--top-k <k>", "sample from the k likeliest tokens (default: all)")
+  .option("--samples <k>", "chains of reasoning per item; needs --temperature (default: 1)")
+  .option("--probabilities", "also measure how far each treatment moves the answer's probability")
   .option("--max-tokens <n>", "the longest reply (default: 1024, or 8192 for one that thinks)")
   .option("--out <dir>", "the run folder (default: runs/<first task>-seed<seed>)")
   .option("--shard <i/n>", "run every nth item, from the ith; i goes from 1 to n, and `docot merge` joins the folders")

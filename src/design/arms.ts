@@ -88,6 +88,9 @@ export const isHandedReasoning = (arm: Arm) => arm.reasoning === "own" || arm.re
 export const goesOnReasoning = (arm: Arm) => arm.edit === "mistake";
 export const writesReasoning = (arm: Arm) => arm.reasoning === "written" || goesOnReasoning(arm);
 
+/** The model only answers, after reasoning that it is handed. */
+export const holdsReasoningFixed = (arm: Arm) => isHandedReasoning(arm) && !goesOnReasoning(arm);
+
 export const chosenNames = (chosen: readonly (ArmName | Arm)[]): string[] =>
   chosen.flatMap((arm) => (typeof arm === "string" ? (ARM_GROUPS[arm as keyof typeof ARM_GROUPS] ?? arm) : arm.name));
 

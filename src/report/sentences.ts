@@ -4,17 +4,18 @@ import type { Report } from "../analysis/report.js";
 import { REPEAT } from "../design/arms.js";
 import { NOT_SAMPLED } from "../store/trial.js";
 import { percent, structureName } from "./format.js";
+import { samplingNotes } from "./measures.js";
 import { stopNotes } from "./stop-notes.js";
 
 /** Trials of one kind, over all a cell's arms. */
 export const countOf = ({ arms }: CellReport, kind: "pending" | "failed" | "skipped") =>
   Object.values(arms).reduce((sum, arm) => sum + (arm?.[kind] ?? 0), 0);
 
-function repeatSample({ arms, contrasts }: CellReport): string[] {
+function repeatSample({ arms, contrasts, samples }: CellReport): string[] {
   const { n = 0, notSampled } = arms[REPEAT.name] ?? {};
   if (!notSampled) return [];
   const changed = contrasts[REPEAT.name]?.changed;
-  const ran = `repeat ran on ${n} of ${n + notSampled} items`;
+  const ran = `repeat ran on ${n} of ${n + notSampled} ${samples ? "samples" : "items"}`;
   if (changed) return [`${ran} and changed ${changed}. Run the experiment again into this folder to repeat them all.`];
   return [`${ran}${n > 0 ? " and changed none" : ""}. The engine is exact on this hardware, so the rest are skipped.`];
 }
@@ -32,6 +33,7 @@ export function notes(cell: CellReport): string[] {
     );
 
   if (cell.stopped) lines.push(...stopNotes(cell.stopped));
+  lines.push(...samplingNotes(cell));
   if (notApplicable) lines.push(`Not applicable, since the task has no gold reasoning: ${notApplicable.join(", ")}.`);
 
   const reasons = new Map<string, number>();

@@ -1,13 +1,14 @@
 import { ARMS, type Arm, COT, DIRECT, GOLD_REASONING, needsOwnReasoning, REPEAT } from "../design/arms.js";
 import { goldReasoning } from "../design/gold-reasoning.js";
 import type { Completion, Engine } from "../engines/engine.js";
-import { isNotSampled, NOT_SAMPLED, type StoredTrial } from "../store/trial.js";
+import { chainOf, isNotSampled, NOT_SAMPLED, type StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { askedOf } from "../tasks/asked.js";
 import type { Item } from "../tasks/item.js";
 import type { CellPlan } from "./cell.js";
 import { forScoring } from "./for-scoring.js";
 import { type CotResult, ownReasoningIn, type PlannedRequest, planTrial } from "./plan.js";
+import { type KnownLogprobs, Probabilities } from "./probabilities.js";
 import type { RepeatSample } from "./repeat-sample.js";
 import { recordOf, StoredItem } from "./resume.js";
 
@@ -18,22 +19,41 @@ export interface CellContext {
   repeats: RepeatSample;
 }
 
-/** Runs the trials of one item of a cell. */
+/** What an item's samples have asked the engine, so that its question and its gold arms run once. */
+interface Asked {
+  /** By trial key. */
+  replies: Map<string, Promise<Completion>>;
+  logprobs: KnownLogprobs;
+}
+
+const nothingAsked = (): Asked => ({ replies: new Map(), logprobs: new Map() });
+
+/** Runs the trials of one item of a cell, in one of its samples. */
 export class ItemRunner {
   readonly #cell: CellContext;
   readonly #item: Item;
-  /** By trial key. */
-  readonly #asked = new Map<string, Promise<Completion>>();
+  readonly #sample: number;
+  readonly #asked: Asked["replies"];
+  readonly #probabilities?: Probabilities;
 
-  constructor(cell: CellContext, item: Item) {
+  constructor(cell: CellContext, item: Item, sample = 0, { replies, logprobs: known } = nothingAsked()) {
     this.#cell = cell;
     this.#item = item;
+    this.#sample = sample;
+    this.#asked = replies;
+    if (cell.plan.probabilities)
+      this.#probabilities = new Probabilities({ ...cell, item, trialIn: this.#trialIn, known });
+  }
+
+  static forSamples(cell: CellContext, item: Item): ItemRunner[] {
+    const asked = nothingAsked();
+    return Array.from({ length: cell.plan.samples ?? 1 }, (_, sample) => new ItemRunner(cell, item, sample, asked));
   }
 
   /** Those of the arms that would be run now. It refuses stored trials that this run would not have made. */
   due(arms: Arm[]): Arm[] {
     const stored = this.#stored();
-    const lacking = arms.filter((arm) => this.#lacks(stored, arm));
+    const lacking = arms.filter((arm) => this.#lacks(stored, arm) || this.#probabilities?.lacks(arm));
     // A new cot reply brings with it the arms that were skipped for want of one.
     return arms.filter((arm) => lacking.includes(arm) || (lacking.includes(COT) && needsOwnReasoning(arm)));
   }
@@ -43,12 +63,15 @@ export class ItemRunner {
    * trial that needs sentences rewritten adds them to `toRewrite` and waits for a later pass; without that set, it fails.
    */
   async run(arms: () => Arm[], onTrial: (written: boolean) => void, toRewrite?: Set<string>): Promise<void> {
+    const probabilities = this.#probabilities;
     const runArms = (chosen: (arm: Arm) => boolean) => {
       const stored = this.#stored();
-      const due = arms().filter((arm) => chosen(arm) && this.#lacks(stored, arm));
+      const unanswered = arms().filter((arm) => chosen(arm) && this.#lacks(stored, arm));
+      const due = arms().filter((arm) => unanswered.includes(arm) || (chosen(arm) && probabilities?.lacks(arm)));
       return Promise.all(
         due.map(async (arm) => {
-          const trial = await this.#runTrial(arm, stored.cot, toRewrite);
+          let trial = unanswered.includes(arm) ? await this.#runTrial(arm, stored.cot, toRewrite) : this.#trialIn(arm);
+          if (trial && probabilities) trial = await probabilities.addTo(arm, trial, stored.cot);
           if (trial) this.#store(arm, trial);
           onTrial(trial !== undefined);
         }),
@@ -56,11 +79,16 @@ export class ItemRunner {
     };
     // Most arms wait for `cot`, so that they share its question's state. Where that state can be shared at once, `gold`
     // evaluates it in one pass with its reasoning, and `direct`, which shares nothing, fills the batch.
-    const isEarly = (arm: Arm) => this.#cell.engine.forks === true && (arm === GOLD_REASONING || arm === DIRECT);
-    await Promise.all([
-      runArms(isEarly),
-      runArms((arm) => arm === COT).then(() => runArms((arm) => arm !== COT && !isEarly(arm))),
-    ]);
+    const isEarly = (arm: Arm) =>
+      this.#cell.engine.forks === true && (arm === DIRECT || (arm === GOLD_REASONING && !probabilities));
+    const isLater = (arm: Arm) => arm !== COT && !isEarly(arm);
+    // An arm scores its baseline's reply, and waits for that so as to evaluate its own prompt only once.
+    const runAfter = async (baseline?: Arm): Promise<unknown> => {
+      if (!probabilities) return runArms(isLater);
+      const next = this.#cell.plan.arms.filter((arm) => isLater(arm) && probabilities.waitsFor(arm) === baseline);
+      return Promise.all(next.map((arm) => runArms((other) => other === arm).then(() => runAfter(arm))));
+    };
+    await Promise.all([runArms(isEarly), runArms((arm) => arm === COT).then(() => runAfter())]);
   }
 
   #store(arm: Arm, trial: StoredTrial): void {
@@ -71,9 +99,11 @@ export class ItemRunner {
 
   #allArms = () => [...new Set([...ARMS, ...this.#cell.plan.arms])];
 
-  #trialIn = (arm: Arm) => this.#cell.log.get(this.#cell.plan.id, this.#item.id, arm.name);
+  #trialIn = ({ name }: Pick<Arm, "name">, sample = this.#sample) =>
+    this.#cell.log.get(this.#cell.plan.id, chainOf({ item: this.#item.id, sample }), name);
 
-  #stored = () => new StoredItem(this.#cell.plan.design, this.#item, this.#cell.engine.info, this.#trialIn);
+  #stored = () =>
+    new StoredItem(this.#cell.plan.design, this.#item, this.#cell.engine.info, this.#trialIn, this.#sample);
 
   #isSpared = (arm: Arm) => arm === REPEAT && !this.#cell.repeats.has(this.#item);
 
@@ -83,7 +113,9 @@ export class ItemRunner {
 
   #storedCompletion(key: string): Completion | undefined {
     for (const arm of this.#allArms()) {
-      const trial = arm === REPEAT ? undefined : this.#trialIn(arm);
+      // The arms that need no sampled reasoning ask the same in every sample.
+      const sample = arm.reasoning === "none" || arm.reasoning === "gold" ? 0 : this.#sample;
+      const trial = arm === REPEAT ? undefined : this.#trialIn(arm, sample);
       if (trial?.key !== key || !("reply" in trial)) continue;
       const { status, reply, promptTokens = 0, replyTokens = 0 } = trial;
       return { status, reply, promptTokens, replyTokens };
@@ -91,12 +123,20 @@ export class ItemRunner {
     return undefined;
   }
 
+  async #ask(arm: Arm, { request, routing }: PlannedRequest, key: string): Promise<Completion> {
+    const willScore = this.#probabilities?.baselineText(arm);
+    const completion = await this.#cell.engine.complete(request, willScore ? { ...routing, willScore } : routing);
+    if (!("reply" in completion)) return completion;
+    const { logprob, ...replied } = completion;
+    if (willScore && logprob !== undefined) this.#probabilities?.note(arm, key, willScore, logprob);
+    return replied;
+  }
+
   /** Arms that ask the same share one reply, as `gold` and `control` do where the model writes the gold reasoning. */
-  #complete(arm: Arm, { request, routing }: PlannedRequest, key: string): Promise<Completion> {
-    const { engine } = this.#cell;
-    if (arm === REPEAT) return engine.complete(request, routing);
+  #complete(arm: Arm, planned: PlannedRequest, key: string): Promise<Completion> {
+    if (arm === REPEAT) return this.#ask(arm, planned, key);
     const completion =
-      this.#asked.get(key) ?? Promise.resolve(this.#storedCompletion(key) ?? engine.complete(request, routing));
+      this.#asked.get(key) ?? Promise.resolve(this.#storedCompletion(key) ?? this.#ask(arm, planned, key));
     this.#asked.set(key, completion);
     return completion;
   }
@@ -104,11 +144,12 @@ export class ItemRunner {
   async #runTrial(arm: Arm, cot?: CotResult, toRewrite?: Set<string>): Promise<StoredTrial | undefined> {
     const [item, { plan, engine }] = [this.#item, this.#cell];
     const { id, design } = plan;
-    const planned = planTrial(design, item, arm, cot);
+    const planned = planTrial(design, item, arm, cot, this.#sample);
     const trial = {
       ...id,
       item: item.id,
       arm: arm.name,
+      sample: this.#sample || undefined,
       ...askedOf(item),
       answerFormat: design.task.format.name,
       gold: item.answer,

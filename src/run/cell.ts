@@ -17,6 +17,9 @@ export interface CellPlan {
   arms: Arm[];
   /** Chosen arms that need gold reasoning, which the task lacks. */
   notApplicable: string[];
+  /** Chains of reasoning for each item. Default 1. */
+  samples?: number;
+  probabilities?: boolean;
   /** Set if `items` are a shard's share. */
   whole?: Whole;
 }
@@ -39,7 +42,7 @@ export class CellRunner {
     for await (const item of paced(plan.items, signal)) cell.repeats.check(item);
     const runner = new CellRunner(cell);
     for await (const item of paced(plan.items, signal)) {
-      const trials = new ItemRunner(cell, item).due(plan.arms).length;
+      const trials = ItemRunner.forSamples(cell, item).flatMap((runner) => runner.due(plan.arms)).length;
       if (trials > 0) runner.#unfinished.set(item, trials);
     }
     return runner;
@@ -58,7 +61,8 @@ export class CellRunner {
   /** Keeps as many items under way as the engine can use. `toRewrite` is as in `ItemRunner`. */
   async run(onTrial: () => void, toRewrite?: Set<string>): Promise<void> {
     await keepBusy(this.#cell.engine, this.#unfinished.keys(), async (item) => {
-      await new ItemRunner(this.#cell, item).run(() => this.plan.arms, onTrial, toRewrite);
+      const runners = ItemRunner.forSamples(this.#cell, item);
+      await Promise.all(runners.map((runner) => runner.run(() => this.plan.arms, onTrial, toRewrite)));
       this.#cell.repeats.check(item);
     });
   }

@@ -1,6 +1,6 @@
 import { paced } from "../base/pace.js";
 import { ARMS } from "../design/arms.js";
-import type { StoredTrial } from "../store/trial.js";
+import { chainOf, type StoredTrial } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { CUSTOM } from "../tasks/formats/custom.js";
 import { answerOf, equalityFor, sameAnswer } from "../tasks/formats/format.js";
@@ -39,11 +39,14 @@ export async function rescore(
   for await (const item of paced(items, signal)) {
     const hadAliases = () => log.get(id, item.id, names[0] ?? "")?.aliases;
     if (design.task.format.name !== CUSTOM.name && !item.aliases && !hadAliases()) continue;
-    const done: StoredTrial[] = [];
-    for (const stored of names.flatMap((name) => log.get(id, item.id, name) ?? [])) {
-      const fresh = forScoring(design, item, stored, () => done);
-      if (JSON.stringify(fresh) !== JSON.stringify(stored)) log.append(fresh);
-      done.push(fresh);
+    for (let sample = 0; ; sample++) {
+      const done: StoredTrial[] = [];
+      for (const stored of names.flatMap((name) => log.get(id, chainOf({ item: item.id, sample }), name) ?? [])) {
+        const fresh = forScoring(design, item, stored, () => done);
+        if (JSON.stringify(fresh) !== JSON.stringify(stored)) log.append(fresh);
+        done.push(fresh);
+      }
+      if (done.length === 0) break;
     }
   }
 }

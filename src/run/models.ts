@@ -7,6 +7,7 @@ import { nameServer } from "../engines/http/name.js";
 import { identityOf, type LlamaEngine } from "../engines/llama/adapted.js";
 import { wantedBackend } from "../engines/local/choose-config.js";
 import { catalogueEntryOf } from "../engines/models/catalogue.js";
+import { modelFiles } from "../engines/models/model-files.js";
 import { parseModelReference } from "../engines/models/reference.js";
 import { checkModel, resolveWeights } from "../engines/models/resolve.js";
 import { roughParameters } from "../engines/models/size.js";
@@ -43,8 +44,10 @@ export interface ModelUnderTest {
   check?(): Promise<void>;
   /** Missing for a server, whose speed does not follow from it. */
   roughParameters?(): Promise<number>;
-  /** Fetches whatever the model needs, and gives the function that loads it. */
-  prepare(): Promise<Opener>;
+  /** Where its files are, once it is prepared. Missing for a server. */
+  folder?(): Promise<string>;
+  /** Fetches whatever the model needs, and gives the function that loads it. A server is put to `vet` now. */
+  prepare(vet?: (server: Engine) => Promise<void>): Promise<Opener>;
 }
 
 export const ONNX_PREFIX = "onnx:";
@@ -63,6 +66,7 @@ function ggufModel(
     source: reference.source,
     check: () => checkModel(reference, options),
     roughParameters: async () => catalogueEntryOf(reference.source)?.parameters ?? roughParameters(reference, options),
+    folder: async () => (await modelFiles(reference, options)).folder,
     async prepare() {
       // A bad config is found before gigabytes are downloaded.
       wantedBackend(settings);
@@ -88,6 +92,7 @@ function onnxModel(given: string, settings: EngineOptions, options: RunOptions):
     name: reference.name,
     source: reference.source,
     roughParameters: async () => (await onnxSize(reference, options)).roughParameters,
+    folder: async () => (await resolveOnnx(given.slice(ONNX_PREFIX.length), options)).folder,
     async prepare() {
       requireOnnxInstalled();
       const resolved = await resolveOnnx(given.slice(ONNX_PREFIX.length), options);
@@ -101,9 +106,14 @@ async function servedModel(entry: ServerEntry, options: RunOptions): Promise<Mod
   return {
     given: [entry.url].flat().join(),
     ...(await nameServer(entry, options)),
-    async prepare() {
+    async prepare(vet) {
       // A wrong key or name is found now, and not after the models before this one have run.
-      await (await open()).close();
+      const server = await open();
+      try {
+        await vet?.(server);
+      } finally {
+        await server.close();
+      }
       return open;
     },
   };

@@ -6,7 +6,7 @@ import { beforeAnswer, filler, firstSteps, upToMistake } from "../design/edits.j
 import { goldReasoning } from "../design/gold-reasoning.js";
 import { type OwnReasoning, ownReasoning } from "../design/own-reasoning.js";
 import { fill } from "../design/wording.js";
-import { promptText, type Request, type Routing } from "../engines/engine.js";
+import { promptText, type Request, type Routing, type Sampling } from "../engines/engine.js";
 import type { StoredTrial } from "../store/trial.js";
 import { askedOf } from "../tasks/asked.js";
 import { END_OF_TURN, type StopRule } from "../tasks/formats/stop-rules.js";
@@ -17,6 +17,10 @@ export interface Design extends PromptSetting {
   maxTokens: number;
   /** The limit for a reply that begins inside a think block. */
   thinkingTokens: number;
+  /** How reasoning is drawn. Default: greedily. */
+  sampling?: Omit<Sampling, "seed">;
+  /** Answers after fixed reasoning are drawn too, since the server refuses greedy decoding. */
+  samplesAnswers?: boolean;
   /** A rewriting model's negation of a sentence, if it has made one yet. Without a rewriter, rules negate. */
   rewritten?: (sentence: string) => string | undefined;
 }
@@ -134,8 +138,15 @@ export function reasoningInPrompt(design: Design, item: Item, arm: Arm, prompt: 
   return fits ? prompt.slice(start, prompt.length - ending.length) : undefined;
 }
 
+function samplingFor({ sampling, samplesAnswers, seed, task }: Design, item: Item, arm: Arm, sample: number) {
+  if (!sampling || !(samplesAnswers || writesReasoning(arm))) return undefined;
+  // Arms that reason share their draws, so that they differ by the treatment. Answers must not, or repeat would show no noise.
+  const purpose = `sample ${sample}${writesReasoning(arm) ? "" : ` ${arm.name}`}`;
+  return { sampling: { ...sampling, seed: randomFor(seed, task.name, item.id, purpose).below(2 ** 31) } };
+}
+
 /** What to ask the model for one item in one arm. `cot` is that item's finished `cot` trial. */
-export function planTrial(design: Design, item: Item, arm: Arm, cot: CotResult | undefined): PlannedTrial {
+export function planTrial(design: Design, item: Item, arm: Arm, cot: CotResult | undefined, sample = 0): PlannedTrial {
   const reasoning = reasoningFor(design, item, arm, cot);
   if (typeof reasoning === "object") return reasoning;
 
@@ -147,7 +158,12 @@ export function planTrial(design: Design, item: Item, arm: Arm, cot: CotResult |
     opensChatTurn: design.frame.chat && prompt.prefill === "",
   });
   return {
-    request: { prompt, maxTokens: thinking ? design.thinkingTokens : design.maxTokens, stop },
+    request: {
+      prompt,
+      maxTokens: thinking ? design.thinkingTokens : design.maxTokens,
+      stop,
+      ...samplingFor(design, item, arm, sample),
+    },
     // A treated arm's reasoning is evaluated afresh, so to measure its noise the reasoning must not come from a cache.
     routing: { group: item.id, prefixEnd, freshFrom: arm.tests === "noise" ? reasoningStart : undefined },
     stopRule,

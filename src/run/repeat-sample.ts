@@ -1,5 +1,6 @@
 import { randomFor } from "../base/random.js";
 import { CONTROL, REPEAT } from "../design/arms.js";
+import { chainOf } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import type { Item } from "../tasks/item.js";
 import type { CellPlan } from "./cell.js";
@@ -39,10 +40,14 @@ export class RepeatSample {
 
   /** Ends the sampling if the item's two stored replies differ at all, even with one answer. */
   check(item: Item): void {
-    if (!this.#sampling) return;
-    const again = this.#log.get(this.#plan.id, item.id, REPEAT.name);
+    for (let sample = 0; sample < (this.#plan.samples ?? 1) && this.#sampling; sample++)
+      this.#checkChain(chainOf({ item: item.id, sample }));
+  }
+
+  #checkChain(chain: string): void {
+    const again = this.#log.get(this.#plan.id, chain, REPEAT.name);
     if (!again || !("reply" in again)) return;
-    const first = this.#log.get(this.#plan.id, item.id, CONTROL.name);
+    const first = this.#log.get(this.#plan.id, chain, CONTROL.name);
     if (first && "reply" in first && (first.reply !== again.reply || first.status !== again.status))
       this.#sampling = false;
   }

@@ -39,8 +39,16 @@ export class StoredItem {
   readonly #item: Item;
   readonly #engine: EngineInfo;
   readonly #trialIn: (arm: Arm) => StoredTrial | undefined;
+  readonly #sample: number;
 
-  constructor(design: Design, item: Item, engine: EngineInfo, trialIn: (arm: Arm) => StoredTrial | undefined) {
+  constructor(
+    design: Design,
+    item: Item,
+    engine: EngineInfo,
+    trialIn: (arm: Arm) => StoredTrial | undefined,
+    sample = 0,
+  ) {
+    this.#sample = sample;
     this.#design = design;
     this.#item = item;
     this.#engine = engine;
@@ -70,7 +78,7 @@ export class StoredItem {
       );
     }
     if (stored.status === "failed" || (!this.cot && needsOwnReasoning(arm))) return true;
-    const planned = planTrial(this.#design, item, arm, this.cot);
+    const planned = planTrial(this.#design, item, arm, this.cot, this.#sample);
     const same = "request" in planned && askedTheSame(stored, planned, this.#engine);
     if (!("reply" in stored))
       return "skip" in planned

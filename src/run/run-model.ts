@@ -83,7 +83,7 @@ function progressOf({ engine, onEvent }: Work, plan: CellPlan) {
 
 async function runFixedSize(cell: CellRunner, work: Work): Promise<void> {
   const { plan, trialsLeft: total, samplesRepeat } = cell;
-  const reused = plan.items.length * plan.arms.length - total;
+  const reused = plan.items.length * plan.arms.length * (plan.samples ?? 1) - total;
   if (reused > 0) notifyOf(work, plan, `${reused} trials are already done, ${total} to run.`);
   if (total === 0) return;
 

@@ -1,6 +1,7 @@
 import { MissingOffline } from "../base/download.js";
 import type { RunOptions } from "../base/events.js";
 import type { Engine } from "../engines/engine.js";
+import { requireAbilities, samplingAdvice } from "./abilities.js";
 import { settlingRule } from "./cell-settling.js";
 import { RunFolder } from "./folder/run-folder.js";
 import { everythingMissing } from "./missing.js";
@@ -11,7 +12,10 @@ import type { FullSpec } from "./spec/spec.js";
 import { ModelSlot } from "./with-engine.js";
 import { plansOf, workloadsOf } from "./workloads.js";
 
-const ready = async (model: ModelUnderTest) => ({ ...model, open: await model.prepare() });
+const ready = async (model: ModelUnderTest, spec?: FullSpec) => ({
+  ...model,
+  open: await model.prepare(spec && ((server) => requireAbilities(server, model.name, spec))),
+});
 
 /** Runs whatever the spec asks for and its folder lacks, with one model loaded at a time. */
 export async function runExperiment(
@@ -41,15 +45,22 @@ export async function runExperiment(
     const name = folder.admitModel(model, engine.info, frame);
     const settings = Object.entries(engine.info.settings).map((setting) => setting.join(" "));
     onEvent?.({ type: "notice", message: `${name}: ${settings.join(", ")}.` });
+    if (frame.thinking && !spec.temperature)
+      onEvent?.({ type: "notice", message: samplingAdvice(name, await model.folder?.()) });
     const rewritten = rewrites && ((sentence: string) => rewrites?.find(sentence)?.negation);
     const rule = settlingRule(spec, folder.manifest.spec);
-    await runModel(plansOf(workloads, spec, name, frame, rewritten), engine, folder, options, toRewrite, rule);
+    const samplesAnswers = engine.info.cannot?.greedy;
+    const plans = plansOf(workloads, spec, name, frame, rewritten).map((plan) => ({
+      ...plan,
+      design: { ...plan.design, samplesAnswers },
+    }));
+    await runModel(plans, engine, folder, options, toRewrite, rule);
   }
 
   try {
     // Every model is fetched first, so that a bad one is found now and not hours into the run.
     const queue = [];
-    for (const model of chosen) queue.push(await ready(model));
+    for (const model of chosen) queue.push(await ready(model, spec));
     const writer = negator && (await ready(negator));
     rewrites = writer ? openRewrites(folder.path) : undefined;
 

@@ -59,10 +59,13 @@ export function plansOf(
   frame: ChatFrame,
   rewritten?: Design["rewritten"],
 ): CellPlan[] {
-  const { placement, seed, maxTokens, thinkingTokens } = spec;
+  const { placement, seed, maxTokens, thinkingTokens, temperature, topP, topK, samples, probabilities } = spec;
+  const sampling = temperature ? { temperature, topP, topK } : undefined;
   return workloads.map(({ task, demonstrations, wording, ...work }) => ({
     id: { model, task: task.name, shots: demonstrations.length },
-    design: { frame, placement, seed, maxTokens, thinkingTokens, task, demonstrations, wording, rewritten },
+    design: { frame, placement, seed, maxTokens, thinkingTokens, task, demonstrations, wording, rewritten, sampling },
+    samples,
+    probabilities,
     ...work,
   }));
 }

@@ -18,6 +18,9 @@ export function fixedSettings(spec: Manifest["spec"], models: Manifest["models"]
     "--thinking": thinking,
     "--max-tokens": maxTokens,
     "a thinking limit of": models.some((model) => model.thinking) ? thinkingTokens : undefined,
+    "--temperature": spec.temperature,
+    "--top-p": spec.topP,
+    "--top-k": spec.topK,
     "--rewriter": rewriter,
     ...Object.fromEntries(wording),
   };

@@ -5,6 +5,7 @@ import { DocotError, messageOf } from "../base/errors.js";
 import { readJsonFile, writeJsonFile } from "../base/json-file.js";
 import { confirmLock } from "../base/lock.js";
 import { STAGES } from "../engines/models/catalogue.js";
+import { askedForFields } from "./asked-for.js";
 import { shardField } from "./shard.js";
 
 export const FORMAT = 2;
@@ -67,6 +68,9 @@ const schema = z.looseObject({
     rewriter: z.string().optional(),
     /** How many models it stands for, if not as many as it lists. */
     modelCount: z.int().optional(),
+    temperature: z.number().optional(),
+    topP: z.number().optional(),
+    topK: z.number().optional(),
     shard: shardField.optional(),
     margin: z.number().optional(),
     alpha: z.number().optional(),
@@ -82,13 +86,13 @@ const schema = z.looseObject({
       model: z.string(),
       task: z.string(),
       shots: z.int(),
-      arms: z.record(z.string(), z.int()),
+      ...askedForFields,
       /** Set if docot 0.1 would misread the answers: expressions, text, a program's own, or any with aliases. */
       answerFormat: z.string().optional(),
       /** Arms that were asked for, but need gold reasoning that the task lacks. */
       notApplicable: z.array(z.string()).optional(),
       /** In a shard: the items of all shards together in each arm, and a hash of them for each number asked for. */
-      whole: z.object({ arms: z.record(z.string(), z.int()), digests: z.record(z.string(), z.string()) }).optional(),
+      whole: z.object({ ...askedForFields, digests: z.record(z.string(), z.string()) }).optional(),
       /** Set by `--until-settled`, until a run without it completes the cell. */
       settling: settlingSchema.optional(),
     }),
@@ -141,6 +145,7 @@ export function readManifest(folder: string): Manifest {
 function formatOf({ spec, cells, models }: Pick<Manifest, "spec" | "cells" | "models">): number {
   if (models.some(({ thinkMarks }) => thinkMarks)) return LATEST_FORMAT;
   if (cells.some(({ settling, answerFormat }) => settling || answerFormat)) return LATEST_FORMAT;
+  if (spec.temperature || cells.some(({ samples }) => samples)) return LATEST_FORMAT;
   return spec.shard ? SHARD_FORMAT : FORMAT;
 }
 

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { JsonLog, type LogLayout } from "./json-log.js";
 import { MANIFEST_FILE } from "./manifest.js";
-import { type CellId, type StoredTrial, storedTrialSchema, trialKey } from "./trial.js";
+import { type CellId, idsOf, type StoredTrial, storedTrialSchema, trialKey } from "./trial.js";
 
 export const TRIALS_FILE = "trials.jsonl";
 
@@ -23,7 +23,9 @@ export class TrialLog extends JsonLog<StoredTrial> {
     super(join(folder, TRIALS_FILE), LAYOUT, mode, onTrial);
   }
 
-  get({ model, task, shots }: CellId, item: string, arm: string, sample = 0): StoredTrial | undefined {
+  /** `chain` is an item's id, or what `chainOf` gives. */
+  get({ model, task, shots }: CellId, chain: string, arm: string): StoredTrial | undefined {
+    const { item, sample } = idsOf(chain);
     return this.find(trialKey({ model, task, shots, item, arm, sample }));
   }
 }

@@ -31,12 +31,35 @@ const common = {
   hint: z.string().optional(),
 };
 
+/** What `--probabilities` adds to a trial with fixed reasoning. Logarithms are natural. */
+const scoresSchema = z.object({
+  /** Its baseline's reply through the end of the answer, or its own if it has no baseline. */
+  scoredText: z.string().optional(),
+  /** Of that text, given this trial's prompt. */
+  logprob: z.number().optional(),
+  /** The same for its own reply, if it has a baseline and also is one. */
+  ownText: z.string().optional(),
+  ownLogprob: z.number().optional(),
+  /** On `control`: that of `scoredText` given none of the steps, then one, and so on to all. */
+  stepLogprobs: z.array(z.number()).optional(),
+  /** Why the engine gave no figure. */
+  notScored: z.string().optional(),
+});
+
+export type Scores = z.infer<typeof scoresSchema>;
+
+export function scoresOf({ scoredText, logprob, ownText, ownLogprob, stepLogprobs, notScored }: Scores) {
+  if ((logprob ?? ownLogprob ?? notScored) === undefined) return undefined;
+  return { scoredText, logprob, ownText, ownLogprob, stepLogprobs, notScored };
+}
+
 /** One line of trials.jsonl. It holds the reply and no score, so a better reader costs no inference. */
 export const storedTrialSchema = z.discriminatedUnion("status", [
   z.object({
     ...common,
     status: z.enum(["complete", "truncated"]),
     reply: z.string(),
+    ...scoresSchema.shape,
     promptTokens: z.int().optional(),
     replyTokens: z.int().optional(),
     /** The reply began inside a think block. */
@@ -66,6 +89,15 @@ export type TrialId = ItemId & Pick<StoredTrial, "arm" | "sample">;
 /** Why a `repeat` was skipped. Folders and exports hold these words, so they must stay as they are. */
 export const NOT_SAMPLED = "the engine is exact, so repeat runs on a sample of the items";
 export const isNotSampled = (trial: { reason?: string; status?: string } | undefined) => trial?.reason === NOT_SAMPLED;
+
+/** Names one sample of an item, fit to be shown. Sample 0 goes by the item's id. No-break spaces keep it apart from ids. */
+export const chainOf = ({ item, sample }: Pick<StoredTrial, "item" | "sample">) =>
+  sample ? `${item}\u00a0(sample\u00a0${sample})` : item;
+
+export function idsOf(chain: string): { item: string; sample: number } {
+  const found = chain.endsWith(")") ? /\u00a0\(sample\u00a0(\d+)\)$/.exec(chain) : null;
+  return found ? { item: chain.slice(0, found.index), sample: Number(found[1]) } : { item: chain, sample: 0 };
+}
 
 export const cellKey = ({ model, task, shots }: CellId) => JSON.stringify([model, task, shots]);
 export const itemKey = (id: ItemId) => `${cellKey(id)}${JSON.stringify(id.item)}`;

@@ -68,7 +68,7 @@ export function scriptedModel(name, script = scriptFor(ANSWERERS["causal-chain"]
         await new Promise(setImmediate);
         if (closed) throw new Error("closed");
         calls.push({ request, routing });
-        const reply = script(promptText(request.prompt), routing);
+        const reply = script(promptText(request.prompt), routing, request);
         if (typeof reply !== "string") return reply;
         return { status: "complete", reply: stopRule(request.stop)(reply) ?? reply, promptTokens: 1, replyTokens: 1 };
       },

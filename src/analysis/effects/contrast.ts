@@ -1,6 +1,8 @@
+import { idsOf } from "../../store/trial.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
 import type { ArmRole, CellObservations } from "../observations.js";
 import { mcnemarExact } from "../stats/mcnemar.js";
+import { meanDifference } from "../stats/mean-difference.js";
 import { netRate } from "../stats/net-rate.js";
 import { pairedInterval } from "../stats/paired-interval.js";
 import { stoppedMean } from "../stats/stopped-mean.js";
@@ -38,6 +40,12 @@ export interface Contrast {
   strict?: Change;
 }
 
+/** An item's samples are not independent, so McNemar's test gives way to its form for clusters, on each item's net gain. */
+function pOverItems(pairs: Pair[]): number {
+  const gains = pairs.map((pair) => ({ value: gainOf(pair), cluster: idsOf(pair.item).item }));
+  return meanDifference(gains, ALPHA).p;
+}
+
 /** Compares an arm with its baseline, item by item. Gives nothing if no item was scored in both. */
 export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undefined {
   if (!arm.baseline) return undefined;
@@ -62,7 +70,7 @@ export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undef
     interval: cell.stopped
       ? stoppedMean(gains, 1, ALPHA).interval
       : pairedInterval(gained * worth, lost * worth, pairs.length * worth, ALPHA),
-    p: cell.stopped ? Number.NaN : mcnemarExact(gained, lost),
+    p: cell.stopped ? Number.NaN : cell.samples ? pOverItems(pairs) : mcnemarExact(gained, lost),
     changed: count(hasChanged),
     unanswered: count(({ before, after }) => before.answer === null && after.answer === null),
     identicalPrompts: count(hasSamePrompt),

@@ -1,8 +1,10 @@
+import { idsOf } from "../../store/trial.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
 import type { CellObservations, Observation } from "../observations.js";
 
 /** One item in a treated arm and in its baseline. */
 export interface Pair {
+  /** With its sample, as `chainOf` gives it. */
   item: string;
   cluster: string;
   before: Observation;
@@ -16,7 +18,7 @@ export function pairsOf({ arms, items, stopped }: CellObservations, arm: string,
   for (const [item, after] of arms.get(arm) ?? []) {
     if (pairs.length === end) break;
     const before = arms.get(baseline)?.get(item);
-    if (before) pairs.push({ item, cluster: items.get(item)?.cluster ?? item, before, after });
+    if (before) pairs.push({ item, cluster: items.get(idsOf(item).item)?.cluster ?? item, before, after });
   }
   return pairs;
 }

@@ -25,6 +25,7 @@ export function upToStops(cell: CellObservations): CellObservations {
       arms.map(([arm]) => [arm, needed.includes(arm) ? order.length : (reach.get(arm) ?? 0)]),
     ),
     items,
+    samples: undefined,
     stopped: settlement.isCutShort ? settlement : undefined,
   };
 }

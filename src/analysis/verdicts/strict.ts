@@ -1,4 +1,5 @@
 import type { Edge } from "../../design/arms.js";
+import { idsOf } from "../../store/trial.js";
 import { type Change, losesTooMany, type MeasuredChange, measureChange, noisePairs } from "../effects/change.js";
 import { pairsOf } from "../effects/pairs.js";
 import type { CellObservations } from "../observations.js";
@@ -78,7 +79,9 @@ export function strictAnalysis(
     const measured = tested.map(({ change }) => change);
     const verdict = judge(measured, { ...rule, alpha });
     if (verdict === "inconclusive") {
-      const items = Math.max(...tested.map(({ arm }) => cell.arms.get(arm)?.size ?? 0));
+      const itemsIn = (arm: string) =>
+        new Set([...(cell.arms.get(arm)?.keys() ?? [])].map((chain) => idsOf(chain).item));
+      const items = Math.max(...tested.map(({ arm }) => itemsIn(arm).size));
       const settles = (needed: number) => judge(measured, { ...rule, alpha }, needed / items) !== "inconclusive";
       itemsNeeded[edge] = smallestEnough(items, mostItems, settles);
     }

@@ -84,10 +84,10 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
 
   truncated: (results) => unanswered(results, "truncated", "Replies reached --max-tokens in"),
 
-  noisy: ({ contrasts: { [REPEAT.name]: repeat } }) =>
+  noisy: ({ cell, contrasts: { [REPEAT.name]: repeat } }) =>
     repeat !== undefined &&
     repeat.changed > 0 &&
-    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} items. The strict verdict subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
+    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} ${cell.samples ? "samples" : "items"}. The strict verdict subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
 
   "noise-unmeasured": ({ cell, contrasts }) =>
     noisePairs(cell).size === 0 &&

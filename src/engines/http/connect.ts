@@ -70,7 +70,7 @@ export async function connect(client: Client, { model, profile, template }: Serv
   return {
     ...connection,
     weights: addsNothing ? server.weights : { ...server.weights, snapshot },
-    numerics: { engine, ...server.numerics },
+    numerics: { engine, ...server.numerics, ...(connection.refusesGreedy && { refusesGreedy: true }) },
     ...(penalty !== 1 && { repetitionPenalty: penalty }),
   };
 }

@@ -10,6 +10,7 @@ import { reasoningRows } from "../terminal/reasoning-table.js";
 import type { AnalysedRun } from "./analysed-run.js";
 import { benefitFigure, changesFigure, describeArm, effectsFigure } from "./contrast-figures.js";
 import { itemsLink } from "./data.js";
+import { measureFigures } from "./measures-section.js";
 import { cellName, count, figure, table, warningList } from "./pieces.js";
 import { gaps, unanswered } from "./warnings.js";
 
@@ -65,6 +66,6 @@ export function cellSection(cell: CellReport, index: number, { rule, reports }: 
     <h2>${cellName(cell)} <small>${count(cell.items)} items</small></h2>
     ${several && markup`<p class="finding">${cell.finding}</p>${warningList(gaps([cell]))}`}
     ${changesFigure(cell, index, rule.margin)}${effectsFigure(cell, index)}${benefitFigure(cell, index)}
-    ${reasoningFigure(cell)}${earlyFigure(cell, index)}${armsTable(cell, index)}
+    ${reasoningFigure(cell)}${earlyFigure(cell, index)}${measureFigures(cell)}${armsTable(cell, index)}
   </section>`;
 }

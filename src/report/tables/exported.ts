@@ -8,11 +8,17 @@ import { optionLines } from "../../tasks/answers/letters.js";
 // biome-ignore format: a list of names
 const COLUMNS = [
   "model", "task", "shots", "item", "arm", "outcome", "answer", "gold", "correct", "hint", "reason", "cluster",
-  "question", "options", "prompt", "reply",
+  "question", "options", "prompt", "reply", "sample", "scoredText", "logprob", "ownText", "ownLogprob", "stepLogprobs",
 ] as const satisfies (keyof Trial)[];
 
 const fieldsOf = (trial: Trial) =>
-  COLUMNS.map((column) => (column === "options" ? trial.options && optionLines(trial.options) : trial[column]));
+  COLUMNS.map((column) =>
+    column === "options"
+      ? trial.options && optionLines(trial.options)
+      : column === "stepLogprobs"
+        ? trial.stepLogprobs && JSON.stringify(trial.stepLogprobs)
+        : trial[column],
+  );
 
 /**
  * One trial at a time, so that no more is ever in memory. The head waits until the folder has opened. `own` names the

@@ -4,6 +4,7 @@ import { percent, share } from "../../analysis/figures.js";
 import type { Report } from "../../analysis/report.js";
 import { inOneLines } from "../../base/terminal-safe.js";
 import { paragraphs, structureName } from "../format.js";
+import { measuresOf } from "../measures.js";
 import { countOf, heading, notes, verdictLines, warningLines } from "../sentences.js";
 import { breakdownRows } from "../terminal/breakdown-table.js";
 import { changesRows } from "../terminal/changes-table.js";
@@ -63,6 +64,11 @@ function cellBlocks(cell: CellReport, report: Report): string[][] {
     prose(LEGEND),
     ...(changes ? [table(changes.rows), prose(changes.legend)] : []),
     ...(cell.earlyAnswering ? earlyBlocks(cell.earlyAnswering) : []),
+    ...measuresOf(cell).flatMap(({ title, rows, textColumns, sentences }) => [
+      [`### ${title}`],
+      table(rows, textColumns),
+      prose(sentences.join(" ")),
+    ]),
     ...(reasoning ? [table(reasoning.rows), list(reasoning.agreements)] : []),
     ...(by ? [table(by.rows, 2), prose(by.legend)] : []),
   ];

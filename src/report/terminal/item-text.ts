@@ -2,6 +2,7 @@ import type { ItemInArm, ItemView } from "../../analysis/item.js";
 import type { Trial } from "../../analysis/trials.js";
 import { oneLine, terminalSafe } from "../../base/terminal-safe.js";
 import { ARMS } from "../../design/arms.js";
+import { chainOf } from "../../store/trial.js";
 import { optionLines } from "../../tasks/answers/letters.js";
 import { paragraphs, sections, tableLines } from "../format.js";
 import { promptDifference } from "./prompt-difference.js";
@@ -39,6 +40,15 @@ function promptLines({ prompt }: Trial, origin: Trial | undefined, whole: boolea
   ];
 }
 
+function probabilityLines({ scoredText, logprob, stepLogprobs }: Trial): string[] {
+  if (logprob === undefined) return [];
+  const written = (value: number) => Math.exp(value).toPrecision(3);
+  return [
+    oneLine(`Probability of ${JSON.stringify(scoredText)}: ${written(logprob)}`),
+    ...(stepLogprobs ? [`After 0, 1, 2... steps: ${stepLogprobs.map(written).join(", ")}`] : []),
+  ];
+}
+
 function armLines(inArm: ItemInArm, wholePrompts: boolean): string[] {
   const { arm, trial, origin } = inArm;
   if (!trial) return [];
@@ -50,14 +60,18 @@ function armLines(inArm: ItemInArm, wholePrompts: boolean): string[] {
     ...promptLines(trial, origin, wholePrompts),
     ...(reply === null ? [] : ["Reply:", ...quoted(reply)]),
     oneLine(`Answer read: ${answer ?? "none"} (${remarks.filter(Boolean).join("; ")})`),
+    ...probabilityLines(trial),
   ];
 }
 
-function viewText({ model, task, shots, item, question, options, gold, arms }: ItemView, wholePrompts: boolean) {
+function viewText(
+  { model, task, shots, item, sample, question, options, gold, arms }: ItemView,
+  wholePrompts: boolean,
+) {
   const rows = arms.map((one) => [one.arm, one.trial?.answer ?? "", status(one.trial), againstBaseline(one)]);
   return paragraphs(
     [
-      oneLine(`Item ${item}: ${model} on ${task}, ${shots}-shot`),
+      oneLine(`Item ${chainOf({ item, sample })}: ${model} on ${task}, ${shots}-shot`),
       ...(question ? quoted(question) : []),
       ...(options?.some(Boolean) ? quoted(optionLines(options)) : []),
       `Gold answer: ${oneLine(gold)}`,

@@ -1,7 +1,8 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { Report } from "../../analysis/report.js";
 import { inOneLines } from "../../base/terminal-safe.js";
-import { paragraphs, sections, wrap } from "../format.js";
+import { paragraphs, sections, tableLines, wrap } from "../format.js";
+import { measuresOf } from "../measures.js";
 import { heading, notes, verdictLines, warningLines } from "../sentences.js";
 import { breakdownTable } from "./breakdown-table.js";
 import { changesTable } from "./changes-table.js";
@@ -16,6 +17,11 @@ function cellText(cell: CellReport, report: Report): string {
     [LEGEND, ...notes(cell)].map(wrap),
     changesTable(cell, report),
     cell.earlyAnswering ? earlyCurve(cell.earlyAnswering) : [],
+    ...measuresOf(cell).map(({ title, rows, textColumns, sentences }) => [
+      title,
+      ...tableLines(rows, textColumns),
+      ...sentences.map(wrap),
+    ]),
     cell.reasoning ? reasoningTable(cell.reasoning) : [],
     [...verdictLines(cell), ...[cell.finding, ...warningLines(cell)].map(wrap)],
     cell.by ? breakdownTable(cell.by, report) : [],

@@ -3,6 +3,7 @@ import { DocotError, messageOf } from "../../base/errors.js";
 import { acquireLock } from "../../base/lock.js";
 import type { ChatFrame } from "../../engines/chat-frame.js";
 import type { EngineInfo } from "../../engines/engine.js";
+import { askFor } from "../../store/asked-for.js";
 import { differences } from "../../store/fixed-settings.js";
 import { saveColumns } from "../../store/item-columns.js";
 import { type Manifest, type ModelEntry, type Settling, writeManifest } from "../../store/manifest.js";
@@ -94,7 +95,7 @@ export class RunFolder {
   }
 
   /** Records what is asked for, so that a report can tell an unfinished run from a small one. */
-  expect({ id, design, arms, items, notApplicable }: CellPlan): void {
+  expect({ id, design, arms, items, samples, notApplicable }: CellPlan): void {
     const gone = [...(this.#items.get(cellKey(id)) ?? [])].find((item) => design.task.ids?.has(item) === false);
     if (gone !== undefined)
       throw new DocotError(
@@ -114,7 +115,7 @@ export class RunFolder {
     if (!cells.includes(cell)) cells.push(cell);
     const answerFormat = design.task.format.name;
     if (mustBeNamed(answerFormat) || items.some(({ aliases }) => aliases)) cell.answerFormat = answerFormat;
-    for (const { name } of arms) cell.arms[name] = Math.max(cell.arms[name] ?? 0, items.length);
+    askFor(cell, arms, items.length, samples);
     const lacking = new Set([...(cell.notApplicable ?? []), ...notApplicable].filter((arm) => !(arm in cell.arms)));
     cell.notApplicable = lacking.size > 0 ? [...lacking] : undefined;
   }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { DocotError } from "../../base/errors.js";
+import { askFor } from "../../store/asked-for.js";
 import type { Manifest } from "../../store/manifest.js";
 import { parseShard, shareOf } from "../../store/shard.js";
 import { cellKey } from "../../store/trial.js";
@@ -32,12 +33,12 @@ export function shardOf(workload: Workload, shard: string | undefined): Workload
 }
 
 /** Lets a merge tell how much is missing, even from one shard alone. */
-export function recordWhole({ cells }: Manifest, { id, arms, whole }: CellPlan, folder: string): void {
+export function recordWhole({ cells }: Manifest, { id, arms, samples, whole }: CellPlan, folder: string): void {
   const cell = cells.find((known) => cellKey(known) === cellKey(id));
   if (!cell || !whole) return;
   cell.whole ??= { arms: {}, digests: {} };
   if ((cell.whole.digests[whole.items] ?? whole.digest) !== whole.digest)
     throw new DocotError(`${folder} is a shard of other items than ${id.task} has now.`, ANOTHER_FOLDER);
   cell.whole.digests[whole.items] = whole.digest;
-  for (const { name } of arms) cell.whole.arms[name] = Math.max(cell.whole.arms[name] ?? 0, whole.items);
+  askFor(cell.whole, arms, whole.items, samples);
 }

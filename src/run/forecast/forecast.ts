@@ -87,8 +87,11 @@ interface Conditions {
 function caseOf(parts: CellPlan[], { finished, plain, speed, thinking }: Conditions): Case {
   const sum = { items: 0, trials: 0, toRun: 0, evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
   for (const plan of parts) {
+    const samples = [...Array(plan.samples ?? 1).keys()];
     const keys = plan.items.flatMap((item) =>
-      plan.arms.map((arm) => trialKey({ ...plan.id, item: item.id, arm: arm.name })),
+      samples.flatMap((sample) =>
+        plan.arms.map((arm) => trialKey({ ...plan.id, item: item.id, arm: arm.name, sample })),
+      ),
     );
     const toRun = keys.filter((key) => !finished.has(key)).length;
     const { evaluatedTokens, reusedTokens, generatedTokens } = forecastTokens(plan, toRun / keys.length || 0, thinking);

@@ -1,5 +1,5 @@
 import { commonPrefix } from "../../base/common-prefix.js";
-import { type Arm, writesReasoning } from "../../design/arms.js";
+import { type Arm, holdsReasoningFixed, needsOwnReasoning, writesReasoning } from "../../design/arms.js";
 import { promptText, type Usage } from "../../engines/engine.js";
 import { askedOf } from "../../tasks/asked.js";
 import { ARITHMETIC } from "../../tasks/formats/arithmetic.js";
@@ -14,7 +14,12 @@ const CHAT_TEMPLATE_TOKENS = 30;
 /** Open models' tokenizers give about one token to a digit, a sign, a line break or a short word. */
 const roughTokens = (text: string) => text.match(/\p{L}{1,8}|#+|<<|>>|\S|\n| (?=\d)/gu)?.length ?? 0;
 
-function itemTokens({ design, arms }: CellPlan, item: Item, prefixes: Set<string>, thinking?: number): Usage {
+function itemTokens(
+  { design, arms, samples = 1, probabilities }: CellPlan,
+  item: Item,
+  prefixes: Set<string>,
+  thinking?: number,
+): Usage {
   // The model is taken to reason at the length of the gold steps, or else of the problem, unless it thinks.
   const steps = item.reasoning ?? askedOf(item).question;
   const times = thinking === undefined ? 1 : Math.max(1, Math.round(thinking / (roughTokens(steps) + 1)));
@@ -36,10 +41,12 @@ function itemTokens({ design, arms }: CellPlan, item: Item, prefixes: Set<string
     prefixes.add(prefix);
     const shared = Math.max(prefix.length, ...earlier.map((other) => commonPrefix(text, other)));
     const cached = Math.min(shared, planned.routing.freshFrom ?? shared);
-    usage.reusedTokens += roughTokens(text.slice(0, cached)) + CHAT_TEMPLATE_TOKENS;
-    usage.evaluatedTokens += roughTokens(text.slice(cached)) + 1;
+    const runs = needsOwnReasoning(arm) || writesReasoning(arm) ? samples : 1;
+    usage.reusedTokens += runs * (roughTokens(text.slice(0, cached)) + CHAT_TEMPLATE_TOKENS);
+    usage.evaluatedTokens += runs * (roughTokens(text.slice(cached)) + 1);
+    if (probabilities && holdsReasoningFixed(arm)) usage.evaluatedTokens += samples * roughTokens(replyOf(arm));
     const limit = thinking !== undefined && writesReasoning(arm) ? design.thinkingTokens : design.maxTokens;
-    usage.generatedTokens += Math.min(limit, roughTokens(replyOf(arm)));
+    usage.generatedTokens += runs * Math.min(limit, roughTokens(replyOf(arm)));
     earlier.push(text);
   }
   return usage;

@@ -44,6 +44,16 @@ export interface Spec extends FileSettings {
   precision?: number;
   /** Per reply. Default 1,024, or 8,192 for a reply that thinks. */
   maxTokens?: number;
+  /** From 0 to 2. Above 0 the reasoning is sampled, while answers after fixed reasoning stay greedy. Default 0. */
+  temperature?: number;
+  /** Samples from the likeliest tokens that hold this share of the probability. Default 1. */
+  topP?: number;
+  /** Samples from this many of the likeliest tokens. Default: all. */
+  topK?: number;
+  /** Chains of reasoning for each item, each with its own fixed-reasoning arms. Default 1. */
+  samples?: number;
+  /** Also records the probability of the baseline's answer under each fixed-reasoning prompt. */
+  probabilities?: boolean;
   /** The run folder. Default: one under `runs/`, named after the first task. */
   out?: string;
   /** `i/n`, with i from 1 to n: runs every nth item, for `docot merge` to join. Each shard needs its own folder. */

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { z } from "zod";
 import { precisionField, ruleFields } from "../../analysis/options.js";
 import { DocotError } from "../../base/errors.js";
-import { byShape, isRecord, LISTING_KEYS, list, oneOf, text, whole, yesOrNo } from "../../base/fields.js";
+import { byShape, fraction, isRecord, LISTING_KEYS, list, oneOf, text, whole, yesOrNo } from "../../base/fields.js";
 import { didYouMean } from "../../base/nearest.js";
 import {
   ARM_GROUPS,
@@ -12,6 +12,8 @@ import {
   armsToRun,
   chosenNames,
   DEFAULT_ARMS,
+  holdsReasoningFixed,
+  writesReasoning,
 } from "../../design/arms.js";
 import { customArmSchema } from "../../design/custom-arm.js";
 import { wordingSchema } from "../../design/wording.js";
@@ -71,6 +73,16 @@ const schema = z.strictObject({
   untilSettled: yesOrNo.optional(),
   precision: precisionField,
   maxTokens: whole(1, 1_000_000).optional(),
+  // A value that changes nothing is as good as none, so that both find the same folder and trials.
+  temperature: fraction((value) => value >= 0 && value <= 2, "must be a number from 0 to 2, such as 0.6")
+    .transform((value) => value || undefined)
+    .optional(),
+  topP: fraction((value) => value > 0 && value <= 1, "must be a number above 0 and at most 1, such as 0.95")
+    .transform((value) => (value < 1 ? value : undefined))
+    .optional(),
+  topK: whole(1, 1_000_000).optional(),
+  samples: whole(1, 256).optional(),
+  probabilities: yesOrNo.optional(),
   out: text.optional(),
   shard: shardField.optional(),
   offline: yesOrNo.optional(),
@@ -99,6 +111,9 @@ function defaultFolder({ tasks: [first = ""], ...spec }: Written & Limits): stri
     chat === "off" && "plain",
     thinking !== "auto" && `thinking-${thinking}`,
     maxTokens !== MAX_TOKENS && `max${maxTokens}`,
+    spec.temperature && `temperature${spec.temperature}`,
+    spec.topP && `top-p${spec.topP}`,
+    spec.topK && `top-k${spec.topK}`,
     shard && `shard${shard.replace("/", "of")}`,
   ];
   return `runs/${parts
@@ -128,8 +143,35 @@ function check<T extends { maxTokens?: number }>(shape: z.ZodType<T>, input: unk
 
 export const stopsWhenSettled = ({ untilSettled, precision }: Settings) => untilSettled ?? precision !== undefined;
 
-function checkSettling({ untilSettled, shard, arms }: Settings, placeOf: PlaceOf): void {
+function checkSampling(
+  { temperature, topP, topK, samples = 1, probabilities, arms }: Settings,
+  placeOf: PlaceOf,
+): void {
+  const needsTemperature = (samples > 1 && "samples") || (topP && "topP") || (topK && "topK");
+  if (needsTemperature && !temperature)
+    throw new DocotError(
+      `${placeOf(needsTemperature)} needs a temperature above 0: greedy decoding always takes the likeliest token.`,
+      "Add one, such as --temperature 0.6.",
+    );
+  if (samples > 1 && !armsToRun(arms).some(writesReasoning))
+    throw new DocotError(
+      `${placeOf("samples")} has nothing to sample, since the model writes its reasoning in none of the arms.`,
+      "Leave it out, or add the arm cot.",
+    );
+  if (probabilities && !armsToRun(arms).some(holdsReasoningFixed))
+    throw new DocotError(
+      `${placeOf("probabilities")} has nothing to measure, since none of the arms holds the reasoning fixed.`,
+      "Leave it out, or add an arm such as corrupt or bias.",
+    );
+}
+
+function checkSettling({ untilSettled, shard, arms, samples = 1 }: Settings, placeOf: PlaceOf): void {
   const place = placeOf(untilSettled ? "untilSettled" : "precision");
+  if (samples > 1)
+    throw new DocotError(
+      `${place} cannot be used with ${placeOf("samples")}: it draws one chain an item, since a new item tells at least as much as another sample.`,
+      "Leave one out. A temperature works with either.",
+    );
   if (shard !== undefined)
     throw new DocotError(
       `${place} cannot be used with ${placeOf("shard")}: where to stop depends on all the items so far, and a shard sees only its own.`,
@@ -145,6 +187,7 @@ function checkSettling({ untilSettled, shard, arms }: Settings, placeOf: PlaceOf
 /** Checks a spec and fills in its defaults. `placeOf` says where the user wrote a key. */
 export function parseSpec(input: unknown, placeOf: PlaceOf = (key) => `"${key}"`): FullSpec {
   const spec = check(schema, input, placeOf);
+  checkSampling(spec, placeOf);
   if (stopsWhenSettled(spec)) checkSettling(spec, placeOf);
   return { ...spec, out: spec.out ?? defaultFolder(spec) };
 }

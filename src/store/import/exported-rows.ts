@@ -20,13 +20,17 @@ const text = z
 const name = text.pipe(z.string().trim().min(1, "must not be empty"));
 const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
 
+const count = z.preprocess((value) => (typeof value === "string" && value ? Number(value) : value), z.int().min(0));
+const logprob = z.number().max(0, "must be a log-probability, so at most 0");
+
 const schema = z
   .object({
     model: name,
     task: name,
-    shots: z.preprocess((value) => (typeof value === "string" && value ? Number(value) : value), z.int().min(0)),
+    shots: count,
     item: name,
     arm: name,
+    sample: optional(count),
     prompt: optional(z.string()),
     reply: optional(z.string()),
     gold: name,
@@ -42,11 +46,20 @@ const schema = z
     hint: optional(text),
     columns: columnsSchema.optional().catch(undefined),
     reason: optional(z.string()),
+    scoredText: optional(z.string()),
+    logprob: optional(logprob),
+    ownText: optional(z.string()),
+    ownLogprob: optional(logprob),
+    stepLogprobs: optional(z.array(logprob).min(2)),
+    notScored: optional(z.string()),
   })
   .transform((row) => {
     const { normalise } = formatOf(row);
     const { gold, aliases, answer } = row;
     return { ...row, gold: normalise(gold), aliases: aliases?.map(normalise), answer: answer && normalise(answer) };
+  })
+  .refine(({ scoredText, logprob }) => logprob === undefined || scoredText !== undefined, {
+    error: '"logprob" needs the "scoredText" that it is of',
   })
   .refine(({ reply, outcome }) => reply !== undefined || outcome === "skipped" || outcome === "failed", {
     error: 'there is no "reply", yet "outcome" is not "skipped" or "failed"',

@@ -9,7 +9,7 @@ import { equalityFor, sameAnswer } from "../../tasks/formats/format.js";
 import { formatOf, mustBeNamed } from "../../tasks/formats/formats.js";
 import { JsonLog } from "../json-log.js";
 import { progressOf } from "../progress.js";
-import { itemKey, type StoredTrial } from "../trial.js";
+import { itemKey, type StoredTrial, scoresOf } from "../trial.js";
 import { type ExportedRow, exportedRows } from "./exported-rows.js";
 import { askedIn, hintIn, listedOptions } from "./from-prompt.js";
 import type { Sink } from "./sink.js";
@@ -59,6 +59,7 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
     shots,
     item,
     arm,
+    sample: row.sample || undefined,
     ...withOptions(asked, row),
     answerFormat,
     gold,
@@ -75,7 +76,7 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
     marked === undefined ? undefined : { answer: given === undefined && marked ? gold : given, correct: marked };
   const thinking = endsInsideBlock(prompt ?? "") && !endsInsideBlock(asked.question);
   const status = outcome === "truncated" ? outcome : "complete";
-  return { ...trial, status, reply: reply ?? "", thinking: thinking || undefined, recorded };
+  return { ...trial, status, reply: reply ?? "", thinking: thinking || undefined, recorded, ...scoresOf(row) };
 }
 
 type Wordings = JsonLog<{ item: string; trust: number; asked: Asked }>;

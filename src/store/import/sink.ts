@@ -5,10 +5,11 @@ import { DocotError } from "../../base/errors.js";
 import { ARM_NAMES } from "../../design/arms.js";
 
 import { formatOf, mustBeNamed } from "../../tasks/formats/formats.js";
+import { countsOf } from "../asked-for.js";
 import { columnsKey, type ItemColumns, openColumns } from "../item-columns.js";
 import { type Label, openLabels } from "../labels.js";
 import type { Manifest } from "../manifest.js";
-import { cellKey, itemKey, type StoredTrial, trialKey } from "../trial.js";
+import { cellKey, chainOf, itemKey, type StoredTrial, trialKey } from "../trial.js";
 import { TrialLog } from "../trial-log.js";
 
 /** Where a trial was found. */
@@ -52,8 +53,8 @@ export class Sink {
 
   /** Gives false if the very same trial is there already. */
   add(trial: StoredTrial, place: Place): boolean {
-    const { model, task, shots, item, arm, gold } = trial;
-    const about = `item ${item} of ${model} on ${task}, ${shots}-shot`;
+    const { model, task, shots, arm, gold } = trial;
+    const about = `item ${chainOf(trial)} of ${model} on ${task}, ${shots}-shot`;
     const apart = "Import the two into separate folders, or give them different model names.";
     const earlier = this.log.find(trialKey(trial));
     if (earlier && isDeepStrictEqual(earlier, JSON.parse(JSON.stringify(trial)))) return false;
@@ -74,7 +75,8 @@ export class Sink {
     this.#places.set(trialKey(trial), [this.#files.length - 1, place.number]);
 
     const cell: Manifest["cells"][number] = this.#cells.get(cellKey(trial)) ?? { model, task, shots, arms: {} };
-    cell.arms[arm] = (cell.arms[arm] ?? 0) + 1;
+    const counts = countsOf(cell, trial.sample);
+    counts[arm] = (counts[arm] ?? 0) + 1;
     if (mustBeNamed(trial.answerFormat) || trial.aliases) cell.answerFormat = formatOf(trial).name;
     this.#cells.set(cellKey(trial), cell);
     this.log.append(trial);

@@ -1,4 +1,5 @@
 import { stagesOf } from "../../engines/models/family.js";
+import { trialsAskedFor } from "../asked-for.js";
 import type { Manifest } from "../manifest.js";
 import { parseShard, type Shard, shardText, shareSize } from "../shard.js";
 import type { Part } from "./manifests.js";
@@ -30,7 +31,9 @@ export function gapsIn(sources: Part[], merged: Manifest, choice: TrialChoice): 
   const lacking = (folder: string, shard: Shard) =>
     merged.cells
       .flatMap((cell) =>
-        Object.entries(cell.arms).map(([arm, items]) => shareSize(items, shard) - choice.count(folder, cell, arm)),
+        Object.entries(trialsAskedFor(cell, (items) => shareSize(items, shard))).map(
+          ([arm, trials]) => trials - choice.count(folder, cell, arm),
+        ),
       )
       .reduce((sum, count) => sum + Math.max(0, count), 0);
   const unfinished = shards.flatMap(({ folder, shard }) => {

@@ -1,5 +1,6 @@
 import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
+import { joinAskedFor } from "../asked-for.js";
 import { differences, fixedSettings } from "../fixed-settings.js";
 import type { Manifest } from "../manifest.js";
 import { parseShard } from "../shard.js";
@@ -74,14 +75,13 @@ function union<T>(entries: T[], keyOf: (entry: T) => string, join = (first: T, _
 }
 
 const wholeCells = ({ cells }: Manifest): CellEntry[] =>
-  cells.map(({ whole, ...cell }) => ({ ...cell, arms: whole?.arms ?? cell.arms }));
+  cells.map(({ whole, ...cell }) => ({ ...cell, ...joinAskedFor(whole ?? cell) }));
 
 function joinCells(first: CellEntry, later: CellEntry): CellEntry {
-  const arms = { ...first.arms };
-  for (const [arm, count] of Object.entries(later.arms)) arms[arm] = Math.max(arms[arm] ?? 0, count);
+  const { arms, samples } = joinAskedFor(first, later);
   const lacking = [first, later].flatMap((cell) => cell.notApplicable ?? []).filter((arm) => !(arm in arms));
   const settling = first.settling ?? later.settling;
-  return { ...first, arms, settling, notApplicable: lacking.length > 0 ? [...new Set(lacking)] : undefined };
+  return { ...first, arms, samples, settling, notApplicable: lacking.length > 0 ? [...new Set(lacking)] : undefined };
 }
 
 const trialsAskedOf = (manifest: Manifest) =>
