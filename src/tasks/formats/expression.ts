@@ -15,12 +15,14 @@ import { type AnswerFormat, isAmong, spellingsOf } from "./format.js";
 import { otherAnswers } from "./other-answers.js";
 import { answerLinePatterns } from "./stop-rules.js";
 
+const BLANK = "<<answer>>";
 const LONGEST = 500;
 const LONGEST_STEP = 4000;
 const ENDS_IN_A_BOX = String.raw`\\boxed\{[^\n]{1,300}\}[$.*\\)\] ]{0,6}`;
+const ANNOUNCED = String.raw`(?<=answer is:? \$)[^\n$]{1,300}\$\.?`;
 /** A line with figures, and neither words nor working. */
 const BARE = String.raw`(?=[^\n]{0,99}?(?:\d|\\pi))(?![^\n]{0,200}?(?:=|\\begin|(?<![\\{a-z])[a-z]{3}))[^\n]{0,200}[^\s:+{,\\-]`;
-const WHOLE_ANSWER = String.raw`(?:(?:\\[([] ?)?${ENDS_IN_A_BOX}|${BARE})`;
+const WHOLE_ANSWER = String.raw`(?:(?:\\[([] ?)?${ENDS_IN_A_BOX}|${ANNOUNCED}|${BARE})`;
 
 const isWord = ({ answer }: Item) => /^(?:\\text\{[^\d]*\}|\p{L}{3,})$/u.test(answer);
 const unwrapped = (latex: string) => latex.replace(/^\\text\{(.*)\}$/, "$1");
@@ -62,8 +64,9 @@ function expressionAmong(items: Item[]): AnswerFormat {
   return {
     name: "expression",
     noun: "answer",
-    blank: "<<answer>>",
-    conclusion: (answer) => `The answer is $\\boxed{${answer}}$.`,
+    blank: BLANK,
+    // Small models copy a blank that is set as mathematics, where they would fill a bare one in.
+    conclusion: (answer) => `The answer is ${answer === BLANK ? answer : `$${answer}$`}.`,
 
     read: (reply, { question }) => lastAnswer(readExpression(reply, question)),
     normalise: tidyExpression,

@@ -25,6 +25,7 @@ describe("equality", () => {
       0.\overline{3} ~ \frac13
       2^{6} ~ 64
       2^10 ~ 1024
+      2^2 \cdot 3 ~ 3 \times 2^2
       10,\!080 ~ 10080
       58,500 ~ 58500
       \$18.90 ~ 18.9
@@ -87,6 +88,8 @@ describe("equality", () => {
       2^{\sqrt2} ~ 2.66514414269022518865
       2^{100} ~ 1267650600228229401496703205377
       \sqrt{x^2} ~ x
+      \frac14+\frac14 ~ \frac12
+      6\cdot8 ~ 48
       3xy ~ 3
       3 xy ~ 3
       2 ab ~ 2
@@ -184,6 +187,7 @@ test("algebra with no numbers is corrupted by its signs", () => {
 test.each([
   [" The answer is $\\boxed{5\\sqrt{2}}$.", "\nThis follows from above."],
   [" \\frac{1}{2}", "\n\nThat is all."],
+  [" The answer is $y = x$.", "\nThat is the line."],
   [" (3, 4)", "\n####\n# Question:\n"],
   [" x = 2 + 3\nso x = 5\n", undefined],
   [" \\begin{pmatrix} 1 \\\\\nab \\end{pmatrix}\n", undefined],

@@ -73,7 +73,7 @@ test("each version of a stop rule keeps its patterns", () => {
     "arithmetic@1": "42ef3b127ea7e977",
     "number@1": "c15b7b08013e49c6",
     "choice@1": "0e20f2efda05ccff",
-    "expression@1": "c6f442ae21e41b09",
+    "expression@1": "5a8556d4ffc4a8f4",
     "text@1": "68b1a45f9c2a8dd3",
   });
 });

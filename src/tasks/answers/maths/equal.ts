@@ -28,6 +28,12 @@ function sameNumeral(first: string, second: string): boolean {
   return digits !== undefined && digits === otherDigits && !(base.join("") && otherBase.join(""));
 }
 
+/** A reply that only repeats the question's "1/4 + 1/4" has not answered 1/2. */
+function isUnworked(latex: string): boolean {
+  const terms = latex.split(/(?<=[\d}]) ?(?:[-+]|\\(?:cdot|times|div)) ?/);
+  return terms.length > 1 && terms.every((term) => rationalIn(term));
+}
+
 const forAlgebra = (latex: string) => latex.replace(/(?<![\d.])(\d+) (\d+)\/(\d+)/g, "$1\\frac{$2}{$3}");
 
 function sameScalar(first: string, second: string): boolean {
@@ -37,6 +43,7 @@ function sameScalar(first: string, second: string): boolean {
   if (second.endsWith("\\%")) return samePercentage(second, first);
   const [value, otherValue] = [rationalIn(first), rationalIn(second)];
   if (value && otherValue) return value === otherValue;
+  if ((value && isUnworked(second)) || (otherValue && isUnworked(first))) return false;
   if (/^\d[\dA-F]*_/.test(first) || /^\d[\dA-F]*_/.test(second)) return sameNumeral(first, second);
   if (isWords(first) || isWords(second)) return wordsOf(first) === wordsOf(second);
   if (/^(?:yes|no|odd)$/i.test(first)) return first.toLowerCase() === second.toLowerCase();
