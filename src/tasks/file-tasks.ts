@@ -1,6 +1,6 @@
 // Tasks whose items are read from files: a user's, a hub data set's or a benchmark's.
 import { DocotError } from "../base/errors.js";
-import type { RunOptions } from "../base/events.js";
+import type { RunEvent, RunOptions } from "../base/events.js";
 import { expandHome } from "../base/home.js";
 import { killable } from "../base/pace.js";
 import { benchmarkNamed, expandSuite } from "./datasets/benchmarks.js";
@@ -80,7 +80,9 @@ export async function benchmarkTasks(suite: string, settings: Settings, options:
   for (const name of expandSuite(suite)) {
     const path = await fetchedFile(name, "items", options);
     const { layout, noun, size } = benchmarkNamed(name) ?? {};
-    const list = await readList(path, { ...layout, seed, skipBadRows: true }, options);
+    const onEvent = (event: RunEvent) =>
+      options.onEvent?.(event.type === "notice" ? { ...event, message: event.message.replace(path, name) } : event);
+    const list = await readList(path, { ...layout, seed, skipBadRows: true }, { onEvent });
     const items = seededOrder(list.items, seed, name);
     tasks.push(await taskOf({ ...list, items }, { name, noun, defaultItems: size }, settings, options));
   }

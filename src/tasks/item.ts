@@ -35,9 +35,12 @@ export function onePositionWarning(golds: string[]): string | undefined {
 
 /** What was found in the items. A column that went unrecognised shows here as a part that is missing. */
 export function partsOf(items: Item[]): string {
-  const parts = (["context", "options", "reasoning"] as const).map((part) => {
-    const count = items.filter((item) => item[part]).length;
-    return count === 0 ? `no ${part}` : count === items.length ? part : `${part} in ${count}`;
-  });
-  return `${items.length} items, with ${parts.join(", ")}`;
+  const having = (part: "context" | "options" | "reasoning") => items.filter((item) => item[part]).length;
+  const found = (count: number, part: string) => `${part} is given for ${count === items.length ? "all" : count}`;
+  const [contexts, reasonings] = [having("context"), having("reasoning")];
+  return [
+    `${items.length} ${having("options") > 0 ? "multiple-choice " : ""}item${items.length === 1 ? "" : "s"}`,
+    ...(contexts > 0 ? [found(contexts, "A context")] : []),
+    reasonings > 0 ? found(reasonings, "Gold reasoning") : "There is no gold reasoning, so the gold arms are left out",
+  ].join(". ");
 }

@@ -31,7 +31,9 @@ export function isChoiceRow(cells: string[]): boolean {
 function guessColumns(rows: GridRow[], width: number): Mapped | undefined {
   const sample = rows.slice(0, 20).map(({ cells }) => cells.slice(0, width).map(cellText));
   const [[question = "", answer = ""] = []] = sample;
-  if (width === 2) return isQuestion(question) || isNumber(answer) ? { question: "1", answer: "2" } : undefined;
+  // Above questions, "Exported,2024" is no item.
+  const startsWithItem = isQuestion(question) || (isNumber(answer) && !sample.some(([text = ""]) => isQuestion(text)));
+  if (width === 2) return startsWithItem ? { question: "1", answer: "2" } : undefined;
   const endInLetters = sample.every((cells) => LETTERS.includes(cells.at(-1) ?? ""));
   if (!endInLetters || sample.filter(isChoiceRow).length <= sample.length / 2) return undefined;
   const options = Array.from({ length: width - 2 }, (_, at) => at + 2).join();

@@ -35,15 +35,15 @@ function idsOf(table: Table, { id }: Columns): string[] {
 }
 
 /** Shards record a hash of their items as JSON, so the keys keep their order. */
-const inFixedOrder = ({ id, question, answer, context, options, reasoning, ...rest }: Item): Item => ({
-  id,
-  question,
-  answer,
-  ...(context && { context }),
-  ...(options && { options }),
-  ...(reasoning && { reasoning }),
-  ...rest,
-});
+function inFixedOrder({ id, question, answer, context, options, reasoning, aliases, columns }: Item): Item {
+  const item: Item = { id, question, answer };
+  if (context) item.context = context;
+  if (options) item.options = options;
+  if (reasoning) item.reasoning = reasoning;
+  if (aliases) item.aliases = aliases;
+  if (columns) item.columns = columns;
+  return item;
+}
 
 /** A table's items, in its order. */
 export function itemsIn(table: Table, reading: Reading, bad: BadRows, { onEvent }: RunOptions = {}): Answered {
