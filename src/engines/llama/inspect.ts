@@ -92,6 +92,9 @@ export function inspectModel(library: Library, path: string): ModelFacts {
 
 /** The GPU memory that passes need besides weights and cache, with the very batch size and cache that they will have. */
 export const computeBytes = (library: Library, path: string, config: ContextConfig): number =>
-  simulate(library, path, config, (_, log) =>
-    bytesIn(log, /^sched_reserve: +(?!CPU|\w+_Host)\S+ compute buffer size = +([\d.]+) MiB/gm),
-  );
+  simulate(library, path, config, (model, log) => {
+    // Picking tokens on the device takes a second copy of the logits, with one more row.
+    const logits = (config.sequenceIds + 1) * library.llama_vocab_n_tokens(library.llama_model_get_vocab(model));
+    const graph = bytesIn(log, /^sched_reserve: +(?!CPU|\w+_Host)\S+ compute buffer size = +([\d.]+) MiB/gm);
+    return graph + logits * Float32Array.BYTES_PER_ELEMENT;
+  });

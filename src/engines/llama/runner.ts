@@ -7,6 +7,8 @@ import type { Pass } from "./scheduler/scheduler.js";
 const DECODE = 1;
 const ALL = -1;
 const NO_TOKEN = -1;
+// Vulkan aborts on a row of logits that starts off its device's alignment, which is 256 bytes at most.
+const VULKAN_ALIGNED_LOGITS = 64;
 
 /** What a pass worked out for one run. A GPU picks the likeliest token itself, which spares fetching the logits. */
 export type Output = { token: number } | { logits: Float32Array };
@@ -33,7 +35,8 @@ export class ModelRunner {
     this.#layout = layout;
     this.#spare = layout.ids;
     this.#vocabularySize = library.llama_vocab_n_tokens(library.llama_model_get_vocab(model));
-    this.#picksOnDevice = config.gpuLayers > 0;
+    const isAligned = library.binaries.backend !== "vulkan" || this.#vocabularySize % VULKAN_ALIGNED_LOGITS === 0;
+    this.#picksOnDevice = config.gpuLayers > 0 && isAligned;
     if (this.#picksOnDevice) for (let sequence = 0; sequence < layout.ids; sequence++) this.#pickOnDevice(sequence);
   }
 
