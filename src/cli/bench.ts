@@ -29,10 +29,13 @@ async function print(profile: Profile, { format, save }: Flags): Promise<void> {
 }
 
 async function bench(file: string | undefined, flags: Flags): Promise<void> {
-  const { format: _, chart, save, ...rest } = flags;
+  const { format: _, chart, save, items, ...rest } = flags;
   const { values, placeOf } = await specInput(file, rest);
   // An experiment's own number of items is the size of the whole run, not of a round.
-  const request = (await import("../run/profile/request.js")).parseRequest({ ...values, items: rest.items }, placeOf);
+  const request = (await import("../run/profile/request.js")).parseRequest(
+    { ...values, items, experimentItems: values.items },
+    (key) => (key === "items" ? "--items" : placeOf(key)),
+  );
   if (chart) checkChartPath(chart);
   const { profile } = await import("../run/profile/profile.js");
   await interruptible(async (options) => {
@@ -67,12 +70,14 @@ export const benchCommand = new Command("bench")
   .optionsGroup("Axes (several values are tried; one alone is pinned):")
   .option("--workers <n,...>", "copies of the model", commaList)
   .option("--threads <n,...>", "threads per worker", commaList)
-  .option("--sequences <n,...>", "replies that a worker decodes together", commaList)
+  .option("--sequences <n,...>", "the most replies that a worker decodes together", commaList)
+  .option("--cache-tokens <n,...>", "tokens in a worker's KV cache; llama.cpp", commaList)
   .option("--batch-size <n,...>", "tokens in a prefill pass; llama.cpp", commaList)
   .option("--gpu-layers <n,...>", "layers on the GPU; llama.cpp", commaList)
   .option("--flash-attention <on,off>", "llama.cpp", commaList)
   .option("--cache-type <type,...>", "F16, F32 or Q8_0; llama.cpp", commaList)
-  .option("--drafts <on,off>", "check guessed tokens beside each real one; llama.cpp", commaList)
+  .option("--tiled-prefill <on,off>", "prefill with flash attention's tiled kernel; llama.cpp on a CPU", commaList)
+  .option("--drafts <on,off>", "has no effect any more", commaList)
   .option("--concurrency <n,...>", "requests under way at each endpoint; servers", commaList)
   .optionsGroup("The default that the sweep starts from:")
   .option("--context <n>", "tokens per sequence")

@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { Profile, Row } from "../../run/profile/result.js";
+import { isStarred, type Profile, type Row } from "../../run/profile/result.js";
 import { COLOURS, plotSvg } from "../plots/svg.js";
 import { figure, labelLines } from "./tables.js";
 import { headingLines } from "./text.js";
@@ -12,7 +12,7 @@ const PHASES = [
   { phase: "warm", fill: COLOURS.blue, dy: BAR_HEIGHT / 2 + 1 },
 ] as const;
 
-function remarkOn({ status, best, addsNoise, changed }: Row): string {
+function remarkOn({ status, addsNoise, changed }: Row, best: boolean): string {
   const remarks = [
     best && "best",
     status !== "ok" && status,
@@ -25,9 +25,10 @@ function remarkOn({ status, best, addsNoise, changed }: Row): string {
 function phaseMarks(rows: Row[], { phase, fill, dy }: (typeof PHASES)[number]): Plot.Markish[] {
   const bars = rows.flatMap((row, y) => {
     const spread = row[phase]?.trialsPerSecond;
-    const remark = phase === "warm" ? remarkOn(row) : "";
+    const best = phase === "warm" && isStarred(row, rows);
+    const remark = phase === "warm" ? remarkOn(row, best) : "";
     const text = [spread && `${figure(spread.median)} (n = ${spread.n})`, remark].filter(Boolean).join("  ·  ");
-    return text ? { median: 0, min: 0, max: 0, ...spread, y, text, best: row.best && phase === "warm" } : [];
+    return text ? { median: 0, min: 0, max: 0, ...spread, y, text, best } : [];
   });
   const label = { y: "y", x: "max", text: "text", dx: 6, dy, textAnchor: "start" } as const;
   return [

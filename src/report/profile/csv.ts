@@ -27,6 +27,7 @@ function recordOf(
     items: workload.items,
     label,
     ...Object.fromEntries(AXES.map((axis) => [axis, setting[axis]])),
+    drafts: setting.drafts,
     status,
     reason,
     best,

@@ -1,6 +1,6 @@
 import type { Metric } from "../../run/profile/measures.js";
 import type { Count } from "../../run/profile/noise.js";
-import type { Row } from "../../run/profile/result.js";
+import { isStarred, type Row } from "../../run/profile/result.js";
 import type { Spread } from "../../run/profile/spread.js";
 import { tableLines } from "../format.js";
 
@@ -73,7 +73,7 @@ export function summaryLines(rows: Row[]): string[] {
   const body = rows.map((row, index) => {
     const bar = "█".repeat(Math.ceil((BAR_WIDTH * speedOf(row)) / (fastest || 1)));
     return [
-      `${index + 1}${row.best ? "*" : row.addsNoise ? "!" : ""}`,
+      `${index + 1}${isStarred(row, rows) ? "*" : row.addsNoise ? "!" : ""}`,
       labelLines(row.label),
       row.status === "ok" ? bar : row.status,
       spreadText(row.warm?.trialsPerSecond),

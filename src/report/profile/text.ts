@@ -1,8 +1,9 @@
+import { duration } from "../../base/duration.js";
 import { inOneLines } from "../../base/terminal-safe.js";
 import { settingText } from "../../run/profile/axes.js";
-import type { Profile, Row } from "../../run/profile/result.js";
+import { isStarred, type Profile, type Row } from "../../run/profile/result.js";
 import { paragraphs, wrap } from "../format.js";
-import { figureLines, LATENCY, SPEED, summaryLines, WORK } from "./tables.js";
+import { figure, figureLines, LATENCY, SPEED, summaryLines, WORK } from "./tables.js";
 
 export function headingLines({ model, quantisation, engine, hardware, workload }: Profile): string[] {
   const { task, shots, arms, items, maxTokens } = workload;
@@ -26,11 +27,20 @@ function notReachedLines({ notReached }: Profile): string[] {
 function verdictOf(rows: Row[], best: Row | undefined): string {
   if (!best) return "No setting was measured to its end. Raise --budget, or lower --max-tokens or what does not fit.";
   const [own, usual] = [best, rows[0]].map((row) => row?.warm?.trialsPerSecond?.median);
+  if (!isStarred(best, rows)) return `Only one setting was measured, so none is called best: ${best.label}.`;
   if (best !== rows[0])
     return `Best: ${best.label}${own && usual ? `, at ${(own / usual).toFixed(2)} times the default's trials/s` : ""}.`;
-  return rows.some((row) => row !== best && row.status === "ok")
-    ? "Best: the default. No other setting beat it by more than the spread without adding noise."
-    : "Only the default was measured.";
+  return "Best: the default. No other setting beat it by more than the spread without adding noise.";
+}
+
+function paceLines({ experiment, workload }: Profile, best: Row | undefined): string[] {
+  const [tokens, trials] = [best?.warm?.replyTokensPerSecond, best?.warm?.trialsPerSecond];
+  if (!experiment || !tokens || !trials) return [];
+  const { task, shots, arms } = workload;
+  return [
+    `It writes ${figure(tokens.median)} reply tokens a second, and finishes ${figure(trials.median)} trials a second.`,
+    `At that speed, ${experiment.items.toLocaleString("en")} items of ${shots}-shot ${task} in ${arms.length} arms would take about ${duration(experiment.seconds)}.`,
+  ];
 }
 
 /** What was done with the best setting, or what the user can do. */
@@ -43,7 +53,7 @@ export function adviceOf({ rows, savedTo }: Profile): string | undefined {
 }
 
 const KEY = [
-  "* best   ! adds noise   ± half the range of n runs   - unknown",
+  "! adds noise   ± half the range of n runs   - unknown",
   "answers: changed from the default's. order, repeat: replies that changed though the prompt did not.",
 ];
 
@@ -54,18 +64,19 @@ export function profileText(raw: Profile): string {
   const speed = figureLines(rows, SPEED);
   const problems = rows.flatMap(({ label, status, reason }) => (reason ? `${label}: ${status}: ${reason}` : []));
   const best = rows.find((row) => row.best);
+  const star = best && isStarred(best, rows) ? "* best   " : "";
   const text = paragraphs(
+    [verdictOf(rows, best), paceLines(profile, best), adviceOf(profile) ?? []].flat().map(wrap),
     [
       ...headingLines(profile),
       ...(usual ? [`Default: ${usual}`] : []),
       `Took ${Math.round(budget.usedSeconds)} s of a budget of ${budget.seconds} s`,
     ].map(wrap),
-    [...summaryLines(rows), ...KEY],
+    [...summaryLines(rows), star + KEY[0], ...KEY.slice(1)],
     speed[0]?.includes("*") ? [...speed, "* of one request, by the server's own clock"] : speed,
     figureLines(rows, LATENCY),
     figureLines(rows, WORK),
     [...problems, ...notReachedLines(profile), ...notes].map(wrap),
-    [verdictOf(rows, best), adviceOf(profile) ?? []].flat().map(wrap),
   );
   return `${text}\n`;
 }

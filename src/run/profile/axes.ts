@@ -3,8 +3,8 @@ import { oneOf, whole } from "../../base/fields.js";
 import type { EngineInfo } from "../../engines/engine.js";
 import { configSchema } from "../../engines/local/native-config.js";
 
-const { workers, threads, sequences, batchSize, gpuLayers, cacheType } = configSchema.required().shape;
-const onOrOff = oneOf(["on", "off"]).transform((value) => value === "on");
+const { workers, threads, sequences, batchSize, gpuLayers, cacheType, cacheTokens } = configSchema.required().shape;
+export const onOrOff = oneOf(["on", "off"]).transform((value) => value === "on");
 
 /** What can be varied, with each value as a flag gives it. */
 export const settingSchema = z
@@ -16,8 +16,9 @@ export const settingSchema = z
     gpuLayers,
     flashAttention: onOrOff,
     cacheType,
-    drafts: onOrOff,
     concurrency: whole(1, 4096),
+    cacheTokens,
+    tiledPrefill: onOrOff,
   })
   .partial();
 
@@ -31,8 +32,8 @@ export type Kind = "cpu" | "gpu" | "onnx" | "server";
 
 /** The most promising first. */
 export const AXES_OF: Record<Kind, Axis[]> = {
-  cpu: ["workers", "sequences", "flashAttention", "threads", "batchSize", "cacheType"],
-  gpu: ["sequences", "batchSize", "flashAttention", "cacheType", "gpuLayers", "workers", "threads"],
+  cpu: ["workers", "tiledPrefill", "sequences", "cacheTokens", "flashAttention", "threads", "batchSize", "cacheType"],
+  gpu: ["sequences", "batchSize", "flashAttention", "cacheType", "gpuLayers", "workers", "threads", "cacheTokens"],
   onnx: ["workers", "sequences", "threads"],
   server: ["concurrency"],
 };
@@ -65,21 +66,33 @@ export const pinsOf = (given: Given): Setting =>
 export const widthOf = ({ workers = 1, sequences = 1, concurrency }: Setting, info: EngineInfo) =>
   copiesOf(info) * (concurrency ?? workers * sequences);
 
+// From about here on, a row costs a CPU no less in a wider pass.
+const WIDE_ON_A_CPU = 32;
+
+/** The width that a round should fill. Unless the user asks about it, a CPU's cap on sequences need not be reached. */
+export function widthToFill(setting: Setting, info: EngineInfo, given: Given): number {
+  const most = kindOf(info) === "cpu" && !given.sequences ? WIDE_ON_A_CPU : Infinity;
+  return widthOf({ ...setting, sequences: Math.min(setting.sequences ?? 1, most) }, info);
+}
+
 const scaled = (value: number | undefined, factors: number[], least: number, most: number) =>
   factors.map((factor) => Math.floor((value ?? 0) * factor)).filter((size) => size >= least && size <= most);
 
 function usualValues(axis: Axis, from: Setting, kind: Kind, cores: number): NonNullable<Setting[Axis]>[] {
   const gpu = kind === "gpu";
+  const isAmple = kind === "cpu" && (from.sequences ?? 0) > 2 * WIDE_ON_A_CPU;
   const values = {
     workers: gpu ? [] : scaled(from.workers, [0.5, 2], 1, cores),
     // Half, since cores that share a physical one often gain nothing.
     threads: gpu ? [] : scaled(from.threads, [0.5], 1, cores),
-    sequences: scaled(from.sequences, gpu ? [2, 4, 0.5] : [2, 0.5], 1, 256),
+    sequences: isAmple ? [WIDE_ON_A_CPU] : scaled(from.sequences, gpu ? [2, 4, 0.5] : [2, 0.5], 1, 256),
+    // A GPU's cache already takes the memory that is free, and separate caches grow with the sequences.
+    cacheTokens: !gpu && from.flashAttention ? scaled(from.cacheTokens, [2], 16, Infinity) : [],
     batchSize: scaled(from.batchSize, gpu ? [0.25, 2] : [0.25], 8, 65_536).map((size) => size - (size % 8)),
     gpuLayers: scaled(from.gpuLayers, [0.75], 1, Infinity),
     flashAttention: [!from.flashAttention],
     cacheType: [from.cacheType === "Q8_0" ? "F16" : "Q8_0"] as const,
-    drafts: [!from.drafts],
+    tiledPrefill: from.tiledPrefill === undefined ? [] : [!from.tiledPrefill],
     concurrency: scaled(from.concurrency, [2, 0.5, 4, 0.25], 1, 4096),
   };
   return [...values[axis]];

@@ -1,9 +1,7 @@
 import type { Clock } from "./clock.js";
 
-/** An engine that is told to stop gets this long before it is killed. */
-export const GRACE_SECONDS = 2;
-// For the grace, and to print.
-const RESERVED_SECONDS = GRACE_SECONDS + 1;
+// To close the engine, and to print.
+const RESERVED_SECONDS = 3;
 
 /** Work was stopped by its time limit or by the user. */
 export class Stopped extends Error {}

@@ -6,18 +6,19 @@ import type { RunOptions } from "../../base/events.js";
 import { DOCOT_VERSION } from "../../base/installation.js";
 import { describeHardware } from "../../base/machine.js";
 import { saveNativeConfig } from "../../engines/local/saved-config.js";
+import { unlabelled } from "../lineup.js";
 import { type ModelEntry, oneModel } from "../models.js";
 import { type Workload, workloadsOf } from "../workloads.js";
-import { kindOf, pinsOf, widthOf } from "./axes.js";
+import { kindOf, pinsOf, widthToFill } from "./axes.js";
 import { Budget, Stopped } from "./budget.js";
 import { type Candidate, candidateFor, problemOf } from "./candidate.js";
 import { bestOf } from "./choice.js";
 import { REAL_CLOCK } from "./clock.js";
-import { isolatedSession } from "./isolated.js";
 import { notesOn } from "./notes.js";
 import type { Profiler } from "./profiler.js";
 import type { ProfileRequest } from "./request.js";
-import { type Profile, rowOf } from "./result.js";
+import { type Profile, type Row, rowOf } from "./result.js";
+import { localSession } from "./session.js";
 import { type Sized, size } from "./sizing.js";
 import { type Swept, sweep } from "./sweep.js";
 
@@ -51,9 +52,15 @@ async function sizeAndSweep(profiler: Profiler, request: ProfileRequest): Promis
 
 function save({ info, setting, asked }: Candidate): string | null {
   if (!info || kindOf(info) === "server") return null;
-  const { minCopyTokens } = info.settings as { minCopyTokens?: number };
-  // Unless it was chosen, the number of layers is left to follow the memory that is free.
-  return saveNativeConfig(info, { ...setting, minCopyTokens, gpuLayers: asked.gpuLayers });
+  // Unless they were chosen, these are left to follow the memory that is free and the kind of cache.
+  const { gpuLayers, cacheTokens, sequences } = asked;
+  return saveNativeConfig(info, { ...setting, gpuLayers, cacheTokens, sequences });
+}
+
+function experimentAt(rows: Row[], items: number, sized?: Sized): Profile["experiment"] {
+  const best = rows.find((row) => row.best);
+  if (!best?.warm?.seconds || !sized) return null;
+  return { items, seconds: (best.loadSeconds?.median ?? 0) + (items * best.warm.seconds.median) / sized.items };
 }
 
 /** Sizes the workload, sweeps, and sums up. An interruption gives what was measured, and saves nothing. */
@@ -61,14 +68,15 @@ export async function profileOn(
   profiler: Profiler,
   request: ProfileRequest & { save?: boolean },
   model: string,
-  { task, demonstrations, arms }: Workload,
+  { task, demonstrations, arms, items: usualItems }: Workload,
 ): Promise<Profile> {
+  for (const notice of request.notices) profiler.notify(notice);
   const { sized, candidates, notReached } = await sizeAndSweep(profiler, request);
   const { seconds, used, interrupted } = profiler.budget;
   const best = bestOf(candidates);
   const rows = candidates.map((candidate) => rowOf(candidate, candidates[0] as Candidate, best));
   const widths = candidates.flatMap(({ setting, warm, info }) =>
-    info && warm.length > 0 ? widthOf(setting, info) : [],
+    info && warm.length > 0 ? widthToFill(setting, info, request.given) : [],
   );
   const workload = {
     task: task.name,
@@ -79,6 +87,8 @@ export async function profileOn(
     items: sized?.items ?? null,
     widestBatch: widths.length > 0 ? Math.max(...widths) : null,
   };
+  const { experimentItems } = request;
+  const items = experimentItems && profiler.hasItems(experimentItems) ? experimentItems : usualItems.length;
   return {
     model,
     quantisation: sized?.info.quantisation ?? null,
@@ -87,6 +97,7 @@ export async function profileOn(
     versions: { docot: DOCOT_VERSION, node: process.versions.node },
     workload,
     budget: { seconds, usedSeconds: used, repeats: request.repeats, interrupted },
+    experiment: experimentAt(rows, items, sized),
     rows,
     notReached,
     notes: notesOn({ workload, rows }, candidates, sized),
@@ -99,13 +110,20 @@ export async function profile(request: ProfileRequest & { save?: boolean }, give
   // The profiler chooses the items of each round itself.
   const spec = { ...request.spec, items: undefined };
   const options = { ...given, offline: given.offline || spec.offline };
-  const model = await oneModel(spec.models[0] as ModelEntry, spec, options);
+  const entry = spec.models[0] as ModelEntry;
+  const model = await oneModel(entry, spec, options);
   const [workload] = (await workloadsOf(spec, options)) as [Workload];
   await model.prepare();
 
   const folder = mkdtempSync(join(tmpdir(), "docot-bench-"));
   const profiler: Profiler = {
-    start: (tuning) => isolatedSession({ spec, tuning, folder }),
+    async start({ concurrency, ...tuning }, signal) {
+      const bare = unlabelled(entry);
+      const tuned = typeof bare === "string" || !concurrency ? entry : { ...bare, concurrency };
+      // All that is needed has been fetched.
+      const open = await (await oneModel(tuned, { ...spec, tuning }, { offline: true, signal })).prepare();
+      return localSession({ name: model.name, open, spec, workload, folder, clock: REAL_CLOCK });
+    },
     budget: new Budget(request.budgetSeconds, REAL_CLOCK, options.signal),
     cores: describeHardware().cores,
     arms: workload.arms.length,

@@ -1,10 +1,14 @@
+import type { Setting } from "./axes.js";
 import type { Budget } from "./budget.js";
-import type { Tuning } from "./isolated.js";
 import type { Session } from "./session.js";
+
+/** The context is held at the default's, so that no setting gains memory by giving some up. */
+export type Tuning = Setting & { context?: number };
 
 /** What sizing and sweeping both work with. */
 export interface Profiler {
-  start(tuning: Tuning): Session;
+  /** The signal ends the engine, even while it is loading. */
+  start(tuning: Tuning, signal: AbortSignal): Promise<Session>;
   budget: Budget;
   cores: number;
   /** Trials for each item. */
@@ -22,7 +26,8 @@ export function withSession<T>(
   use: (session: Session) => Promise<T>,
 ): Promise<T> {
   return budget.within(longest, async (signal) => {
-    const session = start(tuning);
+    const session = await start(tuning, signal);
+    signal.throwIfAborted();
     const stopped = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
     try {
       return await Promise.race([use(session), stopped]);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DocotError } from "../../base/errors.js";
 import { whole } from "../../base/fields.js";
 import { type FullSpec, parseSpec } from "../spec/spec.js";
-import { AXES, flagOf, type Given, settingSchema } from "./axes.js";
+import { AXES, flagOf, type Given, onOrOff, settingSchema } from "./axes.js";
 
 /** What the user asked of the profiler. */
 export interface ProfileRequest {
@@ -10,6 +10,9 @@ export interface ProfileRequest {
   given: Given;
   budgetSeconds: number;
   repeats: number;
+  /** The size of the whole run, if the experiment file gives one. */
+  experimentItems?: number;
+  notices: string[];
 }
 
 const DEFAULT_WORKLOAD = { tasks: "multiplication:3", shots: 4 };
@@ -28,7 +31,8 @@ function read<T>(key: string, schema: z.ZodType<T>, value: unknown): T {
 
 /** `input` is an experiment's keys with the profiler's own among them. */
 export function parseRequest(input: Record<string, unknown>, placeOf: (key: string) => string): ProfileRequest {
-  const { budget, repeats, ...rest } = input;
+  const { budget, repeats, drafts, experimentItems, ...rest } = input;
+  for (const value of [drafts ?? []].flat()) read("drafts", onOrOff, value);
   const entries = Object.entries(rest);
   const isAxis = ([key]: [string, unknown]) => AXES.some((axis) => axis === key);
   const given: Given = Object.fromEntries(
@@ -48,5 +52,7 @@ export function parseRequest(input: Record<string, unknown>, placeOf: (key: stri
     given,
     budgetSeconds: read("budget", budgetSchema, budget),
     repeats: read("repeats", whole(1, 100), repeats),
+    experimentItems: whole(1, 1_000_000).safeParse(experimentItems).data,
+    notices: drafts ? ["--drafts no longer has any effect, and can be left out: docot does not guess tokens."] : [],
   };
 }

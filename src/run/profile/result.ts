@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { describeHardware } from "../../base/machine.js";
 import type { Facts } from "../../engines/engine.js";
+import type { Setting } from "./axes.js";
 import type { Candidate } from "./candidate.js";
 import type { Measures, Metric } from "./measures.js";
 import { addsNoise, changesFrom, noiseOf } from "./noise.js";
@@ -17,7 +18,10 @@ function figuresOf(rounds: Measures[]): Figures | null {
 }
 
 export function rowOf(candidate: Candidate, usual: Candidate, best: Candidate | undefined) {
-  const { setting, problem, info, warm } = candidate;
+  const { problem, info, warm } = candidate;
+  // Programs that read the JSON may expect the field.
+  const drafts = "flashAttention" in candidate.setting ? false : undefined;
+  const setting: Setting & { drafts?: boolean } = { ...candidate.setting, drafts };
   return {
     label: labelOf(candidate, usual),
     setting,
@@ -35,6 +39,10 @@ export function rowOf(candidate: Candidate, usual: Candidate, best: Candidate | 
 }
 
 export type Row = ReturnType<typeof rowOf>;
+
+/** "Best" says something only where there was a choice. */
+export const isStarred = (row: Row, rows: Row[]) =>
+  row.best && rows.some((other) => other !== row && other.status === "ok");
 
 /** What `docot bench --format json` prints. */
 export interface Profile {
@@ -55,6 +63,8 @@ export interface Profile {
     widestBatch: number | null;
   };
   budget: { seconds: number; usedSeconds: number; repeats: number; interrupted: boolean };
+  /** How long the whole run would take at the best setting's warm speed, with loading. */
+  experiment: { items: number; seconds: number } | null;
   rows: Row[];
   notReached: Swept["notReached"];
   notes: string[];

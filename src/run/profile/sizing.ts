@@ -8,7 +8,7 @@ import {
   pinsOf,
   settingOf,
   settingText,
-  widthOf,
+  widthToFill,
   workersOf,
 } from "./axes.js";
 import { type Profiler, withSession } from "./profiler.js";
@@ -52,7 +52,7 @@ async function pilot(profiler: Profiler, request: ProfileRequest, session: Sessi
   const { info, startsCold } = loaded;
   const usual = settingOf(info);
   const changes = plannedChanges(loaded, request, cores);
-  const places = (change = {}) => widthOf({ ...usual, ...change }, info);
+  const places = (change = {}) => widthToFill({ ...usual, ...change }, info, request.given);
   const wanted = ITEMS_PER_PLACE * Math.max(places(), ...changes.map(places));
   const settings = changes.length + 1;
   const allRuns = settings * request.repeats;

@@ -34,7 +34,6 @@ const STOCK = {
   batchSize: 512,
   flashAttention: false,
   cacheType: "F16",
-  drafts: false,
 };
 export const PINNED = {
   workers: 1,
@@ -42,7 +41,6 @@ export const PINNED = {
   batchSize: 512,
   flashAttention: "off",
   cacheType: "F16",
-  drafts: "off",
 };
 const honest = scriptFor(ANSWERERS["causal-chain"]);
 
@@ -100,15 +98,16 @@ export async function profileScripted(flags, behaviour = {}) {
   const spec = { ...request.spec, items: undefined };
   const [workload] = await workloadsOf(spec);
   const folder = temporaryFolder();
+  const notices = [];
   const profiler = {
-    start: (tuning) => localSession({ name: "m", open: () => open(tuning), spec, workload, folder, clock }),
+    start: async (tuning) => localSession({ name: "m", open: () => open(tuning), spec, workload, folder, clock }),
     budget: new Budget(request.budgetSeconds, clock, signal),
     cores,
     arms: workload.arms.length,
     hasItems: itemSupply(workload),
-    notify: () => {},
+    notify: (message) => notices.push(message),
   };
   const profile = await profileOn(profiler, { ...request, save }, "m", workload);
   const row = (label) => profile.rows.find((one) => one.label === label);
-  return { profile, row, best: profile.rows.find(({ best }) => best)?.label, engines };
+  return { profile, row, best: profile.rows.find(({ best }) => best)?.label, engines, notices };
 }

@@ -16,7 +16,6 @@ describe("the choice", () => {
     expect(profile.rows.map(({ label }) => label)).toEqual([
       "default",
       "workers 2",
-      "workers 2, drafts on",
       "workers 2, sequences 4",
       "workers 2, sequences 1",
       "workers 2, sequences 4, flash-attention on",
@@ -27,9 +26,43 @@ describe("the choice", () => {
     expect(row(best).warm.trialsPerSecond.median).toBeCloseTo(8);
     expect(row("workers 2, sequences 1").warm.trialsPerSecond).toEqual({ median: 2, min: 2, max: 2, n: 2 });
     expect(row("default").loadSeconds.median).toBe(2);
-    expect(JSON.parse(readFileSync(profile.savedTo, "utf8"))).toEqual({ backend: "cpu", ...row(best).setting });
+    expect(JSON.parse(readFileSync(profile.savedTo, "utf8"))).toEqual({
+      backend: "cpu",
+      ...row(best).setting,
+      drafts: undefined,
+    });
     const lines = profileText({ ...profile, savedTo: null }).split("\n");
     expect(lines.filter((line) => line.length > 100)).toEqual([]);
+  });
+
+  test("the text leads with the best, its speed, and the time of the whole experiment", async () => {
+    const { profile } = await profileScripted({ ...TWO_WIDTHS, experimentItems: 200 }, { seconds: wideIsFaster });
+    // Loading, and three trials an item at half a second each.
+    expect(profile.experiment).toEqual({ items: 200, seconds: 302 });
+    expect(profileText(profile)).toMatch(
+      /^Best: sequences 4, at 2\.00 .*\nIt writes [\d.]+ reply tokens a second.*\n.* 200 items .* about 5 min\./,
+    );
+    expect(profileText(profile)).toMatch(/^2\* /m);
+  });
+
+  test("a lone setting is not starred, and --drafts only gets a notice", async () => {
+    const { profile, notices } = await profileScripted({ ...PINNED, sequences: 2, drafts: ["on", "off"], items: 1 });
+    expect(profile.rows).toMatchObject([{ best: true, setting: { drafts: false } }]);
+    expect(profileText(profile)).toMatch(/^Only one setting was measured/);
+    expect(profileText(profile)).not.toContain("*");
+    expect(notices.filter((notice) => notice.includes("--drafts"))).toHaveLength(1);
+  });
+
+  test("a CPU's shared cache has axes of its own, and its cap on sequences need not be filled", async () => {
+    useEmptyCache();
+    const shared = { cacheTokens: 4096, tiledPrefill: true, minCopyTokens: 8 };
+    const onOpen = (setting) =>
+      Object.assign(setting, { ...shared, ...setting }, setting.sequences === 2 && { sequences: 256 });
+    const { profile } = await profileScripted({ ...PINNED, flashAttention: "on", repeats: 1, save: true }, { onOpen });
+    const labels = profile.rows.map(({ label }) => label);
+    expect(labels).toEqual(["default", "tiled-prefill off", "sequences 32", "cache-tokens 8192"]);
+    expect(profile.workload).toMatchObject({ items: 64, widestBatch: 32 });
+    expect(readFileSync(profile.savedTo, "utf8")).not.toMatch(/minCopyTokens|cacheTokens|sequences/);
   });
 
   test("a gain within the spread does not win", async () => {
