@@ -1,6 +1,6 @@
 import { availableCores, availableMemory } from "../../base/machine.js";
 import type { EngineOptions } from "../engine.js";
-import { chooseConfig } from "../local/choose-config.js";
+import { chooseConfig, ownConfig } from "../local/choose-config.js";
 import { paddedRows } from "../local/rows.js";
 import { chooseSettings, type Resources, requireMemory, SMALL_MODEL_BYTES, spareMemory } from "../local/settings.js";
 import { thinkingRoom } from "../local/thinking-room.js";
@@ -59,6 +59,8 @@ function kernelsFor(hardware: Hardware, { model, weights, options }: Planning, n
   const { flashAttention, batchSize } = config;
   // Only flash attention lets a sequence attend to its own cells alone, and Vulkan's does not.
   const shared = flashAttention && backend !== "vulkan" && canRewind && !model.slidingWindow;
+  if (shared && ownConfig(options).minCopyTokens !== undefined)
+    notices.push('The setting "minCopyTokens" has no effect here: sequences share one KV cache, so nothing is copied.');
   const canTile = !gpu && flashAttention && canRewind && config.cacheType !== "Q8_0";
   const tiledPrefill = canTile && config.tiledPrefill;
   // Older folders checked guessed tokens beside each real one, which takes other kernels than decoding one alone.

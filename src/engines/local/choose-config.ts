@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { DocotError } from "../../base/errors.js";
 import type { EngineOptions, Facts } from "../engine.js";
 import {
+  BACKENDS,
   type Backend,
   checkCombination,
   configSchema,
@@ -35,6 +36,10 @@ export function wantedBackend({ gpu = "auto", nativeConfig: name }: EngineOption
 /** The flag that insists on a GPU, as the user wrote it. */
 export const gpuFlag = ({ gpu = "auto", nativeConfig: name }: EngineOptions) =>
   gpu === "auto" ? `--native-config ${name}` : `--gpu ${gpu}`;
+
+/** What a config file that the user named sets. A stock config is not theirs. */
+export const ownConfig = ({ nativeConfig: name }: EngineOptions): Partial<WrittenConfig> =>
+  name === undefined || BACKENDS.some((backend) => backend === name) ? {} : namedConfig(name);
 
 const withoutBlanks = <T extends object>(values: T) =>
   Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
