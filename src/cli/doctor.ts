@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { formatOption, printJson } from "./options.js";
 
 export const doctorCommand = new Command("doctor")
-  .description("show the backend, GPU, cores, memory and cache that a run would find")
+  .description("try each backend, and show the GPU, cores, memory and cache that a run would find")
   .addOption(formatOption("text", "json"))
   .action(async ({ format }: { format: "text" | "json" }) => {
     const facts = await (await import("../run/doctor.js")).checkup();

@@ -1,3 +1,5 @@
+import { terminalSafe } from "../base/terminal-safe.js";
+import type { BackendCheck } from "../engines/llama/describe-backend.js";
 import type { ModelListing } from "../engines/models/listing.js";
 import type { checkup } from "../run/doctor.js";
 import { paragraphs, tableLines, wrap } from "./format.js";
@@ -24,6 +26,12 @@ export function modelsText(models: ModelListing[], freeMemory: number): string {
   );
 }
 
+function backendText(check: BackendCheck): string {
+  if (!check.works) return `not used. ${check.reason}`;
+  const build = check.fallback ? ", with the build for CUDA 12" : "";
+  return `works: a test kernel ran on ${check.gpus.join(", ") || "the processor"}${build}`;
+}
+
 export function checkupText(facts: Awaited<ReturnType<typeof checkup>>): string {
   const { llama, cache } = facts;
   const gpus =
@@ -34,6 +42,7 @@ export function checkupText(facts: Awaited<ReturnType<typeof checkup>>): string 
     docot: `${facts.docot} on Node ${facts.node}, ${facts.platform}`,
     "llama.cpp": "error" in llama ? llama.error : llama.version,
     backend: "error" in llama ? "none" : llama.backend,
+    ...Object.fromEntries(facts.backends.map((check) => [`  ${check.backend}`, backendText(check)])),
     GPU: gpus,
     cores: `${facts.cores} (${facts.cpu})`,
     memory: `${gigabytes(facts.freeMemoryBytes)} free of ${gigabytes(facts.memoryBytes)}`,
@@ -42,6 +51,8 @@ export function checkupText(facts: Awaited<ReturnType<typeof checkup>>): string 
     network: `${facts.offline ? "off (HF_HUB_OFFLINE)" : "used for what the cache lacks"}; ${facts.hubTokenSet ? "a" : "no"} Hugging Face token is set`,
   };
   return Object.entries(lines)
-    .map(([name, text]) => name.padEnd(11) + text)
+    .map(
+      ([name, text]) => name.padEnd(11) + terminalSafe(text).replace(/(?=.{86})(.{1,85}) /g, `$1\n${" ".repeat(11)}`),
+    )
     .join("\n");
 }

@@ -15,6 +15,13 @@ export const llamaBackend = (): Promise<BackendFacts | { error: string }> =>
     .then(({ describeBackend }) => describeBackend())
     .catch((error) => ({ error: messageOf(error) }));
 
+/** If llama.cpp cannot be loaded at all, `llamaBackend` says why. */
+const backendChecks = () =>
+  import("../engines/llama/describe-backend.js").then(
+    ({ checkBackends }) => checkBackends(),
+    () => [],
+  );
+
 function bytesIn(path: string): number {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats?.size ?? 0;
@@ -30,6 +37,7 @@ export async function checkup() {
     ...describeHardware(),
     freeMemoryBytes: availableMemory(),
     llama: await llamaBackend(),
+    backends: await backendChecks(),
     onnxInstalled: isOnnxInstalled(),
     cache: { path: cache, exists: existsSync(cache), bytes: bytesIn(cache) },
     offline: isOffline({}),

@@ -12,8 +12,10 @@ const {
   tokenBytes = 1,
   rowBytes = 0,
   onLoad,
+  oldDriver,
 } = JSON.parse(readFileSync(file, "utf8"));
 const shown = process.env[backend === "cuda" ? "CUDA_VISIBLE_DEVICES" : "GGML_VK_VISIBLE_DEVICES"];
+const fallback = process.env.DOCOT_GPU_FALLBACK;
 const visible = shown
   ? shown.split(",").map((id) => gpus.find(({ uuid }) => uuid === id) ?? gpus[id])
   : gpus.filter(({ hidden }) => !hidden);
@@ -59,7 +61,7 @@ function batcherOn({ gpuLayers, cells, shared }) {
       if (--job.maxTokens > 0) return report;
       waiting.shift();
       const noTelemetry = process.env.ORT_DISABLE_TELEMETRY;
-      const reply = JSON.stringify({ pid: process.pid, shown, gpuLayers, cells, shared, noTelemetry });
+      const reply = JSON.stringify({ pid: process.pid, shown, fallback, gpuLayers, cells, shared, noTelemetry });
       return { ...report, finished: [{ id: job.id, result: { status: "complete", reply } }] };
     },
   };
@@ -78,6 +80,14 @@ export function open(wanted) {
     freeVram: gpu ? freeVram() : 0,
     gpus: gpu ? visible.map(({ name }) => name) : [],
   };
+}
+
+/** An old driver lists its GPUs, but runs only the fallback's kernels. */
+export function prove() {
+  if (!oldDriver || fallback) return;
+  writeSync(2, "ggml_cuda_compute_forward: ADD failed\n");
+  writeSync(2, "CUDA error: the provided PTX was compiled with an unsupported toolchain.\n");
+  FAULTS.abort();
 }
 
 export const inspect = () => ({

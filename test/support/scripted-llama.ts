@@ -27,6 +27,7 @@ export async function openScripted(machine, options = {}, { env = {}, signal = u
       script: packageFile("test/support/scripted-llama-worker.js"),
       mayHaveGpu: () => "gpus" in machine,
       isInstalled: (backend) => backend === machine.backend,
+      fallbacks: (backend) => (backend === "cuda" && machine.fallbacks) || [],
       openVocabulary: () => ({
         vocabulary: { template: null, tokenize: ({ message }) => [...Buffer.from(message)] },
         close() {},

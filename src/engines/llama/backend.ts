@@ -9,6 +9,7 @@ import type { ModelProcess } from "../local/process/model-process.js";
 import type { Supervisor } from "../local/supervisor.js";
 import { findBinaries } from "./binding/binaries.js";
 import type { Hardware } from "./hardware.js";
+import { NoGpu, notInstalled } from "./no-gpu.js";
 import { openVocabulary } from "./vocabulary.js";
 import type { LlamaTasks } from "./worker.js";
 
@@ -20,6 +21,7 @@ export const LLAMA_CPP = {
   script: packageFile("dist/engines/llama/worker.js"),
   mayHaveGpu,
   isInstalled: (backend: Backend) => findBinaries(backend) !== undefined,
+  fallbacks: (backend: Backend) => findBinaries(backend)?.gpuLibraries.slice(1) ?? [],
   openVocabulary,
 };
 export type Native = typeof LLAMA_CPP;
@@ -32,28 +34,39 @@ export interface Opened {
 
 export type Open = (backend: Backend, env?: Record<string, string>) => Promise<Opened>;
 
+/**
+ * Rejects with `NoGpu` unless a kernel runs on a GPU backend. Each build of it gets a process of its own, since one that
+ * the driver cannot run aborts.
+ */
 export const opener =
-  (supervisor: Supervisor<LlamaTasks>, { script }: Native): Open =>
-  async (backend, env) => {
-    // Metal would otherwise pin its buffers from a thread of its own, which outlives them.
-    const process = supervisor.launch({ script, env: { GGML_METAL_NO_RESIDENCY: "1", ...env } });
-    try {
-      return { process, hardware: await process.run("open", backend) };
-    } catch (error) {
-      await process.kill();
-      throw error;
+  (supervisor: Supervisor<LlamaTasks>, { script, fallbacks }: Native): Open =>
+  async (backend, given) => {
+    const said: string[] = [];
+    for (const fallback of ["", ...fallbacks(backend)]) {
+      // Metal would otherwise pin its buffers from a thread of its own, which outlives them.
+      const env = { GGML_METAL_NO_RESIDENCY: "1", DOCOT_GPU_FALLBACK: fallback, ...given };
+      const process = supervisor.launch({ script, env });
+      try {
+        const hardware = await process.run("open", backend);
+        if (backend === "cpu") return { process, hardware };
+        if (hardware.gpus.length === 0) throw new ProcessFailure(hardware.whyNoGpu ?? "");
+        await process.run("prove", backend);
+        return { process, hardware };
+      } catch (error) {
+        await process.kill();
+        if (backend === "cpu" || !(error instanceof ProcessFailure)) throw error;
+        said.push(error.evidence);
+      }
     }
+    throw new NoGpu(backend, said);
   };
 
-/** Gives nothing if the backend has no device, or a broken one. */
-export async function openGpu(open: Open, backend: Backend, env?: Record<string, string>): Promise<Opened | undefined> {
-  const opened = await open(backend, env).catch((error) => {
-    if (!(error instanceof ProcessFailure)) throw error;
+/** Gives why not, if the backend has no device or a broken one. */
+export const openGpu = (open: Open, backend: Backend, env?: Record<string, string>): Promise<Opened | NoGpu> =>
+  open(backend, env).catch((error) => {
+    if (error instanceof NoGpu) return error;
+    throw error;
   });
-  if (opened?.hardware.gpus.length) return opened;
-  await opened?.process.kill();
-  return undefined;
-}
 
 /** The backend that the options ask for, or the best that works. */
 export async function openBackend(
@@ -65,14 +78,17 @@ export async function openBackend(
   const wanted = wantedBackend(options);
   if (wanted === "cpu" || (wanted === "auto" && !native.mayHaveGpu())) return open("cpu");
 
-  for (const backend of wanted === "auto" || wanted === "gpu" ? GPU_BACKENDS : [wanted]) {
+  const anyGpu = wanted === "auto" || wanted === "gpu";
+  let why = "Run `docot doctor` to see why.";
+  for (const backend of anyGpu ? GPU_BACKENDS : [wanted]) {
     const opened = native.isInstalled(backend) ? await openGpu(open, backend) : undefined;
-    if (opened) return opened;
+    if (opened && !(opened instanceof NoGpu)) return opened;
+    if (!anyGpu) why = opened?.explanation ?? notInstalled(backend);
   }
   if (wanted !== "auto")
     throw new DocotError(
-      `${gpuFlag(options)} asks for a GPU, but llama.cpp finds ${wanted === "gpu" ? "none" : `none for ${wanted}`}.`,
-      "Run `docot doctor` to see why. Leave that flag out to run on the CPU.",
+      `${gpuFlag(options)} asks for a GPU, but llama.cpp finds ${anyGpu ? "none" : `none for ${wanted}`}.`,
+      `${why} Leave that flag out to run on the CPU.`,
     );
   notify("llama.cpp finds no GPU that it can use, so the model runs on the CPU. `docot doctor` says why.");
   return open("cpu");

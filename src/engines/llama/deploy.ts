@@ -4,6 +4,7 @@ import { USE_LESS_MEMORY } from "../local/start-failure.js";
 import { type Open, type Opened, openGpu } from "./backend.js";
 import { gpuList, likeDevices, singleDevices } from "./devices.js";
 import type { Hardware } from "./hardware.js";
+import { NoGpu } from "./no-gpu.js";
 import { type Plan, type Planning, planFor, recordedOn } from "./plan.js";
 
 /** Every process runs the whole plan, with the same layers on its GPU. */
@@ -44,7 +45,7 @@ async function inOneProcess(opened: Opened, planning: Planning): Promise<Deploym
 /** A process for each like GPU that has room for the model. Gives nothing if none has. */
 async function onEachGpu(all: Hardware, open: Open, planning: Planning): Promise<Deployment | undefined> {
   const tried = await Promise.all(singleDevices(all).map((env) => openGpu(open, all.backend, env)));
-  const opened = tried.flatMap((one) => one ?? []);
+  const opened = tried.flatMap((one) => (one instanceof NoGpu ? [] : one));
   const real = opened.filter(({ hardware: { gpus } }) => gpus.length === 1 && all.gpus.includes(gpus[0] as string));
   const like = likeDevices(real, (gpus) => recordedOn(gpus, planning.options));
   const plans = await Promise.all(like.map((one) => planOn(one, 1, planning)));

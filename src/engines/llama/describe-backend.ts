@@ -1,5 +1,8 @@
+import { messageOf } from "../../base/errors.js";
+import { BACKENDS, type Backend } from "../local/native-config.js";
 import { Supervisor } from "../local/supervisor.js";
 import { LLAMA_CPP, openBackend, opener } from "./backend.js";
+import { NoGpu, notInstalled } from "./no-gpu.js";
 import type { LlamaTasks } from "./worker.js";
 
 export interface BackendFacts {
@@ -20,4 +23,27 @@ export async function describeBackend(): Promise<BackendFacts> {
   } finally {
     await supervisor.close();
   }
+}
+
+/** A backend on which a kernel has just run, or why none did. `detail` is in the system's own words. */
+export type BackendCheck = { backend: Backend } & (
+  | { works: true; gpus: string[]; fallback: boolean }
+  | { works: false; reason: string; detail?: string }
+);
+
+export async function checkBackends(native = LLAMA_CPP): Promise<BackendCheck[]> {
+  const supervisor = new Supervisor<LlamaTasks>({});
+  async function check(backend: Backend): Promise<BackendCheck> {
+    if (!native.isInstalled(backend)) return { backend, works: false, reason: notInstalled(backend) };
+    try {
+      const { process, hardware } = await opener(supervisor, native)(backend);
+      if (backend === "cpu") await process.run("prove", backend);
+      return { backend, works: true, gpus: hardware.gpus, fallback: Boolean(process.spec.env?.DOCOT_GPU_FALLBACK) };
+    } catch (error) {
+      const detail = messageOf(error);
+      const reason = error instanceof NoGpu ? error.explanation : `It did not start (${detail}).`;
+      return { backend, works: false, reason, detail };
+    }
+  }
+  return Promise.all(BACKENDS.map(check)).finally(() => supervisor.close());
 }

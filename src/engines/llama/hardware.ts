@@ -1,10 +1,12 @@
+import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import koffi from "koffi";
 import { messageOf } from "../../base/errors.js";
 import type { Backend } from "../local/native-config.js";
 import { type Library, openLibrary } from "./binding/library.js";
 import { withLog } from "./binding/log.js";
+import { runKernels } from "./kernel.js";
 
 /** What one process sees. */
 export interface Hardware {
@@ -31,7 +33,8 @@ interface Addon {
 }
 
 const ERRORS_ONLY = 2;
-const DEVICE = { gpu: 1, integratedGpu: 2 };
+const DEVICE = { cpu: 0, gpu: 1, integratedGpu: 2 };
+const CUDA_DRIVER = process.platform === "win32" ? "nvcuda.dll" : "libcuda.so.1";
 
 /** The GPUs that llama.cpp would use: integrated ones only if there is no other. */
 export function gpusOf(library: Library) {
@@ -46,7 +49,7 @@ export function gpusOf(library: Library) {
     const [free, total] = [new BigUint64Array(1), new BigUint64Array(1)];
     library.ggml_backend_dev_memory(device, free, total);
     const name = library.ggml_backend_dev_description(device) ?? "";
-    return { name, free: Number(free[0]), unified: integrated || backend === "metal" };
+    return { device, name, free: Number(free[0]), unified: integrated || backend === "metal" };
   });
 }
 
@@ -56,20 +59,37 @@ function whyUnloadable(file: string): string[] {
     koffi.load(file);
     return [];
   } catch (error) {
-    return [messageOf(error)];
+    return [`${basename(file)}: ${messageOf(error)}`];
   }
+}
+
+/** The build of the CPU backend that llama.cpp would choose for this processor. */
+function bestCpuLibrary(folder: string): string {
+  const files = readdirSync(folder).filter((name) => /ggml-cpu-.*\.(so|dll)$/.test(name));
+  const scores: number[] = files.map((name) => koffi.load(join(folder, name)).func("int ggml_backend_score()")());
+  return join(folder, files[scores.indexOf(Math.max(...scores))] as string);
 }
 
 /** Gives why there is no GPU, if there is none. */
 function loadBackends(library: Library): string | undefined {
   const { backend, folder, gpuLibraries } = library.binaries;
+  // Set by `opener`. Loading the whole folder as well would list each GPU twice, and first with the build that failed.
+  const fallback = process.env.DOCOT_GPU_FALLBACK;
   return withLog(library, (log) => {
-    library.ggml_backend_load_all_from_path(folder);
-    for (const file of gpuLibraries.slice(1)) if (gpusOf(library).length === 0) library.ggml_backend_load(file);
+    if (fallback) for (const file of [fallback, bestCpuLibrary(folder)]) library.ggml_backend_load(file);
+    else library.ggml_backend_load_all_from_path(folder);
     library.llama_backend_init();
     if (backend === "cpu" || gpusOf(library).length > 0) return undefined;
-    return [...gpuLibraries.flatMap(whyUnloadable), ...(log.firstError ? [log.firstError] : [])].join("; ");
+    const needed = [backend === "cuda" ? CUDA_DRIVER : [], fallback ?? gpuLibraries[0] ?? []].flat();
+    return [...needed.flatMap(whyUnloadable), ...(log.firstError ? [log.firstError] : [])].join("; ");
   });
+}
+
+/** Runs kernels on the GPU with the most memory free, or else on the CPU. Throws or aborts if they do not run. */
+export function proveKernels(backend: Backend): void {
+  const library = openLibrary(backend);
+  const [freest] = gpusOf(library).sort((a, b) => b.free - a.free);
+  runKernels(library, freest?.device ?? library.ggml_backend_dev_by_type(DEVICE.cpu));
 }
 
 /** Loads a build's backends into this process. It must come before any other use of them, and only once. */

@@ -5,7 +5,7 @@ import { adapterSwitch } from "./adapter-switch.js";
 import type { BatcherConfig } from "./batcher.js";
 import { openLibrary } from "./binding/library.js";
 import { type ContextConfig, loadModel } from "./binding/load.js";
-import { gpusOf, openHardware } from "./hardware.js";
+import { gpusOf, openHardware, proveKernels } from "./hardware.js";
 import { computeBytes, inspectModel } from "./inspect.js";
 import { ModelRunner } from "./runner.js";
 
@@ -20,6 +20,8 @@ export interface WorkerConfig extends ModelFile {
 }
 
 export const open = openHardware;
+
+export const prove = proveKernels;
 
 export const inspect = ({ backend, path }: ModelFile) => inspectModel(openLibrary(backend), path);
 
@@ -37,4 +39,10 @@ export const serve = serving(async ({ backend, path, context, batcher }: WorkerC
 // The pool loads a script's default export when it starts a thread.
 export default open;
 
-export type LlamaTasks = { open: typeof open; inspect: typeof inspect; measure: typeof measure; serve: typeof serve };
+export type LlamaTasks = {
+  open: typeof open;
+  prove: typeof prove;
+  inspect: typeof inspect;
+  measure: typeof measure;
+  serve: typeof serve;
+};

@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { OutOfMemory } from "../../../src/base/errors.js";
+import { temporaryFolder } from "../../support/folders.js";
 import { openScripted } from "../../support/scripted-llama.js";
 
 const big = (more = {}) => ({ name: "Big", gib: 80, ...more });
@@ -83,6 +85,15 @@ test("on Vulkan each sequence has a cache of its own", async () => {
   expect(notices[1]).toMatch(/^Memory, and not the settings.* 14 sequences/);
 });
 
+test("minCopyTokens in the user's own config gets one notice where the cache is shared", async () => {
+  const file = join(temporaryFolder(), "mine.json");
+  writeFileSync(file, '{"minCopyTokens": 64}');
+  const about = async (backend, nativeConfig) =>
+    (await openScripted({ backend, gpus: [big()] }, { nativeConfig })).notices.filter((text) => /minCopy/.test(text));
+  expect(await about("cuda", file)).toHaveLength(1);
+  expect([...(await about("cuda", "cuda")), ...(await about("vulkan", file))]).toEqual([]);
+});
+
 test("auto says when a GPU is of no use, and off does not look", async () => {
   const fallen = await openScripted({ backend: "vulkan", gpus: [], modelGib: 0.1 });
   expect([fallen.engine.info.numerics.backend, fallen.notices]).toEqual([
@@ -93,7 +104,15 @@ test("auto says when a GPU is of no use, and off does not look", async () => {
   expect([off.engine.info.numerics.backend, off.notices]).toEqual(["cpu", []]);
 });
 
+test("a build whose kernels do not start gives way to its fallback, after a restart too", async () => {
+  const { ask, notices } = await openScripted({ ...cuda(big()), oldDriver: true, fallbacks: ["cuda-12"] });
+  process.kill((await ask()).pid, "SIGKILL");
+  await vi.waitUntil(() => notices.length > 1, { timeout: 60_000 });
+  expect(await ask()).toMatchObject({ fallback: "cuda-12", gpuLayers: 32 });
+});
+
 test.each([
+  [{ ...cuda(big()), oldDriver: true }, { gpu: "cuda" }, "finds none for cuda. NVIDIA's driver is too old."],
   [{}, { gpu: "on" }, "--gpu on asks for a GPU, but llama.cpp finds none."],
   [
     cuda(big()),

@@ -17,6 +17,7 @@ const TYPES = {
   bool: "bool",
   int: "int32_t",
   size: "size_t",
+  long: "int64_t",
   float: "float",
   text: "const char *",
   pointer: "void *",
@@ -28,6 +29,7 @@ const TYPES = {
   quantiseAt: koffi.pointer(quantise),
   chain,
   gguf,
+  ggml: structOf("ggml_init_params"),
 };
 
 interface Types {
@@ -35,6 +37,7 @@ interface Types {
   bool: boolean;
   int: number;
   size: number;
+  long: number;
   float: number;
   text: string | null;
   pointer: Pointer;
@@ -46,6 +49,7 @@ interface Types {
   quantiseAt: QuantiseParams;
   chain: { no_perf: boolean };
   gguf: { no_alloc: boolean; ctx: null };
+  ggml: { mem_size: number; mem_buffer: null; no_alloc: boolean };
 }
 
 /** Each function's result, then its arguments. */
@@ -62,6 +66,20 @@ const BASE = {
   ggml_backend_dev_type: ["int", "pointer"],
   ggml_backend_dev_description: ["text", "pointer"],
   ggml_backend_dev_memory: ["void", "pointer", "bytes", "bytes"],
+  ggml_backend_dev_init: ["maybe", "pointer", "text"],
+  ggml_backend_free: ["void", "pointer"],
+  ggml_backend_alloc_ctx_tensors: ["maybe", "pointer", "pointer"],
+  ggml_backend_buffer_free: ["void", "pointer"],
+  ggml_backend_tensor_set: ["void", "pointer", "bytes", "size", "size"],
+  ggml_backend_tensor_get: ["void", "pointer", "bytes", "size", "size"],
+  ggml_backend_graph_compute: ["int", "pointer", "pointer"],
+  ggml_init: ["pointer", "ggml"],
+  ggml_free: ["void", "pointer"],
+  ggml_new_tensor_2d: ["pointer", "pointer", "int", "long", "long"],
+  ggml_add: ["pointer", "pointer", "pointer", "pointer"],
+  ggml_mul_mat: ["pointer", "pointer", "pointer", "pointer"],
+  ggml_new_graph: ["pointer", "pointer"],
+  ggml_build_forward_expand: ["void", "pointer", "pointer"],
   gguf_init_from_file: ["maybe", "text", "gguf"],
   gguf_free: ["void", "pointer"],
   gguf_get_n_tensors: ["size", "pointer"],
@@ -76,6 +94,7 @@ const GGML = {
   ggml_backend_load_all_from_path: ["void", "text"],
   ggml_backend_dev_count: ["size"],
   ggml_backend_dev_get: ["pointer", "size"],
+  ggml_backend_dev_by_type: ["pointer", "int"],
 } as const;
 
 const LLAMA = {

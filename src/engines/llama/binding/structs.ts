@@ -1,4 +1,4 @@
-// The structs of llama.h and gguf.h that are passed by value. They change between versions of llama.cpp.
+// The structs of llama.h, ggml.h and gguf.h that are passed by value. They change between versions of llama.cpp.
 import koffi from "koffi";
 
 interface ValueOf {
@@ -105,6 +105,7 @@ export const LAYOUTS = {
   llama_model_quantize_params: QUANTISE,
   llama_sampler_chain_params: { no_perf: ["bool"] },
   gguf_init_params: { no_alloc: ["bool"], ctx: NULL },
+  ggml_init_params: { mem_size: ["size_t"], mem_buffer: NULL, no_alloc: ["bool"] },
 } satisfies Record<string, Layout>;
 
 /** Unnamed, since koffi's names are global and a program may use it too. */

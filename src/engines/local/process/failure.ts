@@ -12,10 +12,13 @@ const KEPT_CHARACTERS = 16_384;
 /** Why a model's process died, or a task in it threw. The message is one line. */
 export class ProcessFailure extends Error {
   readonly outOfMemory: boolean;
+  /** The message, and all that the process printed just before. */
+  readonly evidence: string;
 
   constructor(cause: string, evidence = "") {
     super(stripVTControlCharacters(cause).replace(/\s+/g, " ").trim().replace(/\.$/, "").slice(0, 400));
-    this.outOfMemory = SHORT_OF_MEMORY.test(`${cause}\n${evidence}`);
+    this.evidence = stripVTControlCharacters(`${cause}\n${evidence}`);
+    this.outOfMemory = SHORT_OF_MEMORY.test(this.evidence);
   }
 }
 
