@@ -99,12 +99,15 @@ export function writeTensors(folder, byName, { dtype, shards }) {
 }
 
 /** Writes a small Llama checkpoint with random weights. `edit` may change any part of it first. */
-export function writeCheckpoint(folder, { dtype = "BF16", shards = 1, edit = (_parts) => {} } = {}) {
+export function writeCheckpoint(
+  folder,
+  { dtype = "BF16", shards = 1, width = 128, tokens = 266, edit = (_parts) => {} } = {},
+) {
   const config = {
     model_type: "llama",
     architectures: ["LlamaForCausalLM"],
-    vocab_size: 266,
-    hidden_size: 128,
+    vocab_size: tokens,
+    hidden_size: width,
     intermediate_size: 256,
     num_hidden_layers: 4,
     num_attention_heads: 4,

@@ -7,6 +7,7 @@ import { openLibrary } from "./binding/library.js";
 import { type ContextConfig, loadModel } from "./binding/load.js";
 import { gpusOf, openHardware, proveKernels } from "./hardware.js";
 import { computeBytes, inspectModel } from "./inspect.js";
+import { quantiseFile } from "./quantise-file.js";
 import { ModelRunner } from "./runner.js";
 
 interface ModelFile {
@@ -22,6 +23,8 @@ export interface WorkerConfig extends ModelFile {
 export const open = openHardware;
 
 export const prove = proveKernels;
+
+export const quantise = quantiseFile;
 
 export const inspect = ({ backend, path }: ModelFile) => inspectModel(openLibrary(backend), path);
 
@@ -42,6 +45,7 @@ export default open;
 export type LlamaTasks = {
   open: typeof open;
   prove: typeof prove;
+  quantise: typeof quantise;
   inspect: typeof inspect;
   measure: typeof measure;
   serve: typeof serve;

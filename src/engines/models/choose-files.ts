@@ -1,12 +1,12 @@
 import { DocotError } from "../../base/errors.js";
 import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from "./adapter/config.js";
-import { isQuant, QUANTS, type Quant } from "./convert/quantise.js";
+import { isKQuant, isQuant, K_QUANTS, type KQuant, QUANTS, type Quant } from "./convert/quantise.js";
 import { ggufParts } from "./split.js";
 
 export type Choice =
   | { kind: "gguf"; files: string[] }
   | { kind: "adapter"; files: string[] }
-  | { kind: "checkpoint"; files: string[]; quant: Quant };
+  | { kind: "checkpoint"; files: string[]; quant: Quant | KQuant };
 
 /** The top level of a folder or repository. */
 export interface Contents {
@@ -53,6 +53,8 @@ export async function chooseFiles(contents: Contents, quant: string | undefined,
   const matching = isOnlyChoice ? ggufs : await ggufsNamed(wanted, contents);
   const [file] = matching;
   if (file && matching.length === 1) return { kind: "gguf", files: ggufParts(file) };
+  // A ready K-quant comes first, as it may have been made with an importance matrix.
+  if (!file && hasSafetensors && isKQuant(wanted)) return { kind: "checkpoint", files: checkpoint, quant: wanted };
 
   if (file || offered.length > 0) {
     throw new DocotError(
@@ -62,7 +64,7 @@ export async function chooseFiles(contents: Contents, quant: string | undefined,
   }
   if (hasSafetensors) {
     throw new DocotError(
-      `docot converts ${place} to ${QUANTS.join(" or ")}, not ${wanted}.`,
+      `docot converts ${place} to ${[...QUANTS, ...Object.keys(K_QUANTS)].join(", ")}, but not ${wanted}.`,
       "For other types use llama.cpp's convert_hf_to_gguf.py and llama-quantize.",
     );
   }

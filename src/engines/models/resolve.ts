@@ -14,6 +14,8 @@ import { catalogueEntryOf } from "./catalogue.js";
 import { type Checkpoint, conversionPath } from "./conversion-cache.js";
 import { readConfig } from "./convert/config.js";
 import { checkConvertible, convertCheckpoint } from "./convert/convert.js";
+import { convertToKQuant } from "./convert/k-quants.js";
+import { isKQuant } from "./convert/quantise.js";
 import { checkGguf } from "./gguf-check.js";
 import { type ModelFiles, modelFiles } from "./model-files.js";
 import type { ModelReference } from "./reference.js";
@@ -38,7 +40,8 @@ async function converted(checkpoint: Checkpoint, options: RunOptions): Promise<s
   const target = await conversionPath(checkpoint, options);
   if (existsSync(target)) return target;
   if (snapshot) await downloadCheckpoint(snapshot, checkpoint, options);
-  await convertCheckpoint(folder, quant, target, options);
+  if (isKQuant(quant)) await convertToKQuant(folder, quant, target, options);
+  else await convertCheckpoint(folder, quant, target, options);
   return target;
 }
 

@@ -6,6 +6,12 @@ export type TensorType = Quant | "F32";
 
 export const isQuant = (name: string): name is Quant => QUANTS.includes(name as Quant);
 
+/** Made by llama.cpp's quantiser: its number for each, and about how many bits a weight then takes. */
+export const K_QUANTS = { Q6_K: { fileType: 18, bits: 6.6 }, Q4_K_M: { fileType: 15, bits: 4.9 } };
+export type KQuant = keyof typeof K_QUANTS;
+
+export const isKQuant = (name: string): name is KQuant => Object.hasOwn(K_QUANTS, name);
+
 export const Q8_BLOCK = 32;
 const Q8_BLOCK_BYTES = 2 + Q8_BLOCK;
 
