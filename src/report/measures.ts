@@ -120,7 +120,7 @@ export function samplingNotes({ sampling, samples, contrasts }: CellReport): str
       reasonAnew.length > 0 &&
       `In ${reasonAnew.join(" and ")} the model reasons anew, so some answers change by sampling alone.`,
     samples &&
-      `Each item has up to ${samples.perItem} samples, and counts are of samples, not of items. Intervals and p-values treat an item's samples as one cluster.`,
+      `Each item has up to ${samples.perItem} samples, and counts are of samples, not of items. Intervals treat an item's samples as one cluster, and p is from McNemar's test for clusters in place of the exact one.`,
   ];
   return notes.flatMap((note) => note || []);
 }

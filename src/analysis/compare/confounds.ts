@@ -12,6 +12,7 @@ export interface Confound {
     | "thinking"
     | "rewriter"
     | "seed"
+    | "sampling"
     | "max-tokens"
     | "engine"
     | "not-recorded";
@@ -60,6 +61,15 @@ const SETTINGS: { code: Confound["code"]; noun: string; remedy?: string; of(entr
     noun: "rewriter",
     of: ({ run: { manifest } }) => (manifest.imported ? undefined : (manifest.spec.rewriter ?? "rules")),
   },
+  {
+    code: "sampling",
+    noun: "decoding",
+    of({ run: { manifest } }) {
+      const { temperature, topP = 1, topK = "all" } = manifest.spec;
+      const here = temperature ? `temperature ${temperature}, top-p ${topP}, top-k ${topK}` : "greedy";
+      return manifest.imported ? undefined : here;
+    },
+  },
   { code: "seed", noun: "seed", of: (entry) => specValue(entry, "seed") },
   { code: "max-tokens", noun: "token limit", of: (entry) => specValue(entry, "maxTokens") },
   {
@@ -82,6 +92,8 @@ function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string, un
     if (new Set(known.map(({ value }) => value)).size < 2) return [];
     return [{ code, message: `The ${noun} differs: ${known.map(({ text }) => text).join(", ")}.${remedy}` }];
   });
+  if (entries.some(({ cell }) => cell.samples))
+    found.push({ code: "sampling", message: "The paired differences use only sample 0 of each item." });
   if (unrecorded.length === 0) return found;
   return [...found, { code: "not-recorded", message: `Not recorded, and so not checked: ${unrecorded.join(", ")}.` }];
 }
