@@ -42,7 +42,7 @@ try {
     };
   });
   const input = JSON.stringify({ cases, tokens: TOKENS });
-  execFileSync(flags.python, [packageFile("bench/peft/logits.py")], { input, stdio: "pipe" });
+  execFileSync(flags.python, [packageFile("bench/peft/logits.py")], { input, stdio: ["pipe", "ignore", "inherit"] });
   for (const { name, adapter } of cases) {
     const expected = JSON.parse(readFileSync(`${adapter}.json`, "utf8"));
     const weights = await resolveWeights(parseModelReference(`${adapter}:F16`));

@@ -93,6 +93,7 @@ export function writeTensors(folder, byName, { dtype, shards }) {
   if (shards > 1)
     writeFiles(folder, {
       "model.safetensors.index.json": {
+        metadata: {},
         weight_map: Object.fromEntries(tensors.map(([name], index) => [name, shardOf(index)])),
       },
     });
