@@ -23,7 +23,8 @@ const CASES: [family: string, what: string, lora: object][] = [
   ["qwen2.5", "two modules of one layer", { target_modules: ["q_proj", "v_proj"], layers_to_transform: [1] }],
   ["qwen3", "rsLoRA and patterns", { use_rslora: true, ...PATTERNS }],
   ["olmo-2", "plain", {}],
-  ["gemma-3-1b", "plain", {}],
+  ["olmo-3", "plain", {}],
+  ["gemma-3-4b", "plain", {}],
 ];
 
 const { values: flags } = parseArgs({ options: { python: { type: "string", default: "python3" } } });

@@ -51,6 +51,10 @@ export function writeFamily(folder, name, { vocabularies = TINY_VOCABULARIES, ed
   edit(files);
   const config = files["config.json"];
   const tensors = Object.fromEntries(shapes(config).map(randomTensor));
+  // Gemma adds 1 to the weights of its norms.
+  for (const tensor of Object.values<{ shape: number[]; values: Float32Array }>(tensors))
+    if (config.model_type.startsWith("gemma") && tensor.shape.length === 1)
+      tensor.values = tensor.values.map((value) => value - 1);
   writeTensors(folder, tensors, { dtype: FAMILIES[name].dtype ?? "BF16", shards: 2 });
   writeFiles(folder, files);
   return { config, tensors };
