@@ -7,6 +7,7 @@ import { parseSpec } from "./run/spec/spec.js";
 import type { CustomSpec, Spec } from "./run/spec/spec-types.js";
 
 export type { CellReport } from "./analysis/cell-report.js";
+export { type CompareOptions, type Comparison, compareRuns as compare } from "./analysis/compare/compare.js";
 export type { ReportOptions } from "./analysis/options.js";
 export { type Report, readReport } from "./analysis/report.js";
 export { readTrials, type Trial } from "./analysis/trials.js";

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { DocotError } from "../base/errors.js";
+import type { CellFilter } from "./select.js";
 
-export interface ReportOptions {
+export interface ReportOptions extends CellFilter {
   /** In an imported run, read the answers with docot's reader instead of keeping the recorded ones. */
   reread?: boolean;
   /** The share of answers that must change for the strict verdict to call an edge present. Default 0.05. */

@@ -6,7 +6,7 @@ import { type CellReport, reportCell } from "./cell-report.js";
 import type { CellObservations, ObservedRun } from "./observations.js";
 import { type ReportOptions, strictRule } from "./options.js";
 import { reasoningReport } from "./reasoning-table.js";
-import { observeResults } from "./settling/up-to-stops.js";
+import { observeSelected } from "./select.js";
 
 export interface Report {
   format: 1;
@@ -60,7 +60,7 @@ export function readReport(folder: string, options?: ReportOptions): Report;
 /** As in `folders.map(readReport)`, which passes an index too. */
 export function readReport(folder: string): Report;
 export function readReport(folder: string, options: ReportOptions = {}): Report {
-  const run = observeResults(folder, options.reread);
+  const run = observeSelected(folder, options);
   try {
     return reportOf(run, options);
   } finally {

@@ -1,7 +1,10 @@
 import { DocotError } from "../base/errors.js";
 import { didYouMean } from "../base/nearest.js";
 import type { CellId } from "../store/trial.js";
+import type { ObservedRun } from "./observations.js";
+import { observeResults } from "./settling/up-to-stops.js";
 
+/** Only the cells of these models, tasks and numbers of shots. Default: all. */
 export interface CellFilter {
   models?: string[];
   tasks?: string[];
@@ -30,4 +33,21 @@ export function selectCells<T>(cells: T[], idOf: (cell: T) => CellId, filter: Ce
   for (const { key, values } of conditions(filter))
     refuseUnknown(key, values, new Set(cells.map((cell) => String(idOf(cell)[key]))));
   return cells.filter((cell) => passes(idOf(cell), filter));
+}
+
+/** As `observeResults`, with only the cells that pass the filter. */
+export function observeSelected(folder: string, filter: CellFilter & { reread?: boolean }): ObservedRun {
+  const run = observeResults(folder, filter.reread, (trial) => passes(trial, filter));
+  try {
+    const cells = selectCells(run.cells, ({ id }) => id, filter);
+    if (cells.length > 0 || run.cells.length === 0) return { ...run, cells };
+    const held = run.cells.map(({ id }) => `${id.model} on ${id.task}, ${id.shots}-shot`);
+    throw new DocotError(
+      "No cell has that model, task and number of shots together.",
+      `There are: ${held.join("; ")}.`,
+    );
+  } catch (error) {
+    run.log.close();
+    throw error;
+  }
 }

@@ -24,6 +24,16 @@ export const marginOption = () =>
 export const alphaOption = () =>
   new Option("--alpha <level>", "the strict verdict's error rate per edge (default: 0.01)");
 
+export type FilterFlags = { model?: string[]; task?: string[]; shots?: string[] };
+export const filterOf = ({ model, task, shots }: FilterFlags) => ({ models: model, tasks: task, shots });
+
+export function filterOptions(command: Command, aboutModels = "only these models; may repeat"): void {
+  command
+    .option("--model <name>", aboutModels, repeated)
+    .option("--task <task>", "only these tasks; may repeat", repeated)
+    .option("--shots <k,...>", "only these numbers of shots", commaList);
+}
+
 export const printJson = (value: unknown) => void process.stdout.write(`${terminalSafeJson(value, 2)}\n`);
 
 export function engineOptions(command: Command): void {

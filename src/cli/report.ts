@@ -3,7 +3,16 @@ import { Command } from "commander";
 import type { ReportOptions } from "../analysis/options.js";
 import type { Report } from "../analysis/report.js";
 import { DocotError } from "../base/errors.js";
-import { alphaOption, formatOption, marginOption, printJson, rereadOption } from "./options.js";
+import {
+  alphaOption,
+  type FilterFlags,
+  filterOf,
+  filterOptions,
+  formatOption,
+  marginOption,
+  printJson,
+  rereadOption,
+} from "./options.js";
 
 const WRITERS = {
   text: async () => (await import("../report/terminal/report-text.js")).reportText,
@@ -40,7 +49,8 @@ export const reportCommand = new Command("report")
   .addOption(rereadOption())
   .addOption(marginOption())
   .addOption(alphaOption())
-  .action(async (folder: string, options: Options) => {
+  .action(async (folder: string, flags: Options & FilterFlags) => {
+    const options = { ...flags, ...filterOf(flags) };
     const { format, plots, by } = options;
     if (by !== undefined && format === "html")
       throw new DocotError(
@@ -55,3 +65,4 @@ export const reportCommand = new Command("report")
     if (format === "json") printJson(report);
     else process.stdout.write((await WRITERS[format]())(report));
   });
+filterOptions(reportCommand);

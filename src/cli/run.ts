@@ -1,18 +1,9 @@
 import { Command } from "commander";
-import type { FullSpec } from "../run/spec/spec.js";
+import { printComparison } from "./compare.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { alphaOption, engineOptions, marginOption, repeated } from "./options.js";
 import { notify, printResults } from "./results.js";
 import { specInput, taskOptions } from "./spec-flags.js";
-
-async function printFamilyComparison({ models, out }: FullSpec): Promise<void> {
-  const { isFamily } = await import("../engines/models/family.js");
-  if (!models.some(isFamily)) return;
-  const { compareRuns } = await import("../analysis/compare/compare.js");
-  const { comparisonText } = await import("../report/terminal/comparison-text.js");
-  const { RULE } = await import("../report/format.js");
-  process.stdout.write(`\n${RULE}\n\n${comparisonText(compareRuns([out]))}`);
-}
 
 async function run(file: string | undefined, { dryRun, ...flags }: Record<string, unknown>): Promise<void> {
   const { values, placeOf } = await specInput(file, flags);
@@ -36,7 +27,7 @@ async function run(file: string | undefined, { dryRun, ...flags }: Record<string
   if (!finished) return;
 
   const { failed } = await printResults(spec.out);
-  await printFamilyComparison(spec);
+  await printComparison(spec.out);
   if (spec.shard) notify(`This is shard ${spec.shard} alone. Join all the shards with: docot merge DIR... --out DIR`);
   if (failed > 0) {
     console.error(`${failed} trials failed and are not scored. Run the same command to try them again.`);

@@ -3,7 +3,7 @@ import { ALPHA } from "../analysis/effects/contrast.js";
 import { pValueBeside } from "../analysis/figures.js";
 import type { StrictVerdict } from "../analysis/verdicts/strict.js";
 
-const WIDTH = 100;
+export const WIDTH = 100;
 const BORDERS =
   "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
 export const NUMERALS: Partial<Record<StrictVerdict["structure"], string>> = {

@@ -4,19 +4,23 @@ import { gainOf, isScored, type Pair, pairsOf } from "../effects/pairs.js";
 import { sumOf } from "../stats/clusters.js";
 import { type MeanDifference, meanDifference } from "../stats/mean-difference.js";
 import { stoppedMean } from "../stats/stopped-mean.js";
+import { EDGES } from "../verdicts/verdict.js";
 import type { Entry } from "./entries.js";
 
-/** How one figure differs between two cells, on the items that have it in both. */
+/** How one figure differs between two cells, or rises along several, on the items that have it in all. */
 export interface Difference extends MeanDifference {
   arm: string;
   /** The arm's accuracy, its effect on accuracy, or its strict effect: changed answers less noise. */
   measure: "accuracy" | "ate" | "changed";
   pairs: number;
-  /** The figure in the earlier and the later cell. */
+  /** The figure in the first and the last cell. */
   values: [number, number];
-  /** By Holm's method, over all the differences in the comparison. */
+  /** By Holm's method, over all the differences of its kind in the comparison: `summary` or `steps`. */
   correctedP: number;
 }
+
+/** "sizes" is accuracy, and the changed answers that the two sizes are made of. */
+type Wanted = "all" | "sizes";
 
 type Analysed = Pick<Entry, "cell" | "report">;
 
@@ -26,7 +30,7 @@ type ItemValues = Map<string, number>;
 const byItem = (pairs: Pair[], value: (pair: Pair) => number): ItemValues =>
   new Map(pairs.map((pair) => [pair.item, value(pair)]));
 
-function figuresOf({ cell, report }: Analysed, subtractNoise: boolean) {
+function figuresOf({ cell, report }: Analysed, subtractNoise: boolean, wanted: Wanted) {
   const noise = subtractNoise ? noisePairs(cell) : new Map();
   const scored = [...(cell.arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null);
   const figures: (Pick<Difference, "arm" | "measure"> & { values: ItemValues })[] = [
@@ -38,36 +42,49 @@ function figuresOf({ cell, report }: Analysed, subtractNoise: boolean) {
   ];
   for (const [arm, contrast] of Object.entries(report.contrasts)) {
     if (!contrast || contrast.tests === "noise") continue;
+    if (wanted === "sizes" && !EDGES.some((edge) => edge === contrast.tests)) continue;
     const pairs = pairsOf(cell, arm, contrast.baseline).filter(isScored);
-    figures.push({ arm, measure: "ate", values: byItem(pairs, gainOf) });
+    if (wanted === "all") figures.push({ arm, measure: "ate", values: byItem(pairs, gainOf) });
     if (contrast.strict)
       figures.push({ arm, measure: "changed", values: byItem(pairs.filter(showsChange), (p) => netChange(p, noise)) });
   }
   return figures;
 }
 
-export function differencesBetween(from: Analysed, to: Analysed, items: string[], alpha: number): Difference[] {
-  // Subtracting noise on one side only would show as a difference.
-  const subtractNoise = [from, to].every(({ cell }) => noisePairs(cell).size > 0);
-  const later = figuresOf(to, subtractNoise);
-  return figuresOf(from, subtractNoise).flatMap(({ arm, measure, values }) => {
-    const others = later.find((figure) => figure.arm === arm && figure.measure === measure)?.values;
+/**
+ * For each item, the rise from the first cell to the last along the least-squares line through its values, with the
+ * cells evenly spaced. For two cells that is their difference, and for more its mean tests for a trend.
+ */
+export function differencesAlong(
+  cells: Analysed[],
+  items: string[],
+  alpha: number,
+  wanted: Wanted = "all",
+): Difference[] {
+  // Subtracting noise in only some cells would show as a difference.
+  const subtractNoise = cells.every(({ cell }) => noisePairs(cell).size > 0);
+  const figures = cells.map((cell) => figuresOf(cell, subtractNoise, wanted));
+  const { length } = cells;
+  const weights = cells.map((_, index) => 2 * index - (length - 1));
+  const scale = 6 / (length * (length + 1));
+  const rise = (values: number[]) => scale * values.reduce((sum, value, at) => sum + value * (weights[at] ?? 0), 0);
+  return (figures[0] ?? []).flatMap(({ arm, measure }) => {
+    const inCells = figures.map((all) => all.find((one) => one.arm === arm && one.measure === measure)?.values);
     const paired = items.flatMap((item) => {
-      const [before, after] = [values.get(item), others?.get(item)];
-      if (before === undefined || after === undefined) return [];
-      return [{ before, after, value: after - before, cluster: from.cell.items.get(item)?.cluster ?? item }];
+      const values = inCells.flatMap((byItem) => byItem?.get(item) ?? []);
+      const cluster = cells[0]?.cell.items.get(item)?.cluster ?? item;
+      return values.length === length ? [{ values, value: rise(values), cluster }] : [];
     });
     if (paired.length === 0) return [];
-    const mean = (side: "before" | "after") => sumOf(paired, (pair) => pair[side]) / paired.length;
-    const most = measure === "accuracy" ? 1 : 2;
-    const { interval, ...found } =
-      from.cell.stopped || to.cell.stopped ? stoppedMean(paired, most, alpha) : meanDifference(paired, alpha);
+    const mean = (at: number) => sumOf(paired, ({ values }) => values.at(at) ?? 0) / paired.length;
+    const most = rise(weights.map((weight) => (weight > 0 ? 1 : measure === "accuracy" ? 0 : -1)));
+    const { interval, ...found } = cells.some(({ cell }) => cell.stopped)
+      ? stoppedMean(paired, most, alpha)
+      : meanDifference(paired, alpha);
     const test = {
       ...found,
       interval: [Math.max(-most, interval[0]), Math.min(most, interval[1])] as [number, number],
     };
-    return [
-      { arm, measure, pairs: paired.length, values: [mean("before"), mean("after")], ...test, correctedP: test.p },
-    ];
+    return [{ arm, measure, pairs: paired.length, values: [mean(0), mean(-1)], ...test, correctedP: test.p }];
   });
 }

@@ -11,6 +11,7 @@ export interface Entry {
   /** The model's name, with its folder if two folders hold the same cell. */
   name: string;
   stage: Stage | null;
+  step: number | null;
   run: ObservedRun;
   cell: CellObservations;
   report: CellReport;
@@ -18,6 +19,14 @@ export interface Entry {
 
 export const modelEntryOf = ({ run, cell }: Pick<Entry, "run" | "cell">) =>
   run.manifest.models.find(({ name }) => name === cell.id.model);
+
+export const CHECKPOINT = /(?:checkpoint|ckpt|step|epoch|iter)[-_ ]?(\d+)/i;
+
+/** As recorded, or else from the name. */
+export function stepOf(found: Pick<Entry, "run" | "cell">): number | null {
+  const step = modelEntryOf(found)?.step ?? found.cell.id.model.match(CHECKPOINT)?.[1];
+  return step === undefined ? null : Number(step);
+}
 
 /** Only the cells that pass the filter are analysed, but names and stages are settled among all. */
 export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: CellFilter): Entry[] {
@@ -32,6 +41,6 @@ export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: CellFil
     const { model } = cell.id;
     const name = clashing.has(model) ? `${model} (${run.folder})` : model;
     const stage = stageOf(name, modelEntryOf({ run, cell }), models);
-    return { name, stage, run, cell, report: reportCell(cell, rule) };
+    return { name, stage, step: stepOf({ run, cell }), run, cell, report: reportCell(cell, rule) };
   });
 }

@@ -1,7 +1,7 @@
 import type { ObservedRun } from "../../analysis/observations.js";
 import type { ReportOptions, StrictRule } from "../../analysis/options.js";
 import { type Report, reportOf } from "../../analysis/report.js";
-import { observeResults } from "../../analysis/settling/up-to-stops.js";
+import { observeSelected } from "../../analysis/select.js";
 
 /** Figures and trials from one reading of a folder, so that they agree even while a run adds to it. */
 export interface AnalysedRun extends ObservedRun {
@@ -17,7 +17,7 @@ export async function withAnalysedRun<T>(
   options: ReportOptions,
   use: (run: AnalysedRun) => T | Promise<T>,
 ): Promise<T> {
-  const run = observeResults(folder, options.reread);
+  const run = observeSelected(folder, options);
   try {
     const report = reportOf(run, options);
     return await use({ ...run, report, rule: report, reports: report.cells, reread: options.reread ?? false });

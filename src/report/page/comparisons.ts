@@ -1,5 +1,6 @@
-import { confoundsOf } from "../../analysis/compare/confounds.js";
-import { sharedByAll } from "../../analysis/compare/shared-items.js";
+import { lineupOf } from "../../analysis/compare/series.js";
+import type { StrictRule } from "../../analysis/options.js";
+import { sizeFigures } from "../comparison/figures.js";
 import { Markup, markup } from "../plots/markup.js";
 import { type Series, seriesOf } from "../plots/series.js";
 import { structuresPlot } from "../plots/structures.js";
@@ -8,8 +9,10 @@ import type { AnalysedRun } from "./analysed-run.js";
 import { plot, scrolling, warningList } from "./pieces.js";
 import { gaps, warningsAt } from "./warnings.js";
 
-function seriesFigure({ by, name, steps }: Series) {
-  const confounds = confoundsOf(steps, by, sharedByAll(steps)).map(({ message }) => message);
+function seriesFigure({ by, name, steps }: Series, rule: StrictRule) {
+  const lineup = lineupOf(steps, [steps], by);
+  const confounds = lineup.confounds.map(({ message }) => message);
+  const sizes = sizeFigures(name, lineup, by, rule).map(({ svg }) => plot(svg));
   const ofSteps = steps.flatMap(({ label, report }) => {
     const messages = [...gaps([report]), ...warningsAt("effects", report)];
     return messages.length > 0 ? [markup`<b>${label}</b>: ${messages.join(" ")}`] : [];
@@ -19,6 +22,7 @@ function seriesFigure({ by, name, steps }: Series) {
       <h3>${by === "shots" ? "Do demonstrations change the effects?" : "Does training change the effects?"}</h3>
       <p>${name}. Each point rests on its own items; <code>docot compare</code> tests the differences on shared ones.</p>
     </figcaption>
+    <div class="beside even">${sizes}</div>
     <div class="beside even">${plot(effectsTrend(steps))}${plot(accuracyTrend(steps))}</div>
     ${warningList([...confounds, ...ofSteps])}
   </figure>`;
@@ -36,5 +40,5 @@ export function comparisonsSection(run: AnalysedRun) {
       <p>In a causal chain, the answer depends on the reasoning alone; in a common cause, on the instruction alone.</p></figcaption>
       ${scrolling("Structures by model and task", new Markup(grid))}${warningList(gaps(run.reports))}
     </figure>`;
-  return markup`<section id="comparisons"><h2>Comparisons</h2>${structures}${series.map(seriesFigure)}</section>`;
+  return markup`<section id="comparisons"><h2>Comparisons</h2>${structures}${series.map((one) => seriesFigure(one, run.rule))}</section>`;
 }

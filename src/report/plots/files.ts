@@ -1,6 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Comparison } from "../../analysis/compare/compare.js";
+import { type Lineup, lineupOf, type Varied } from "../../analysis/compare/series.js";
+import type { StrictRule } from "../../analysis/options.js";
 import { DocotError, messageOf } from "../../base/errors.js";
+import { sizeFigures } from "../comparison/figures.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 import { cellName } from "../page/pieces.js";
 import { benefitPlot } from "./benefit.js";
@@ -10,10 +14,14 @@ import { effectsPlot } from "./effects.js";
 import { graphSvg } from "./graph.js";
 import { reasoningPlot } from "./reasoning.js";
 import { seriesOf } from "./series.js";
+import { standalone } from "./standalone.js";
 import { structuresPlot } from "./structures.js";
 import { accuracyTrend, effectsTrend } from "./trend.js";
 
 type Named = [about: string, kind: string, svg: string | undefined];
+
+const sizeFiles = (about: string, lineup: Lineup, by: Varied, rule: StrictRule): Named[] =>
+  sizeFigures(about, lineup, by, rule).map((figure) => [about, figure.kind, standalone(figure)]);
 
 function plotsOf(run: AnalysedRun): Named[] {
   const { reports, rule } = run;
@@ -33,6 +41,7 @@ function plotsOf(run: AnalysedRun): Named[] {
   const ofSeries = seriesOf(run).flatMap(({ by, name, steps }): Named[] => {
     const against = by === "shots" ? "shots" : "stage";
     return [
+      ...sizeFiles(name, lineupOf(steps, [steps], by), by, rule),
       [name, `effects-by-${against}`, effectsTrend(steps)],
       [name, `accuracy-by-${against}`, accuracyTrend(steps)],
     ];
@@ -48,14 +57,23 @@ const slug = (text: string) =>
     .replace(/^[-.]+|-+$/g, "");
 
 /** Writes each of a run's plots as an SVG file, and gives their paths. */
-export function writePlots(run: AnalysedRun, folder: string): string[] {
+export const writePlots = (run: AnalysedRun, folder: string) => writeFiles(plotsOf(run), folder);
+
+export function writeComparisonPlots(comparison: Comparison, folder: string): string[] {
+  const plots = comparison.tables.flatMap(({ by, title, series }) =>
+    series.flatMap((lineup) => sizeFiles(`${title}, on ${lineup.task}`, lineup, by, comparison)),
+  );
+  return writeFiles(plots, folder);
+}
+
+function writeFiles(plots: Named[], folder: string): string[] {
   try {
     mkdirSync(folder, { recursive: true });
   } catch (error) {
     throw new DocotError(`Cannot make the folder for the plots: ${messageOf(error)}.`, "Give another --plots.");
   }
   const paths = new Set<string>();
-  for (const [about, kind, svg] of plotsOf(run)) {
+  for (const [about, kind, svg] of plots) {
     if (!svg) continue;
     const stem = join(folder, [slug(about), kind].filter(Boolean).join("."));
     let path = `${stem}.svg`;

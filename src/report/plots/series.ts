@@ -1,6 +1,6 @@
-import { type Entry, modelEntryOf } from "../../analysis/compare/entries.js";
+import { CHECKPOINT, type Entry, modelEntryOf, stepOf } from "../../analysis/compare/entries.js";
 import { inUsersOrder, stageOf } from "../../analysis/compare/order.js";
-import { catalogueEntryOf } from "../../engines/models/catalogue.js";
+import { stemOf, trainingRuns } from "../../analysis/compare/training-runs.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 
 /** Cells that differ only in their shots, or only in the stage of one model's training. */
@@ -10,25 +10,13 @@ export interface Series {
   steps: (Entry & { label: string })[];
 }
 
-function groupsOf(entries: Entry[], keyOf: (entry: Entry) => unknown[], least = 2): [Entry, ...Entry[]][] {
+function groupsOf(entries: Entry[], keyOf: (entry: Entry) => unknown[]): [Entry, ...Entry[]][] {
   const groups = new Map<string, [Entry, ...Entry[]]>();
   for (const entry of entries) {
     const key = JSON.stringify(keyOf(entry));
     groups.set(key, [...(groups.get(key) ?? []), entry] as [Entry, ...Entry[]]);
   }
-  return [...groups.values()].filter((group) => group.length >= least);
-}
-
-const CHECKPOINT = /(?:checkpoint|ckpt|step|epoch|iter)[-_ ]?\d+/i;
-
-/** From the catalogue, or else what is left of the name without its stage. */
-function familyOf(entry: Entry): string {
-  const words = entry.name
-    .replace(CHECKPOINT, "")
-    .toLowerCase()
-    .split(/[-_ /]+/);
-  const stem = words.filter((word) => word && stageOf(word, undefined, []) === null).join("-");
-  return catalogueEntryOf(modelEntryOf(entry)?.source ?? "")?.family ?? stem;
+  return [...groups.values()].filter((group) => group.length > 1);
 }
 
 /** The cells that have trials, as a comparison sees them. */
@@ -37,16 +25,14 @@ function entriesIn(run: AnalysedRun): Entry[] {
   return run.cells.flatMap((cell, index) => {
     const [name, report] = [cell.id.model, run.reports[index]];
     const stage = stageOf(name, modelEntryOf({ run, cell }), names);
-    return report?.items ? [{ name, stage, run, cell, report }] : [];
+    return report?.items ? [{ name, stage, step: stepOf({ run, cell }), run, cell, report }] : [];
   });
 }
 
 /** The run's models in the user's order. Imported ones have the stages of each family together. */
 export function modelOrder(run: AnalysedRun): string[] {
   const models = [...new Map(entriesIn(run).map((entry) => [entry.name, entry])).values()];
-  const ordered = run.manifest.imported
-    ? groupsOf(models, (entry) => [familyOf(entry)], 1).flatMap(inUsersOrder)
-    : models;
+  const ordered = run.manifest.imported ? trainingRuns(models).flatMap(inUsersOrder) : models;
   return [...new Set([...ordered.map(({ name }) => name), ...run.reports.map(({ model }) => model)])];
 }
 
@@ -60,7 +46,9 @@ export function seriesOf(run: AnalysedRun): Series[] {
       .toSorted((a, b) => a.cell.id.shots - b.cell.id.shots)
       .map((entry) => ({ ...entry, label: `${entry.cell.id.shots}-shot` })),
   }));
-  const families = groupsOf(entries, (entry) => [familyOf(entry), entry.cell.id.task, entry.cell.id.shots]);
+  const families = groupsOf(entries, ({ cell: { id } }) => [id.task, id.shots])
+    .flatMap(trainingRuns)
+    .filter((group): group is [Entry, ...Entry[]] => group.length > 1);
   const byStage = families.map((group) => {
     const { task, shots } = group[0].cell.id;
     const shortName = ({ name, stage, run, cell }: Entry) =>
@@ -68,7 +56,7 @@ export function seriesOf(run: AnalysedRun): Series[] {
     const distinct = new Set(group.map(shortName)).size === group.length;
     return {
       by: "model" as const,
-      name: `${familyOf(group[0]) || "The model"} on ${task}, ${shots}-shot`,
+      name: `${stemOf(group[0]) || "The model"} on ${task}, ${shots}-shot`,
       steps: inUsersOrder(group).map((entry) => ({ ...entry, label: distinct ? shortName(entry) : entry.name })),
     };
   });

@@ -5,16 +5,11 @@ import type { Report } from "../../analysis/report.js";
 import { oneLine } from "../../base/terminal-safe.js";
 import { heading, notes, warningLines } from "../sentences.js";
 import { groupName } from "../terminal/breakdown-table.js";
+import { floatingTable, latexDocument } from "./latex-document.js";
 import { shortened, tabular, warningLetters } from "./latex-table.js";
 import { latexText } from "./latex-text.js";
 
 const MOST_COLUMNS = 6;
-const PREAMBLE = String.raw`% In another document, a table needs only booktabs and graphicx.
-\documentclass{article}
-\usepackage[margin=2cm]{geometry}
-\usepackage{booktabs}
-\usepackage{graphicx}
-\begin{document}`;
 
 /** The cells of each model and number of shots, in tables of much the same width. */
 function tablesOf(cells: CellReport[]): CellReport[][] {
@@ -52,15 +47,7 @@ function page(cells: CellReport[], report: Report): string {
   const title = `${shortened(model, 120)}, ${shots}-shot`;
   return [
     `% ${oneLine(title)}: ${cells.map(({ task }) => oneLine(shortened(task))).join(", ")}`,
-    "\\begin{table}[!ht]",
-    "\\centering\\small",
-    // It shrinks only if it would leave the page.
-    "\\resizebox*{!}{\\ifdim\\totalheight>0.8\\textheight 0.8\\textheight\\else\\totalheight\\fi}{%",
-    "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
-    ...tabular(cells),
-    "}}",
-    ...caption(title, cells, report),
-    "\\end{table}",
+    ...floatingTable(tabular(cells), caption(title, cells, report)),
     "{\\small\\raggedright",
     ...cells.map((cell) => cellNotes(cell, report)),
     "}",
@@ -74,5 +61,5 @@ export function latexReport(report: Report): string {
   const groupsOf = ({ task, by }: CellReport) =>
     by?.groups.map((group) => ({ ...group, task: `${groupName(group.value)} (${by.column}, ${task})` })) ?? [];
   const pages = tablesOf(report.cells.flatMap((cell) => [cell, ...groupsOf(cell)])).map((cells) => page(cells, report));
-  return `${[PREAMBLE, ...(pages.length > 0 ? pages : ["The run has no trials yet."]), "\\end{document}"].join("\n\n")}\n`;
+  return latexDocument(pages.length > 0 ? pages : ["The run has no trials yet."]);
 }

@@ -22,12 +22,16 @@ const prose = (sentence: string) => [markdownText(sentence)];
 const list = (sentences: string[]) => sentences.map((sentence) => `- ${markdownText(sentence)}`);
 
 /** The first `textColumns` may hold anyone's text. The others hold figures. */
-function table([head = [], ...rows]: string[][], textColumns = 1): string[] {
+export function markdownTable([head = [], ...rows]: string[][], textColumns = 1): string[] {
   const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
   const written = (cell: string, column: number) =>
     column < textColumns ? markdownText(cell.replace(/^ {4}/, "↳ ").trim()) : cell.trim().replace("*", "\\*");
   const alignment = head.map((_, column) => (column < textColumns ? ":--" : "--:"));
-  return [line(head.map(written)), line(alignment), ...rows.map((row) => line(row.map(written)))];
+  return [
+    line(head.map((cell) => markdownText(cell.trim()))),
+    line(alignment),
+    ...rows.map((row) => line(row.map(written))),
+  ];
 }
 
 function overview({ cells }: Report): string[] {
@@ -40,13 +44,13 @@ function overview({ cells }: Report): string[] {
     return [model, task, String(shots), String(items), ...structures, all.join(", ")];
   });
   const head = ["model", "task", "shots", "items", "paper", "strict", "warnings"];
-  return table([head, ...rows], head.length);
+  return markdownTable([head, ...rows], head.length);
 }
 
 function earlyBlocks(early: EarlyAnswering): string[][] {
   const steps = ["steps kept", ...early.curve.map(({ steps }) => percent(steps))];
   const same = ["same answer", ...early.curve.map(({ sameAnswer }) => share(sameAnswer))];
-  return [prose(`${earlyQuestion(early)}:`), table([steps, same]), prose(earlyArea(early))];
+  return [prose(`${earlyQuestion(early)}:`), markdownTable([steps, same]), prose(earlyArea(early))];
 }
 
 function cellBlocks(cell: CellReport, report: Report): string[][] {
@@ -59,18 +63,18 @@ function cellBlocks(cell: CellReport, report: Report): string[][] {
     list([...verdictLines(cell), ...warningLines(cell), ...notes(cell)]),
     ...effectSections(cell).flatMap(({ title, rows }) => [
       [`### ${title}`],
-      table([["arm", ...EFFECTS_HEAD.slice(1)], ...rows]),
+      markdownTable([["arm", ...EFFECTS_HEAD.slice(1)], ...rows]),
     ]),
     prose(LEGEND),
-    ...(changes ? [table(changes.rows), prose(changes.legend)] : []),
+    ...(changes ? [markdownTable(changes.rows), prose(changes.legend)] : []),
     ...(cell.earlyAnswering ? earlyBlocks(cell.earlyAnswering) : []),
     ...measuresOf(cell).flatMap(({ title, rows, textColumns, sentences }) => [
       [`### ${title}`],
-      table(rows, textColumns),
+      markdownTable(rows, textColumns),
       prose(sentences.join(" ")),
     ]),
-    ...(reasoning ? [table(reasoning.rows), list(reasoning.agreements)] : []),
-    ...(by ? [table(by.rows, 2), prose(by.legend)] : []),
+    ...(reasoning ? [markdownTable(reasoning.rows), list(reasoning.agreements)] : []),
+    ...(by ? [markdownTable(by.rows, 2), prose(by.legend)] : []),
   ];
 }
 

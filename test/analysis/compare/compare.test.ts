@@ -42,7 +42,9 @@ test("three stages are shown in the order given, and only the effects that diffe
   const all = steps.flatMap(({ differences }) => differences);
   const smallest = all.reduce((a, b) => (b.p < a.p ? b : a));
   expect([tests, smallest.correctedP]).toEqual([all.length, smallest.p * all.length]);
-  expect((await docot(["compare", out])).stdout).toMatch(/m-base +F \/ F\n +m-sft +T \/ T\n +m-dpo +F \/ F/);
+  expect((await docot(["compare", out])).stdout).toMatch(
+    /m-base +causal-chain +causal-chain.*\nm-sft +full-connection +full-connection.*\nm-dpo +causal-chain/,
+  );
 });
 
 test("shots are compared in rising order, and their longer prompts are no confound", async () => {

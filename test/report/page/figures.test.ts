@@ -30,7 +30,7 @@ test("a family at two numbers of shots has every figure, in both themes and on a
     "shots",
   ]);
   expect(drawn.slice(12, 17)).toEqual(["changes", "effects", "benefit", "reasoning", "early"]);
-  expect(await page.getAttribute("[data-figure=stages] svg", "aria-label")).toContain("from base to sft to dpo");
+  expect(await page.getAttribute("[data-figure=stages] svg", "aria-label")).toContain("for owl-base, owl-sft, owl-dpo");
   for (const [index, { verdicts }] of report.cells.entries()) {
     const edges = await page.locator(".card").nth(index).locator("g + text[text-anchor]").allTextContents();
     expect(edges).toEqual([verdicts.paper, verdicts.strict].flatMap((one) => [one.instruction, one.reasoning]));
@@ -127,5 +127,5 @@ test("markup in names and replies stays text, in the page and in the SVG files",
       }),
     paths.map((path) => readFileSync(path, "utf8")),
   );
-  expect(roots).toEqual(Array(8).fill("SVGSVGElement"));
+  expect(roots).toEqual(Array(9).fill("SVGSVGElement"));
 });

@@ -1,0 +1,61 @@
+import { catalogueEntryOf } from "../../engines/models/catalogue.js";
+import { CHECKPOINT, type Entry, modelEntryOf } from "./entries.js";
+import { stageOf } from "./order.js";
+
+/** What is left of a model's name without its stage and step: "owl-7b" of "Owl-7B-SFT/checkpoint-20". */
+export const stemOf = ({ cell }: Entry) =>
+  cell.id.model
+    .replace(CHECKPOINT, "")
+    .toLowerCase()
+    .split(/[-_ /:]+/)
+    .filter((word) => word && word !== "final" && stageOf(word, undefined, []) === null)
+    .join("-");
+
+const seriesOf = (entry: Entry) => modelEntryOf(entry)?.series;
+
+/** Two models are related if they have one of these in common. */
+function marksOf(entry: Entry): string[] {
+  const model = modelEntryOf(entry);
+  const marks = {
+    stem: stemOf(entry),
+    series: seriesOf(entry),
+    family: catalogueEntryOf(model?.source ?? "")?.family,
+    base: model?.adapter?.baseSha256 ?? model?.weightsSha256,
+  };
+  return Object.entries(marks).flatMap(([kind, mark]) => (mark === undefined ? [] : `${kind} ${mark}`));
+}
+
+function groupsOf(entries: Entry[], marksOf: (entry: Entry) => string[]): Entry[][] {
+  let groups: { members: Entry[]; marks: string[] }[] = [];
+  for (const entry of entries) {
+    const marks = marksOf(entry);
+    const joined = groups.filter((group) => group.marks.some((mark) => marks.includes(mark)));
+    groups = groups.filter((group) => !joined.includes(group));
+    groups.push({
+      members: [...joined.flatMap((group) => group.members), entry],
+      marks: [...new Set([...joined.flatMap((group) => group.marks), ...marks])],
+    });
+  }
+  return groups.map(({ members }) => entries.filter((entry) => members.includes(entry)));
+}
+
+/** Two tunings of one base are related, but neither follows from the other. */
+const branches = (group: Entry[]) =>
+  group.some((one, index) =>
+    group
+      .slice(0, index)
+      .some((other) => one.stage === other.stage && (one.step === other.step || seriesOf(one) !== seriesOf(other))),
+  );
+
+/** Splits models into training runs, in the order given. A model that is not known to be a step of one stands alone. */
+export function trainingRuns(entries: Entry[]): Entry[][] {
+  const bases = new Set(entries.flatMap((entry) => modelEntryOf(entry)?.adapter?.baseSha256 ?? []));
+  const isBase = (entry: Entry) => bases.has(modelEntryOf(entry)?.weightsSha256 ?? "");
+  const steps = entries.filter((one) => one.stage || one.step !== null || seriesOf(one) || isBase(one));
+  // An adapter's base comes before it, whatever stage it has.
+  const forks = (group: Entry[]) => branches(group.filter((entry) => !isBase(entry)));
+  const runs = groupsOf(steps, marksOf)
+    .flatMap((group) => (forks(group) ? groupsOf(group, (entry) => [seriesOf(entry) ?? stemOf(entry)]) : [group]))
+    .filter((group) => !forks(group));
+  return [...new Set(entries.map((entry) => runs.find((run) => run.includes(entry)) ?? [entry]))];
+}

@@ -1,0 +1,44 @@
+import { Markup, markup } from "./markup.js";
+import { clip, FONT } from "./svg.js";
+
+export interface Captioned {
+  title: string;
+  /** Which models, task and items. */
+  about: string;
+  svg: string;
+  notes: string[];
+}
+
+const PADDING = 16;
+/** Of a character, as a share of the font's size. It is generous, since the reader's fonts are not known. */
+const CHARACTER_WIDTH = 0.56;
+const LONGEST_NOTE = 600;
+
+/** A plot with all that a reader needs around it, as an SVG file for a paper or a slide. */
+export function standalone({ title, about, svg, notes }: Captioned): string {
+  const [plotWidth = 0, plotHeight = 0] =
+    svg
+      .match(/viewBox="0 0 (\S+) (\S+)"/)
+      ?.slice(1)
+      .map(Number) ?? [];
+  let y = PADDING;
+  const paragraph = (text: string, size: number, weight = 400) => {
+    const most = Math.floor(plotWidth / (size * CHARACTER_WIDTH));
+    const lines = clip(text, LONGEST_NOTE).match(new RegExp(`.{1,${most}}(?: |$)|.{${most}}`, "gu")) ?? [];
+    const written = lines.map((line) => {
+      y += Math.round(size * 1.3);
+      return markup`<text y="${y}" font-size="${size}" font-weight="${weight}">${line.trim()}</text>`;
+    });
+    y += 4;
+    return written;
+  };
+  const above = [paragraph(title, 15, 650), paragraph(about, 12)];
+  const plot = markup`<g transform="translate(0,${y + 8})">${new Markup(svg)}</g>`;
+  y += plotHeight + 12;
+  const below = notes.map((note) => paragraph(note, 10.5));
+  const [width, height] = [plotWidth + 2 * PADDING, y + PADDING];
+  return markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"
+    font-family="${FONT}" color="#1d2126" fill="currentColor"><title>${title}</title>
+    <rect width="${width}" height="${height}" fill="white"/>
+    <g transform="translate(${PADDING},0)">${above}${plot}${below}</g></svg>`.text;
+}
