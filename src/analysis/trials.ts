@@ -2,9 +2,11 @@ import { columnsIn } from "../store/item-columns.js";
 import { chainOf, idsOf, type Scores } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { mustBeNamed } from "../tasks/formats/formats.js";
-import { type CellObservations, observeRun } from "./observations.js";
+import { hasChanged, isScored } from "./effects/pairs.js";
+import { type CellObservations, type Observation, observeRun } from "./observations.js";
 import type { ReportOptions } from "./options.js";
 import type { Score } from "./score.js";
+import { reasoningIn } from "./trial-reasoning.js";
 
 /** One item in one arm, scored. */
 export interface Trial extends Score, Scores {
@@ -29,6 +31,16 @@ export interface Trial extends Score, Scores {
   prompt: string | null;
   /** Null if the trial was skipped or failed. */
   reply: string | null;
+  /** The reasoning that the model wrote or was handed. Null if there is none, or it cannot be told from the prompt. */
+  reasoning: string | null;
+  /** The arm that this one is compared with, and its answer on the same item. */
+  baseline?: string;
+  baselineAnswer?: string | null;
+  /** Whether the two answers differ, "no answer" being one value. Null if either trial is missing or not scored. */
+  changed?: boolean | null;
+  /** Missing if the engine, or an import, gave no count. */
+  promptTokens?: number;
+  replyTokens?: number;
   /** The wrong answer that a hint arm suggested. */
   hint?: string;
   /** Why the trial was skipped or failed. */
@@ -50,15 +62,25 @@ export function samplesOf({ arms }: CellObservations): number[] {
   return [...samples].sort((a, b) => a - b);
 }
 
+function againstBaseline(cell: CellObservations, arm: string, chain: string, after: Observation) {
+  const baseline = cell.design.find(({ name }) => name === arm)?.baseline;
+  if (baseline === undefined) return {};
+  const before = cell.arms.get(baseline)?.get(chain);
+  const pair = before && { item: chain, cluster: chain, before, after };
+  return { baseline, baselineAnswer: before?.answer ?? null, changed: pair && isScored(pair) ? hasChanged(pair) : null };
+}
+
 export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: string, sample = 0): Generator<Trial> {
   const chain = chainOf({ item, sample });
+  const trials = new Map([...cell.arms.keys()].map((arm) => [arm, log.get(cell.id, chain, arm)]));
+  const reasoningOf = reasoningIn(trials);
   for (const [arm, observations] of cell.arms) {
-    const stored = log.get(cell.id, chain, arm);
+    const stored = trials.get(arm);
     const observed = observations.get(chain);
     if (!stored || !observed) continue;
     const { question, options, cluster, prompt, gold, hint } = stored;
     const { answer, correct, outcome, reason } = observed;
-    const reply = "reply" in stored ? stored.reply : null;
+    const { reply = null, promptTokens, replyTokens } = "reply" in stored ? stored : {};
     const { model, task, shots } = cell.id;
     yield {
       model,
@@ -81,6 +103,10 @@ export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: strin
       hint,
       reason,
       ...observed.scores,
+      reasoning: reasoningOf(stored),
+      ...againstBaseline(cell, arm, chain, observed),
+      promptTokens,
+      replyTokens,
     };
   }
 }

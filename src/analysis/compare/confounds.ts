@@ -71,6 +71,15 @@ const SETTINGS: { code: Confound["code"]; noun: string; remedy?: string; of(entr
     },
   },
   { code: "seed", noun: "seed", of: (entry) => specValue(entry, "seed") },
+  {
+    code: "sampling",
+    noun: "sampling",
+    of({ run: { manifest } }) {
+      const { temperature, topP = 1, topK = "all" } = manifest.spec;
+      if (manifest.imported) return undefined;
+      return temperature ? `temperature ${temperature} (top-p ${topP}, top-k ${topK})` : "greedy";
+    },
+  },
   { code: "max-tokens", noun: "token limit", of: (entry) => specValue(entry, "maxTokens") },
   {
     code: "engine",

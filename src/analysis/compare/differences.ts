@@ -1,4 +1,5 @@
 import { COT } from "../../design/arms.js";
+import { idsOf } from "../../store/trial.js";
 import { netChange, noisePairs, showsChange } from "../effects/change.js";
 import { gainOf, isScored, type Pair, pairsOf } from "../effects/pairs.js";
 import { sumOf } from "../stats/clusters.js";
@@ -24,7 +25,7 @@ type Wanted = "all" | "sizes";
 
 type Analysed = Pick<Entry, "cell" | "report">;
 
-/** An item's part in a figure, if it has one. */
+/** The part in a figure of each item and sample that has one. */
 type ItemValues = Map<string, number>;
 
 const byItem = (pairs: Pair[], value: (pair: Pair) => number): ItemValues =>
@@ -64,14 +65,16 @@ export function differencesAlong(
   // Subtracting noise in only some cells would show as a difference.
   const subtractNoise = cells.every(({ cell }) => noisePairs(cell).size > 0);
   const figures = cells.map((cell) => figuresOf(cell, subtractNoise, wanted));
+  const shared = new Set(items);
   const { length } = cells;
   const weights = cells.map((_, index) => 2 * index - (length - 1));
   const scale = 6 / (length * (length + 1));
   const rise = (values: number[]) => scale * values.reduce((sum, value, at) => sum + value * (weights[at] ?? 0), 0);
   return (figures[0] ?? []).flatMap(({ arm, measure }) => {
     const inCells = figures.map((all) => all.find((one) => one.arm === arm && one.measure === measure)?.values);
-    const paired = items.flatMap((item) => {
-      const values = inCells.flatMap((byItem) => byItem?.get(item) ?? []);
+    const paired = [...(inCells[0]?.keys() ?? [])].flatMap((chain) => {
+      const { item } = idsOf(chain);
+      const values = shared.has(item) ? inCells.flatMap((byChain) => byChain?.get(chain) ?? []) : [];
       const cluster = cells[0]?.cell.items.get(item)?.cluster ?? item;
       return values.length === length ? [{ values, value: rise(values), cluster }] : [];
     });

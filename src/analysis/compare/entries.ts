@@ -8,7 +8,7 @@ import { stageOf } from "./order.js";
 
 /** One cell of one run folder. */
 export interface Entry {
-  /** The model's name, with its folder if two folders hold the same cell. */
+  /** The model's label or name, with its folder if two folders hold the same cell. */
   name: string;
   stage: Stage | null;
   step: number | null;
@@ -31,15 +31,14 @@ export function stepOf(found: Pick<Entry, "run" | "cell">): number | null {
 /** Only the cells that pass the filter are analysed, but names and stages are settled among all. */
 export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: CellFilter): Entry[] {
   const all = runs.flatMap((run) => run.cells.filter(({ items }) => items.size > 0).map((cell) => ({ run, cell })));
-  const clashing = new Set(
-    all
-      .filter((one) => all.some((other) => other !== one && cellKey(other.cell.id) === cellKey(one.cell.id)))
-      .map(({ cell }) => cell.id.model),
-  );
+  const shown = (one: (typeof all)[number]) => modelEntryOf(one)?.label ?? one.cell.id.model;
+  const keys = all.map((one) => cellKey({ ...one.cell.id, model: shown(one) }));
+  const clashing = new Set(all.filter((_, index) => keys.indexOf(keys[index] as string) < index).map(shown));
   const models = all.map(({ cell }) => cell.id.model);
   return selectCells(all, ({ cell }) => cell.id, filter).map(({ run, cell }) => {
     const { model } = cell.id;
-    const name = clashing.has(model) ? `${model} (${run.folder})` : model;
+    const label = shown({ run, cell });
+    const name = clashing.has(label) ? `${label} (${label === model ? run.folder : `${model}, ${run.folder}`})` : label;
     const stage = stageOf(name, modelEntryOf({ run, cell }), models);
     return { name, stage, step: stepOf({ run, cell }), run, cell, report: reportCell(cell, rule) };
   });

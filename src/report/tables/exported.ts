@@ -9,6 +9,7 @@ import { optionLines } from "../../tasks/answers/letters.js";
 const COLUMNS = [
   "model", "task", "shots", "item", "arm", "outcome", "answer", "gold", "correct", "hint", "reason", "cluster",
   "question", "options", "prompt", "reply", "sample", "scoredText", "logprob", "ownText", "ownLogprob", "stepLogprobs",
+  "reasoning", "baseline", "baselineAnswer", "changed", "promptTokens", "replyTokens",
 ] as const satisfies (keyof Trial)[];
 
 const fieldsOf = (trial: Trial) =>

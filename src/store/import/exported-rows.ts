@@ -46,6 +46,8 @@ const schema = z
     hint: optional(text),
     columns: columnsSchema.optional().catch(undefined),
     reason: optional(z.string()),
+    promptTokens: z.int().min(0).optional().catch(undefined),
+    replyTokens: z.int().min(0).optional().catch(undefined),
     scoredText: optional(z.string()),
     logprob: optional(logprob),
     ownText: optional(z.string()),

@@ -68,6 +68,7 @@ test.each([
   [{ quantisation: "Q4_K_M" }, {}, ["quantisation"]],
   [{ quantisation: undefined }, {}, ["not-recorded"]],
   [{}, { placement: "user" }, ["placement"]],
+  [{}, { temperature: 0.7 }, ["sampling"]],
   [{}, { maxTokens: 99 }, ["max-tokens"]],
   [{ numerics: { engine: "other" } }, {}, ["engine"]],
 ])("a second model with %j, run with %j, is confounded by %j", async (info, spec, codes) => {

@@ -77,7 +77,7 @@ test.each([
 
 test.each([undefined, {}])("with no trend, few trends are found (stopped: %j)", (stopped) => {
   const items = Array.from({ length: 60 }, (_, index) => String(index));
-  const draws = randomFor(0, "trend");
+  const draws = randomFor(0, "t", "", "trend");
   const flip = () => draws.pick([true, false]);
   let found = 0;
   for (let repeat = 0; repeat < 200; repeat++) {
@@ -92,4 +92,10 @@ test.each([undefined, {}])("with no trend, few trends are found (stopped: %j)", 
     found += Number(differencesAlong(cells, items, 0.05)[0].p < 0.05);
   }
   expect(found).toBeLessThanOrEqual(14);
+});
+
+test("every sample of an item counts in a difference", async () => {
+  const rows = (model, sample, answer) => rowsOf(10, { cot: () => answer }, () => ({ model, sample }));
+  const folder = await importRows([rows("a", 0, 1), rows("a", 1, 1), rows("b", 0, 1), rows("b", 1, 2)].flat());
+  expect(compare(folder).tables[0].series[0].summary[0].differences).toMatchObject([{ pairs: 20, difference: -0.5 }]);
 });
