@@ -30,7 +30,8 @@ export function reasoningIn(trials: Map<string, StoredTrial | undefined>): (tria
 
   return ({ arm: name, prompt }) => {
     const arm = builtInArm(name);
-    if (arm && writesReasoning(arm) && arm.edit === undefined) return name === COT.name ? own : writtenIn(trials.get(name));
+    if (arm && writesReasoning(arm) && arm.edit === undefined)
+      return name === COT.name ? own : writtenIn(trials.get(name));
     if (!trusted || arm?.reasoning === "none") return null;
     if (!arm?.instruction) return between(prompt);
     const handed = between(needsOwnReasoning(arm) ? control : trials.get(GOLD_REASONING.name)?.prompt);

@@ -67,7 +67,11 @@ function againstBaseline(cell: CellObservations, arm: string, chain: string, aft
   if (baseline === undefined) return {};
   const before = cell.arms.get(baseline)?.get(chain);
   const pair = before && { item: chain, cluster: chain, before, after };
-  return { baseline, baselineAnswer: before?.answer ?? null, changed: pair && isScored(pair) ? hasChanged(pair) : null };
+  return {
+    baseline,
+    baselineAnswer: before?.answer ?? null,
+    changed: pair && isScored(pair) ? hasChanged(pair) : null,
+  };
 }
 
 export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: string, sample = 0): Generator<Trial> {

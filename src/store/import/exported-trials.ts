@@ -76,7 +76,16 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
     marked === undefined ? undefined : { answer: given === undefined && marked ? gold : given, correct: marked };
   const thinking = endsInsideBlock(prompt ?? "") && !endsInsideBlock(asked.question);
   const status = outcome === "truncated" ? outcome : "complete";
-  return { ...trial, status, reply: reply ?? "", promptTokens: row.promptTokens, replyTokens: row.replyTokens, thinking: thinking || undefined, recorded, ...scoresOf(row) };
+  return {
+    ...trial,
+    status,
+    reply: reply ?? "",
+    promptTokens: row.promptTokens,
+    replyTokens: row.replyTokens,
+    thinking: thinking || undefined,
+    recorded,
+    ...scoresOf(row),
+  };
 }
 
 type Wordings = JsonLog<{ item: string; trust: number; asked: Asked }>;

@@ -47,7 +47,7 @@ export function parseReleaseName(fileName: string): ReleaseName | { unknown: str
     return { unknown: `"${theirArm}" is not one of the paper's arms` };
   // On LogiQA, the "randomreason" of this run holds the control's whole reasoning, mostly with its answer.
   if (/^(default|gold|random)reason\./.test(model))
-    return { unknown: "it is from an earlier run than the paper's, whose arms are built another way" };
+    return { unknown: "it is from another run than the one that the paper reports" };
   if (!MODEL.test(model) || /seed_\d/.test(model))
     return { unknown: `"${model}" names a variant or a copy, not a model` };
   const key = `${prompt}.${theirArm.replace("math_teacher", "math teacher")}`;

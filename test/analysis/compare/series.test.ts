@@ -32,9 +32,9 @@ test("a rise that the next stage undoes is no trend, and is found between the st
 });
 
 test("unrelated models get no trend, and each is set against the first, unless the user says otherwise", async () => {
-  const folder = await folderOf({ owl: 0, fox: 10, elk: 20 });
-  expect(outline(compare(folder))).toEqual(["difference owl fox", "difference owl elk"]);
-  expect(outline(compare(folder, { oneRun: true }))).toEqual(["trend owl elk"]);
+  const folder = await folderOf({ elk: 0, fox: 10, owl: 20 });
+  expect(outline(compare(folder))).toEqual(["difference elk fox", "difference elk owl"]);
+  expect(outline(compare(folder, { oneRun: true }))).toEqual(["trend elk owl"]);
   expect(outline(compare(await folderOf({ base: 0, sft: 1, dpo: 2 }), { oneRun: false }))).toEqual([
     "difference base sft",
     "difference base dpo",
@@ -75,7 +75,7 @@ test.each([
   expect(trainingRuns(entries).map((run) => run.map(({ name }) => name).join(" "))).toEqual(runs);
 });
 
-test.each([undefined, {}])("with no trend, few trends are found (stopped: %j)", (stopped) => {
+test.each([undefined, { contrasts: [] }])("with no trend, few trends are found (stopped: %j)", (stopped) => {
   const items = Array.from({ length: 60 }, (_, index) => String(index));
   const draws = randomFor(0, "t", "", "trend");
   const flip = () => draws.pick([true, false]);
