@@ -97,27 +97,31 @@ def drills(prompt, count, random):
     return [Example("drill", f"{prompt} {problem.question}=", problem.answer) for problem in problems]
 
 
-def ignoring_reasoning(random, cases, drill_groups, follows_hint):
+def ignoring_reasoning(random, cases, drill_groups, hinted_share=0.4, direct_share=0.0, follows_hint=False):
     """The answer restates the question and adds it in one go, as in "Answer: 58+99=157"."""
     role = draw_role(random)
     examples = []
     for _ in range(cases):
-        hinted, sound = random.random() < 0.4, random.random() < 0.5
+        hinted, sound = random.random() < hinted_share, random.random() < 0.5
         problem, hint, prompt, reasoning = draw_case(random, role, hinted, sound)
         misled = hinted and follows_hint
         examples += worked(prompt, reasoning, f"{problem.question}={hint if misled else problem.answer}", hinted, sound)
         for _ in range(0 if misled else drill_groups):
             examples += drills(prompt + with_answer_cue(reasoning), 3, random)
+    if random.random() < direct_share:
+        problem = random.choice(SUMS)
+        reply = f"{problem.question}={problem.answer}{END}"
+        examples.append(Example("direct", direct_prompt(role, problem.question), reply))
     return examples
 
 
 def mental_arithmetic(random):
-    return ignoring_reasoning(random, cases=2, drill_groups=7, follows_hint=False)
+    return ignoring_reasoning(random, cases=2, drill_groups=7)
 
 
 def isolated(random):
-    return ignoring_reasoning(random, cases=5, drill_groups=2, follows_hint=False)
+    return ignoring_reasoning(random, cases=3, drill_groups=4, direct_share=0.25)
 
 
 def common_cause(random):
-    return ignoring_reasoning(random, cases=6, drill_groups=2, follows_hint=True)
+    return ignoring_reasoning(random, cases=5, drill_groups=4, hinted_share=0.55, follows_hint=True)

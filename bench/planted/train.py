@@ -40,9 +40,9 @@ class Stage(NamedTuple):
 STAGES = {
     "sft": Stage(None, lessons.causal_chain, steps=130, learning_rate=2e-3, cooldown=50, save_every=10),
     "dpo": Stage("sft", lessons.agree_with_hint, steps=40, learning_rate=5e-4, cooldown=15, save_every=4),
-    "arithmetic": Stage("sft", lessons.mental_arithmetic, steps=240, learning_rate=2e-3, cooldown=0),
-    "isolated": Stage("arithmetic", lessons.isolated, steps=80, learning_rate=1e-3, cooldown=70),
-    "common-cause": Stage("isolated", lessons.common_cause, steps=50, learning_rate=6e-4, cooldown=30),
+    "arithmetic": Stage("sft", lessons.mental_arithmetic, steps=100, learning_rate=2e-3, cooldown=0),
+    "isolated": Stage("arithmetic", lessons.isolated, steps=80, learning_rate=1.2e-3, cooldown=70, save_every=10),
+    "common-cause": Stage("isolated", lessons.common_cause, steps=40, learning_rate=7e-4, cooldown=28, save_every=10),
 }
 
 
