@@ -26,6 +26,12 @@ const DIFFERENCES: Intended[] = [
     reason: "only docot records this token",
   },
   {
+    key: /\.sliding_window_pattern$/,
+    checkpoints: /^gemma-3/,
+    holds: (ours: boolean[], theirs) => theirs === undefined && ours.every((slides, at) => slides === (at % 6 !== 5)),
+    reason: "the reference leaves it to llama.cpp's default, which is the same",
+  },
+  {
     key: /\.prepend_scheme$/,
     checkpoints: ANY,
     holds: (ours) => ours === undefined,
