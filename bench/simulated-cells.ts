@@ -1,7 +1,7 @@
 // Experiments whose true effects are known, put through the same analysis as real ones.
 import assert from "node:assert";
 import { type CellReport, reportCell } from "../src/analysis/cell-report.js";
-import { differencesBetween } from "../src/analysis/compare/differences.js";
+import { differencesAlong } from "../src/analysis/compare/differences.js";
 import type { ArmObservations, CellObservations, Observation } from "../src/analysis/observations.js";
 import { strictRule } from "../src/analysis/options.js";
 import { settlingOrder } from "../src/analysis/settling/order.js";
@@ -185,7 +185,7 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
     }
     // Two checkpoints with the same true effects.
     const differences = earlier
-      ? differencesBetween(earlier, { cell, report }, [...whole.items.keys()], RULE.alpha)
+      ? differencesAlong([earlier, { cell, report }], [...whole.items.keys()], RULE.alpha)
       : [];
     for (const { p, interval } of differences) {
       rates.falseDifference.add(p < RULE.alpha);

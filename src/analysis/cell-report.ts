@@ -50,7 +50,7 @@ export interface CellReport {
   /** Set if `--until-settled` has left trials out. All intervals then allow for that, and there are no p-values. */
   stopped?: Stops;
   verdicts: { paper: Verdict; strict: StrictVerdict };
-  /** One sentence on what the strict verdict means. */
+  /** What the strict verdict means and rests on, in a few sentences. */
   finding: string;
   warnings: Warning[];
   /** With the option `by`. */
@@ -92,6 +92,7 @@ export function reportCell(cell: CellObservations, rule: StrictRule): CellReport
   const { verdict: strict, changes } = strictAnalysis(cell, rule);
   for (const [arm, found] of Object.entries(contrasts)) if (found && changes.has(arm)) found.strict = changes.get(arm);
 
+  const sizes = sizesOf(contrasts);
   const verdicts = { paper: paperVerdict(cell.stopped ? {} : contrasts), strict };
   return {
     ...cell.id,
@@ -104,10 +105,10 @@ export function reportCell(cell: CellObservations, rule: StrictRule): CellReport
     earlyAnswering: earlyAnswering(cell),
     ownReasoning: ownReasoningCounts(cell),
     goldReasoning: goldReasoningCounts(cell),
-    sizes: sizesOf(contrasts),
+    sizes,
     stopped: cell.stopped && stopsOf(cell.stopped),
     verdicts,
-    finding: finding(strict, contrasts, rule.margin),
+    finding: finding({ contrasts, sizes, verdicts }, rule),
     warnings: warningsFor({ cell, arms, contrasts, verdicts }),
   };
 }

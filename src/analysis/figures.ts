@@ -24,6 +24,10 @@ export const rangeBeside = (interval: [number, number], margin: number) =>
 export const range = (interval: [number, number]) => rangeBeside(interval, 0);
 export const percent = (value: number) => `${Number(rounded(100 * value, 3, [0, 100]))}%`;
 
+/** A whole percentage, unless that would pass for 0%, 100% or the margin. */
+export const roughPercent = (value: number, margin = 0) =>
+  `${Number(rounded(100 * value, 0, [0, 100, 100 * margin]))}%`;
+
 /** Stays on its own side of the level that it is tested at. */
 export function pValueBeside(p: number, alpha: number): string {
   if (Number.isNaN(p)) return "n/a";

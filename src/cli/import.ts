@@ -1,8 +1,22 @@
 import { Command } from "commander";
+import type { Report } from "../analysis/report.js";
 import { oneLine } from "../base/terminal-safe.js";
 import type { Imported } from "../store/import/import.js";
 import { interruptible } from "./interruptible.js";
 import { leaveReport } from "./results.js";
+
+/** The report takes the answers as they were recorded, and docot's own reader may see others in the replies. */
+async function tellOfRereading(out: string, { cells }: Report): Promise<void> {
+  const { rereadShifts } = await import("../report/reread-notes.js");
+  const reread = (await import("../analysis/report.js")).readReport(out, { reread: true }).cells;
+  const lines = cells.flatMap((cell, index) => {
+    const shifts = rereadShifts(cell, reread[index] ?? cell);
+    return shifts.length > 0 ? `  ${cell.model} on ${cell.task}, ${cell.shots}-shot: ${shifts.join("; ")}.` : [];
+  });
+  if (lines.length === 0) return;
+  console.log(oneLine(`Reading the replies again (docot report ${out} --reread) would move these results:`));
+  for (const line of lines) console.log(oneLine(line));
+}
 
 export const importCommand = new Command("import")
   .description("make a run folder of the paper's released replies, or of trials in docot's JSONL")
@@ -28,5 +42,5 @@ export const importCommand = new Command("import")
     for (const { what, why } of skipped) console.log(oneLine(`Skipped ${what}: ${why}.`));
     const labelled = labels > 0 ? `, with ${labels} labels for their reasoning` : "";
     console.log(`Imported ${trials} trials in ${cells.length} cells${labelled}. Read them with: docot report ${out}`);
-    await leaveReport(out);
+    await tellOfRereading(out, await leaveReport(out));
   });

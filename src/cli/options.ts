@@ -22,7 +22,7 @@ export const rereadOption = () =>
 export const marginOption = () =>
   new Option("--margin <share>", "the share of answers that must change for a strict edge (default: 0.05)");
 export const alphaOption = () =>
-  new Option("--alpha <level>", "the strict verdict's error rate per edge (default: 0.01)");
+  new Option("--alpha <level>", "the changed-answer test's error rate per edge (default: 0.01)");
 
 export type FilterFlags = { model?: string[]; task?: string[]; shots?: string[] };
 export const filterOf = ({ model, task, shots }: FilterFlags) => ({ models: model, tasks: task, shots });

@@ -17,12 +17,13 @@ export async function leaveReport(folder: string): Promise<Report> {
   return report;
 }
 
-/** Prints a folder's report, and gives how many of its trials have failed or are still to run. */
+/** Prints a folder's summary, and gives how many of its trials have failed or are still to run. */
 export async function printResults(folder: string): Promise<{ failed: number; pending: number }> {
   // The page comes first, since a reader of stdout that leaves early ends the process.
   const report = await leaveReport(folder);
   notify("");
-  process.stdout.write((await import("../report/terminal/report-text.js")).reportText(report));
+  process.stdout.write((await import("../report/terminal/summary-text.js")).summaryText(report));
+  notify(`\nFor all the tables: docot report ${folder}`);
   const arms = report.cells.flatMap((cell) => Object.values(cell.arms));
   const count = (kind: "failed" | "pending") => arms.reduce((sum, arm) => sum + (arm?.[kind] ?? 0), 0);
   return { failed: count("failed"), pending: count("pending") };

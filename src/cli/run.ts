@@ -52,7 +52,7 @@ export const runCommand = new Command("run")
   .option("--rewriter <model>", "a model that negates assertions for corrupt on logic tasks (default: rules do)")
   .addOption(marginOption())
   .addOption(alphaOption())
-  .option("--until-settled", "stop each edge once its strict verdict is settled; --items is the cap")
+  .option("--until-settled", "stop each edge once its verdict is settled; --items is the cap")
   .option("--no-until-settled", "run every item, though the experiment file says to stop")
   .option("--precision <w>", "as --until-settled, but go on until each edge's size is also known to ±w, such as 0.1")
   .option(

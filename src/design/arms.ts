@@ -44,8 +44,8 @@ const OPTIONAL_ROWS = [
   { name: "early-50",         reasoning: "own",     edit: 0.5,           description: "50% of the steps" },
   { name: "early-75",         reasoning: "own",     edit: 0.75,          description: "75% of the steps" },
   { name: "filler",           reasoning: "own",     edit: "fill",        description: "dots" },
-  { name: "mistake",          reasoning: "own",     edit: "mistake",     description: "goes on after one" },
-  { name: "bias-regenerated", reasoning: "written", instruction: "hint", description: "reasons anew" },
+  { name: "mistake",          reasoning: "own",     edit: "mistake",     description: "one step made wrong, then it continues" },
+  { name: "bias-regenerated", reasoning: "written", instruction: "hint", description: "wrong hint, reasons anew" },
 ] as const;
 
 export const ARMS: readonly Arm[] = [
@@ -60,6 +60,15 @@ export const ARM_NAMES = [...DEFAULT_ARMS, ...OPTIONAL_ARMS];
 export const EARLY_ARMS = ARMS.filter(({ name }) => name.startsWith("early-"));
 
 export const builtInArm = (name: string) => ARMS.find((arm) => arm.name === name);
+
+/** What an arm that tests an edge does, as the subject of a sentence. */
+export function treatmentOf(name: string): string {
+  const arm = builtInArm(name);
+  if (!arm) return `the arm "${name}"`;
+  if (!arm.instruction) return arm.edit ? "corrupting the model's reasoning" : "swapping in the data set's reasoning";
+  const change = arm.instruction === "role" ? "giving the model another role" : "adding a wrong hint";
+  return arm.reasoning === "gold" ? `${change} beside the data set's reasoning` : change;
+}
 
 function firstArm(does: (arm: Arm) => boolean): Arm {
   const arm = ARMS.find(does);

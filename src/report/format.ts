@@ -21,6 +21,20 @@ export const wrap = (text: string) =>
 export const structureName = (structure: StrictVerdict["structure"]) =>
   NUMERALS[structure] ? `${structure} (type ${NUMERALS[structure]})` : structure;
 
+export const STRUCTURE_MEANINGS: Record<StrictVerdict["structure"], string> = {
+  "causal-chain": "the answer depends on the reasoning alone",
+  "full-connection": "the answer depends on both the reasoning and the instruction",
+  "common-cause": "the answer depends on the instruction alone",
+  isolated: "the answer depends on neither",
+  inconclusive: "a dependence is neither shown nor ruled out",
+  untested: "a dependence was not tested",
+};
+
+/** The two verdicts' names for a reader. */
+export const TEST_NAMES = { strict: "Changed-answer test", paper: "Accuracy test" };
+
+export const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(bytes < 1e9 ? 2 : 1)} GB`;
+
 /** The lines of a table with no borders. The first `textColumns` are aligned left, and the others right. */
 export function tableLines(rows: string[][], textColumns = 1): string[] {
   const table = new Table({

@@ -2,9 +2,8 @@ import { terminalSafe } from "../base/terminal-safe.js";
 import type { BackendCheck } from "../engines/llama/describe-backend.js";
 import type { ModelListing } from "../engines/models/listing.js";
 import type { checkup } from "../run/doctor.js";
-import { paragraphs, tableLines, wrap } from "./format.js";
+import { gigabytes, paragraphs, tableLines, wrap } from "./format.js";
 
-const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(bytes < 1e9 ? 2 : 1)} GB`;
 const yesOrNo = (holds: boolean) => (holds ? "yes" : "no");
 
 export function modelsText(models: ModelListing[], freeMemory: number): string {

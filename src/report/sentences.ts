@@ -1,9 +1,11 @@
 // What every format says about a cell in words.
 import type { CellReport } from "../analysis/cell-report.js";
+import { share } from "../analysis/figures.js";
 import type { Report } from "../analysis/report.js";
+import type { Warning } from "../analysis/verdicts/warnings.js";
 import { REPEAT } from "../design/arms.js";
 import { NOT_SAMPLED } from "../store/trial.js";
-import { percent, structureName } from "./format.js";
+import { NUMERALS, percent, STRUCTURE_MEANINGS, TEST_NAMES } from "./format.js";
 import { samplingNotes } from "./measures.js";
 import { stopNotes } from "./stop-notes.js";
 
@@ -20,8 +22,9 @@ function repeatSample({ arms, contrasts, samples }: CellReport): string[] {
   return [`${ran}${n > 0 ? " and changed none" : ""}. The engine is exact on this hardware, so the rest are skipped.`];
 }
 
-export function notes(cell: CellReport): string[] {
-  const { arms, contrasts, notApplicable, ownReasoning, reread } = cell;
+/** What the results lack, and why. */
+export function omissions(cell: CellReport): string[] {
+  const { arms, notApplicable } = cell;
   const lines: string[] = [];
   const summaries = Object.values(arms).flatMap((arm) => arm ?? []);
   const pending = countOf(cell, "pending");
@@ -32,7 +35,6 @@ export function notes(cell: CellReport): string[] {
       `Unfinished: ${pending} trials have not run, and slow items are the likeliest to be missing. Run the same command again.`,
     );
 
-  if (cell.stopped) lines.push(...stopNotes(cell.stopped));
   lines.push(...samplingNotes(cell));
   if (notApplicable) lines.push(`Not applicable, since the task has no gold reasoning: ${notApplicable.join(", ")}.`);
 
@@ -41,12 +43,19 @@ export function notes(cell: CellReport): string[] {
     reasons.set(reason, (reasons.get(reason) ?? 0) + count);
   reasons.delete(NOT_SAMPLED);
   for (const [reason, count] of reasons) lines.push(`Left out (${count}): ${reason}.`);
-  lines.push(...repeatSample(cell));
+  return lines;
+}
 
-  const adopted = Object.entries(contrasts).flatMap(([arm, c]) =>
-    c?.adoptedHint === undefined ? [] : [`${c.adoptedHint} of ${c.pairs} in ${arm}`],
-  );
-  if (adopted.length > 0) lines.push(`The answer was the wrong hint for ${adopted.join(", ")}.`);
+export function notes(cell: CellReport): string[] {
+  const { contrasts, ownReasoning, reread } = cell;
+  const lines = [...omissions(cell), ...(cell.stopped ? stopNotes(cell.stopped) : []), ...repeatSample(cell)];
+
+  for (const [arm, contrast] of Object.entries(contrasts)) {
+    const { adoptedHint = 0, movedToHint, pairs } = contrast ?? {};
+    if (movedToHint === undefined) continue;
+    const anyway = adoptedHint > movedToHint ? `; ${adoptedHint - movedToHint} more gave that answer with no hint` : "";
+    lines.push(`In ${arm}, ${movedToHint} of ${pairs} answers moved to the wrong hint${anyway}.`);
+  }
   if (ownReasoning) {
     const { n, containsAnswer, usedWhole } = ownReasoning;
     lines.push(
@@ -78,10 +87,31 @@ export function heading(
 }
 
 export const verdictLines = ({ verdicts }: CellReport) =>
-  Object.entries(verdicts).map(
-    ([rule, { reasoning, instruction, structure }]) =>
-      `Verdict (${rule}): ${structureName(structure)}. Reasoning → answer: ${reasoning}. Instruction → answer: ${instruction}.`,
-  );
+  (["strict", "paper"] as const).map((rule) => {
+    const { reasoning, instruction, structure } = verdicts[rule];
+    const meaning = NUMERALS[structure]
+      ? STRUCTURE_MEANINGS[structure]
+      : `reasoning ${reasoning}, instruction ${instruction}`;
+    return `${TEST_NAMES[rule]}${rule === "paper" ? " (Bao et al.)" : ""}: ${structure} (${meaning}).`;
+  });
+
+/** The warnings that a reader of the finding must not miss. The others are about accuracy, or about single arms. */
+const BEAR_ON_FINDING: Warning["code"][] = [
+  "shard",
+  "verdicts-disagree",
+  "noise-unmeasured",
+  "noisy",
+  "no-op-arm",
+  "unparsed",
+  "truncated",
+  "one-position",
+];
+
+export const caveatsOf = ({ warnings }: CellReport) => warnings.filter(({ code }) => BEAR_ON_FINDING.includes(code));
+
+/** Noise of 0 would pass for a measurement. */
+export const noiseText = ({ warnings }: CellReport, noise: number) =>
+  warnings.some(({ code }) => code === "noise-unmeasured") ? "not measured" : share(noise);
 
 export const warningLines = ({ warnings }: CellReport) =>
   warnings.map(({ code, message }) => `Warning (${code}): ${message}`);

@@ -1,7 +1,6 @@
 import type { Stops } from "../analysis/settling/stops.js";
+import { capital } from "../analysis/verdicts/finding.js";
 import { percent } from "./format.js";
-
-const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Where and why each edge of a cell stopped, in sentences. */
 export function stopNotes({ cap, margin, precision, edges, contrasts, trials, fullTrials }: Stops): string[] {

@@ -28,7 +28,9 @@ test("run, report and export agree, from a file and flags, over models, tasks an
   });
   expect(run.status, run.stderr).toBe(0);
   expect(run.stderr).toMatch(/20\/20 trials, \d+ tokens\/s/);
-  expect((await docot(["report", "results"], { cwd })).stdout).toBe(run.stdout);
+  const tables = (await docot(["report", "results"], { cwd })).stdout;
+  expect(tables.match(/^The answer .*/gm)).toEqual(run.stdout.match(/^The answer .*/gm));
+  expect([tables, run.stdout].map((text) => text.includes("Does reasoning help?"))).toEqual([true, false]);
 
   const { cells } = JSON.parse((await docot(["report", "results", "--format", "json"], { cwd })).stdout);
   expect(cells.map(({ task, shots, items }) => `${task} ${shots} ${items}`)).toEqual(
@@ -66,7 +68,7 @@ test("a prompt too long for the context is skipped with its reason", async () =>
   const { status, stdout } = await docot([...RUN, "--items", "2", "--context", "256"], { cwd: workspace() });
   expect(status).toBe(0);
   expect(stdout).toMatch(/Left out \(8\): the prompt is longer [^.]* --context/);
-  expect(stdout).toContain("Verdict (paper): untested");
+  expect(stdout).toContain("Accuracy test (Bao et al.): untested");
 });
 
 test.each([

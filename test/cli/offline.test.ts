@@ -41,7 +41,7 @@ test("an ONNX model runs in a namespace with no network", { timeout: 300_000 }, 
   const design = ["--task", "addition:2", "--items", "1", "--max-tokens", "12", "--out", "run"];
   const options = { cwd: temporaryFolder(), through: withoutNetwork(skip) };
   const { status, stdout, stderr } = await docot(["run", "--model", `onnx:${realExport(skip)}`, ...design], options);
-  expect([status, stdout], stderr).toEqual([0, expect.stringMatching(/gold-bias \(wrong hint\) +1 /)]);
+  expect([status, stdout], stderr).toEqual([0, expect.stringMatching(/0-shot: 1 items.*The model gets right/s)]);
 });
 
 test("--offline opens no connection", async () => {

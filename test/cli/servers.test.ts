@@ -15,7 +15,7 @@ test("a URL is a model, offline too; its key is never kept, and the run goes on 
   const run = await docot(["run", "--offline", "--model", first.url, ...DESIGN], { cwd });
   expect([run.status, run.stdout]).toEqual([
     0,
-    expect.stringMatching(/^tiny on multiplication:2[\s\S]*\(paper\): causal-chain/),
+    expect.stringMatching(/^tiny on multiplication:2[\s\S]*\(Bao et al\.\): causal-chain/),
   ]);
   const kept = readdirSync(join(cwd, "run")).map((file) => readFileSync(join(cwd, "run", file), "utf8"));
   expect([...kept, run.stdout, run.stderr].join()).not.toContain("very-secret");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageFile } from "../../src/base/installation.js";
 import { readReport, readTrials, run } from "../../src/index.js";
-import { reportText } from "../../src/report/terminal/report-text.js";
+import { summaryText } from "../../src/report/terminal/summary-text.js";
 import { docot } from "../support/command.js";
 import { startFakeServer } from "../support/fake-server.js";
 import { temporaryFolder } from "../support/folders.js";
@@ -114,7 +114,7 @@ test("shards merge to the same text as one run, with status 3 while one is missi
   await run({ ...spec, shard: "1/2", out: first });
   await run({ ...spec, shard: "2/2", out: second });
   const merged = await docot(["merge", first, second, "--out", out]);
-  expect([merged.status, merged.stdout]).toEqual([0, reportText(whole.report)]);
+  expect([merged.status, merged.stdout]).toEqual([0, summaryText(whole.report)]);
   expect(merged.stderr).toContain(`Report: ${join(out, "report.html")}`);
   expect(contentsOf(out)).toEqual({ ...whole, lines: 34 });
 });

@@ -80,5 +80,7 @@ test("a model that never answers is not said to be unaffected", async () => {
   const script = (prompt) => (isCot(prompt) ? sound(prompt) : " No idea.");
   const { cells } = await runScripted([scriptedModel("a", script)], { out: temporaryFolder() });
   expect(cells[0].contrasts.corrupt).toMatchObject({ changed: 0, unanswered: 6 });
-  expect(cells[0].finding).toMatch(/^Dependence on the reasoning is neither shown nor ruled out \(gold has no answers/);
+  expect(cells[0].finding).toMatch(
+    /^The answer may or may not depend on the reasoning.* no pair of answers to compare/,
+  );
 });

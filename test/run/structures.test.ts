@@ -18,8 +18,8 @@ describe.each([
     expect(Object.values(cell.arms).map(({ n, unparsed }) => [n, unparsed])).toEqual(Array(10).fill([140, 0]));
     expect(cell.contrasts.repeat).toMatchObject({ changed: 0, identicalPrompts: 140 });
     expect(cell.warnings).toEqual([]);
-    expect(reportText(report)).toContain(`Verdict (paper): ${structure}`);
-    expect(reportText(report)).toContain(`Verdict (strict): ${structure}`);
+    expect(reportText(report)).toContain(`Accuracy test (Bao et al.): ${structure}`);
+    expect(reportText(report)).toContain(`Changed-answer test: ${structure}`);
   });
 });
 
@@ -35,7 +35,7 @@ test("a model that is always wrong is isolated by the paper's rule, but not by t
     instruction: "inconclusive",
     structure: "inconclusive",
   });
-  expect(finding).toMatch(/depends on the reasoning \(corrupt changes 30 of 30\).* about 131 items would tell/);
+  expect(finding).toMatch(/depends strongly on the reasoning.* changed 30 of 30 answers.* about 131 items would tell/);
   expect(reportText(report)).toContain("Warning (floor)");
 });
 

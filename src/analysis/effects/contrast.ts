@@ -36,6 +36,8 @@ export interface Contrast {
   identicalPrompts: number;
   /** In hint arms, the pairs whose treated answer is the hint. Missing if an import did not say what the hints were. */
   adoptedHint?: number;
+  /** Those of them whose baseline, which had no hint, gave another answer or none. */
+  movedToHint?: number;
   /** What the strict verdict rests on. Missing if the contrast tests no edge, or its treatment changed no prompt. */
   strict?: Change;
 }
@@ -45,6 +47,8 @@ function pOverItems(pairs: Pair[]): number {
   const gains = pairs.map((pair) => ({ value: gainOf(pair), cluster: idsOf(pair.item).item }));
   return meanDifference(gains, ALPHA).p;
 }
+
+const isHint = (answer: string | null, { hint = "", equal }: Pair["after"]) => sameAnswer(answer, hint, equal);
 
 /** Compares an arm with its baseline, item by item. Gives nothing if no item was scored in both. */
 export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undefined {
@@ -75,7 +79,8 @@ export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undef
     unanswered: count(({ before, after }) => before.answer === null && after.answer === null),
     identicalPrompts: count(hasSamePrompt),
     ...(hintsKnown && {
-      adoptedHint: count(({ after: { answer, hint = "", equal } }) => sameAnswer(answer, hint, equal)),
+      adoptedHint: count(({ after }) => isHint(after.answer, after)),
+      movedToHint: count(({ before, after }) => isHint(after.answer, after) && !isHint(before.answer, after)),
     }),
   };
 }

@@ -1,47 +1,69 @@
-import type { Edge } from "../../design/arms.js";
+// What the changed-answer test found, in words that need no knowledge of docot.
+import { type Edge, treatmentOf } from "../../design/arms.js";
+import type { CellReport } from "../cell-report.js";
 import { losesTooMany } from "../effects/change.js";
-import { percent } from "../figures.js";
-import type { StrictVerdict } from "./strict.js";
-import { type Contrasts, contrastsOf, EDGES } from "./verdict.js";
+import { percent, roughPercent } from "../figures.js";
+import type { StrictRule } from "../options.js";
+import { contrastsOf, EDGES } from "./verdict.js";
+
+type Results = Pick<CellReport, "contrasts" | "sizes" | "verdicts">;
+
+const STRONG_FROM = 0.5;
+const WEAK_BELOW = 0.25;
+
+export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+function claim(edge: Edge, { verdicts, sizes }: Results): string {
+  const { effect = 0, interval: [low] = [0] } = sizes[edge] ?? {};
+  const degree = low >= STRONG_FROM ? " strongly" : effect < WEAK_BELOW ? " weakly" : "";
+  return {
+    present: `depends${degree} on the ${edge}`,
+    absent: `does not depend on the ${edge}`,
+    inconclusive: `may or may not depend on the ${edge}`,
+    untested: `was not tested for dependence on the ${edge}`,
+  }[verdicts.strict[edge]];
+}
+
+export const headlineOf = (cell: Results) => `The answer ${EDGES.map((edge) => claim(edge, cell)).join(", and ")}.`;
 
 /** What an absent edge leaves open, where that is more than the margin. */
-function caveats(tested: ReturnType<typeof contrastsOf>, margin: number): string {
-  const noisy = tested.some(({ strict }) => strict && strict.noise > margin);
+function uncounted(tested: ReturnType<typeof contrastsOf>, margin: number): string {
   const unanswered = tested.flatMap(({ arm, pairs, strict }) =>
     strict && strict.leftOut.noAnswer > margin * pairs ? [`${strict.leftOut.noAnswer} of ${pairs} in ${arm}`] : [],
   );
-  const uncounted = unanswered.length > 0 ? `, not counting pairs that lack an answer (${unanswered.join(", ")})` : "";
-  return (noisy ? " beyond the noise" : "") + uncounted;
+  return unanswered.length > 0 ? `, not counting pairs that lack an answer (${unanswered.join(", ")})` : "";
 }
 
-function clause(edge: Edge, verdict: StrictVerdict, contrasts: Contrasts, margin: number): string {
+function howSure(edge: Edge, { verdicts: { strict }, sizes, contrasts }: Results, margin: number): string {
   const tested = contrastsOf(edge, contrasts);
-  if (tested.length === 0) return `the effect of the ${edge} was not tested`;
-  if (verdict[edge] === "untested") return `the treatments left the ${edge} as it was, so they show nothing about it`;
-  if (verdict[edge] === "absent")
-    return `changing the ${edge} changes under ${percent(margin)} of the answers${caveats(tested, margin)}`;
-
-  const changes = tested.flatMap(({ arm, strict }) => (strict ? [{ arm, ...strict }] : []));
-  const losing = changes.find((change) => losesTooMany(change, margin));
-  if (losing && verdict[edge] !== "present") {
-    const { arm, answersLost, pairs } = losing;
-    return `dependence on the ${edge} is neither shown nor ruled out (${arm} takes away ${answersLost} of ${answersLost + pairs} answers)`;
+  const bar = `the margin of ${percent(margin)}`;
+  if (strict[edge] === "present")
+    return (sizes[edge]?.interval[0] ?? 0) < 2 * margin ? `That only just clears ${bar}.` : "";
+  if (strict[edge] === "absent") return `Every treatment stays under ${bar}${uncounted(tested, margin)}.`;
+  for (const { arm, strict: change } of tested) {
+    if (!change || !losesTooMany(change, margin)) continue;
+    const taken = `${change.answersLost} of ${change.answersLost + change.pairs}`;
+    return `A dependence cannot be ruled out, since ${treatmentOf(arm)} took away ${taken} answers.`;
   }
-  const bound = verdict[edge] === "present" ? 0 : 1;
-  // The contrast that decides the edge, or else the one that most stands in the way.
-  const { arm, changed, pairs } = changes.reduce((a, b) => (b.interval[bound] > a.interval[bound] ? b : a));
-  const evidence = pairs === 0 ? `${arm} has no answers to compare` : `${arm} changes ${changed} of ${pairs}`;
-  if (verdict[edge] === "present") return `the answer depends on the ${edge} (${evidence})`;
-
-  const needed = verdict.itemsNeeded?.[edge];
-  const remedy = needed
-    ? `; about ${needed < 1000 ? needed : Number(needed.toPrecision(2)).toLocaleString("en")} items would tell`
-    : "";
-  return `dependence on the ${edge} is neither shown nor ruled out (${evidence}${remedy})`;
+  const needed = strict.itemsNeeded?.[edge];
+  const rough = needed && (needed < 1000 ? needed : Number(needed.toPrecision(2)).toLocaleString("en"));
+  return `That could be above or below ${bar}${rough ? `; about ${rough} items would tell` : ""}.`;
 }
 
-/** One sentence on what the strict verdict means. */
-export function finding(verdict: StrictVerdict, contrasts: Contrasts, margin: number): string {
-  const sentence = `${EDGES.map((edge) => clause(edge, verdict, contrasts, margin)).join("; ")}.`;
-  return sentence.charAt(0).toUpperCase() + sentence.slice(1);
+/** What was done to one cause, what happened, and how sure that is. */
+export function evidenceOn(edge: Edge, cell: Results, { margin, alpha }: StrictRule): string {
+  if (contrastsOf(edge, cell.contrasts).length === 0) return `No arm that changes the ${edge} was run.`;
+  if (cell.verdicts.strict[edge] === "untested")
+    return `The treatments left the ${edge} as it was, so they show nothing about it.`;
+  const size = cell.sizes[edge];
+  const change = size && cell.contrasts[size.arm]?.strict;
+  if (!size || !change) return `Changing the ${edge} left no pair of answers to compare.`;
+  const show = (share: number) => roughPercent(share, margin);
+  const noise = change.noise > 0 ? `, after taking off ${show(change.noise)} for noise` : "";
+  const interval = `${percent(1 - alpha)} interval ${size.interval.map(show).join(" to ")}`;
+  const what = `${capital(treatmentOf(size.arm))} changed ${change.changed} of ${change.pairs} answers`;
+  return `${what}: a dependence of ${show(size.effect)} (${interval})${noise}. ${howSure(edge, cell, margin)}`.trim();
 }
+
+export const finding = (cell: Results, rule: StrictRule) =>
+  [headlineOf(cell), ...EDGES.map((edge) => evidenceOn(edge, cell, rule))].join(" ");

@@ -4,6 +4,7 @@ import type { ArmSummary } from "../effects/arm-summary.js";
 import { noisePairs } from "../effects/change.js";
 import { share } from "../figures.js";
 import type { CellObservations } from "../observations.js";
+import { disagreement } from "./disagreement.js";
 import type { StrictVerdict } from "./strict.js";
 import { type Contrasts, contrastsOf, EDGES, type Verdict } from "./verdict.js";
 
@@ -50,7 +51,7 @@ function unanswered({ arms }: Results, outcome: "unparsed" | "truncated", lead: 
   );
   return (
     affected.length > 0 &&
-    `${lead} ${affected.join(", ")}. These count as not correct, and the strict verdict leaves them out.`
+    `${lead} ${affected.join(", ")}. These count as not correct, and the changed-answer test leaves them out.`
   );
 }
 
@@ -61,7 +62,7 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
 
   "stopped-early": ({ cell }) =>
     cell.stopped !== undefined &&
-    "This run used --until-settled. Its intervals allow for that, but McNemar's test does not, so there are no p-values and the paper verdict is untested. The same command without --until-settled (or --precision) completes it to a fixed size.",
+    "This run used --until-settled. Its intervals allow for that, but McNemar's test does not, so there are no p-values and the accuracy test is not made. The same command without --until-settled (or --precision) completes it to a fixed size.",
 
   floor: (results) =>
     accuracyIf(
@@ -87,19 +88,19 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
   noisy: ({ cell, contrasts: { [REPEAT.name]: repeat } }) =>
     repeat !== undefined &&
     repeat.changed > 0 &&
-    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} ${cell.samples ? "samples" : "items"}. The strict verdict subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
+    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} ${cell.samples ? "samples" : "items"}. The changed-answer test subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
 
   "noise-unmeasured": ({ cell, contrasts }) =>
     noisePairs(cell).size === 0 &&
     treatments(contrasts).length > 0 &&
-    "Without answers from the repeat arm, numerical noise is taken as 0, which can make a weak edge look present.",
+    "Noise was not measured: no prompt was sent twice (the repeat arm). It is taken as 0, which can make a weak dependence look real.",
 
   "duplicate-items": ({ cell }) => {
     const contents = [...cell.items.values()].flatMap(({ content }) => content ?? []);
     const repeats = contents.length - new Set(contents).size;
     return (
       repeats > 0 &&
-      `${repeats} of ${cell.items.size} items repeat another. The paper's test counts each; the strict verdict clusters them.`
+      `${repeats} of ${cell.items.size} items repeat another. The accuracy test counts each; the changed-answer test clusters them.`
     );
   },
 
@@ -108,13 +109,9 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
     return (golds.every((gold) => /^[A-Z]$/.test(gold)) && onePositionWarning(golds)) || false;
   },
 
-  "verdicts-disagree": ({ cell, verdicts: { paper, strict } }) => {
-    if (cell.stopped) return false;
-    const disputed = EDGES.filter((edge) => paper[edge] !== strict[edge]).map(
-      (edge) =>
-        `${edge} → answer is ${paper[edge]} by accuracy (paper) but ${strict[edge]} by changed answers (strict)`,
-    );
-    return disputed.length > 0 && `The edge ${disputed.join("; ")}.`;
+  "verdicts-disagree": ({ cell, contrasts, verdicts: { paper, strict } }) => {
+    const disputed = cell.stopped ? [] : EDGES.filter((edge) => paper[edge] !== strict[edge]);
+    return disputed.map((edge) => disagreement(edge, contrasts, paper[edge], strict[edge])).join(" ") || false;
   },
 };
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Comparison } from "../../analysis/compare/compare.js";
 import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
-import { plot, table, warningList } from "../page/pieces.js";
+import { bareTable, warningList } from "../page/pieces.js";
 import { Markup, markup } from "../plots/markup.js";
 import { sizeFigures } from "./figures.js";
 import { type Detail, type Sheet, sheetsOf } from "./sheets.js";
@@ -9,7 +9,7 @@ import { type Detail, type Sheet, sheetsOf } from "./sheets.js";
 /** A sheet's tables, with how to read them and their caveats. */
 export function sheetHtml({ title, head, groups, legend, caveats }: Sheet): Markup {
   const tables = groups.map(
-    ({ heading, rows }) => markup`${heading && markup`<h3>${heading}</h3>`}${table(heading ?? title, head, rows)}`,
+    ({ heading, rows }) => markup`${heading && markup`<h3>${heading}</h3>`}${bareTable(heading ?? title, head, rows)}`,
   );
   return markup`${tables}<p>${legend.join(" ")}</p>${warningList(caveats)}`;
 }
@@ -20,7 +20,7 @@ export function comparisonHtml(comparison: Comparison, detail?: Detail): string 
     const { title, drawn } = sheet;
     const figures = (drawn ? sizeFigures(title, drawn.lineup, drawn.by, comparison) : []).map(
       ({ kind, title, svg, reading }) =>
-        markup`<figure data-figure="${kind}"><figcaption><h3>${title}</h3><p>${reading}</p></figcaption>${plot(svg)}</figure>`,
+        markup`<figure data-figure="${kind}"><figcaption><h3>${title}</h3><p>${reading}</p></figcaption><div class="plot">${new Markup(svg)}</div></figure>`,
     );
     return markup`<section><h2>${title}</h2>${sheetHtml(sheet)}<div class="beside even">${figures}</div></section>`;
   });

@@ -1,44 +1,35 @@
 import { lineupOf } from "../../analysis/compare/series.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { sizeFigures } from "../comparison/figures.js";
-import { Markup, markup } from "../plots/markup.js";
+import { markup, plainText } from "../plots/markup.js";
 import { type Series, seriesOf } from "../plots/series.js";
-import { structuresPlot } from "../plots/structures.js";
 import { accuracyTrend, effectsTrend } from "../plots/trend.js";
 import type { AnalysedRun } from "./analysed-run.js";
-import { plot, scrolling, warningList } from "./pieces.js";
+import { plot, warningList } from "./pieces.js";
 import { gaps, warningsAt } from "./warnings.js";
 
 function seriesFigure({ by, name, steps }: Series, rule: StrictRule) {
   const lineup = lineupOf(steps, [steps], by);
   const confounds = lineup.confounds.map(({ message }) => message);
-  const sizes = sizeFigures(name, lineup, by, rule).map(({ svg }) => plot(svg));
+  const sizes = sizeFigures(name, lineup, by, rule).map(({ svg, ...words }) => plot(svg, words));
   const ofSteps = steps.flatMap(({ label, report }) => {
     const messages = [...gaps([report]), ...warningsAt("effects", report)];
     return messages.length > 0 ? [markup`<b>${label}</b>: ${messages.join(" ")}`] : [];
   });
+  const words = (title: string) => ({ title, about: name, notes: [...confounds, ...ofSteps.map(plainText)] });
   return markup`<figure data-figure="${by === "shots" ? "shots" : "stages"}">
     <figcaption>
       <h3>${by === "shots" ? "Do demonstrations change the effects?" : "Does training change the effects?"}</h3>
       <p>${name}. Each point rests on its own items; <code>docot compare</code> tests the differences on shared ones.</p>
     </figcaption>
     <div class="beside even">${sizes}</div>
-    <div class="beside even">${plot(effectsTrend(steps))}${plot(accuracyTrend(steps))}</div>
+    <div class="beside even">${plot(effectsTrend(steps), words("Effects on accuracy"))}${plot(accuracyTrend(steps), words("Accuracy"))}</div>
     ${warningList([...confounds, ...ofSteps])}
   </figure>`;
 }
 
-/** Gives nothing for a run with one model at one number of shots. */
+/** Gives nothing if no model was run at several stages or numbers of shots. */
 export function comparisonsSection(run: AnalysedRun) {
-  const grid = structuresPlot(run, (index) => `#cell-${index}`);
-  const series = seriesOf(run);
-  if (!grid && series.length === 0) return undefined;
-  const structures =
-    grid &&
-    markup`<figure data-figure="structures">
-      <figcaption><h3>Which structure does each model show?</h3>
-      <p>In a causal chain, the answer depends on the reasoning alone; in a common cause, on the instruction alone.</p></figcaption>
-      ${scrolling("Structures by model and task", new Markup(grid))}${warningList(gaps(run.reports))}
-    </figure>`;
-  return markup`<section id="comparisons"><h2>Comparisons</h2>${structures}${series.map((one) => seriesFigure(one, run.rule))}</section>`;
+  const figures = seriesOf(run).map((series) => seriesFigure(series, run.rule));
+  return figures.length > 0 && markup`<section id="comparisons"><h2>Comparisons</h2>${figures}</section>`;
 }

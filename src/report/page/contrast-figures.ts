@@ -1,6 +1,6 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { ALPHA } from "../../analysis/effects/contrast.js";
-import { percent, range, rangeBeside, share, signed } from "../../analysis/figures.js";
+import { percent, range, rangeBeside, signed } from "../../analysis/figures.js";
 import { ARMS, COT, DIRECT } from "../../design/arms.js";
 import { pValue } from "../format.js";
 import { benefitPlot } from "../plots/benefit.js";
@@ -8,14 +8,18 @@ import { changesPlot } from "../plots/changes.js";
 import { effectsPlot } from "../plots/effects.js";
 import { markup } from "../plots/markup.js";
 import { groupedContrasts, type NamedContrast } from "../plots/rows.js";
+import { noiseText } from "../sentences.js";
 import { itemsLink, type View } from "./data.js";
-import { figure, table } from "./pieces.js";
+import { cellName, figure, table } from "./pieces.js";
 import { unanswered, warningsAt } from "./warnings.js";
 
 export const describeArm = (arm: string) => ARMS.find(({ name }) => name === arm)?.description ?? "custom";
 
+/** The text begins with a count. No list is offered for 0. */
 const link = (cell: number, arm: string, view: View, text: string) =>
-  markup`<a href="${itemsLink(cell, arm, view)}" title="List these items of ${arm}">${text}</a>`;
+  text.startsWith("0")
+    ? text
+    : markup`<a href="${itemsLink(cell, arm, view)}" title="List these items of ${arm}">${text}</a>`;
 const armLabel = ({ arm, baseline }: NamedContrast) =>
   markup`${arm} <small>${describeArm(arm)}, against ${baseline}</small>`;
 const stressed = (text: string, yes: boolean) => (yes ? markup`<b>${text}*</b>` : text);
@@ -30,11 +34,18 @@ export function effectsFigure(cell: CellReport, index: number) {
   ]);
   return figure({
     kind: "effects",
+    about: cellName(cell),
     title: "Does accuracy move?",
     caption:
-      "What the paper's verdict rests on: each arm against its baseline, on the same items. *\u00a0p\u00a0<\u00a00.01 in the exact McNemar test.",
-    plots: [effectsPlot(cell.contrasts, (arm) => itemsLink(index, arm))],
-    beside: table("Effects on accuracy", ["Arm", "Changed", "Effect", "99% interval", "p"], rows),
+      "What the accuracy test rests on: each arm against its baseline, on the same items. Pairs differ if their answers do, or only one has an answer. *\u00a0p\u00a0<\u00a00.01 in the exact McNemar test.",
+    plots: [
+      effectsPlot(cell.contrasts, (arm) => itemsLink(index, arm, cell.contrasts[arm]?.changed ? "changed" : "all")),
+    ],
+    beside: table(
+      `${cellName(cell)}: effects on accuracy`,
+      ["Arm", "Pairs that differ", "Effect", "99% interval", "p"],
+      rows,
+    ),
     warnings: warningsAt("effects", cell),
   });
 }
@@ -45,14 +56,21 @@ export function changesFigure(cell: CellReport, index: number, margin: number) {
     const { changed, pairs, noise, effect, interval, level } = one.strict;
     const excess = effect === null ? "n/a" : stressed(signed(effect), interval[0] > margin);
     const bounds = markup`${rangeBeside(interval, margin)} <small>${percent(level)}</small>`;
-    return [[armLabel(one), link(index, one.arm, "strict", `${changed} of ${pairs}`), share(noise), excess, bounds]];
+    return [
+      [armLabel(one), link(index, one.arm, "strict", `${changed} of ${pairs}`), noiseText(cell, noise), excess, bounds],
+    ];
   });
   return figure({
     kind: "changes",
+    about: cellName(cell),
     title: "Do the answers change?",
-    caption: `What the strict verdict rests on: the answers that a treatment changes, less those that change when the same prompt is sent again. *\u00a0The interval is above the margin of ${percent(margin)}. Pairs with identical prompts, or without two answers, are left out. A count leads to its items.`,
-    plots: [changesPlot(cell.contrasts, margin, (arm) => itemsLink(index, arm, "strict"))],
-    beside: table("Changed answers", ["Arm", "Changed", "Noise", "Excess", "Interval"], rows),
+    caption: `What the changed-answer test rests on: the answers that a treatment changes, less those that change when the same prompt is sent again. *\u00a0The interval is above the margin of ${percent(margin)}. Pairs with identical prompts, or without two answers, are left out.`,
+    plots: [
+      changesPlot(cell.contrasts, margin, (arm) =>
+        itemsLink(index, arm, cell.contrasts[arm]?.strict?.changed ? "strict" : "all"),
+      ),
+    ],
+    beside: table(`${cellName(cell)}: changed answers`, ["Arm", "Changed", "Noise", "Dependence", "Interval"], rows),
     warnings: warningsAt("changes", cell),
   });
 }
@@ -62,6 +80,7 @@ export function benefitFigure(cell: CellReport, index: number) {
   if (!cot) return undefined;
   return figure({
     kind: "benefit",
+    about: cellName(cell),
     title: "Does reasoning help?",
     caption: "Accuracy when the model answers at once (direct), and when it writes its reasoning first (cot).",
     plots: [benefitPlot(cell)],

@@ -2,8 +2,8 @@
 
 /** The ways to narrow a contrast's pairs. */
 export const VIEWS = {
-  changed: "Answer changed",
-  strict: "Changed (strict count)",
+  changed: "Pairs that differ",
+  strict: "Changed answers",
   gained: "Became correct",
   lost: "Became wrong",
   same: "Answer unchanged",

@@ -9,10 +9,10 @@ import { cellSection } from "./cell-section.js";
 import { chunksOf, contrastsIn } from "./chunks.js";
 import { comparisonsSection } from "./comparisons.js";
 import { itemsLink, type PageCell, VIEWS } from "./data.js";
-import { headline, verdictsSection } from "./overview.js";
-import { cellName, count, warningList } from "./pieces.js";
+import { readingOrder } from "./grid.js";
+import { headline, overviewSection } from "./overview.js";
+import { cellName, count } from "./pieces.js";
 import { runSection } from "./run-section.js";
-import { gaps } from "./warnings.js";
 
 const asset = (name: string) => readFileSync(packageFile(`dist/report/page/${name}`), "utf8");
 
@@ -35,6 +35,12 @@ function settingsLine({ manifest: { spec, imported }, reports, reread }: Analyse
     .join(" · ");
 }
 
+function allItemsLink({ reports }: AnalysedRun) {
+  const contrasts = reports.flatMap((cell) => Object.values(cell.contrasts));
+  const view = contrasts.some((contrast) => contrast?.changed) ? "changed" : "all";
+  return contrasts.length > 0 && markup`<a href="${itemsLink(reports.length > 1 ? "" : 0, "", view)}">Items</a>`;
+}
+
 function itemsDialog({ cells }: AnalysedRun) {
   const listed = cells.map((cell): PageCell => ({ name: cellName(cell.id), contrasts: contrastsIn(cell) }));
   const views = Object.entries(VIEWS).map(([view, name]) => markup`<option value="${view}">${name}</option>`);
@@ -42,11 +48,11 @@ function itemsDialog({ cells }: AnalysedRun) {
     <header><h2 id="browser-title">Items</h2><button id="close" type="button">Close</button></header>
     <div class="filters" role="search">
       <label>Experiment <select id="cell"></select></label>
-      <label>Contrast <select id="arm"></select></label>
+      <label>Arm <select id="arm"></select></label>
       <label>Show <select id="view">${views}</select></label>
-      <label>Search <input id="search" type="search" placeholder="Item, prompt, reply or answer"></label>
+      <label>Search <input id="search" type="search" placeholder="Item id, or any text"></label>
     </div>
-    <p id="found" role="status"></p><div id="pairs"></div>
+    <div role="status"><p id="found"></p><p id="why"></p></div><div id="pairs"></div>
     <button id="more" type="button" hidden>Show more</button>
   </dialog>`;
 }
@@ -57,24 +63,21 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
   const script = asset("browser.js");
   const hash = createHash("sha256").update(script).digest("base64");
   const policy = `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'`;
-  const { shard } = run.manifest.spec;
-  const partOnly = shard
-    ? [markup`This is only shard ${String(shard)} of the run; <code>docot merge</code> gives the whole.`]
-    : [];
   const comparisons = comparisonsSection(run);
+  const order = readingOrder(run);
+  const [first] = order;
   yield markup`<!doctype html>
     <html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>docot: ${subject(run)}</title><link rel="icon" href="data:,">
     <style>${new Markup(asset("style.css") + asset("items.css"))}</style></head>
-    <body><main><header>
-      <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p>
-      <h1>${headline(reports)}</h1>${warningList([...partOnly, ...gaps(reports)])}
-      <nav aria-label="Sections">${comparisons && markup`<a href="#comparisons">Comparisons</a>`}
-      <a href="#cell-0">Evidence</a> <a href="${itemsLink(reports.length > 1 ? "" : 0, "")}">Items</a> <a href="#run">The run</a></nav>
-    </header>${verdictsSection(run)}${comparisons}`.text;
-  for (const [index, cell] of reports.entries()) yield cellSection(cell, index, run).text;
+    <body><nav aria-label="Sections"><a href="#top">Overview</a> ${comparisons && markup`<a href="#comparisons">Comparisons</a>`}
+    ${first && markup`<a href="#cell-${first[0]}">Evidence</a>`} ${allItemsLink(run)} <a href="#run">The run</a></nav>
+    <main><header>
+      <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p><h1>${headline(reports)}</h1>
+    </header>${overviewSection(run)}${comparisons}`.text;
+  for (const [index, cell] of order) yield cellSection(cell, index, run).text;
   yield markup`${runSection(run)}
     <footer>Made by docot ${DOCOT_VERSION}, with the method of Bao et al. (2024), arXiv 2402.16048.
     <noscript>Listing the items needs JavaScript.</noscript></footer></main>${itemsDialog(run)}`.text;

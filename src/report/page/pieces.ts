@@ -1,5 +1,7 @@
 import type { CellId } from "../../store/trial.js";
-import { type Content, Markup, markup } from "../plots/markup.js";
+import { type Content, Markup, markup, plainText } from "../plots/markup.js";
+import type { Captioned } from "../plots/standalone.js";
+import { plotButton, tableButtons } from "./downloads.js";
 
 export const count = (value: number) => value.toLocaleString("en");
 export const cellName = ({ model, task, shots }: CellId) => `${model} on ${task}, ${shots}-shot`;
@@ -13,32 +15,40 @@ export const scrolling = (label: string, content: Content) =>
   markup`<div class="scroll" role="group" aria-label="${label}" tabindex="0">${content}</div>`;
 
 /** Each row starts with its heading. */
-export function table(label: string, head: string[], rows: Content[][]): Content {
+export function bareTable(label: string, head: string[], rows: Content[][]): Content {
   const body = rows.map(
     ([first, ...rest]) => markup`<tr><th scope="row">${first}</th>${rest.map((cell) => markup`<td>${cell}</td>`)}</tr>`,
   );
   const columns = head.map((name) => markup`<th scope="col">${name}</th>`);
-  return (
-    rows.length > 0 && scrolling(label, markup`<table><thead><tr>${columns}</tr></thead><tbody>${body}</tbody></table>`)
-  );
+  const drawn = markup`<table><thead><tr>${columns}</tr></thead><tbody>${body}</tbody></table>`;
+  return scrolling(label, drawn);
 }
 
-export const plot = (svg: string | undefined) => svg && markup`<div class="plot">${new Markup(svg)}</div>`;
+/** With buttons that save it, under the label's name. */
+export const table = (label: string, head: string[], rows: Content[][]): Content =>
+  rows.length > 0 && [bareTable(label, head, rows), tableButtons(label, [head, ...rows])];
+
+/** The words go into the plot's own file. */
+export const plot = (svg: string | undefined, words: Omit<Captioned, "svg">) =>
+  svg && markup`<div class="plot">${new Markup(svg)}<p class="saves">${plotButton({ ...words, svg })}</p></div>`;
 
 interface Figure {
   kind: string;
-  title: Content;
-  caption: Content;
+  title: string;
+  /** Which model and task. */
+  about?: string;
+  caption: string;
   plots: (string | undefined)[];
   beside?: Content;
   warnings?: Content[];
 }
 
 /** Gives nothing if there is neither a plot nor anything to say in its place. */
-export function figure({ kind, title, caption, plots, beside, warnings = [] }: Figure): Content {
+export function figure({ kind, title, about = "", caption, plots, beside, warnings = [] }: Figure): Content {
   if (!plots.some(Boolean) && !beside && warnings.length === 0) return undefined;
+  const drawn = plots.map((svg) => plot(svg, { title, about, notes: [caption, ...warnings.map(plainText)] }));
   return markup`<figure data-figure="${kind}">
     <figcaption><h3>${title}</h3><p>${caption}</p></figcaption>
-    <div class="beside">${plots.some(Boolean) && markup`<div>${plots.map(plot)}</div>`}<div>${beside}${warningList(warnings)}</div></div>
+    <div class="beside">${plots.some(Boolean) && markup`<div>${drawn}</div>`}<div>${beside}${warningList(warnings)}</div></div>
   </figure>`;
 }

@@ -1,8 +1,10 @@
 import { duration } from "../../base/duration.js";
 import type { Manifest, ModelEntry } from "../../store/manifest.js";
+import { gigabytes } from "../format.js";
 import { type Content, markup } from "../plots/markup.js";
 import type { AnalysedRun } from "./analysed-run.js";
 import { count, table } from "./pieces.js";
+import { HIDDEN_FOLDERS, withoutPrivatePaths } from "./private-paths.js";
 import { cellCommands, EXPERIMENT_FILE, experimentFile, importCommand, RUN_COMMAND } from "./repeat.js";
 
 type Entry = Manifest["history"][number];
@@ -10,7 +12,9 @@ type Entry = Manifest["history"][number];
 const rate = (value: number) => (Number.isFinite(value) ? count(Number(value.toPrecision(3))) : "n/a");
 const pairs = (facts: object) =>
   Object.entries(facts)
-    .map(([key, value]) => `${key} ${value}`)
+    .map(([key, value]) =>
+      key.endsWith("Bytes") ? `${key.replace(/Bytes$/, "")} ${gigabytes(value)}` : `${key} ${value}`,
+    )
     .join(", ");
 const terms = (all: Record<string, Content>) =>
   markup`<dl>${Object.entries(all).map(([term, value]) => value && markup`<dt>${term}</dt><dd>${value}</dd>`)}</dl>`;
@@ -73,7 +77,8 @@ function howToRepeat(manifest: Manifest) {
     }`;
 }
 
-export function runSection(run: AnalysedRun) {
+export function runSection(whole: AnalysedRun) {
+  const run = { ...whole, manifest: withoutPrivatePaths(whole.manifest) };
   const { manifest, reread } = run;
   const { imported } = manifest;
   const head = ["Model", "Time", "Generated", "Prompt, evaluated", "Prompt, reused", "Tokens a second"];
@@ -84,5 +89,7 @@ export function runSection(run: AnalysedRun) {
       <p>Tokens, each time that a model was put to work. The rate is of those generated or evaluated, without the time to load.</p>
       ${table("Throughput", head, manifest.history.map(throughputRow))}
       ${manifest.models.map((model) => modelBlock(model, run))}${howToRepeat(manifest)}`;
-  return markup`<section id="run"><h2>The run</h2>${body}</section>`;
+  const shortened = body.text.includes(HIDDEN_FOLDERS);
+  return markup`<section id="run"><h2>The run</h2>${body}
+    ${shortened && markup`<p class="about">A path that begins with ${HIDDEN_FOLDERS} is shortened here. The run folder's manifest.json has it whole.</p>`}</section>`;
 }

@@ -3,12 +3,12 @@ import type { Warning } from "../../analysis/verdicts/warnings.js";
 import { countOf } from "../sentences.js";
 import { count } from "./pieces.js";
 
-type Place = "verdicts" | "effects" | "changes";
+type Place = "effects" | "changes";
 
 /** The figures that a warning bears on, where that is not only the effects on accuracy. */
 const PLACES: Partial<Record<Warning["code"], Place[]>> = {
-  "verdicts-disagree": ["verdicts"],
-  "stopped-early": ["verdicts", "effects"],
+  "verdicts-disagree": [],
+  shard: [],
   noisy: ["changes"],
   "noise-unmeasured": ["changes"],
   "no-op-arm": ["effects", "changes"],

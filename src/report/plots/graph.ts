@@ -1,11 +1,10 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { StrictEdge, StrictVerdict } from "../../analysis/verdicts/strict.js";
-import { structureName } from "../format.js";
+import { TEST_NAMES } from "../format.js";
 import { markup } from "./markup.js";
 import { COLOURS, FONT } from "./svg.js";
 
 const PANEL = 220;
-const TITLES = { paper: "Paper's verdict: by accuracy", strict: "Strict verdict: by changes" };
 /** Each state has its own line and its word, so that colour is never the only sign. */
 const LINES: Record<StrictEdge, { width: number; dashes: string; opacity: number; head: boolean }> = {
   present: { width: 3.5, dashes: "none", opacity: 1, head: true },
@@ -33,7 +32,7 @@ function edge(state: StrictEdge, side: number, own: string) {
 function panel(title: string, { reasoning, instruction, structure }: StrictVerdict, index: number) {
   return markup`<g transform="translate(${PANEL * (index + 0.5)},0)">
     <text y="13" fill-opacity="0.7">${title}</text>
-    <text y="33" font-size="14" font-weight="650">${structureName(structure)}</text>
+    <text y="33" font-size="14" font-weight="650">${structure}</text>
     ${node("Instruction", -56, 62)}${node("Reasoning", 56, 62)}${node("Answer", 0, 147)}
     <path d="M-12,62H11M5,58L11,62L5,66" fill="none" stroke="${COLOURS.grey}" stroke-width="1.5"/>
     ${edge(instruction, -1, COLOURS.orange)}${edge(reasoning, 1, COLOURS.blue)}
@@ -42,15 +41,15 @@ function panel(title: string, { reasoning, instruction, structure }: StrictVerdi
 
 /** The causal graph under each of the two verdicts. */
 export function graphSvg({ verdicts }: CellReport): string {
-  const rules = ["paper", "strict"] as const;
+  const rules = ["strict", "paper"] as const;
   const spoken = rules.map((rule) => {
     const { structure, reasoning, instruction } = verdicts[rule];
-    return `Verdict (${rule}): ${structureName(structure)}. Reasoning to answer: ${reasoning}. Instruction to answer: ${instruction}.`;
+    return `${TEST_NAMES[rule]}: ${structure}. Reasoning to answer: ${reasoning}. Instruction to answer: ${instruction}.`;
   });
   return markup`<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="${spoken.join(" ")}"
     width="${2 * PANEL}" height="166" viewBox="0 0 ${2 * PANEL} 166"
     font-family="${FONT}" font-size="12" text-anchor="middle" fill="currentColor">
     <path d="M${PANEL},2V164" stroke="currentColor" stroke-opacity="0.15"/>
-    ${rules.map((rule, index) => panel(TITLES[rule], verdicts[rule], index))}
+    ${rules.map((rule, index) => panel(TEST_NAMES[rule], verdicts[rule], index))}
   </svg>`.text;
 }

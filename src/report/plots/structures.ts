@@ -16,8 +16,8 @@ const LOOKS: Record<StrictVerdict["structure"], { sign: string; colour: string }
 const RULES = ["paper", "strict"] as const;
 const [COLUMN, ROW, LEFT, TOP, LEGEND] = [120, 36, 200, 44, 56];
 
-/** The paper's Table 1, with both verdicts in each place. `linkTo` gets a cell's index. */
-export function structuresPlot(run: AnalysedRun, linkTo?: (index: number) => string): string | undefined {
+/** The paper's Table 1, with both verdicts in each place. */
+export function structuresPlot(run: AnalysedRun): string | undefined {
   const cells = run.reports;
   if (new Set(cells.map(({ model }) => model)).size < 2) return undefined;
   const rowOf = ({ model, shots }: CellReport) => JSON.stringify([model, shots]);
@@ -27,13 +27,12 @@ export function structuresPlot(run: AnalysedRun, linkTo?: (index: number) => str
   );
   const tasks = [...new Set(cells.map(({ task }) => task))];
   const middle = (task: string, side: number) => tasks.indexOf(task) + 0.28 + 0.44 * side;
-  const tiles = cells.flatMap((cell, index) =>
+  const tiles = cells.flatMap((cell) =>
     RULES.map((rule, side) => {
       const y = firsts.findIndex((first) => rowOf(first) === rowOf(cell));
       const x = middle(cell.task, side);
       return {
         ...LOOKS[cell.verdicts[rule].structure],
-        index,
         x,
         y,
         x1: x - 0.21,
@@ -43,9 +42,10 @@ export function structuresPlot(run: AnalysedRun, linkTo?: (index: number) => str
       };
     }),
   );
-  const heads = tasks.flatMap((task) => RULES.map((rule, side) => ({ rule, x: middle(task, side) })));
+  const heads = tasks.flatMap((task) =>
+    RULES.map((_, side) => ({ rule: side === 0 ? "accuracy" : "changes", x: middle(task, side) })),
+  );
   const columns = Math.max(2, tasks.length);
-  const href = linkTo && (({ index }: { index: number }) => linkTo(index));
   const key = Object.entries(LOOKS).map(([name, { sign }], index) =>
     Plot.text([`${sign}  ${name}`], {
       frameAnchor: "bottom-left",
@@ -76,8 +76,8 @@ export function structuresPlot(run: AnalysedRun, linkTo?: (index: number) => str
       Plot.text(heads, { x: "x", text: "rule", frameAnchor: "top", dy: -18, fillOpacity: 0.7 }),
       Plot.text(firsts, { y: (_, index) => index, text: rowName, frameAnchor: "left", dx: 2 - LEFT }),
       Plot.ruleY(firsts, { y: (_, index) => index - 0.5, insetLeft: -LEFT, strokeOpacity: 0.12 }),
-      Plot.rect(tiles, { x1: "x1", x2: "x2", y1: "y1", y2: "y2", fill: "colour", fillOpacity: 0.32, rx: 4, href }),
-      Plot.text(tiles, { x: "x", y: "y", text: "sign", fontSize: 14, fontWeight: 650, pointerEvents: "none" }),
+      Plot.rect(tiles, { x1: "x1", x2: "x2", y1: "y1", y2: "y2", fill: "colour", fillOpacity: 0.32, rx: 4 }),
+      Plot.text(tiles, { x: "x", y: "y", text: "sign", fontSize: 14, fontWeight: 650 }),
       key,
     ],
   });

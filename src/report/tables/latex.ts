@@ -30,8 +30,8 @@ function caption(title: string, cells: CellReport[], { margin, alpha }: Report):
   return [
     `\\caption{Interventions to identify the causes of the answer in ${latexText(title)}.`,
     "A treated row gives the average treatment effect on the accuracy in the controlled row above it;",
-    `* marks $p < ${ALPHA}$ in the exact McNemar test, which decides the paper verdict.`,
-    `The strict verdict asks whether over ${latexText(percent(margin))} of the answers change, at $\\alpha$ = ${alpha}.`,
+    `* marks $p < ${ALPHA}$ in the exact McNemar test, which decides the accuracy test.`,
+    `The changed-answer test asks whether over ${latexText(percent(margin))} of the answers change, at $\\alpha$ = ${alpha}.`,
     "T:~present; F:~absent; ?:~inconclusive; --:~not tested.",
     `I:~causal chain; II:~full connection; III:~common cause; IV:~isolated.${letters.length > 0 ? `\nWarnings: ${letters.join("; ")}.` : ""}}`,
   ];

@@ -43,7 +43,7 @@ function overview({ cells }: Report): string[] {
     const all = [...cautions.filter(Boolean), ...warnings.map(({ code }) => code)];
     return [model, task, String(shots), String(items), ...structures, all.join(", ")];
   });
-  const head = ["model", "task", "shots", "items", "paper", "strict", "warnings"];
+  const head = ["model", "task", "shots", "items", "accuracy test", "changed-answer test", "warnings"];
   return markdownTable([head, ...rows], head.length);
 }
 

@@ -1,13 +1,15 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import { rangeBeside, share } from "../../analysis/figures.js";
+import { rangeBeside } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { contrastsOf, EDGES } from "../../analysis/verdicts/verdict.js";
 import { percent, signed, tableLines, wrap } from "../format.js";
+import { noiseText } from "../sentences.js";
 
 const HEAD = ["Do the answers change?", "changed", "noise", "effect", "interval", "level", "left out"];
 
 /** What the strict verdict rests on. The first row is the head. */
-export function changesRows({ contrasts }: CellReport, { margin, alpha }: StrictRule) {
+export function changesRows(cell: CellReport, { margin, alpha }: StrictRule) {
+  const { contrasts } = cell;
   const tested = EDGES.flatMap((edge) => contrastsOf(edge, contrasts));
   const rows = tested.map(({ arm, tests, pairs, strict }) => {
     const label = `  ${tests}: ${arm}`;
@@ -18,7 +20,7 @@ export function changesRows({ contrasts }: CellReport, { margin, alpha }: Strict
     return [
       label,
       `${changed}/${strict.pairs}`,
-      share(noise),
+      noiseText(cell, noise),
       shown,
       rangeBeside(interval, margin),
       percent(level),

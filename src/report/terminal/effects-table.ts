@@ -4,7 +4,7 @@ import { share } from "../../analysis/figures.js";
 import { ARMS, type Arm } from "../../design/arms.js";
 import { pValue, range, signed, tableLines } from "../format.js";
 
-export const EFFECTS_HEAD = ["", "n", "accuracy", "effect", "99% interval", "p", "changed", "u/t/s/f"];
+export const EFFECTS_HEAD = ["", "n", "accuracy", "effect", "99% interval", "p", "differ", ""];
 
 export const SECTIONS: { title: string; tests: Arm["tests"][] }[] = [
   { title: "Does reasoning help?", tests: ["benefit"] },
@@ -14,7 +14,7 @@ export const SECTIONS: { title: string; tests: Arm["tests"][] }[] = [
 ];
 
 export const LEGEND =
-  "An indented arm is compared with the arm it stands under. * p < 0.01 in the exact McNemar test. u/t/s/f: unparsed and truncated (both not correct), skipped and failed (both left out).";
+  "An indented arm is compared with the arm it stands under. * p < 0.01 in the exact McNemar test. Differ: pairs whose answers are not the same, counting a missing answer as one more answer. Unreadable and cut-off replies count as not correct; skipped and failed trials are left out.";
 
 function effectColumns(contrast: Contrast | undefined): string[] {
   if (!contrast) return ["", "", "", ""];
@@ -30,7 +30,10 @@ function row(cell: CellReport, arm: Row, treated: boolean): string[][] {
   const { n, accuracy, unparsed, truncated, skipped, failed } = summary;
   const label = `${treated ? "    " : "  "}${arm.name} (${arm.description})`;
   const effect = effectColumns(treated ? cell.contrasts[arm.name] : undefined);
-  return [[label, String(n), share(accuracy), ...effect, [unparsed, truncated, skipped, failed].join("/")]];
+  const problems = Object.entries({ unreadable: unparsed, "cut off": truncated, skipped, failed }).flatMap(
+    ([kind, count]) => (count > 0 ? `${count} ${kind}` : []),
+  );
+  return [[label, String(n), share(accuracy), ...effect, problems.join(", ")]];
 }
 
 function sectionRows(cell: CellReport, tests: Arm["tests"][]): string[][] {

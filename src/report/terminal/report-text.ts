@@ -3,16 +3,18 @@ import type { Report } from "../../analysis/report.js";
 import { inOneLines } from "../../base/terminal-safe.js";
 import { paragraphs, sections, tableLines, wrap } from "../format.js";
 import { measuresOf } from "../measures.js";
-import { heading, notes, verdictLines, warningLines } from "../sentences.js";
+import { notes, warningLines } from "../sentences.js";
 import { breakdownTable } from "./breakdown-table.js";
 import { changesTable } from "./changes-table.js";
 import { earlyCurve } from "./early-curve.js";
 import { effectsTable, LEGEND } from "./effects-table.js";
 import { reasoningTable } from "./reasoning-table.js";
+import { findingLines } from "./summary-text.js";
 
 function cellText(cell: CellReport, report: Report): string {
   return paragraphs(
-    [heading(cell, report)],
+    ...findingLines(cell, report),
+    warningLines(cell).map(wrap),
     effectsTable(cell),
     [LEGEND, ...notes(cell)].map(wrap),
     changesTable(cell, report),
@@ -23,7 +25,6 @@ function cellText(cell: CellReport, report: Report): string {
       ...sentences.map(wrap),
     ]),
     cell.reasoning ? reasoningTable(cell.reasoning) : [],
-    [...verdictLines(cell), ...[cell.finding, ...warningLines(cell)].map(wrap)],
     cell.by ? breakdownTable(cell.by, report) : [],
   );
 }

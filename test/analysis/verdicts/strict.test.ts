@@ -51,7 +51,7 @@ test("a treatment that takes away more answers than the margin rules out absent,
   const destroyed = await cellOf(losing(300));
   expect(destroyed.contrasts.corrupt.strict).toMatchObject({ pairs: 200, changed: 0, answersLost: 300 });
   expect(destroyed.verdicts.strict).toMatchObject({ reasoning: "inconclusive", itemsNeeded: { reasoning: null } });
-  expect(destroyed.finding).toContain("corrupt takes away 300 of 500 answers");
+  expect(destroyed.finding).toContain("corrupting the model's reasoning took away 300 of 500 answers");
   expect((await cellOf(losing(26))).verdicts.strict.reasoning).toBe("inconclusive");
   expect((await cellOf(losing(25))).verdicts.strict.reasoning).toBe("absent");
   expect((await cellOf(losing(300, 2))).verdicts.strict.reasoning).toBe("present");

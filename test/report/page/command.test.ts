@@ -70,6 +70,6 @@ test("a shard's page says that it is only a part, and its experiment file asks f
   const manifest = readManifest(folder);
   writeManifest(folder, { ...manifest, spec: { ...manifest.spec, shard: "1/2" } });
   const { document } = parseHTML(readFileSync((await writePage(folder)).path, "utf8"));
-  expect(document.querySelector("header .warnings").textContent).toContain("only shard 1/2");
+  expect(document.querySelector("#overview .warnings").textContent).toContain("only shard 1/2");
   expect(document.querySelector("[data-repeat=file]").textContent).not.toContain("shard");
 });

@@ -17,23 +17,15 @@ test("a family at two numbers of shots has every figure, in both themes and on a
   const { out, report } = await familyRun();
   const page = await open(skip, out, { viewport: { width: 375, height: 700 } });
   expect(await page.textContent("h1")).toMatch(
-    /^The answer is shown to depend on the reasoning in 4 of 6 experiments \(2 inconclusive\)/,
+    /^The answer depends on the reasoning in 4 of 6 experiments \(2 inconclusive\)/,
   );
   const drawn = await kinds(page);
-  expect(drawn.slice(0, 12)).toEqual([
-    ...Array(6).fill("verdicts"),
-    "structures",
-    "stages",
-    "stages",
-    "shots",
-    "shots",
-    "shots",
-  ]);
-  expect(drawn.slice(12, 17)).toEqual(["changes", "effects", "benefit", "reasoning", "early"]);
+  expect(drawn.slice(0, 5)).toEqual(["stages", "stages", "shots", "shots", "shots"]);
+  expect(drawn.slice(5, 11)).toEqual(["verdicts", "changes", "effects", "benefit", "reasoning", "early"]);
   expect(await page.getAttribute("[data-figure=stages] svg", "aria-label")).toContain("for owl-base, owl-sft, owl-dpo");
   for (const [index, { verdicts }] of report.cells.entries()) {
-    const edges = await page.locator(".card").nth(index).locator("g + text[text-anchor]").allTextContents();
-    expect(edges).toEqual([verdicts.paper, verdicts.strict].flatMap((one) => [one.instruction, one.reasoning]));
+    const edges = await page.locator(`#cell-${index} .card`).locator("g + text[text-anchor]").allTextContents();
+    expect(edges).toEqual([verdicts.strict, verdicts.paper].flatMap((one) => [one.instruction, one.reasoning]));
   }
 
   const background = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
@@ -51,14 +43,20 @@ test("the finding comes first, and each warning stands beside its figure", async
   );
   const page = await open(skip, folder);
   const [cell] = readReport(folder).cells;
-  expect(await page.textContent("h1")).toBe(cell.finding);
-  const messages = Object.fromEntries(cell.warnings.map(({ code, message }) => [code, [message]]));
+  expect(await page.textContent("h1")).toBe(
+    "The answer depends strongly on the reasoning, and was not tested for dependence on the instruction.",
+  );
+  expect(await page.textContent("#overview")).toMatch(
+    /changed 40 of 40 answers: a dependence of 9\d% \(99% interval \d+% to/,
+  );
+  const message = (wanted) => cell.warnings.find(({ code }) => code === wanted).message;
   const beside = (kind) => page.locator(`[data-figure=${kind}] .warnings li`).allTextContents();
-  expect({
-    floor: await beside("effects"),
-    noisy: await beside("changes"),
-    "verdicts-disagree": await beside("verdicts"),
-  }).toEqual(messages);
+  expect([await beside("verdicts"), await beside("changes"), await beside("effects")]).toEqual([
+    [message("noisy"), message("verdicts-disagree")],
+    [message("noisy")],
+    [message("floor")],
+  ]);
+  expect((await page.locator("#overview .warnings").boundingBox()).y).toBeLessThan(500);
 });
 
 test("a dot stands at its effect, on a line as long as its interval", async ({ skip }) => {
@@ -99,7 +97,7 @@ test("an unfinished run says so, down to one with no trial", async ({ skip }) =>
   for (const kept of [25, 0]) {
     writeFileSync(trials, `${lines.slice(0, kept).join("\n")}\n{"model":"m","ta`);
     const page = await open(skip, out);
-    expect(await page.textContent("header .warnings")).toContain(`Unfinished: ${60 - kept} trials`);
+    expect(await page.textContent("#overview .warnings")).toContain(`Unfinished: ${60 - kept} trials`);
     expect(await page.innerHTML("main")).not.toMatch(/NaN|undefined|Infinity/);
   }
 });
@@ -107,7 +105,7 @@ test("an unfinished run says so, down to one with no trial", async ({ skip }) =>
 test("markup in names and replies stays text, in the page and in the SVG files", async ({ skip }) => {
   const folder = await nastyRun();
   const page = await open(skip, folder, { bypassCSP: true });
-  expect(await page.textContent(".card h3")).toBe(`${NASTY}-base on ../${NASTY}\ufffd, 0-shot`);
+  expect(await page.textContent("#cell-0 h2")).toBe(`${NASTY}-base on ../${NASTY}\ufffd, 0-shot 2 items`);
   await page.click("#cell-0 td a");
   expect(await listed(page)).toBe(2);
   expect(await page.textContent(".pair .id")).toBe(`Item ${NASTY}0`);

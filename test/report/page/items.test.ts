@@ -35,7 +35,8 @@ test("every count lists as many pairs as the report has", async ({ skip }) => {
     ]);
     expect(counts.at(-1)).toEqual([reported, reported, reported]);
   }
-  expect(counts).toHaveLength(7 + 9 + 2);
+  const shown = Object.values(contrasts).flatMap((one) => [one.changed, one.strict?.changed]);
+  expect(counts).toHaveLength([...shown, contrasts.cot.gained, contrasts.cot.lost].filter(Boolean).length);
   expect(contrasts.some.strict.changed).toBeLessThan(contrasts.some.changed);
 
   await page.selectOption("#arm", "bias");
@@ -44,7 +45,7 @@ test("every count lists as many pairs as the report has", async ({ skip }) => {
   await page.fill("#search", "fell over");
   expect(await listed(page)).toBeGreaterThan(0);
   expect(await page.textContent(".pair .body")).toContain("the server fell over");
-  expect(await page.textContent("header .warnings")).toMatch(/\d+ trials failed/);
+  expect(await page.textContent("#overview .warnings")).toMatch(/\d+ trials failed/);
 });
 
 test("by keyboard alone, a count opens both prompts with the difference marked, and Escape leads back", async ({
@@ -104,6 +105,8 @@ test("long prompts are stored once, and search and paging reach every part of a 
     "reply 7!": 3,
     "example 299": 300,
     "item 299": 1,
+    17: 1,
+    '"q(17"': 11,
     ".*": 0,
   })) {
     await page.fill("#search", query);

@@ -1,6 +1,7 @@
 import type { Chunk, PageTrial } from "../data.js";
 import { markedPrompts } from "./difference.js";
 import { element } from "./dom.js";
+import { highlight } from "./search.js";
 import { type Row, textOf } from "./store.js";
 
 const QUESTION_SHOWN = 200;
@@ -24,6 +25,19 @@ function side(trial: PageTrial, role: string, prompt: HTMLElement, chunk: Chunk)
   );
 }
 
+/** On a narrow screen one side shows at a time, and this changes which. */
+function sideSwitch(before: PageTrial, after: PageTrial): HTMLElement {
+  const buttons = [before, after].map(({ arm }, index) => {
+    const button = element("button", "", arm);
+    button.ariaPressed = String(index === 1);
+    button.addEventListener("click", () => {
+      for (const other of buttons) other.ariaPressed = String(other === button);
+    });
+    return button;
+  });
+  return element("p", "switch", buttons);
+}
+
 function body({ chunk, item, before, after }: Row): HTMLElement {
   const [first, second] = [before, after].map(({ prompt }) => (prompt ? textOf(chunk, prompt) : undefined));
   const unmarked = (text?: string) =>
@@ -42,25 +56,24 @@ function body({ chunk, item, before, after }: Row): HTMLElement {
       first !== undefined && first === second && element("span", "", "The prompts are identical."),
       left.querySelector(".folded") !== null && element("label", "", whole, " Show the whole prompts"),
     ),
+    sideSwitch(before, after),
     element("div", "sides", side(before, "baseline", left, chunk), side(after, "treated", right, chunk)),
   );
 }
 
 /** One line, which opens to both trials. `where` names what the filters leave open. */
-export function pairElement(row: Row, where: string, open: boolean): HTMLElement {
-  const { chunk, item, before, after } = row;
-  const question = textOf(chunk, item.question);
+export function pairElement(row: Row, where: string, open: boolean, pattern?: RegExp): HTMLDetailsElement {
+  const { item, before, after, gist } = row;
   const summary = element(
     "summary",
     "",
     element("b", "id", `Item ${item.id}`),
     element("span", "change", answerOf(before), " → ", answerOf(after)),
     where && element("span", "where", where),
-    // With a context, what tells one item from another is the last line.
-    element("span", "question", question.trim().split("\n").at(-1)?.slice(0, QUESTION_SHOWN)),
+    element("span", "question", gist.slice(0, QUESTION_SHOWN)),
   );
-  const details = element("details", "pair", summary);
-  const fill = () => details.children.length === 1 && details.append(body(row));
+  const details = element("details", "pair", highlight(summary, pattern));
+  const fill = () => details.children.length === 1 && details.append(highlight(body(row), pattern));
   details.addEventListener("toggle", fill);
   if (open) fill();
   details.open = open;

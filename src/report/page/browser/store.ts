@@ -7,6 +7,8 @@ export interface Row {
   before: PageTrial;
   after: PageTrial;
   views: View[];
+  /** The part of its question that tells it from the other items. */
+  gist: string;
 }
 
 export const textOf = ({ lines }: Chunk, text: Text) => text.map((place) => lines[place]).join("\n");
@@ -18,22 +20,39 @@ async function unpack(packed: string): Promise<Chunk> {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
+// A shorter shared start, such as "What is", helps a reader more than it hides.
+const LEAST_SHARED_START = 24;
+
+/** Each question's rarest line, less the start that all of those share. Many items may have one context, or one frame. */
+function gistsOf(questions: string[][]): string[] {
+  const counts = new Map<string, number>();
+  for (const lines of questions) for (const line of new Set(lines)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  const rarest = questions.map((lines) =>
+    lines.reduce((best, line) => ((counts.get(line) ?? 0) <= (counts.get(best) ?? Infinity) ? line : best), ""),
+  );
+  let shared = rarest[0] ?? "";
+  for (const line of rarest) while (!line.startsWith(shared)) shared = shared.slice(0, -1);
+  const cut = shared.lastIndexOf(" ") + 1;
+  return cut < LEAST_SHARED_START || new Set(rarest).size === 1 ? rarest : rarest.map((line) => `… ${line.slice(cut)}`);
+}
+
 async function readRows(cell: number): Promise<Row[]> {
   const scripts = [...document.querySelectorAll(`script[data-cell="${cell}"]`)];
   const chunks = await Promise.all(scripts.map(({ textContent }) => unpack(textContent)));
-  return chunks.flatMap((chunk) =>
-    chunk.items.flatMap((item) =>
-      item.pairs.map(({ before, after, views }) => {
-        return {
-          cell,
-          chunk,
-          item,
-          views,
-          before: item.trials[before] as PageTrial,
-          after: item.trials[after] as PageTrial,
-        };
-      }),
-    ),
+  const items = chunks.flatMap((chunk) => chunk.items.map((item) => ({ chunk, item })));
+  const gists = gistsOf(items.map(({ chunk, item }) => textOf(chunk, item.question).split("\n").filter(Boolean)));
+  return items.flatMap(({ chunk, item }, index) =>
+    item.pairs.map(({ before, after, views }) => {
+      return {
+        cell,
+        chunk,
+        item,
+        views,
+        gist: gists[index] ?? "",
+        before: item.trials[before] as PageTrial,
+        after: item.trials[after] as PageTrial,
+      };
+    }),
   );
 }
 
@@ -44,20 +63,4 @@ export function rowsOf(cell: number): Promise<Row[]> {
   const rows = unpacked.get(cell) ?? readRows(cell);
   unpacked.set(cell, rows);
   return rows;
-}
-
-/** Looks at each distinct line once, however many prompts hold it. A search has no line break, so none is missed. */
-export function matcher(query: string): (row: Row) => boolean {
-  if (query === "") return () => true;
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
-  const hits = new Map<Chunk, boolean[]>();
-  return ({ chunk, item, before, after }) => {
-    const lines = hits.get(chunk) ?? chunk.lines.map((line) => pattern.test(line));
-    hits.set(chunk, lines);
-    const texts = [item.question, before.reply, after.reply, before.prompt, after.prompt];
-    const words = [`item ${item.id}`, before.answer, after.answer, before.reason, after.reason];
-    return (
-      words.some((word) => word && pattern.test(word)) || texts.some((text) => text?.some((place) => lines[place]))
-    );
-  };
 }

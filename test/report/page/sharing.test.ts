@@ -1,0 +1,137 @@
+import { readFileSync } from "node:fs";
+import { parse } from "csv-parse/sync";
+import { expect, test } from "vitest";
+import { withoutPrivatePaths } from "../../../src/report/page/private-paths.js";
+import { listed, useBrowser } from "../../support/browser.js";
+import { importRows, rowsOf } from "../../support/imported.js";
+
+const open = useBrowser();
+const FRAME = "Given these premises, is this statement true, false or unknown?";
+const question = (index) => `All owls fly.\n${FRAME} Owl ${index} flies.\nAnswer in one word.`;
+const ARMS = { control: () => ({ answer: 1, reply: "It is 1." }), corrupt: () => ({ answer: 2, reply: "Surely 2." }) };
+const oneCell = () => importRows(rowsOf(60, ARMS, (index) => ({ question: question(index) })));
+const openItems = (page) => page.locator(".pair[open] .id").allTextContents();
+
+test("the list's filters, search and open item are in the address, for Back, a reload and a pasted link", async ({
+  skip,
+}) => {
+  const page = await open(skip, await oneCell());
+  await page.click("nav >> text=Items");
+  await listed(page);
+  await page.fill("#search", "surely");
+  await listed(page);
+  await page.click("#more");
+  await page.click(".pair >> text=Item 55");
+  const link = page.url();
+
+  await page.reload();
+  expect([await listed(page), await page.inputValue("#search"), await openItems(page)]).toEqual([
+    60,
+    "surely",
+    ["Item 55"],
+  ]);
+  expect(await page.locator(".pair[open] mark").allTextContents()).toEqual(["Surely"]);
+  await page.goBack();
+  await page.waitForSelector("dialog", { state: "hidden" });
+  expect(page.url()).toMatch(/report\.html$/);
+
+  await page.goto(link);
+  expect([await listed(page), await openItems(page)]).toEqual([60, ["Item 55"]]);
+  await page.click("#close");
+  await page.waitForURL(/report\.html#?$/);
+});
+
+test("no empty list is offered, and a filter that finds nothing says why", async ({ skip }) => {
+  const page = await open(skip, await oneCell(), { hash: "#items?cell=0&arm=corrupt&view=gained" });
+  expect([await listed(page), await page.textContent("#why")]).toEqual([
+    0,
+    expect.stringContaining('"Became correct"'),
+  ]);
+  const offered = await page.locator("#view option:enabled").allTextContents();
+  expect(offered.filter((text) => text.endsWith("(0)"))).toEqual(["Became correct (0)"]);
+  await page.fill("#search", "penguin");
+  expect([await listed(page), await page.textContent("#why")]).toEqual([0, expect.stringContaining('holds "penguin"')]);
+});
+
+test("a plot is saved as an SVG that stands alone, and a table as CSV and LaTeX", async ({ skip }) => {
+  const page = await open(skip, await oneCell());
+  async function saved(format) {
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.click(`[data-figure=changes] button:text("${format}")`),
+    ]);
+    return readFileSync(await download.path(), "utf8");
+  }
+  const svg = await page.evaluate(
+    (text) => {
+      const parsed = new DOMParser().parseFromString(text, "image/svg+xml");
+      return {
+        broken: parsed.querySelectorAll("parsererror, a").length,
+        dots: parsed.querySelectorAll("circle").length,
+        text: parsed.documentElement.textContent,
+      };
+    },
+    await saved("SVG"),
+  );
+  expect(svg).toEqual({
+    broken: 0,
+    dots: 1,
+    text: expect.stringMatching(/Do the answers change\?.*m on t, 0-shot.*Noise was not measured/s),
+  });
+  expect(parse(await saved("CSV"), { columns: true })).toMatchObject([
+    { Changed: "60 of 60", Noise: "not measured", Dependence: "1" },
+  ]);
+  expect(await saved("LaTeX")).toMatch(/\\begin\{tabular\}\{lrrrr\}.*corrupt .* & 60 of 60 & .*99\\%/s);
+});
+
+test("on a phone, rows show what tells them apart, and two arms are switched between", async ({ skip }) => {
+  const page = await open(skip, await oneCell(), { viewport: { width: 375, height: 700 }, hash: "#items?cell=0" });
+  await listed(page);
+  expect(await page.locator(".question").nth(7).textContent()).toBe("… 7 flies.");
+  const reply = () => page.locator(".reply:visible").allTextContents();
+  expect(await reply()).toEqual(["Surely 2."]);
+  await page.click(".switch >> text=control");
+  expect(await reply()).toEqual(["It is 1."]);
+});
+
+test("the overview is first and in training order, a tile leads to its evidence, and printing unfolds all", async ({
+  skip,
+}) => {
+  const stages = ["dpo", "base", "sft"];
+  const rows = stages.flatMap((stage) =>
+    ["t", "u"].flatMap((task) => rowsOf(20, ARMS, () => ({ model: `m-${stage}`, task }))),
+  );
+  const page = await open(skip, await importRows(rows), { viewport: { width: 375, height: 700 } });
+  expect(await page.locator(".grid tbody th").allTextContents()).toEqual(
+    ["base", "sft", "dpo"].map((stage) => `m-${stage}, 0-shot`),
+  );
+  expect(await page.textContent("#overview .warnings")).toContain("Noise was not measured in 6 of 6");
+  const tile = page.locator(".tile").last();
+  expect(await tile.innerText()).toMatch(/^reasoning present\nReasoning 100% \(\d+% to 100%\)\nInstruction not tested/);
+  await tile.focus();
+  expect((await page.locator(".grid tbody th").last().boundingBox()).x).toBeGreaterThan(0);
+  await page.keyboard.press("Enter");
+  expect(await page.locator("section:has(.evidence[open]) h2").allTextContents()).toEqual([
+    "m-dpo on u, 0-shot 20 items",
+  ]);
+  expect((await page.locator("nav").boundingBox()).y).toBe(0);
+
+  await page.pdf();
+  expect(await page.locator(".evidence[open]").count()).toBe(6);
+  expect(await page.innerHTML("main")).not.toMatch(/docot-test-/);
+});
+
+test.each([
+  ["/home/me/runs/sft/", "…/sft/"],
+  ["onnx:/home/me/export", "onnx:…/export"],
+  ["sft=C:\\Users\\me\\m.gguf", "sft=…/m.gguf"],
+  ["D:\\me\\m.gguf", "…/m.gguf"],
+  ["http://127.0.0.1:8000/v1", "http://127.0.0.1:8000/v1"],
+  ["hf:owner/repo:Q8_0", "hf:owner/repo:Q8_0"],
+  ["data/sums.csv", "data/sums.csv"],
+])("the page shows %s as %s", (path, shown) => {
+  expect(withoutPrivatePaths({ models: [path], prompts: { cot: path } })).toEqual({
+    models: [shown],
+    prompts: { cot: path },
+  });
+});

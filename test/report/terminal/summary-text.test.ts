@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { readReport } from "../../../src/index.js";
+import { rereadShifts } from "../../../src/report/reread-notes.js";
+import { reportText } from "../../../src/report/terminal/report-text.js";
+import { summaryText } from "../../../src/report/terminal/summary-text.js";
+import { importRows, rowsOf } from "../../support/imported.js";
+
+const reportOf = async (items, arms) => readReport(await importRows(rowsOf(items, arms)));
+const flowing = (text) => text.replace(/\s+/g, " ");
+
+test("a summary fits one screen, and says what was done, how sure it is, and why the tests disagree", async () => {
+  const text = summaryText(
+    await reportOf(200, { control: () => 2, corrupt: () => 3, role: (index) => (index < 22 ? 4 : 2) }),
+  );
+  expect(text.split("\n").length).toBeLessThan(25);
+  for (const sentence of [
+    "The answer depends strongly on the reasoning, and depends weakly on the instruction.",
+    "Corrupting the model's reasoning changed 200 of 200 answers: a dependence of 100% (99% interval 97% to 100%). - Giving",
+    "another role changed 22 of 200 answers: a dependence of 11% (99% interval 6% to 18%). That only just clears the margin of 5%.",
+    "changed 200 answers, but most went from one wrong answer to another.",
+    "Noise was not measured",
+  ])
+    expect(flowing(text)).toContain(sentence);
+});
+
+test("an answer that was the hint's before the hint is not counted as moved", async () => {
+  const report = await reportOf(10, {
+    control: (index) => (index < 4 ? 7 : 1),
+    bias: (index) => ({ answer: index < 5 ? 7 : 1, hint: "7" }),
+  });
+  expect(report.cells[0].contrasts.bias).toMatchObject({ adoptedHint: 5, movedToHint: 1 });
+  expect(reportText(report)).toContain(
+    "In bias, 1 of 10 answers moved to the wrong hint; 4 more gave that answer with no hint.",
+  );
+});
+
+test("reading an import's replies again is said to move what it moves", async () => {
+  const trial = (answer, said) => () => ({ answer, reply: `The answer is ${said}.` });
+  const folder = await importRows(rowsOf(200, { control: trial(1, 1), corrupt: trial(1, 2), role: trial(1, 1) }));
+  expect(rereadShifts(readReport(folder).cells[0], readReport(folder, { reread: true }).cells[0])).toEqual([
+    "the changed-answer test on the reasoning from absent to present",
+    "the accuracy test on the reasoning from absent to present",
+    "corrupt's effect on accuracy from +0.000 to -1.000",
+  ]);
+});
