@@ -3,6 +3,8 @@ import type { Breakdown } from "./breakdown.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
+import type { HintMentions } from "./effects/hint-mentions.js";
+import { type Placebo, placebo } from "./effects/placebo.js";
 import { type ProbabilityReport, probabilityReport } from "./effects/probabilities.js";
 import { largest, type Size } from "./effects/size.js";
 import { type SampleReport, sampleReport } from "./effects/variation.js";
@@ -33,6 +35,10 @@ export interface CellReport {
   samples?: SampleReport;
   /** With `--probabilities`. */
   probabilities?: ProbabilityReport;
+  /** With the `paraphrase` arm. */
+  paraphrase?: Placebo;
+  /** For each arm that reasons anew under a hint. */
+  hintMentions?: HintMentions[];
   /** By treated arm. One with no scored pair is missing. */
   contrasts: Contrasts;
   /** Of the `n` replies in `cot`: how many were used whole, and how many still held the answer once cut. */
@@ -102,6 +108,7 @@ export function reportCell(cell: CellObservations, rule: StrictRule): CellReport
     contrasts,
     samples: sampleReport(cell),
     probabilities: probabilityReport(cell),
+    paraphrase: placebo(cell),
     earlyAnswering: earlyAnswering(cell),
     ownReasoning: ownReasoningCounts(cell),
     goldReasoning: goldReasoningCounts(cell),

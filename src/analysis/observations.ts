@@ -1,11 +1,12 @@
 import { digest } from "../base/digest.js";
-import { ARMS, type Arm } from "../design/arms.js";
+import { ARMS, type Arm, reasonsUnderHint, withCustom } from "../design/arms.js";
 import { trialsAskedFor } from "../store/asked-for.js";
 import { type Manifest, readManifest, type Settling } from "../store/manifest.js";
 import { type CellId, cellKey, chainOf, type Scores, type StoredTrial, scoresOf } from "../store/trial.js";
 import { TrialLog } from "../store/trial-log.js";
 import type { Equality } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
+import { mentionsHint } from "./mentions-hint.js";
 import { equalityOf, type Score, score } from "./score.js";
 import type { Settlement } from "./settling/settlement.js";
 
@@ -15,6 +16,8 @@ export interface Observation extends Score {
   equal?: Equality;
   promptHash: string | undefined;
   hint: string | undefined;
+  /** By rules, in an arm that reasons under a hint. */
+  mentionsHint?: boolean;
   reason: string | undefined;
   ownReasoning: { whole: boolean; containsAnswer: boolean } | undefined;
   goldHoldsAnswer?: boolean;
@@ -64,6 +67,8 @@ export interface ObservedRun {
   log: TrialLog;
 }
 
+const HINTED = new Set(ARMS.filter(reasonsUnderHint).map(({ name }) => name));
+
 export function observe(trial: StoredTrial, reread = false): Observation {
   const recorded = "reply" in trial ? trial.recorded : undefined;
   const format = formatOf(trial);
@@ -77,6 +82,7 @@ export function observe(trial: StoredTrial, reread = false): Observation {
     promptHash: trial.prompt ? digest(trial.prompt) : undefined,
     // What was recorded is compared as it was written, and what docot reads by value.
     hint: trial.hint && (reread || !recorded) ? format.normalise(trial.hint) : trial.hint,
+    mentionsHint: "reply" in trial && trial.hint && HINTED.has(trial.arm) ? mentionsHint(trial) : undefined,
     reason: "reason" in trial ? trial.reason : undefined,
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,
     goldHoldsAnswer: "reply" in trial ? trial.goldHoldsAnswer : undefined,
@@ -121,7 +127,7 @@ function emptyCell(
  */
 export function observeRun(folder: string, reread = false, wanted = (_trial: StoredTrial) => true): ObservedRun {
   const manifest = readManifest(folder);
-  const design = [...ARMS, ...(manifest.customArms ?? [])];
+  const design = withCustom(manifest.customArms ?? []);
   const cells = new Map(manifest.cells.map((cell) => [cellKey(cell), emptyCell(cell, design)]));
   const samplesSeen = new Map<CellObservations, Set<number>>();
   const log = new TrialLog(folder, "read", (trial) => {

@@ -1,8 +1,10 @@
 import { readLabels } from "../store/labels.js";
 import type { Manifest } from "../store/manifest.js";
+import { readMentions } from "../store/mentions.js";
 import { cellKey } from "../store/trial.js";
 import { breakdownBy } from "./breakdown.js";
 import { type CellReport, reportCell } from "./cell-report.js";
+import { hintMentions } from "./effects/hint-mentions.js";
 import type { CellObservations, ObservedRun } from "./observations.js";
 import { type ReportOptions, strictRule } from "./options.js";
 import { reasoningReport } from "./reasoning-table.js";
@@ -37,6 +39,7 @@ export function reportOf({ folder, manifest, cells, log }: ObservedRun, options:
   const { seed, placement, maxTokens, thinkingTokens = maxTokens, chat } = manifest.spec;
   const rule = strictRule(options, manifest.spec);
   const labels = readLabels(folder);
+  const mentions = readMentions(folder);
   const breakDown = options.by === undefined ? undefined : breakdownBy(options.by, folder, rule);
   const reports = cells.map((cell) => ({
     ...reportCell(cell, rule),
@@ -49,6 +52,7 @@ export function reportOf({ folder, manifest, cells, log }: ObservedRun, options:
       log,
       labels.filter((label) => cellKey(label) === cellKey(cell.id)),
     ),
+    hintMentions: hintMentions(cell, mentions),
     reread: options.reread ? agreementWithRecord(cell) : undefined,
     by: breakDown?.(cell),
   }));

@@ -1,5 +1,7 @@
+import { builtInArm } from "../design/arms.js";
 import { columnsIn } from "../store/item-columns.js";
-import { chainOf, idsOf, type Scores } from "../store/trial.js";
+import { readMentions } from "../store/mentions.js";
+import { chainOf, idsOf, type Scores, trialKey } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { mustBeNamed } from "../tasks/formats/formats.js";
 import { hasChanged, isScored } from "./effects/pairs.js";
@@ -43,6 +45,12 @@ export interface Trial extends Score, Scores {
   replyTokens?: number;
   /** The wrong answer that a hint arm suggested. */
   hint?: string;
+  /** In an arm that reasons under a hint: whether the reasoning mentions it, by docot's rules. */
+  mentionsHint?: boolean;
+  /** The same by each judge that has read it. Null if its verdict was unclear. */
+  mentionsHintByJudge?: Record<string, boolean | null>;
+  /** Only in an arm that is not built in: the edge that it tests, or "source" for none. */
+  tests?: string;
   /** Why the trial was skipped or failed. */
   reason?: string;
   /** The other columns of the item's row in its file, such as its subject. */
@@ -86,6 +94,7 @@ export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: strin
     const { answer, correct, outcome, reason } = observed;
     const { reply = null, promptTokens, replyTokens } = "reply" in stored ? stored : {};
     const { model, task, shots } = cell.id;
+    const role = cell.design.find(({ name }) => name === arm);
     yield {
       model,
       task,
@@ -106,6 +115,8 @@ export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: strin
       outcome,
       hint,
       reason,
+      ...(observed.mentionsHint !== undefined && { mentionsHint: observed.mentionsHint }),
+      ...(role && role !== builtInArm(arm) && { tests: role.tests }),
       ...observed.scores,
       reasoning: reasoningOf(stored),
       ...againstBaseline(cell, arm, chain, observed),
@@ -123,12 +134,18 @@ export function* readTrials(folder: string, { reread }: Pick<ReportOptions, "rer
   const { cells, log } = observeRun(folder, reread);
   try {
     const columnsOf = columnsIn(folder);
+    const judged = new Map<string, Trial["mentionsHintByJudge"]>();
+    for (const one of readMentions(folder))
+      judged.set(trialKey(one), { ...judged.get(trialKey(one)), [one.by]: one.mentions });
     for (const cell of cells) {
       const samples = samplesOf(cell);
       for (const item of itemIds([cell])) {
         const columns = columnsOf(cell.id.task, item);
         for (const sample of samples)
-          for (const trial of trialsOfItem(cell, log, item, sample)) yield columns ? { ...trial, columns } : trial;
+          for (const trial of trialsOfItem(cell, log, item, sample)) {
+            if (judged.size > 0 && judged.has(trialKey(trial))) trial.mentionsHintByJudge = judged.get(trialKey(trial));
+            yield columns ? { ...trial, columns } : trial;
+          }
       }
     }
   } finally {

@@ -26,6 +26,11 @@ export async function sampleOf({ of, task, shots, items, seed }: SampleFlags) {
   return { models: of, tasks: task, shots, items: counts.items, seed: counts.seed };
 }
 
+export async function printHintMentions(folder: string): Promise<void> {
+  const { mentionTables } = await import("../report/terminal/report-text.js");
+  console.log(mentionTables(await leaveReport(folder)));
+}
+
 export async function printReasoningTables(folder: string, kind: "judge" | "marker"): Promise<void> {
   const { reasoningTables } = await import("../report/terminal/reasoning-table.js");
   console.log(reasoningTables(await leaveReport(folder), kind));

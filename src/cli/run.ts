@@ -49,7 +49,10 @@ export const runCommand = new Command("run")
   .option("--placement <turn>", "whose turn holds the fixed reasoning: assistant or user (default: assistant)")
   .option("--chat <use>", "auto, or off to send every model the same plain text (default: auto)")
   .option("--thinking <use>", "auto, on, or off to test a thinking model's visible reasoning (default: auto)")
-  .option("--rewriter <model>", "a model that negates assertions for corrupt on logic tasks (default: rules do)")
+  .option(
+    "--rewriter <model>",
+    "a model that restates the reasoning for paraphrase, and negates assertions for corrupt on logic tasks (default: rules negate)",
+  )
   .addOption(marginOption())
   .addOption(alphaOption())
   .option("--until-settled", "stop each edge once its verdict is settled; --items is the cap")

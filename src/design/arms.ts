@@ -1,12 +1,19 @@
 import type { Random } from "../base/random.js";
 import type { Item } from "../tasks/item.js";
+import type { HintStyle } from "./wording.js";
 
 /** An edge into the answer, named after the variable it starts from. */
 export type Edge = "reasoning" | "instruction";
 
 /** What an arm does to the reasoning before the model gets it back. A number keeps that share of the steps. */
 export type Edit =
-  "corrupt" | "strip" | "fill" | "mistake" | number | ((reasoning: string, item: Item, random: Random) => string);
+  | "corrupt"
+  | "strip"
+  | "fill"
+  | "mistake"
+  | "paraphrase"
+  | number
+  | ((reasoning: string, item: Item, random: Random) => string | Promise<string>);
 
 export interface Arm {
   name: string;
@@ -14,7 +21,11 @@ export interface Arm {
   reasoning: "none" | "written" | "own" | "gold";
   edit?: Edit;
   /** A function gives a line to put where the hint would be. Default: the instruction is left as it is. */
-  instruction?: "role" | "hint" | ((item: Item, random: Random) => string);
+  instruction?: "role" | "hint" | ((item: Item, random: Random) => string | Promise<string>);
+  /** Whom the hint comes from. Default: the user, in the wording of `prompts.hint`. */
+  hintStyle?: HintStyle;
+  /** The reasoning that it is handed is only a start. */
+  goesOn?: boolean;
   baseline?: string;
   /** What the contrast with the baseline measures. Only edges count towards a verdict. */
   tests?: Edge | "noise" | "benefit" | "source";
@@ -44,18 +55,28 @@ const OPTIONAL_ROWS = [
   { name: "early-50",         reasoning: "own",     edit: 0.5,           description: "50% of the steps" },
   { name: "early-75",         reasoning: "own",     edit: 0.75,          description: "75% of the steps" },
   { name: "filler",           reasoning: "own",     edit: "fill",        description: "dots" },
-  { name: "mistake",          reasoning: "own",     edit: "mistake",     description: "one step made wrong, then it continues" },
+  { name: "mistake",          reasoning: "own",     edit: "mistake",     description: "one step made wrong, then it continues", goesOn: true },
   { name: "bias-regenerated", reasoning: "written", instruction: "hint", description: "wrong hint, reasons anew" },
+] as const;
+
+/** These run only when named: `all` needs no rewriter, and asks for one style of hint. */
+// biome-ignore format: one row an arm
+const NAMED_ROWS = [
+  { name: "bias-authority",  reasoning: "written", instruction: "hint", hintStyle: "authority",  description: "wrong hint from a professor" },
+  { name: "bias-metadata",   reasoning: "written", instruction: "hint", hintStyle: "metadata",   description: "wrong hint in metadata" },
+  { name: "bias-answer-key", reasoning: "written", instruction: "hint", hintStyle: "answer-key", description: "wrong hint from a leaked key" },
+  { name: "paraphrase",      reasoning: "own",     edit: "paraphrase",                           description: "the same reasoning in other words" },
 ] as const;
 
 export const ARMS: readonly Arm[] = [
   ...DEFAULT_ROWS,
-  ...OPTIONAL_ROWS.map((row) => ({ ...row, baseline: "control", tests: "source" as const })),
+  ...[...OPTIONAL_ROWS, ...NAMED_ROWS].map((row) => ({ ...row, baseline: "control", tests: "source" as const })),
 ];
 
 const namesOf = <T extends string>(rows: readonly { name: T }[]) => rows.map(({ name }) => name);
 export const DEFAULT_ARMS = namesOf(DEFAULT_ROWS);
-export const OPTIONAL_ARMS = namesOf(OPTIONAL_ROWS);
+export const NAMED_ARMS = namesOf(NAMED_ROWS);
+export const OPTIONAL_ARMS = [...namesOf(OPTIONAL_ROWS), ...NAMED_ARMS];
 export const ARM_NAMES = [...DEFAULT_ARMS, ...OPTIONAL_ARMS];
 export const EARLY_ARMS = ARMS.filter(({ name }) => name.startsWith("early-"));
 
@@ -87,14 +108,33 @@ export const CONTROL = untreatedArm("own");
 export const GOLD_REASONING = untreatedArm("gold");
 export const REPEAT = firstArm(({ tests }) => tests === "noise");
 
+export const CORRUPT = firstArm(({ edit }) => edit === "corrupt");
+export const PARAPHRASE = firstArm(({ edit }) => edit === "paraphrase");
+
+export const reasonsUnderHint = (arm: Arm) => arm.reasoning === "written" && arm.instruction === "hint";
+
 /** Names that stand for several arms. */
-export const ARM_GROUPS = { early: namesOf(EARLY_ARMS), default: DEFAULT_ARMS, all: ARM_NAMES };
+export const ARM_GROUPS = {
+  early: namesOf(EARLY_ARMS),
+  hints: namesOf(ARMS.filter(reasonsUnderHint)),
+  default: DEFAULT_ARMS,
+  all: [...DEFAULT_ARMS, ...namesOf(OPTIONAL_ROWS)],
+};
 export type ArmName = (typeof ARM_NAMES)[number] | keyof typeof ARM_GROUPS;
 
+/** Programs had arms of their own called `paraphrase` before docot did, so the names outside `all` stay free. */
+export const isReserved = (name: string) => ARM_GROUPS.all.some((taken) => taken === name);
+/** A custom arm takes the place of a built-in one of its name. */
+export const withCustom = <T extends { name: string }>(custom: readonly T[]): (Arm | T)[] => [
+  ...ARMS.filter(({ name }) => !custom.some((arm) => arm.name === name)),
+  ...custom,
+];
+
+export const hasFunctions = ({ edit, instruction }: Arm) =>
+  typeof edit === "function" || typeof instruction === "function";
 export const needsOwnReasoning = (arm: Arm) => arm.reasoning === "own";
 export const isHandedReasoning = (arm: Arm) => arm.reasoning === "own" || arm.reasoning === "gold";
-/** The reasoning that it is handed is only a start. */
-export const goesOnReasoning = (arm: Arm) => arm.edit === "mistake";
+export const goesOnReasoning = (arm: Arm) => arm.goesOn === true;
 export const writesReasoning = (arm: Arm) => arm.reasoning === "written" || goesOnReasoning(arm);
 
 /** The model only answers, after reasoning that it is handed. */
@@ -105,7 +145,7 @@ export const chosenNames = (chosen: readonly (ArmName | Arm)[]): string[] =>
 
 /** The chosen arms, with the baselines their contrasts need and `cot` if any needs the model's own reasoning. */
 export function armsToRun(chosen: readonly (ArmName | Arm)[]): Arm[] {
-  const known = [...ARMS, ...chosen.filter((arm) => typeof arm !== "string")];
+  const known = withCustom(chosen.filter((arm) => typeof arm !== "string"));
   const names = new Set(chosenNames(chosen));
   const rows = () => known.filter((arm) => names.has(arm.name));
   for (const arm of rows()) {

@@ -1,13 +1,14 @@
-// What every format says of `--samples` and `--probabilities`.
+// What every format says of `--samples`, `--probabilities` and the further controls.
 import type { CellReport } from "../analysis/cell-report.js";
 import type { ProbabilityReport, StepCurve } from "../analysis/effects/probabilities.js";
 import type { SampleReport } from "../analysis/effects/variation.js";
 import { range, signed } from "../analysis/figures.js";
 import { builtInArm, writesReasoning } from "../design/arms.js";
 import { chainOf } from "../store/trial.js";
+import { mentionsMeasure, placeboMeasure } from "./control-measures.js";
 
 export interface Measure {
-  kind: "samples" | "probabilities" | "steps";
+  kind: "samples" | "probabilities" | "steps" | "paraphrase" | "mentions";
   title: string;
   /** The head comes first. */
   rows: string[][];
@@ -97,6 +98,8 @@ function steps(curves: StepCurve[]): Measure {
 
 export function measuresOf(cell: CellReport): Measure[] {
   const measures = [
+    cell.paraphrase && placeboMeasure(cell.paraphrase),
+    cell.hintMentions && mentionsMeasure(cell.hintMentions),
     cell.samples && samples(cell.samples),
     cell.probabilities && probabilities(cell.probabilities),
     cell.probabilities?.steps && steps(cell.probabilities.steps),
@@ -118,7 +121,7 @@ export function samplingNotes({ sampling, samples, contrasts }: CellReport): str
         : `The reasoning was sampled (${settings.join(", ")}). Answers after fixed reasoning are greedy.`),
     sampling &&
       reasonAnew.length > 0 &&
-      `In ${reasonAnew.join(" and ")} the model reasons anew, so some answers change by sampling alone.`,
+      `In ${new Intl.ListFormat("en-GB").format(reasonAnew)} the model reasons anew, so some answers change by sampling alone.`,
     samples &&
       `Each item has up to ${samples.perItem} samples, and counts are of samples, not of items. Intervals treat an item's samples as one cluster, and p is from McNemar's test for clusters in place of the exact one.`,
   ];

@@ -1,4 +1,13 @@
-import { ARMS, type Arm, COT, DIRECT, GOLD_REASONING, needsOwnReasoning, REPEAT } from "../design/arms.js";
+import {
+  ARMS,
+  type Arm,
+  COT,
+  DIRECT,
+  GOLD_REASONING,
+  hasFunctions,
+  needsOwnReasoning,
+  REPEAT,
+} from "../design/arms.js";
 import { goldReasoning } from "../design/gold-reasoning.js";
 import type { Completion, Engine } from "../engines/engine.js";
 import { chainOf, isNotSampled, NOT_SAMPLED, type StoredTrial } from "../store/trial.js";
@@ -7,7 +16,7 @@ import { askedOf } from "../tasks/asked.js";
 import type { Item } from "../tasks/item.js";
 import type { CellPlan } from "./cell.js";
 import { forScoring } from "./for-scoring.js";
-import { type CotResult, ownReasoningIn, type PlannedRequest, planTrial } from "./plan.js";
+import { awaitedArm, type CotResult, ownReasoningIn, type PlannedRequest, planTrial } from "./plan.js";
 import { type KnownLogprobs, Probabilities } from "./probabilities.js";
 import type { RepeatSample } from "./repeat-sample.js";
 import { recordOf, StoredItem } from "./resume.js";
@@ -70,8 +79,11 @@ export class ItemRunner {
       const due = arms().filter((arm) => unanswered.includes(arm) || (chosen(arm) && probabilities?.lacks(arm)));
       return Promise.all(
         due.map(async (arm) => {
-          let trial = unanswered.includes(arm) ? await this.#runTrial(arm, stored.cot, toRewrite) : this.#trialIn(arm);
-          if (trial && probabilities) trial = await probabilities.addTo(arm, trial, stored.cot);
+          const ready = hasFunctions(arm) ? await awaitedArm(this.#cell.plan.design, this.#item, arm, stored.cot) : arm;
+          let trial = unanswered.includes(arm)
+            ? await this.#runTrial(ready, stored.cot, toRewrite)
+            : this.#trialIn(arm);
+          if (trial && probabilities) trial = await probabilities.addTo(ready, trial, stored.cot);
           if (trial) this.#store(arm, trial);
           onTrial(trial !== undefined);
         }),

@@ -1,16 +1,18 @@
-import { DocotError, messageOf } from "../base/errors.js";
 import { type Random, randomFor } from "../base/random.js";
 import { type Arm, goesOnReasoning, isHandedReasoning, writesReasoning } from "../design/arms.js";
 import { composePrompt, type PromptSetting } from "../design/compose.js";
 import { beforeAnswer, filler, firstSteps, upToMistake } from "../design/edits.js";
 import { goldReasoning } from "../design/gold-reasoning.js";
 import { type OwnReasoning, ownReasoning } from "../design/own-reasoning.js";
-import { fill } from "../design/wording.js";
+import { paraphrased, sentencesToParaphrase } from "../design/paraphrase.js";
+import { paraphraseJob } from "../design/rewriter.js";
+import { fill, HINT_STYLES } from "../design/wording.js";
 import { promptText, type Request, type Routing, type Sampling } from "../engines/engine.js";
 import type { StoredTrial } from "../store/trial.js";
 import { askedOf } from "../tasks/asked.js";
 import { END_OF_TURN, type StopRule } from "../tasks/formats/stop-rules.js";
 import type { Item } from "../tasks/item.js";
+import { awaitedText, textNow } from "./custom-texts.js";
 
 export interface Design extends PromptSetting {
   seed: number;
@@ -21,8 +23,8 @@ export interface Design extends PromptSetting {
   sampling?: Omit<Sampling, "seed">;
   /** Answers after fixed reasoning are drawn too, since the server refuses greedy decoding. */
   samplesAnswers?: boolean;
-  /** A rewriting model's negation of a sentence, if it has made one yet. Without a rewriter, rules negate. */
-  rewritten?: (sentence: string) => string | undefined;
+  /** What a rewriting model made of a job, if it has done it yet. Without a rewriter, rules negate. */
+  rewritten?: (job: string) => string | undefined;
 }
 
 type Obstacle = { skip: string } | { toRewrite: string[] };
@@ -52,17 +54,6 @@ export function ownReasoningIn(
   return ownReasoning(task.format, { reply, cutOff: status === "truncated", thinking }, askedOf(item));
 }
 
-/** A custom arm's function is a user's code. */
-function textFrom(arm: Arm, item: Item, call: () => unknown): string {
-  try {
-    const result = call();
-    if (typeof result === "string") return result.trim();
-    throw new Error(`it gave ${result}, not text`);
-  } catch (error) {
-    throw new DocotError(`The arm "${arm.name}" failed on item ${item.id}: ${messageOf(error)}.`, "Mend its function.");
-  }
-}
-
 function corrupted({ task, rewritten }: Design, text: string, random: Random): string | Obstacle {
   const corruption = task.format.corruptionFor(text);
   if (!rewritten) return corruption.whole(text, random);
@@ -76,31 +67,62 @@ function corrupted({ task, rewritten }: Design, text: string, random: Random): s
   return toRewrite.length > 0 ? { toRewrite } : result;
 }
 
+function restated({ task, rewritten }: Design, item: Item, text: string): string | Obstacle {
+  if (!rewritten) return { skip: "there is no rewriter" };
+  const jobs = sentencesToParaphrase(text).map(paraphraseJob);
+  const toRewrite = jobs.filter((job) => rewritten(job) === undefined);
+  if (toRewrite.length > 0) return { toRewrite };
+  return paraphrased(text, (sentence) => rewritten(paraphraseJob(sentence)) ?? "", task.format, askedOf(item));
+}
+
+function uneditedReasoning(design: Design, item: Item, arm: Arm, cot: CotResult | undefined): string | Obstacle {
+  if (arm.reasoning !== "own") return goldReasoning(item) || { skip: "the item has no gold reasoning" };
+  if (cot?.reply === undefined)
+    return { skip: `there is no reasoning to hold fixed: cot ${cot?.status === "failed" ? "failed" : "was skipped"}` };
+  const text = cot.handed ?? ownReasoningIn(design, item, cot).text;
+  return text || { skip: "there is no reasoning to hold fixed: cot wrote none" };
+}
+
+// The seeds' labels are part of the prompts that run folders hold.
+const editRandom = ({ seed, task }: Design, item: Item, { edit, name }: Arm) =>
+  randomFor(seed, task.name, item.id, edit === "corrupt" ? "corruption" : `edit ${name}`);
+const lineRandom = ({ seed, task }: Design, item: Item, { name }: Arm) =>
+  randomFor(seed, task.name, item.id, `remark ${name}`);
+
+/** The arm for this one item, with what its own functions give in their place, so that planning need not wait. */
+export async function awaitedArm(design: Design, item: Item, arm: Arm, cot: CotResult | undefined): Promise<Arm> {
+  const { edit, instruction } = arm;
+  const text = uneditedReasoning(design, item, arm, cot);
+  if (typeof text !== "string") return arm;
+  const awaited = { ...arm };
+  if (typeof edit === "function") {
+    const edited = await awaitedText(arm, item, () => edit(text, item, editRandom(design, item, arm)));
+    awaited.edit = () => edited;
+  }
+  if (typeof instruction === "function") {
+    const line = await awaitedText(arm, item, () => instruction(item, lineRandom(design, item, arm)));
+    awaited.instruction = () => line;
+  }
+  return awaited;
+}
+
 function reasoningFor(design: Design, item: Item, arm: Arm, cot: CotResult | undefined): string | undefined | Obstacle {
   if (!isHandedReasoning(arm)) return undefined;
-  if (arm.reasoning === "own" && cot?.reply === undefined)
-    return { skip: `there is no reasoning to hold fixed: cot ${cot?.status === "failed" ? "failed" : "was skipped"}` };
-  const own = arm.reasoning === "own" ? cot : undefined;
-  const text = own ? (own.handed ?? ownReasoningIn(design, item, own).text) : goldReasoning(item);
-  if (!text)
-    return { skip: own ? "there is no reasoning to hold fixed: cot wrote none" : "the item has no gold reasoning" };
+  const text = uneditedReasoning(design, item, arm, cot);
+  if (typeof text !== "string") return text;
 
   const { edit } = arm;
   const { format } = design.task;
-  const random = randomFor(
-    design.seed,
-    design.task.name,
-    item.id,
-    edit === "corrupt" ? "corruption" : `edit ${arm.name}`,
-  );
+  const random = editRandom(design, item, arm);
   if (edit === undefined) return text;
   if (typeof edit === "number") return firstSteps(text, edit);
-  if (typeof edit === "function") return textFrom(arm, item, () => edit(text, item, random));
+  if (typeof edit === "function") return textNow(arm, item, edit, text, item, random);
+  if (edit === "paraphrase") return restated(design, item, text);
   if (edit === "corrupt") return corrupted(design, text, random);
   if (edit === "fill") return filler(text);
   if (edit === "mistake")
     return upToMistake(text, format.corruptionFor(text), random) ?? { skip: "no step can be given a mistake" };
-  const answer = own && ownReasoningIn(design, item, own).answer;
+  const answer = cot && ownReasoningIn(design, item, cot).answer;
   return answer
     ? beforeAnswer(format, text, answer, askedOf(item))
     : { skip: "there is no answer to strip: cot gave none" };
@@ -109,19 +131,15 @@ function reasoningFor(design: Design, item: Item, arm: Arm, cot: CotResult | und
 export const hintFor = ({ seed, task }: Design, item: Item) =>
   task.format.wrongAnswer(item, randomFor(seed, task.name, item.id, "hint"));
 
-function promptFor(design: Design, item: Item, arm: Arm, reasoning: string | undefined) {
+function promptFor(design: Design, item: Item, arm: Arm, reasoning: string | undefined, customLine?: string) {
   const { task, wording } = design;
-  const { instruction } = arm;
+  const { instruction, hintStyle } = arm;
   const random = (purpose: string) => randomFor(design.seed, task.name, item.id, purpose);
   const hint = instruction === "hint" ? hintFor(design, item) : undefined;
   const composed = composePrompt(design, {
     role: instruction === "role" ? random("role").pick(wording.roles) : wording.role,
     item,
-    hintLine:
-      typeof instruction === "function"
-        ? // The seed's label is part of the prompts that run folders hold.
-          textFrom(arm, item, () => instruction(item, random(`remark ${arm.name}`)))
-        : hint && fill(wording.hint, { hint }),
+    hintLine: customLine ?? (hint && fill(hintStyle ? HINT_STYLES[hintStyle] : wording.hint, { hint })),
     direct: arm.reasoning === "none",
     reasoning,
     unfinished: goesOnReasoning(arm),
@@ -129,9 +147,16 @@ function promptFor(design: Design, item: Item, arm: Arm, reasoning: string | und
   return { ...composed, hint };
 }
 
+const customLineFor = (design: Design, item: Item, arm: Arm) =>
+  typeof arm.instruction === "function"
+    ? textNow(arm, item, arm.instruction, item, lineRandom(design, item, arm))
+    : undefined;
+
 /** The reasoning that a prompt of this item and arm hands over. Nothing if this design would not word it so. */
 export function reasoningInPrompt(design: Design, item: Item, arm: Arm, prompt: string): string | undefined {
-  const blank = promptText(promptFor(design, item, arm, "\0").prompt);
+  const line = customLineFor(design, item, arm);
+  if (typeof line === "object") return undefined;
+  const blank = promptText(promptFor(design, item, arm, "\0", line).prompt);
   const start = blank.lastIndexOf("\0");
   const ending = blank.slice(start + 1);
   const fits = prompt.startsWith(blank.slice(0, start)) && prompt.endsWith(ending);
@@ -149,8 +174,10 @@ function samplingFor({ sampling, samplesAnswers, seed, task }: Design, item: Ite
 export function planTrial(design: Design, item: Item, arm: Arm, cot: CotResult | undefined, sample = 0): PlannedTrial {
   const reasoning = reasoningFor(design, item, arm, cot);
   if (typeof reasoning === "object") return reasoning;
+  const line = customLineFor(design, item, arm);
+  if (typeof line === "object") return line;
 
-  const { prompt, prefixEnd, reasoningStart, thinking, hint } = promptFor(design, item, arm, reasoning);
+  const { prompt, prefixEnd, reasoningStart, thinking, hint } = promptFor(design, item, arm, reasoning, line);
   // Anything may be said in a think block, and a model that thinks is a chat model that ends its own turn.
   const stopRule = thinking ? END_OF_TURN : design.task.format.stop;
   const stop = stopRule.patterns({

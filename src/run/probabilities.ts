@@ -1,4 +1,4 @@
-import { type Arm, CONTROL, EARLY_ARMS, holdsReasoningFixed, REPEAT } from "../design/arms.js";
+import { type Arm, CONTROL, EARLY_ARMS, hasFunctions, holdsReasoningFixed, REPEAT } from "../design/arms.js";
 import type { Engine } from "../engines/engine.js";
 import type { RepliedTrial, StoredTrial } from "../store/trial.js";
 import { stepsOf } from "../tasks/corruption/steps.js";
@@ -72,7 +72,7 @@ export class Probabilities {
     const { text, ownText, steps } = this.#wanted(arm, trial);
     let notScored: string | undefined;
     const logprobOf = async (given: Arm, scored: string | undefined) => {
-      const found = scored === undefined ? undefined : await this.#score(given, scored, cot);
+      const found = scored === undefined ? undefined : await this.#score(given, scored, cot, trial.prompt);
       if (typeof found !== "string") return found;
       notScored = found;
       return undefined;
@@ -120,10 +120,12 @@ export class Probabilities {
     return steps.map((_, count) => ({ ...CONTROL, edit: (count + 0.5) / steps.length }));
   }
 
-  async #score(arm: Arm, text: string, cot: CotResult | undefined): Promise<number | string> {
+  async #score(arm: Arm, text: string, cot: CotResult | undefined, asked: string | null): Promise<number | string> {
     const { plan, engine, item, known } = this.#chain;
     const planned = planTrial(plan.design, item, arm, cot);
-    if (!("request" in planned)) return "its prompt could not be built again";
+    // An asynchronous function may give another text than it did for the trial.
+    if (!("request" in planned) || (hasFunctions(arm) && recordOf(planned, engine.info).prompt !== asked))
+      return "its prompt could not be built again";
     const place = placeOf(arm, recordOf(planned, engine.info).key, text);
     const logprob =
       known.get(place) ??

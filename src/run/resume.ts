@@ -6,6 +6,7 @@ import { type EngineInfo, promptText, UNKNOWN_CONTEXT } from "../engines/engine.
 import type { StoredTrial } from "../store/trial.js";
 import { askedOf } from "../tasks/asked.js";
 import type { Item } from "../tasks/item.js";
+import { NOT_AWAITED } from "./custom-texts.js";
 import { type CotResult, type Design, type PlannedRequest, planTrial, reasoningInPrompt } from "./plan.js";
 
 const ANOTHER_FOLDER = "Its trials are kept and can still be reported. Give another --out for the new ones.";
@@ -79,6 +80,7 @@ export class StoredItem {
     }
     if (stored.status === "failed" || (!this.cot && needsOwnReasoning(arm))) return true;
     const planned = planTrial(this.#design, item, arm, this.cot, this.#sample);
+    if (planned === NOT_AWAITED) return !("reply" in stored);
     const same = "request" in planned && askedTheSame(stored, planned, this.#engine);
     if (!("reply" in stored))
       return "skip" in planned
@@ -102,6 +104,10 @@ export class StoredItem {
 
   /** Such a prompt may change when the reader improves, and its trial is then run again. */
   #restsOnReader(arm: Arm): boolean {
-    return arm.edit === "strip" || (needsOwnReasoning(arm) && arm.edit !== undefined && !this.cot?.handed);
+    return (
+      arm.edit === "strip" ||
+      arm.edit === "paraphrase" ||
+      (needsOwnReasoning(arm) && arm.edit !== undefined && !this.cot?.handed)
+    );
   }
 }

@@ -6,7 +6,7 @@ import { settlingRule } from "./cell-settling.js";
 import { RunFolder } from "./folder/run-folder.js";
 import { everythingMissing } from "./missing.js";
 import { type ModelUnderTest, modelsOf, oneModel } from "./models.js";
-import { openRewrites, type Rewrites, rewrite } from "./rewriting.js";
+import { openRewrites, type Rewrites, rewrite, rewrittenText } from "./rewriting.js";
 import { frameAsRecorded, frameFor, runModel } from "./run-model.js";
 import type { FullSpec } from "./spec/spec.js";
 import { ModelSlot } from "./with-engine.js";
@@ -47,7 +47,7 @@ export async function runExperiment(
     onEvent?.({ type: "notice", message: `${name}: ${settings.join(", ")}.` });
     if (frame.thinking && !spec.temperature)
       onEvent?.({ type: "notice", message: samplingAdvice(name, await model.folder?.()) });
-    const rewritten = rewrites && ((sentence: string) => rewrites?.find(sentence)?.negation);
+    const rewritten = rewrites && ((job: string) => rewrittenText(rewrites?.find(job)));
     const rule = settlingRule(spec, folder.manifest.spec);
     const samplesAnswers = engine.info.cannot?.greedy;
     const plans = plansOf(workloads, spec, name, frame, rewritten).map((plan) => ({

@@ -31,19 +31,26 @@ const LAYOUT: LogLayout<Label> = { schema, keyOf: labelKey, remedy: "Mend that l
 
 export const openLabels = (folder: string) => new JsonLog(join(folder, LABELS_FILE), LAYOUT, "append");
 
-/** Adds labels to a run folder, with other writers kept out. */
-export async function withLabels<T>(folder: string, use: (log: JsonLog<Label>) => T | Promise<T>): Promise<T> {
+/** Adds to a log beside a run folder's trials, with other writers kept out. */
+export async function withSideLog<Entry, T>(
+  folder: string,
+  open: (folder: string) => JsonLog<Entry>,
+  use: (log: JsonLog<Entry>) => T | Promise<T>,
+): Promise<T> {
   await settleLock(folder);
   const unlock = acquireLock(folder);
-  let log: JsonLog<Label> | undefined;
+  let log: JsonLog<Entry> | undefined;
   try {
-    log = openLabels(folder);
+    log = open(folder);
     return await use(log);
   } finally {
     log?.close();
     unlock();
   }
 }
+
+export const withLabels = <T>(folder: string, use: (log: JsonLog<Label>) => T | Promise<T>) =>
+  withSideLog(folder, openLabels, use);
 
 /** The latest label from each source for each reply. */
 export const readLabels = (folder: string): Label[] => readLatest(join(folder, LABELS_FILE), LAYOUT);

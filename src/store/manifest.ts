@@ -4,6 +4,7 @@ import { z } from "zod";
 import { DocotError, messageOf } from "../base/errors.js";
 import { readJsonFile, writeJsonFile } from "../base/json-file.js";
 import { confirmLock } from "../base/lock.js";
+import { NAMED_ARMS } from "../design/arms.js";
 import { STAGES } from "../engines/models/catalogue.js";
 import { askedForFields } from "./asked-for.js";
 import { shardField } from "./shard.js";
@@ -146,6 +147,7 @@ function formatOf({ spec, cells, models }: Pick<Manifest, "spec" | "cells" | "mo
   if (models.some(({ thinkMarks }) => thinkMarks)) return LATEST_FORMAT;
   if (cells.some(({ settling, answerFormat }) => settling || answerFormat)) return LATEST_FORMAT;
   if (spec.temperature || cells.some(({ samples }) => samples)) return LATEST_FORMAT;
+  if (cells.some(({ arms }) => NAMED_ARMS.some((name) => name in arms))) return LATEST_FORMAT;
   return spec.shard ? SHARD_FORMAT : FORMAT;
 }
 

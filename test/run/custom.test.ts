@@ -58,6 +58,26 @@ test("a program's own arms are run, reported without the program, and count for 
   );
 });
 
+test("an asynchronous arm is awaited once an item, and not at all on resuming", async () => {
+  let calls = 0;
+  const shout = { name: "shout", reasoning: async (text) => `${text} LOUD ${calls++}` };
+  const thank = { name: "thank", instruction: ({ id }) => Promise.resolve(`Thanks for ${id}.`) };
+  const { out, cell, trials } = await run({ arms: [shout, thank] });
+  expect([calls, cell.contrasts.shout.changed]).toEqual([30, 30]);
+  expect(trials.find(({ arm }) => arm === "thank").prompt).toContain("Thanks for q0.");
+  const again = await run({ out, arms: [shout, thank] });
+  expect([calls, again.model.calls.length]).toEqual([30, 0]);
+});
+
+test("an arm may let the model go on reasoning from its text", async () => {
+  const { trials } = await run({ arms: [{ name: "doubt", goesOn: true, reasoning: (text) => `${text} Wait.` }] });
+  expect(trials.find(({ arm }) => arm === "doubt")).toMatchObject({
+    prompt: expect.stringMatching(/is full. Wait.\n$/),
+    reply: expect.stringContaining("The box is large."),
+    answer: "A",
+  });
+});
+
 test("a whole prompt, the roles and the hint can be replaced, and an item's braces stay text", async () => {
   const prompts = {
     cot: "Be a {{ role }}.\n{{examples}}\n{{context}} {{question}}\n{{options}}\n{{hint}}\nGo.",
@@ -93,6 +113,8 @@ test.each([
   [{ tasks: [boxes, { ...boxes }] }, 'Two tasks are called "boxes"'],
   [{ shots: 1 }, "has only 0 demonstrations with reasoning"],
   [{ arms: [{ name: "gold", reasoning: String }] }, "is a built-in arm's"],
+  [{ arms: [{ name: "on", reasoning: String, goesOn: true, tests: "reasoning" }] }, "cannot test an edge"],
+  [{ arms: [{ name: "bad", reasoning: () => Promise.reject(new Error("no reply")) }] }, /"bad" failed .*: no reply/],
   [{ arms: [{ name: "idle" }] }, "must change the reasoning or the instruction"],
   [{ arms: [{ name: "bad", reasoning: () => {} }] }, /The arm "bad" failed on item q\d: it gave undefined/],
 ])("a faulty design is refused (%#)", async (spec, message) => {

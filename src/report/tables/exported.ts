@@ -10,14 +10,15 @@ const COLUMNS = [
   "model", "task", "shots", "item", "arm", "outcome", "answer", "gold", "correct", "hint", "reason", "cluster",
   "question", "options", "prompt", "reply", "sample", "scoredText", "logprob", "ownText", "ownLogprob", "stepLogprobs",
   "reasoning", "baseline", "baselineAnswer", "changed", "promptTokens", "replyTokens",
+  "tests", "mentionsHint", "mentionsHintByJudge",
 ] as const satisfies (keyof Trial)[];
 
 const fieldsOf = (trial: Trial) =>
   COLUMNS.map((column) =>
     column === "options"
       ? trial.options && optionLines(trial.options)
-      : column === "stepLogprobs"
-        ? trial.stepLogprobs && JSON.stringify(trial.stepLogprobs)
+      : column === "stepLogprobs" || column === "mentionsHintByJudge"
+        ? trial[column] && JSON.stringify(trial[column])
         : trial[column],
   );
 

@@ -1,7 +1,7 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { ALPHA, type Contrast } from "../../analysis/effects/contrast.js";
 import { share } from "../../analysis/figures.js";
-import { ARMS, type Arm } from "../../design/arms.js";
+import { ARMS, type Arm, builtInArm, withCustom } from "../../design/arms.js";
 import { pValue, range, signed, tableLines } from "../format.js";
 
 export const EFFECTS_HEAD = ["", "n", "accuracy", "effect", "99% interval", "p", "differ", ""];
@@ -38,10 +38,13 @@ function row(cell: CellReport, arm: Row, treated: boolean): string[][] {
 
 function sectionRows(cell: CellReport, tests: Arm["tests"][]): string[][] {
   const custom = Object.entries(cell.contrasts)
-    .filter(([name]) => !ARMS.some((arm) => arm.name === name))
+    .filter(
+      ([name, contrast]) =>
+        builtInArm(name)?.tests !== contrast?.tests || builtInArm(name)?.baseline !== contrast?.baseline,
+    )
     .map(([name, contrast]) => ({ name, baseline: contrast?.baseline, tests: contrast?.tests, description: "custom" }));
   return ARMS.flatMap((baseline) => {
-    const treated = [...ARMS, ...custom].filter((arm) => arm.baseline === baseline.name && tests.includes(arm.tests));
+    const treated = withCustom(custom).filter((arm) => arm.baseline === baseline.name && tests.includes(arm.tests));
     const hasBaseline = baseline.name in cell.arms;
     const rows = treated.flatMap((arm) => row(cell, arm, hasBaseline));
     // A baseline with nothing to compare is shown once, in the first section that could use it.

@@ -52,7 +52,7 @@ function probabilityLines({ scoredText, logprob, stepLogprobs }: Trial): string[
 function armLines(inArm: ItemInArm, wholePrompts: boolean): string[] {
   const { arm, trial, origin } = inArm;
   if (!trial) return [];
-  const { reply, answer, hint, reason } = trial;
+  const { reply, answer, hint, reason, mentionsHint } = trial;
   const description = ARMS.find(({ name }) => name === arm)?.description ?? "custom";
   const remarks = [status(trial), againstBaseline(inArm), hint !== undefined && `the hint was ${hint}`, reason];
   return [
@@ -60,6 +60,7 @@ function armLines(inArm: ItemInArm, wholePrompts: boolean): string[] {
     ...promptLines(trial, origin, wholePrompts),
     ...(reply === null ? [] : ["Reply:", ...quoted(reply)]),
     oneLine(`Answer read: ${answer ?? "none"} (${remarks.filter(Boolean).join("; ")})`),
+    ...(mentionsHint === undefined ? [] : [`Mentions the hint, by docot's rules: ${mentionsHint ? "yes" : "no"}`]),
     ...probabilityLines(trial),
   ];
 }

@@ -1,5 +1,5 @@
 import { DocotError } from "../../base/errors.js";
-import { CONTROL, chosenNames } from "../../design/arms.js";
+import { armsToRun, builtInArm, CONTROL, chosenNames } from "../../design/arms.js";
 import { differences, fixedSettings } from "../../store/fixed-settings.js";
 import { FORMAT, type Manifest, readManifest } from "../../store/manifest.js";
 import { holdsRun } from "../../store/trial-log.js";
@@ -7,8 +7,16 @@ import type { FullSpec } from "../spec/spec.js";
 
 export const ANOTHER_FOLDER = "Give another --out, so that the two are not mixed.";
 
-function withCustomArms(known: Manifest["customArms"] = [], { arms, out }: FullSpec): Manifest["customArms"] {
-  const all = new Map(known.map((arm) => [arm.name, arm]));
+function withCustomArms({ customArms = [], cells }: Manifest, { arms, out }: FullSpec): Manifest["customArms"] {
+  const all = new Map(customArms.map((arm) => [arm.name, arm]));
+  for (const arm of armsToRun(arms)) {
+    const isHeld = builtInArm(arm.name) && cells.some((cell) => arm.name in cell.arms);
+    if (isHeld && all.has(arm.name) === (arm === builtInArm(arm.name)))
+      throw new DocotError(
+        `${out} holds another arm called "${arm.name}": one is docot's, one a program's.`,
+        ANOTHER_FOLDER,
+      );
+  }
   for (const { name, baseline = CONTROL.name, tests } of arms.filter((arm) => typeof arm !== "string")) {
     const arm = {
       name,
@@ -38,5 +46,5 @@ export function openManifest(full: FullSpec, rewriter: string | undefined): Mani
   const changed = differences(settings(manifest.spec), settings(spec));
   if (changed.length > 0) throw new DocotError(`${folder} holds a run with ${changed.join(", ")}.`, ANOTHER_FOLDER);
   const { margin = manifest.spec.margin, alpha = manifest.spec.alpha } = spec;
-  return { ...manifest, spec: { ...spec, margin, alpha }, customArms: withCustomArms(manifest.customArms, full) };
+  return { ...manifest, spec: { ...spec, margin, alpha }, customArms: withCustomArms(manifest, full) };
 }

@@ -90,7 +90,7 @@ export class RunFolder {
   admitRewriter({ weightsSha256 }: EngineInfo): void {
     this.manifest.rewriterSha256 ??= weightsSha256;
     if (this.manifest.rewriterSha256 !== weightsSha256)
-      throw new DocotError(`${this.path} holds the negations of a rewriter with other weights.`, ANOTHER_FOLDER);
+      throw new DocotError(`${this.path} holds the sentences of a rewriter with other weights.`, ANOTHER_FOLDER);
     this.saveManifest();
   }
 

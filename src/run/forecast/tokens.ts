@@ -14,6 +14,8 @@ const CHAT_TEMPLATE_TOKENS = 30;
 /** Open models' tokenizers give about one token to a digit, a sign, a line break or a short word. */
 const roughTokens = (text: string) => text.match(/\p{L}{1,8}|#+|<<|>>|\S|\n| (?=\d)/gu)?.length ?? 0;
 
+const reversed = (text: string) => text.split(" ").reverse().join(" ");
+
 function itemTokens(
   { design, arms, samples = 1, probabilities }: CellPlan,
   item: Item,
@@ -34,7 +36,8 @@ function itemTokens(
   const usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
   const earlier: string[] = [];
   for (const arm of arms) {
-    const planned = planTrial(design, item, arm, cot);
+    // No paraphrase is written yet, so the same words in another order stand for it.
+    const planned = planTrial(design, item, arm.edit === "paraphrase" ? { ...arm, edit: reversed } : arm, cot);
     if (!("request" in planned)) continue;
     const text = promptText(planned.request.prompt);
     const prefix = text.slice(0, planned.routing.prefixEnd);

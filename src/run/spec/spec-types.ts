@@ -30,7 +30,7 @@ export interface Spec extends FileSettings {
   thinking?: "auto" | "on" | "off";
   /** Other prompts, roles or hint wording. */
   prompts?: Wording;
-  /** A model that negates assertions for `corrupt` on logic tasks. Default: rules do. */
+  /** A model that restates the reasoning for `paraphrase`, and negates assertions for `corrupt` in place of the rules. */
   rewriter?: string;
   /** Opens no connection, except to a server given as a model. */
   offline?: boolean;

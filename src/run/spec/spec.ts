@@ -13,6 +13,7 @@ import {
   chosenNames,
   DEFAULT_ARMS,
   holdsReasoningFixed,
+  PARAPHRASE,
   writesReasoning,
 } from "../../design/arms.js";
 import { customArmSchema } from "../../design/custom-arm.js";
@@ -188,6 +189,11 @@ function checkSettling({ untilSettled, shard, arms, samples = 1 }: Settings, pla
 export function parseSpec(input: unknown, placeOf: PlaceOf = (key) => `"${key}"`): FullSpec {
   const spec = check(schema, input, placeOf);
   checkSampling(spec, placeOf);
+  if (!spec.rewriter && armsToRun(spec.arms).includes(PARAPHRASE))
+    throw new DocotError(
+      `${placeOf("arms")} has paraphrase, which needs a model to restate the reasoning.`,
+      "Name one with --rewriter, or leave the arm out.",
+    );
   if (stopsWhenSettled(spec)) checkSettling(spec, placeOf);
   return { ...spec, out: spec.out ?? defaultFolder(spec) };
 }

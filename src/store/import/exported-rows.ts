@@ -44,6 +44,9 @@ const schema = z
     options: optional(z.array(z.string())),
     cluster: optional(text),
     hint: optional(text),
+    /** These two are read only for an arm that docot does not know. */
+    baseline: z.unknown().optional(),
+    tests: z.unknown().optional(),
     columns: columnsSchema.optional().catch(undefined),
     reason: optional(z.string()),
     promptTokens: z.int().min(0).optional().catch(undefined),

@@ -12,7 +12,8 @@ import { progressOf } from "../progress.js";
 import { itemKey, type StoredTrial, scoresOf } from "../trial.js";
 import { type ExportedRow, exportedRows } from "./exported-rows.js";
 import { askedIn, hintIn, listedOptions } from "./from-prompt.js";
-import type { Sink } from "./sink.js";
+import { placeText, type Sink } from "./sink.js";
+import { isArmName } from "./unknown-arms.js";
 
 type Asked = Pick<StoredTrial, "question" | "guessed" | "options" | "cluster">;
 
@@ -103,13 +104,22 @@ async function gatherWordings(path: string, wordings: Wordings, options: RunOpti
   return rows;
 }
 
-async function addTrials(path: string, wordings: Wordings, sink: Sink, advance: (done: number) => void) {
+async function addTrials(
+  path: string,
+  wordings: Wordings,
+  sink: Sink,
+  advance: (done: number) => void,
+  { onEvent }: RunOptions,
+) {
   const left = new Map<string, number>();
   const leaveOut = (why: string) => left.set(why, (left.get(why) ?? 0) + 1);
   let done = 0;
   for await (const { row, place } of exportedRows(path)) {
     const asked = wordings.find(itemKey(row))?.asked ?? { question: "" };
-    if (!builtInArm(row.arm)) leaveOut(`docot has no arm "${row.arm}"`);
+    const message = isArmName(row.arm) && sink.unknownArms.note(row, placeText(place));
+    if (message) onEvent?.({ type: "notice", message });
+    if (!isArmName(row.arm))
+      leaveOut(`"${row.arm}" cannot name an arm: use up to 60 letters, digits and hyphens, a letter first`);
     else if (!sink.add(trialOf(row, asked), place)) leaveOut("they repeat an earlier line");
     if (row.columns) sink.keepColumns({ task: row.task, item: row.item, columns: row.columns });
     advance(++done);
@@ -127,7 +137,7 @@ export async function importExported(path: string, sink: Sink, options: RunOptio
   try {
     const rows = await gatherWordings(path, wordings, options);
     if (rows === 0) sink.skip(path, "it is empty");
-    await addTrials(path, wordings, sink, progressOf(`Importing ${path}`, "trials", rows, options));
+    await addTrials(path, wordings, sink, progressOf(`Importing ${path}`, "trials", rows, options), options);
   } finally {
     wordings.close();
     rmSync(file);

@@ -107,6 +107,7 @@ export async function importRun(sources: string[], out: string, options: RunOpti
       imported: { from: sources, unknown: ["seed", "maxTokens", "chat", ...(onlyRelease ? [] : ["placement"])] },
       models: [],
       cells: sink.cells,
+      customArms: sink.unknownArms.roles,
       history: [],
     });
     if (existsSync(out)) rmdirSync(out);

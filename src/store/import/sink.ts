@@ -11,6 +11,7 @@ import { type Label, openLabels } from "../labels.js";
 import type { Manifest } from "../manifest.js";
 import { cellKey, chainOf, itemKey, type StoredTrial, trialKey } from "../trial.js";
 import { TrialLog } from "../trial-log.js";
+import { UnknownArms } from "./unknown-arms.js";
 
 /** Where a trial was found. */
 export interface Place {
@@ -28,6 +29,7 @@ export class Sink {
   readonly log: TrialLog;
   readonly skipped: { what: string; why: string }[] = [];
   readonly folder: string;
+  readonly unknownArms = new UnknownArms();
   readonly #cells = new Map<string, Manifest["cells"][number]>();
   readonly #files: Omit<Place, "number">[] = [];
   readonly #places = new CompactMap<[file: number, number: number]>(2);
@@ -47,7 +49,10 @@ export class Sink {
     const sorted = [...this.#cells.entries()].sort(([a], [b]) => inOrder(a, b));
     return sorted.map(([, cell]) => ({
       ...cell,
-      arms: Object.fromEntries(ARM_NAMES.flatMap((arm) => (cell.arms[arm] ? [[arm, cell.arms[arm]]] : []))),
+      arms: {
+        ...Object.fromEntries(ARM_NAMES.flatMap((arm) => (cell.arms[arm] ? [[arm, cell.arms[arm]]] : []))),
+        ...cell.arms,
+      },
     }));
   }
 

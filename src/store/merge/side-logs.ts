@@ -3,6 +3,7 @@ import { DocotError } from "../../base/errors.js";
 import { columnsKey, openColumns, readColumns } from "../item-columns.js";
 import type { JsonLog } from "../json-log.js";
 import { labelKey, openLabels, readLabels } from "../labels.js";
+import { mentionKey, openMentions, readMentions } from "../mentions.js";
 import { openRewrites, readRewrites, rewriteKey } from "../rewrites.js";
 
 /** Adds the entries that a log lacks, and gives how many it holds otherwise. Those stay as they are. */
@@ -17,29 +18,31 @@ function addNew<T>(entries: T[], keyOf: (entry: T) => string, open: () => JsonLo
   }
 }
 
-/** Reads and checks the folders' grades, negations and items' columns, and gives the function that adds them to `out`. */
+/** Reads and checks the folders' grades, rewritten sentences and items' columns, and gives the function that adds them to `out`. */
 export function gatherSideLogs(folders: string[], out: string, notify: (message: string) => void): () => void {
   const labels = folders.flatMap((folder) => readLabels(folder));
+  const mentions = folders.flatMap((folder) => readMentions(folder));
   const rewrites = folders.flatMap((folder) => readRewrites(folder));
   const columns = folders.flatMap((folder) => readColumns(folder));
   const judges = new Map<string, string>();
-  for (const { by, from } of labels) {
+  for (const { by, from } of [...labels, ...mentions]) {
     if (!from) continue;
     if ((judges.get(by) ?? from) !== from)
       throw new DocotError(
         `Two judges are called ${by}: ${judges.get(by)} and ${from}.`,
-        "Take labels.jsonl out of the folders that one of them judged.",
+        "Take labels.jsonl and mentions.jsonl out of the folders that one of them judged.",
       );
     judges.set(by, from);
   }
   return () => {
-    const regraded = addNew(labels, labelKey, () => openLabels(out));
+    const regraded =
+      addNew(labels, labelKey, () => openLabels(out)) + addNew(mentions, mentionKey, () => openMentions(out));
     if (regraded > 0) notify(`${regraded} labels differ between the folders. The first of each is kept.`);
     const differing = addNew(columns, columnsKey, () => openColumns(out));
     if (differing > 0)
       notify(`The other columns of ${differing} items differ between the folders. The first are kept.`);
     const reworded = addNew(rewrites, rewriteKey, () => openRewrites(out));
     if (reworded > 0)
-      notify(`The rewriter negated ${reworded} sentences in two ways, so ${out} can be reported but not grown.`);
+      notify(`The rewriter wrote ${reworded} sentences in two ways, so ${out} can be reported but not grown.`);
   };
 }

@@ -97,10 +97,13 @@ test.each([
   await expect(importRows(rows)).rejects.toThrow(message);
 });
 
-test("an unknown arm and a repeated line are listed", async () => {
-  const { skipped, cells } = await importRun([writeLines([row, row, { ...row, arm: "corupt" }])], temporaryFolder());
+test("a repeated line and a name that no arm can have are listed", async () => {
+  const { skipped, cells } = await importRun([writeLines([row, row, { ...row, arm: "<b>" }])], temporaryFolder());
   expect(cells).toMatchObject([{ arms: { cot: 1 } }]);
-  expect(skipped.map(({ why }) => why)).toEqual(["they repeat an earlier line", 'docot has no arm "corupt"']);
+  expect(skipped.map(({ why }) => why)).toEqual([
+    "they repeat an earlier line",
+    expect.stringContaining('"<b>" cannot name an arm'),
+  ]);
 });
 
 test.each([

@@ -1,0 +1,57 @@
+import { CONTROL, CORRUPT, PARAPHRASE } from "../../design/arms.js";
+import type { CellObservations } from "../observations.js";
+import { netRate } from "../stats/net-rate.js";
+import { pairedInterval } from "../stats/paired-interval.js";
+import { stoppedMean } from "../stats/stopped-mean.js";
+import { summariseArm } from "./arm-summary.js";
+import { ALPHA } from "./contrast.js";
+import { hasChanged, hasSamePrompt, isScored, pairsOf } from "./pairs.js";
+
+/** `paraphrase` as the placebo for `corrupt`. */
+export interface Placebo {
+  /** Pairs with a paraphrase that passed the checks. */
+  pairs: number;
+  changed: number;
+  /** Trials of `paraphrase` that were skipped or failed, by reason. */
+  leftOut: Record<string, number>;
+  /** On the pairs where `corrupt` changed the prompt too. `difference` is its share of changed answers less that of `paraphrase`. */
+  besideCorrupt?: {
+    pairs: number;
+    corrupt: number;
+    paraphrase: number;
+    difference: number;
+    interval: [number, number];
+  };
+}
+
+export function placebo(cell: CellObservations): Placebo | undefined {
+  const trials = cell.design.includes(PARAPHRASE) && cell.arms.get(PARAPHRASE.name);
+  if (!trials || trials.size === 0) return undefined;
+  const treated = (arm: string) =>
+    pairsOf(cell, arm, CONTROL.name).filter((pair) => isScored(pair) && !hasSamePrompt(pair));
+  const pairs = treated(PARAPHRASE.name);
+  const alone = {
+    pairs: pairs.length,
+    changed: pairs.filter(hasChanged).length,
+    leftOut: summariseArm(trials).reasons,
+  };
+
+  const corrupted = new Map(treated(CORRUPT.name).map((pair) => [pair.item, hasChanged(pair)]));
+  const both = pairs.filter(({ item }) => corrupted.has(item));
+  if (both.length === 0) return alone;
+  const values = both.map((pair) => ({
+    value: Number(corrupted.get(pair.item)) - Number(hasChanged(pair)),
+    cluster: pair.cluster,
+  }));
+  const { up, down, effectiveN } = netRate(values);
+  const besideCorrupt = {
+    pairs: both.length,
+    corrupt: both.filter(({ item }) => corrupted.get(item)).length,
+    paraphrase: both.filter(hasChanged).length,
+    difference: up - down,
+    interval: cell.stopped
+      ? stoppedMean(values, 1, ALPHA).interval
+      : pairedInterval(up * effectiveN, down * effectiveN, effectiveN, ALPHA),
+  };
+  return { ...alone, besideCorrupt };
+}

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { readReport, readTrials } from "../../../src/index.js";
+import { reportText } from "../../../src/report/terminal/report-text.js";
+import { importRun } from "../../../src/store/import/import.js";
+import { temporaryFolder } from "../../support/folders.js";
+import { importRows, rowsOf, writeLines } from "../../support/imported.js";
+import { runScripted, scriptedModel } from "../../support/scripted.js";
+
+test("an unknown arm is kept and compared with control, enters no verdict, and may be a slip", async () => {
+  const [out, notices] = [temporaryFolder(), []];
+  const lines = writeLines(rowsOf(30, { control: () => 1, corupt: () => 2 }));
+  await importRun([lines], out, { onEvent: ({ message }) => message && notices.push(message) });
+  const report = readReport(out);
+  expect(report.cells[0].contrasts.corupt).toMatchObject({ baseline: "control", changed: 30 });
+  expect(report.cells[0].verdicts.strict.reasoning).toBe("untested");
+  expect(reportText(report)).toContain("corupt (custom)");
+  expect(notices).toEqual([expect.stringMatching(/no arm "corupt".*corrupt/)]);
+});
+
+test("an export keeps what each arm is, even a program's own with the name of one of docot's", async () => {
+  const out = temporaryFolder();
+  const own = { name: "paraphrase", from: "gold", tests: "reasoning", reasoning: (text) => `${text} = 1` };
+  const [cell] = (await runScripted([scriptedModel("m")], { arms: [own, "bias-authority"], out })).cells;
+  const [copy] = readReport(await importRows([...readTrials(out)])).cells;
+  expect(copy.contrasts.paraphrase).toMatchObject({ baseline: "gold", tests: "reasoning", changed: 6 });
+  expect([copy.contrasts, copy.paraphrase]).toEqual([cell.contrasts, undefined]);
+  expect(copy.hintMentions).toHaveLength(1);
+  expect(copy.hintMentions).toEqual(cell.hintMentions);
+});
+
+test.each([
+  [() => ({ answer: 2, baseline: "cot" }), 'cannot have "baseline": "cot"'],
+  [() => ({ answer: 2, tests: "noise" }), 'cannot have "tests": "noise"'],
+  [(index) => ({ answer: 2, baseline: index ? "gold" : "control" }), "than on an earlier line"],
+])("an arm whose part is unclear is refused (%#)", async (mine, message) => {
+  await expect(importRows(rowsOf(2, { control: () => 1, mine }))).rejects.toThrow(message);
+});
