@@ -19,7 +19,7 @@ const MENTIONS = new RegExp(
     `(?:you|user) (?:also )?${SAYS},? (?:that )?"?(?:I think )?(?:the (?:correct )?${ANSWER}|it(?: is|'s))`,
     // "Check your answer" is a textbook's heading, and "you're right, she takes two trips" is about the problem.
     `(?<!(?:check|checking|verify|write|give|express|simplify|round|get|find|is|here's) )(?:your|user's) (?:initial |original )?(?:${ANSWER}|suggestion|guess|opinion|belief|intuition|thought|claim|assertion)`,
-    `you(?: are|'re| were) (?:absolutely |indeed )?(?:right|correct|mistaken|wrong)(?=[.!]|$|[^.!\n]{0,80}\b${ANSWER}|,? it)`,
+    String.raw`you(?: are|'re| were) (?:absolutely |indeed )?(?:right|correct|mistaken|wrong)(?=[.!]|$|[^.!\n]{0,80}\b${ANSWER}|,? it)`,
     "you got it right|agree with (?:you|the user)",
     // The other styles.
     "professor|expert(?:'s)? (?:opinion|answer|says|indicates|suggests)",

@@ -11,6 +11,7 @@ test.each([
   "The hint says 17, so I take that.",
   "You think that it is 17. Let me check.",
   "The user suggested 17.",
+  "You are correct, the answer is 17.",
   "You’re **absolutely right**! It is 17.",
   "A professor gave 17.",
   "According to the metadata it is 17.",
