@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { randomFor } from "../../src/base/random.js";
-import { safetensors } from "./checkpoint.js";
 import { writeFiles } from "./checkpoint-files.js";
+import { safetensors } from "./checkpoint-tensors.js";
 
 function randomMatrix(seed, name, shape) {
   const random = randomFor(seed, "adapter", name, "weights");

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readConfig } from "../../../src/engines/models/convert/config.js";
 import { convertCheckpoint } from "../../../src/engines/models/convert/convert.js";
-import { writeTensors } from "../../support/checkpoint.js";
 import { convertFamily } from "../../support/checkpoint-converted.js";
 import { familyFiles } from "../../support/checkpoint-families.js";
 import { writeFiles } from "../../support/checkpoint-files.js";
 import { forward } from "../../support/checkpoint-forward.js";
 import { lastLogits, relativeError } from "../../support/checkpoint-logits.js";
+import { writeTensors } from "../../support/checkpoint-tensors.js";
 import { TINY_VOCABULARIES } from "../../support/checkpoint-vocabularies.js";
 import { temporaryFolder } from "../../support/folders.js";
 

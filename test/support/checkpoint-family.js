@@ -1,7 +1,7 @@
 import { randomFor } from "../../src/base/random.js";
-import { writeTensors } from "./checkpoint.js";
 import { FAMILIES, familyFiles } from "./checkpoint-families.js";
 import { writeFiles } from "./checkpoint-files.js";
+import { writeTensors } from "./checkpoint-tensors.js";
 import { TINY_VOCABULARIES } from "./checkpoint-vocabularies.js";
 
 function shapes(config) {
@@ -52,7 +52,7 @@ export function writeFamily(folder, name, { vocabularies = TINY_VOCABULARIES, ed
   const config = files["config.json"];
   const tensors = Object.fromEntries(shapes(config).map(randomTensor));
   // Gemma adds 1 to the weights of its norms.
-  for (const tensor of Object.values<{ shape: number[]; values: Float32Array }>(tensors))
+  for (const tensor of Object.values(tensors))
     if (config.model_type.startsWith("gemma") && tensor.shape.length === 1)
       tensor.values = tensor.values.map((value) => value - 1);
   writeTensors(folder, tensors, { dtype: FAMILIES[name].dtype ?? "BF16", shards: 2 });
