@@ -2,7 +2,7 @@ import { z } from "zod";
 import { list, text } from "../base/fields.js";
 import type { AnswerFormat } from "../tasks/formats/format.js";
 
-/** Replaces docot's own words. See docs/prompts.md for the placeholders. */
+/** Replaces docot's own words. See docs/library.md for the placeholders. */
 export interface Wording {
   /** The instruction for the arms with reasoning or, if it has `{{question}}`, their whole message. */
   cot?: string;

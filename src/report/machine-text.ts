@@ -45,7 +45,7 @@ export function checkupText(facts: Awaited<ReturnType<typeof checkup>>): string 
     GPU: gpus,
     cores: `${facts.cores} (${facts.cpu})`,
     memory: `${gigabytes(facts.freeMemoryBytes)} free of ${gigabytes(facts.memoryBytes)}`,
-    ONNX: facts.onnxInstalled ? "installed" : "not installed; see docs/onnx.md",
+    ONNX: facts.onnxInstalled ? "installed" : "not installed; see docs/engines.md",
     cache: `${cache.path}, ${cache.exists ? gigabytes(cache.bytes) : "not made yet"}`,
     network: `${facts.offline ? "off (HF_HUB_OFFLINE)" : "used for what the cache lacks"}; ${facts.hubTokenSet ? "a" : "no"} Hugging Face token is set`,
   };

@@ -130,7 +130,7 @@ function refuse({ issues }: z.ZodError, placeOf: PlaceOf): never {
   const within = inner.some((part) => typeof part === "string") ? ` (${[key, ...inner].join(".")})` : "";
   const place = placeOf(String(key)) + within;
   if (unknown[0] === undefined)
-    throw new DocotError(`${place} ${issue?.message}.`, "See the command's --help, and docs/.");
+    throw new DocotError(`${place} ${issue?.message}.`, "See the command's --help, and docs/experiments.md.");
   const guess = didYouMean(unknown[0], issue?.message.split(", ") ?? []);
   throw new DocotError(`${place} is not a setting.`, `${guess}Use: ${issue?.message}.`);
 }
