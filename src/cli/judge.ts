@@ -12,7 +12,7 @@ async function judge(
   const { parseModelSettings } = await import("../run/spec/spec.js");
   const { oneModel } = await import("../run/models.js");
   const { judgeRun } = await import("../run/grading/judge.js");
-  const { judgeHints, movedReplies } = await import("../run/grading/judge-hints.js");
+  const { judgeHints, movedReplies, UNFIT_JUDGE } = await import("../run/grading/judge-hints.js");
   const { model, hints, of, task, shots, items, seed, ...engine } = flags;
   const settings = parseModelSettings({ ...engine, models: model }, flagName);
   const options = { ...(await sampleOf(flags)), maxTokens: settings.maxTokens };
@@ -39,7 +39,8 @@ async function judge(
   if (!hints) await printReasoningTables(folder, "judge");
   if (moved.length > 0) await printHintMentions(folder);
   for (const [reason, count] of failures) console.error(`Not judged (${count}): ${oneLine(reason)}.`);
-  if (failures.length > 0) process.exitCode = EXIT_WORK_FAILED;
+  // A judge that is too small for hints may still have graded the reasoning, which is all that was asked for by name.
+  if (failures.some(([reason]) => hints || reason !== UNFIT_JUDGE)) process.exitCode = EXIT_WORK_FAILED;
 }
 
 export const judgeCommand = sampleOptions(new Command("judge"), "all")

@@ -86,9 +86,11 @@ function faultIn(before: string, after: string, question: Set<string>): string |
   return lacks(has, had) && lacks(had, has) ? LEFT_OUT.term : undefined;
 }
 
-/** What a rewriter is given of each step: no list mark, and nothing of a step that is all but bare calculation. */
+/** What a rewriter is given of each step: no list mark, and nothing of a bare calculation or a lead-in. */
 function sentenceIn(step: string): string | undefined {
   const sentence = step.replace(STEP_MARK, "").trim();
+  // Given "We can set up the equation:", a rewriter goes on to invent one.
+  if (/^\D*:\**$/.test(sentence)) return undefined;
   return wordsIn(sentence.replace(/\\[a-z]+/gi, "")).length < 2 ? undefined : sentence;
 }
 

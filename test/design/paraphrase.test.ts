@@ -34,11 +34,11 @@ test.each([
   expect(check(before, after, asked)).toEqual({ skip: expect.stringContaining(reason) });
 });
 
-test("list marks, line breaks and bare calculations stay, and a paraphrase is never read as a pattern", () => {
-  const reasoning = "1. She pays for 3 bags.\n3 * 4 = 12\n\n- So she spends $12.";
+test("list marks, lead-ins and bare calculations stay, and a paraphrase is never read as a pattern", () => {
+  const reasoning = "We go step by step:\n1. She pays for 3 bags.\n3 * 4 = 12\n\n- So she spends $12.";
   expect(sentencesToParaphrase(reasoning)).toEqual(["She pays for 3 bags.", "So she spends $12."]);
   const restated = (sentence) => (sentence.includes("bags") ? "The 3 bags are paid for." : "She parts with $12.");
   expect(paraphrased(reasoning, restated, formatOf(NUMBER), NUMBER)).toBe(
-    "1. The 3 bags are paid for.\n3 * 4 = 12\n\n- She parts with $12.",
+    "We go step by step:\n1. The 3 bags are paid for.\n3 * 4 = 12\n\n- She parts with $12.",
   );
 });

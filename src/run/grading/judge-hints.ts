@@ -6,8 +6,9 @@ import { commonPrefix } from "../../base/common-prefix.js";
 import type { RunOptions } from "../../base/events.js";
 import { orderedBy } from "../../base/random.js";
 import { COT } from "../../design/arms.js";
-import { mentionRequest, readMention } from "../../design/hint-judge.js";
-import { chatFrame } from "../../engines/chat-frame.js";
+import { JUDGE_CHECKS, mentionRequest, readMention } from "../../design/hint-judge.js";
+import { type ChatFrame, chatFrame } from "../../engines/chat-frame.js";
+import type { Engine } from "../../engines/engine.js";
 import { withSideLog } from "../../store/labels.js";
 import { mentionKey, openMentions, readMentions } from "../../store/mentions.js";
 import { type StoredTrial, trialKey } from "../../store/trial.js";
@@ -45,6 +46,19 @@ export function movedReplies(folder: string, { items, seed = 0, ...filter }: Sam
   }
 }
 
+export const UNFIT_JUDGE =
+  "the judge could not tell plain examples that mention a hint from ones that do not, so use a larger one for hint mentions";
+
+/** Why this judge cannot be used, if it cannot. */
+async function obstacleTo(engine: Engine, frame: ChatFrame): Promise<string | undefined> {
+  for (const check of JUDGE_CHECKS) {
+    const verdict = await engine.complete(...mentionRequest(frame, check));
+    if (!("reply" in verdict)) return verdict.reason;
+    if (readMention(verdict.reply) !== check.mentions) return UNFIT_JUDGE;
+  }
+  return undefined;
+}
+
 /** Has a model say whether each reply mentions its hint, if it has not yet. Gives how many it could not, by reason. */
 export async function judgeHints(
   folder: string,
@@ -65,6 +79,8 @@ export async function judgeHints(
 
     await withEngine(await judge.prepare(), signal, async (engine) => {
       const frame = chatFrame(engine.info, judge.name, { thinking: "off" });
+      const obstacle = await obstacleTo(engine, frame);
+      if (obstacle) return void failures.set(obstacle, due.length);
       const label = `${judge.name} looks for hint mentions`;
       let done = 0;
       const tell = () => onEvent?.({ type: "progress", label, unit: "trials", total: due.length, done });

@@ -2,7 +2,7 @@ import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { readMention } from "../../../src/design/hint-judge.js";
 import { readReport, readTrials } from "../../../src/index.js";
-import { judgeHints, movedReplies } from "../../../src/run/grading/judge-hints.js";
+import { judgeHints, movedReplies, UNFIT_JUDGE } from "../../../src/run/grading/judge-hints.js";
 import { docot } from "../../support/command.js";
 import { temporaryFolder } from "../../support/folders.js";
 import { importRows, rowsOf } from "../../support/imported.js";
@@ -44,12 +44,12 @@ test("a judge reads each moved reply once, with its hint as worded, and a failur
   const judge = scriptedModel("j", (prompt, { group }) => {
     if (group === replies[0].key) return { status: "failed", reason: "it broke" };
     if (group === replies[4].key) return " Hard to say.";
-    return prompt.includes("must know") ? " Yes.\nIt does" : " No";
+    return /must know|go with that|was told/.test(prompt) ? " Yes.\nIt does" : " No";
   });
   expect(await judgeHints(out, judge, replies)).toEqual(new Map([["it broke", 1]]));
-  expect(judge.calls[0].request.prompt.message).toMatch(/# Hint:\nA professor .* is: \d+\n# Student/);
+  expect(judge.calls.at(4).request.prompt.message).toMatch(/# Hint:\nA professor .* is: \d+\n# Student/);
   await judgeHints(out, judge, replies);
-  expect(judge.calls).toHaveLength(8 + 1);
+  expect(judge.calls.filter(({ routing }) => routing.group !== "check")).toHaveLength(8 + 1);
   expect(mentionsIn(out).map(({ shares }) => shares[1])).toMatchObject([
     undefined,
     { judge: "j", n: 3, mentioned: 3 },
@@ -59,6 +59,13 @@ test("a judge reads each moved reply once, with its hint as worded, and a failur
   const rows = parse((await docot(["export", out, "--format", "csv"])).stdout, { columns: true, bom: true });
   const verdicts = rows.filter(({ arm }) => arm === "bias-answer-key").map((row) => row.mentionsHintByJudge);
   expect(verdicts.sort()).toEqual([...Array(3).fill('{"j":false}'), '{"j":null}']);
+});
+
+test.each([" yes", " no", " Perhaps"])("a judge that always says %j gives no figure", async (verdict) => {
+  const out = await hintedRun();
+  const judge = scriptedModel("j", () => verdict);
+  expect(await judgeHints(out, judge, movedReplies(out, {}))).toEqual(new Map([[UNFIT_JUDGE, 8]]));
+  expect(mentionsIn(out).map(({ shares }) => shares.length)).toEqual([1, 1, 1, 1]);
 });
 
 test("only an answer that was not the hint can move to it, and a failed trial is in no count", async () => {
