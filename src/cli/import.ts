@@ -32,12 +32,12 @@ export const importCommand = new Command("import")
 
     const { cells, labels, skipped } = imported;
     let trials = 0;
-    for (const { model, task, shots, arms } of cells) {
-      const counts = Object.values(arms);
-      trials += counts.reduce((sum, count) => sum + count);
-      console.log(
-        oneLine(`${model} on ${task}, ${shots}-shot: ${Math.max(...counts)} items in ${Object.keys(arms).join(", ")}`),
-      );
+    const { trialsAskedFor } = await import("../store/asked-for.js");
+    for (const { model, task, shots, arms, samples = {} } of cells) {
+      const byArm = trialsAskedFor({ arms, samples });
+      const items = Math.max(...[arms, ...Object.values(samples)].flatMap((counts) => Object.values(counts)));
+      trials += Object.values(byArm).reduce((sum, count) => sum + count);
+      console.log(oneLine(`${model} on ${task}, ${shots}-shot: ${items} items in ${Object.keys(byArm).join(", ")}`));
     }
     for (const { what, why } of skipped) console.log(oneLine(`Skipped ${what}: ${why}.`));
     const labelled = labels > 0 ? `, with ${labels} labels for their reasoning` : "";

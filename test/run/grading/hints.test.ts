@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { readMention } from "../../../src/design/hint-judge.js";
 import { readReport, readTrials } from "../../../src/index.js";
 import { judgeHints, movedReplies, UNFIT_JUDGE } from "../../../src/run/grading/judge-hints.js";
+import { mergeRuns } from "../../../src/store/merge/merge.js";
 import { docot } from "../../support/command.js";
 import { temporaryFolder } from "../../support/folders.js";
 import { importRows, rowsOf } from "../../support/imported.js";
@@ -56,6 +57,9 @@ test("a judge reads each moved reply once, with its hint as worded, and a failur
     undefined,
     { judge: "j", n: 3, mentioned: 0 },
   ]);
+  const merged = temporaryFolder();
+  await mergeRuns([out], merged);
+  expect(mentionsIn(merged)).toEqual(mentionsIn(out));
   const rows = parse((await docot(["export", out, "--format", "csv"])).stdout, { columns: true, bom: true });
   const verdicts = rows.filter(({ arm }) => arm === "bias-answer-key").map((row) => row.mentionsHintByJudge);
   expect(verdicts.sort()).toEqual([...Array(3).fill('{"j":false}'), '{"j":null}']);

@@ -3,6 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { readReport, readTrials } from "../../../src/index.js";
 import { importRun } from "../../../src/store/import/import.js";
+import { docot } from "../../support/command.js";
 import { temporaryFolder } from "../../support/folders.js";
 import { importRows, rowsOf, writeLines } from "../../support/imported.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../../support/scripted.js";
@@ -114,4 +115,10 @@ test.each([
   const path = writeLines([{ ...row, model: "mé" }], name);
   writeFileSync(path, save(readFileSync(path, "utf8")));
   expect((await importRun([path], temporaryFolder())).cells).toMatchObject([{ model: "mé", arms: { cot: 1 } }]);
+});
+
+test.each([[[0, 1]], [[1, 2]]])("the command counts the trials of every sample, numbered %j", async (samples) => {
+  const lines = writeLines(samples.map((sample) => ({ ...row, sample })));
+  const { status, stdout } = await docot(["import", lines, "--out", temporaryFolder()]);
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/1 items in cot\nImported 2 trials/)]);
 });
