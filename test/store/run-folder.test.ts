@@ -52,7 +52,9 @@ test("format 2 folders open whole, with options, clusters, custom arms, labels a
       reasoning: { tables: [{ source: "judge", n: 3 }] },
     },
   ]);
-  expect([...readTrials(imported)]).toEqual(trials.filter(({ arm }) => arm !== "hurried"));
+  // Imports of that time kept neither a program's own arms nor token counts.
+  const kept = trials.filter(({ arm }) => arm !== "hurried").map(({ promptTokens, replyTokens, ...trial }) => trial);
+  expect([...readTrials(imported)]).toEqual(kept);
   expect(readReport(imported).imported).toEqual({
     from: ["t.jsonl"],
     unknown: ["seed", "maxTokens", "chat", "placement"],
