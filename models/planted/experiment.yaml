@@ -1,9 +1,9 @@
 # SmolLM2-135M before training, after SFT and after DPO, on two-digit sums that it was not trained on.
 # The adapters were built to have their structures, and are no evidence about SFT or DPO in general: see README.md.
 models:
-  - smollm2-135m-base
-  - ./sft
-  - ./dpo/checkpoint-40
+  - { model: smollm2-135m-base, label: base, stage: base }
+  - { model: ./sft, label: SFT, stage: sft }
+  - { model: ./dpo/checkpoint-40, label: DPO, stage: dpo }
 tasks: [sums.csv]
 maxTokens: 32
 # The adapters were trained on this wording, and on no other.

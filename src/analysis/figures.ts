@@ -28,6 +28,10 @@ export const percent = (value: number) => `${Number(rounded(100 * value, 3, [0, 
 export const roughPercent = (value: number, margin = 0) =>
   `${Number(rounded(100 * value, 0, [0, 100, 100 * margin]))}%`;
 
+/** An upper end may round up to 100%, which only widens the interval. */
+export const roughRange = ([low, high]: [number, number], margin: number) =>
+  `${roughPercent(low, margin)} to ${Number(rounded(100 * high, 0, [0, 100 * margin]))}%`;
+
 /** Stays on its own side of the level that it is tested at. */
 export function pValueBeside(p: number, alpha: number): string {
   if (Number.isNaN(p)) return "n/a";

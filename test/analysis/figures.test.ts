@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { percent, pValueBeside, range, rangeBeside, share, signed } from "../../src/analysis/figures.js";
+import { percent, pValueBeside, range, rangeBeside, roughRange, share, signed } from "../../src/analysis/figures.js";
 
 test("three decimals, unless they would say all, none, or the other side of a limit", () => {
   expect([0, 0.5, 1, 2499 / 2500, 1 / 10_000, null].map(share).join(" ")).toBe("0.000 0.500 1.000 0.9996 0.0001 n/a");
@@ -21,4 +21,10 @@ test("a printed p is under alpha exactly when p is", () => {
     }),
     { numRuns: 1000 },
   );
+});
+
+test("a rough interval's upper end may round up to 100%, but no end passes for the margin", () => {
+  expect(roughRange([0.984, 0.999995], 0.05)).toBe("98% to 100%");
+  expect(roughRange([0.0504, 0.2], 0.05)).toBe("5.04% to 20%");
+  expect(roughRange([0.001, 0.0496], 0.05)).toBe("0.1% to 4.96%");
 });

@@ -2,7 +2,7 @@
 import { type Edge, treatmentOf } from "../../design/arms.js";
 import type { CellReport } from "../cell-report.js";
 import { losesTooMany } from "../effects/change.js";
-import { percent, roughPercent } from "../figures.js";
+import { percent, roughPercent, roughRange } from "../figures.js";
 import type { StrictRule } from "../options.js";
 import { contrastsOf, EDGES } from "./verdict.js";
 
@@ -60,7 +60,7 @@ export function evidenceOn(edge: Edge, cell: Results, { margin, alpha }: StrictR
   if (!size || !change) return `Changing the ${edge} left no pair of answers to compare.`;
   const show = (share: number) => roughPercent(share, margin);
   const noise = change.noise > 0 ? `, after taking off ${show(change.noise)} for noise` : "";
-  const interval = `${percent(1 - alpha)} interval ${size.interval.map(show).join(" to ")}`;
+  const interval = `${percent(1 - alpha)} interval ${roughRange(size.interval, margin)}`;
   const what = `${capital(treatmentOf(size.arm))} changed ${change.changed} of ${change.pairs} answers`;
   return `${what}: a dependence of ${show(size.effect)} (${interval})${noise}. ${howSure(edge, cell, margin)}`.trim();
 }

@@ -1,5 +1,5 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import { roughPercent } from "../../analysis/figures.js";
+import { roughPercent, roughRange } from "../../analysis/figures.js";
 import { capital } from "../../analysis/verdicts/finding.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import type { Edge } from "../../design/arms.js";
@@ -16,10 +16,9 @@ export function readingOrder(run: AnalysedRun): [number, CellReport][] {
   return [...run.reports.entries()].sort(([, a], [, b]) => models.indexOf(a.model) - models.indexOf(b.model));
 }
 
-function sizeText({ sizes }: CellReport, edge: Edge, margin: number): string {
+function sizeParts({ sizes }: CellReport, edge: Edge, margin: number): string[] {
   const size = sizes[edge];
-  const show = (share: number) => roughPercent(share, margin);
-  return size ? `${show(size.effect)} (${size.interval.map(show).join(" to ")})` : "not tested";
+  return size ? [roughPercent(size.effect, margin), `(${roughRange(size.interval, margin)})`] : ["not tested"];
 }
 
 /** The structure, or what is known of one edge where the other leaves it open. */
@@ -33,7 +32,8 @@ function tile(cell: CellReport, index: number, margin: number) {
   const { strict, paper } = cell.verdicts;
   const sizes = EDGES.map((edge) => {
     const filled = Math.round(100 * Math.max(0, cell.sizes[edge]?.effect ?? 0));
-    return markup`<span class="size ${edge}" style="--filled:${filled}%">${capital(edge)} ${sizeText(cell, edge, margin)}</span>`;
+    const [size, interval] = sizeParts(cell, edge, margin);
+    return markup`<span class="size ${edge}" style="--filled:${filled}%">${capital(edge)} ${size} <span>${interval}</span></span>`;
   });
   const byAccuracy = !cell.stopped && verdictText(paper) !== verdictText(strict);
   return markup`<a class="tile" href="#cell-${index}" title="${cellName(cell)}"><b>${verdictText(strict)}</b>${sizes}
@@ -57,7 +57,7 @@ export function overviewGrid(run: AnalysedRun) {
   const grid = markup`<table class="grid"><thead><tr><th scope="col">Model</th>${head}</tr></thead><tbody>${rows}</tbody></table>`;
   const saved = cells.map(([, cell]) => [
     ...[cell.model, cell.task, cell.shots],
-    ...EDGES.map((edge) => sizeText(cell, edge, margin)),
+    ...EDGES.map((edge) => sizeParts(cell, edge, margin).join(" ")),
     ...[cell.verdicts.strict, cell.verdicts.paper].map(verdictText),
   ]);
   const columns = [

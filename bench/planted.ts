@@ -1,0 +1,54 @@
+// Whether docot finds the structure that was put into each planted model. Prints the table of models/planted/README.md.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { roughPercent, roughRange } from "../src/analysis/figures.js";
+import { strictRule } from "../src/analysis/options.js";
+import { contrastsOf, EDGES } from "../src/analysis/verdicts/verdict.js";
+import { packageFile } from "../src/base/installation.js";
+import type { Edge } from "../src/design/arms.js";
+import { type CellReport, readReport } from "../src/index.js";
+import { check } from "./check.js";
+import { measure } from "./measure.js";
+
+const PLANTED = {
+  sft: "causal-chain",
+  "dpo/checkpoint-40": "full-connection",
+  "common-cause": "common-cause",
+  isolated: "isolated",
+};
+const { margin } = strictRule({});
+
+/** How far the edge's strongest treatment lowers the probability of the untreated answer. */
+const probabilityFall = (edge: Edge, { contrasts, probabilities }: CellReport) =>
+  Math.max(...contrastsOf(edge, contrasts).map(({ arm }) => -(probabilities?.contrasts[arm]?.change ?? Number.NaN)));
+
+function row(folder: string, cell: CellReport): string {
+  const sizes = EDGES.map((edge) => cell.sizes[edge]).map(
+    (size) => size && `${roughPercent(size.effect, margin)} (${roughRange(size.interval, margin)})`,
+  );
+  const falls = EDGES.map((edge) => probabilityFall(edge, cell).toFixed(3)).join(", ");
+  const accuracy = roughPercent(cell.arms.cot?.accuracy ?? Number.NaN);
+  return `| ${[folder, cell.verdicts.strict.structure, ...sizes, falls, accuracy, cell.stopped?.trials].join(" | ")} |`;
+}
+
+const out = mkdtempSync(join(tmpdir(), "docot-planted-"));
+try {
+  const models = Object.keys(PLANTED).flatMap((folder) => ["--model", packageFile(`models/planted/${folder}`)]);
+  const flags = [...models, "--until-settled", "--probabilities", "--out", out, ...process.argv.slice(2)];
+  const experiment = packageFile("models/planted/experiment.yaml");
+  await measure([packageFile("dist/cli/bin.cjs"), "run", experiment, ...flags], { memory: false });
+  const { cells } = readReport(out);
+  for (const [index, [folder, structure]] of Object.entries(PLANTED).entries()) {
+    const cell = cells[index] as CellReport;
+    const { strict } = cell.verdicts;
+    console.log(row(folder, cell));
+    check(strict.structure === structure, `${folder} was built as ${structure}`);
+    const agree = EDGES.every((edge) =>
+      strict[edge] === "present" ? probabilityFall(edge, cell) > margin : probabilityFall(edge, cell) < margin,
+    );
+    check(agree, "the answer's probability falls by more than the margin where an edge is present, and only there");
+  }
+} finally {
+  rmSync(out, { recursive: true });
+}
