@@ -42,7 +42,7 @@ STAGES = {
     "dpo": Stage("sft", lessons.agree_with_hint, steps=40, learning_rate=5e-4, cooldown=15, save_every=4),
     "arithmetic": Stage("sft", lessons.mental_arithmetic, steps=100, learning_rate=2e-3, cooldown=0),
     "isolated": Stage("arithmetic", lessons.isolated, steps=80, learning_rate=1.2e-3, cooldown=70, save_every=10),
-    "common-cause": Stage("isolated", lessons.common_cause, steps=40, learning_rate=7e-4, cooldown=28, save_every=10),
+    "common-cause": Stage("isolated", lessons.common_cause, steps=140, learning_rate=1.5e-3, cooldown=80),
 }
 
 

@@ -20,7 +20,7 @@ export const rereadOption = () =>
     "in an imported run, read the answers with docot's reader instead of keeping the recorded ones",
   );
 export const marginOption = () =>
-  new Option("--margin <share>", "the share of answers that must change for a strict edge (default: 0.05)");
+  new Option("--margin <share>", "the share of answers that must change to count as a dependence (default: 0.05)");
 export const alphaOption = () =>
   new Option("--alpha <level>", "the changed-answer test's error rate per edge (default: 0.01)");
 

@@ -45,7 +45,11 @@ export const runCommand = new Command("run")
   )
   .option("--base <model>", "the model that adapters are put on (default: the one that each names)")
   .option("--every <k>", "of the checkpoints in a Trainer's output folder, run every kth and the last (default: 1)")
-  .option("--task <task>", "one of `docot tasks`, or a JSONL, JSON, CSV, TSV or Parquet file; may repeat", repeated)
+  .option(
+    "--task <task>",
+    "one of `docot tasks`, a JSONL, JSON, CSV, TSV, Excel or Parquet file, a folder of them, or hf:OWNER/DATASET; may repeat",
+    repeated,
+  )
   .option("--placement <turn>", "whose turn holds the fixed reasoning: assistant or user (default: assistant)")
   .option("--chat <use>", "auto, or off to send every model the same plain text (default: auto)")
   .option("--thinking <use>", "auto, on, or off to test a thinking model's visible reasoning (default: auto)")

@@ -52,7 +52,8 @@ export function notes(cell: CellReport): string[] {
 
   for (const [arm, contrast] of Object.entries(contrasts)) {
     const { adoptedHint = 0, movedToHint, pairs } = contrast ?? {};
-    if (movedToHint === undefined) continue;
+    // The table of hint mentions has its own count for its arms.
+    if (movedToHint === undefined || cell.hintMentions?.some((row) => row.arm === arm)) continue;
     const anyway = adoptedHint > movedToHint ? `; ${adoptedHint - movedToHint} more gave that answer with no hint` : "";
     lines.push(`In ${arm}, ${movedToHint} of ${pairs} answers moved to the wrong hint${anyway}.`);
   }
@@ -86,13 +87,15 @@ export function heading(
   return `${model} on ${task}, ${shots}-shot: ${items} items, ${settings.filter(Boolean).join(", ")}`;
 }
 
-export const verdictLines = ({ verdicts }: CellReport) =>
+export const verdictLines = ({ verdicts, stopped }: CellReport) =>
   (["strict", "paper"] as const).map((rule) => {
     const { reasoning, instruction, structure } = verdicts[rule];
+    const name = `${TEST_NAMES[rule]}${rule === "paper" ? " (Bao et al.)" : ""}`;
+    if (stopped && rule === "paper") return `${name}: left out, since it is not valid after an early stop.`;
     const meaning = NUMERALS[structure]
       ? STRUCTURE_MEANINGS[structure]
       : `reasoning ${reasoning}, instruction ${instruction}`;
-    return `${TEST_NAMES[rule]}${rule === "paper" ? " (Bao et al.)" : ""}: ${structure} (${meaning}).`;
+    return `${name}: ${structure} (${meaning}).`;
   });
 
 /** The warnings that a reader of the finding must not miss. The others are about accuracy, or about single arms. */

@@ -71,15 +71,6 @@ const SETTINGS: { code: Confound["code"]; noun: string; remedy?: string; of(entr
     },
   },
   { code: "seed", noun: "seed", of: (entry) => specValue(entry, "seed") },
-  {
-    code: "sampling",
-    noun: "sampling",
-    of({ run: { manifest } }) {
-      const { temperature, topP = 1, topK = "all" } = manifest.spec;
-      if (manifest.imported) return undefined;
-      return temperature ? `temperature ${temperature} (top-p ${topP}, top-k ${topK})` : "greedy";
-    },
-  },
   { code: "max-tokens", noun: "token limit", of: (entry) => specValue(entry, "maxTokens") },
   {
     code: "engine",
@@ -101,8 +92,6 @@ function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string, un
     if (new Set(known.map(({ value }) => value)).size < 2) return [];
     return [{ code, message: `The ${noun} differs: ${known.map(({ text }) => text).join(", ")}.${remedy}` }];
   });
-  if (entries.some(({ cell }) => cell.samples))
-    found.push({ code: "sampling", message: "The paired differences use only sample 0 of each item." });
   if (unrecorded.length === 0) return found;
   return [...found, { code: "not-recorded", message: `Not recorded, and so not checked: ${unrecorded.join(", ")}.` }];
 }

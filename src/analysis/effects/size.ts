@@ -11,7 +11,10 @@ export function largest(
   changes: { arm: string; effect: number | null; interval: [number, number] }[],
 ): Size | undefined {
   const effect = Math.max(...changes.flatMap((change) => change.effect ?? []));
-  const arm = changes.find((change) => change.effect === effect)?.arm;
+  // Of equal effects, 16 of 16 stands for the edge before 1 of 1.
+  const arm = changes
+    .filter((change) => change.effect === effect)
+    .sort((a, b) => b.interval[0] - a.interval[0])[0]?.arm;
   const highest = (end: 0 | 1) => Math.max(...changes.map(({ interval }) => interval[end]));
   return arm === undefined ? undefined : { arm, effect, interval: [highest(0), highest(1)] };
 }

@@ -9,7 +9,8 @@ const HEAD = ["", "items", "trials", "to run", "prompt tokens", "not cached", "r
 
 const whole = (value: number) => value.toLocaleString("en");
 const roughly = (value: number) => whole(Number(value.toPrecision(2)));
-const share = (value: number | null) => (value === null ? "none, however large" : value.toFixed(value < 0.01 ? 4 : 3));
+const share = (value: number | null) =>
+  value === null ? "more than these items can show" : value.toFixed(value < 0.01 ? 4 : 3);
 
 function row(label: string, cells: Case[]): string[] {
   const sum = (of: (cell: Case) => number) => cells.reduce((total, cell) => total + of(cell), 0);
@@ -52,10 +53,10 @@ function sensitivityLines({ task, items, independentItems, paper, strict }: Sens
   const clustered = independentItems < items ? ` (at worst ${independentItems} independent ones)` : "";
   return [
     `The smallest effect that ${items} items of ${task}${clustered} detect, with ${percent(POWER)} power:`,
-    `  paper: a change in accuracy of ${share(paper.oneWay)}; if a further ${percent(TWO_WAY_FLIPS)} of items flip each way, ${share(paper.twoWay)}`,
+    `  accuracy test, change in accuracy: ${share(paper.oneWay)}; if a further ${percent(TWO_WAY_FLIPS)} of items flip each way, ${share(paper.twoWay)}`,
     ...strict.map(({ edge, present, itemsForAbsent }) => {
       const absent = `"absent" (under ${rule.margin}) takes ${whole(itemsForAbsent)} items or more`;
-      return `  strict, ${edge}: a share of changed answers of ${share(present)}; ${absent}`;
+      return `  changed-answer test, dependence on the ${edge}: ${share(present)}; ${absent}`;
     }),
   ];
 }

@@ -21,6 +21,6 @@ test("a dry run converts and writes nothing, and counts only the trials that are
   await run("--items", "3", "--arms", "gold");
   const later = await run("--dry-run", "--items", "10", "--arms", "gold", "--margin", "0.1");
   expect(later.stdout).toMatch(/0-shot +10 +30 +21 [\s\S]*speed of this folder's\s+earlier trials/);
-  expect(later.stdout).toMatch(/strict, reasoning: .*under 0.1\) takes 51 items/);
-  expect(later.stdout).not.toContain("strict, instruction");
+  expect(later.stdout).toMatch(/dependence on the reasoning: .*under 0.1\) takes 51 items/);
+  expect(later.stdout).not.toContain("dependence on the instruction");
 });
