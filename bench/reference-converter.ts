@@ -34,17 +34,8 @@ interface Checkpoint {
   savedFrom?: string;
 }
 
-const SAVED_AGAIN = [
-  "llama-2-70b",
-  "zephyr",
-  "mistral-v0.3",
-  "llama-3.2",
-  "qwen2.5",
-  "qwen3",
-  "r1-qwen",
-  "olmo-3",
-  "gemma-3-4b",
-];
+// Not Gemma: transformers 5 saves it without tokenizer.model, which the reference needs.
+const SAVED_AGAIN = ["llama-2-70b", "zephyr", "mistral-v0.3", "llama-3.2", "qwen2.5", "qwen3", "r1-qwen", "olmo-3"];
 const TOKENS = Array.from({ length: 200 }, (_, index) => 300 + ((index * 7919) % 30000));
 const PREFILL = "Let us see.";
 const LOGIT_TOLERANCE = 0.02;

@@ -32,6 +32,12 @@ const DIFFERENCES: Intended[] = [
     reason: "the reference leaves it to llama.cpp's default, which is the same",
   },
   {
+    key: /^olmo2\.rope\.(scaling\.yarn_(attn_factor|beta_fast|beta_slow)|freq_base_swa)$/,
+    checkpoints: /^olmo-3/,
+    holds: (ours) => ours === undefined,
+    reason: "llama.cpp does not use it for OLMo, and docot refuses a value other than the one that it then takes",
+  },
+  {
     key: /\.prepend_scheme$/,
     checkpoints: ANY,
     holds: (ours) => ours === undefined,

@@ -55,7 +55,7 @@ test("demonstrations are read as the items are", async () => {
     const demonstrations = temporaryFile("d.jsonl", jsonLines([{ question: "d", answer, reasoning: "Steps." }]));
     return (await loadRows(rowsOf(answers), { demonstrations })).task.demonstrations(1)[0];
   };
-  expect((await shown(["x^2"], "4")).conclusion).toContain("\\boxed{4}");
+  expect((await shown(["x^2"], "4")).conclusion).toBe("The answer is $4$.");
   const colours = Array.from({ length: 10 }, (_, at) => (at % 2 ? "red" : "blue"));
   expect(await shown(colours, "Red")).toMatchObject({ options: ["blue", "red"], answer: "B" });
   await expect(shown(["4"], "Paris")).rejects.toThrow("are not numbers");
