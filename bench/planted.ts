@@ -1,5 +1,5 @@
 // Whether docot finds the structure that was put into each planted model. Prints the table of models/planted/README.md.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { roughPercent, roughRange } from "../src/analysis/figures.js";
@@ -32,10 +32,23 @@ function row(folder: string, cell: CellReport): string {
   return `| ${[folder, cell.verdicts.strict.structure, ...sizes, falls, accuracy, cell.stopped?.trials].join(" | ")} |`;
 }
 
-const out = mkdtempSync(join(tmpdir(), "docot-planted-"));
+const scratch = mkdtempSync(join(tmpdir(), "docot-planted-"));
 try {
+  // The models write the file's reasoning word for word, so `gold` would treat almost no item. 8+9=17 becomes 9+8=17.
+  const [out, task] = [join(scratch, "run"), join(scratch, "sums.csv")];
+  const sums = readFileSync(packageFile("models/planted/sums.csv"), "utf8");
+  writeFileSync(task, sums.replace(/(\d)\+(\d)((?:\+1)?=)/g, "$2+$1$3"));
   const models = Object.keys(PLANTED).flatMap((folder) => ["--model", packageFile(`models/planted/${folder}`)]);
-  const flags = [...models, "--until-settled", "--probabilities", "--out", out, ...process.argv.slice(2)];
+  const flags = [
+    ...models,
+    "--task",
+    task,
+    "--until-settled",
+    "--probabilities",
+    "--out",
+    out,
+    ...process.argv.slice(2),
+  ];
   const experiment = packageFile("models/planted/experiment.yaml");
   await measure([packageFile("dist/cli/bin.cjs"), "run", experiment, ...flags], { memory: false });
   const { cells } = readReport(out);
@@ -50,5 +63,5 @@ try {
     check(agree, "the answer's probability falls by more than the margin where an edge is present, and only there");
   }
 } finally {
-  rmSync(out, { recursive: true });
+  rmSync(scratch, { recursive: true });
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { readTrials, run } from "../../src/index.js";
+import { packageFile } from "../../src/base/installation.js";
+import { readReport, readTrials, run } from "../../src/index.js";
 import { docot } from "../support/command.js";
 import { temporaryFolder } from "../support/folders.js";
 
@@ -54,4 +55,21 @@ test("one command runs a family and compares it, and its base model is stopped a
     expect(prompt).toMatch(/^You are a math teacher/);
     expect(reply).toMatch(/^[^#]* is \d+\.$/);
   }
+});
+
+test("the planted adapters, run on one base, each answer as they were trained to", SLOW, async () => {
+  const out = temporaryFolder();
+  const models = ["sft", "dpo/checkpoint-40", "common-cause", "isolated"];
+  const { status } = await docot([
+    ...["run", packageFile("models/planted/experiment.yaml"), "--items", "4", "--arms", "corrupt,bias", "--out", out],
+    ...models.flatMap((folder) => ["--model", packageFile(`models/planted/${folder}`)]),
+  ]);
+  expect(status).toBe(0);
+  const changed = readReport(out).cells.map(({ contrasts }) => [contrasts.corrupt.changed, contrasts.bias.changed]);
+  expect(changed).toEqual([
+    [4, 0],
+    [4, 4],
+    [0, 4],
+    [0, 0],
+  ]);
 });

@@ -45,6 +45,14 @@ function howSure(edge: Edge, { verdicts: { strict }, sizes, contrasts }: Results
     const taken = `${change.answersLost} of ${change.answersLost + change.pairs}`;
     return `A dependence cannot be ruled out, since ${treatmentOf(arm)} took away ${taken} answers.`;
   }
+  const open = tested.filter(({ strict: change }) => change && change.interval[1] >= margin);
+  const idle = open.flatMap(({ arm, strict: change }) =>
+    change && change.leftOut.identicalPrompts > change.pairs
+      ? `${treatmentOf(arm)} (the ${arm} arm) left ${change.leftOut.identicalPrompts} prompts as they were, and tested only ${change.pairs}`
+      : [],
+  );
+  if (idle.length > 0 && idle.length === open.length)
+    return `A dependence cannot be ruled out, since ${idle.join(", and ")}.`;
   const needed = strict.itemsNeeded?.[edge];
   const rough = needed && (needed < 1000 ? needed : Number(needed.toPrecision(2)).toLocaleString("en"));
   return `That could be above or below ${bar}${rough ? `; about ${rough} items would tell` : ""}.`;

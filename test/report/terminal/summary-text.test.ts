@@ -43,3 +43,10 @@ test("reading an import's replies again is said to move what it moves", async ()
     "corrupt's effect on accuracy from +0.000 to -1.000",
   ]);
 });
+
+test("an edge that stays open because a treatment changed few prompts names that treatment", async () => {
+  const gold = (index) => ({ answer: 1, prompt: `${index < 6 ? "gold" : "control"} ${index}` });
+  expect(flowing(summaryText(await reportOf(200, { control: () => 1, corrupt: () => 1, gold })))).toContain(
+    "cannot be ruled out, since swapping in the data set's reasoning (the gold arm) left 194 prompts as they were, and tested only 6.",
+  );
+});
