@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readTrials } from "../../src/index.js";
+import { readReport, readTrials } from "../../src/index.js";
 import { RunFolder } from "../../src/run/folder/run-folder.js";
 import { frameFor, runModel } from "../../src/run/run-model.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
@@ -28,7 +28,8 @@ async function inFolder<T>(work: (out: string) => Promise<T>) {
     const trials = [...readTrials(out)];
     const lost = trials.find(({ outcome }) => outcome === "failed");
     if (lost) throw new Error(`The ${lost.arm} trial of item ${lost.item} failed: ${lost.reason}.`);
-    return { ...cost, trials, work: readManifest(out).history.at(-1)?.work };
+    const structure = readReport(out).cells[0]?.verdicts.strict.structure;
+    return { ...cost, trials, structure, work: readManifest(out).history.at(-1)?.work };
   } finally {
     rmSync(out, { recursive: true });
   }
