@@ -31,7 +31,10 @@ export const fileSettingsFields = {
     .optional(),
   answers: oneOf(["number", "expression", "letter", "text", "index0", "index1"]).optional(),
   decimal: oneOf(["point", "comma"]).optional(),
-  encoding: text.refine(iconv.encodingExists, "must name an encoding, such as windows-1250 or macroman").optional(),
+  // A plain boolean, since iconv's own type would make users of our declarations install Node's.
+  encoding: text
+    .refine((name): boolean => iconv.encodingExists(name), "must name an encoding, such as windows-1250 or macroman")
+    .optional(),
   skipBadRows: yesOrNo.optional(),
   demonstrations: text.optional(),
 };
