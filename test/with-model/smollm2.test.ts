@@ -45,7 +45,7 @@ test("one command runs a family and compares it, and its base model is stopped a
   const { status, stdout } = await docot(["run", "--model", "smollm2-135m", ...design, "--out", out]);
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /Confound \(chat-template\)[\s\S]*From smollm2-135m-base to smollm2-135m-instruct, on 2 shared/,
+    /Confound \(chat-template\)[\s\S]*smollm2-135m-instruct against smollm2-135m-base\n +accuracy +2 /,
   );
   expect(stdout).not.toMatch(/Confound \((prompts|quantisation)|Not recorded/);
 
