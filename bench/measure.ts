@@ -9,7 +9,8 @@ export interface Cost {
   stderr: string;
 }
 
-const SAMPLE_EVERY_MS = 20;
+// A sample takes a core from the run, and stalls every thread of a forward pass. So long runs are sampled less often.
+const SAMPLE_GAP = { leastMs: 20, shareOfElapsed: 1 / 200 };
 
 /** The peaks of a process and its living descendants, added up. The kernel keeps each peak, so none falls between samples. */
 function treeBytes(pid: number): number {
@@ -36,10 +37,11 @@ export async function measure(args: string[], { memory = true } = {}): Promise<C
   });
   const sample = () => {
     if (child.pid) bytes = Math.max(bytes, treeBytes(child.pid));
+    sampler = setTimeout(sample, Math.max(SAMPLE_GAP.leastMs, SAMPLE_GAP.shareOfElapsed * (performance.now() - start)));
   };
-  const sampler = memory ? setInterval(sample, SAMPLE_EVERY_MS) : undefined;
+  let sampler = memory ? setTimeout(sample, SAMPLE_GAP.leastMs) : undefined;
   const [status] = await once(child, "close");
-  clearInterval(sampler);
+  clearTimeout(sampler);
   if (status !== 0) throw new Error(`node ${args.join(" ")} ended with ${status}:\n${stderr}`);
   if (memory && bytes === 0) throw new Error("Peak memory is read from Linux's /proc, which this machine lacks.");
   return { seconds: (performance.now() - start) / 1000, megabytes: bytes / 1e6, stderr };
