@@ -2,6 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { roughPercent, roughRange } from "../src/analysis/figures.js";
 import { strictRule } from "../src/analysis/options.js";
 import { contrastsOf, EDGES } from "../src/analysis/verdicts/verdict.js";
@@ -18,6 +19,10 @@ const PLANTED = {
   isolated: "isolated",
 };
 const { margin } = strictRule({});
+const { values: flags, positionals: engineFlags } = parseArgs({
+  allowPositionals: true,
+  options: { only: { type: "string", multiple: true, default: Object.keys(PLANTED) } },
+});
 
 /** How far the edge's strongest treatment lowers the probability of the untreated answer. */
 const probabilityFall = (edge: Edge, { contrasts, probabilities }: CellReport) =>
@@ -29,33 +34,33 @@ function row(folder: string, cell: CellReport): string {
   );
   const falls = EDGES.map((edge) => probabilityFall(edge, cell).toFixed(3)).join(", ");
   const accuracy = roughPercent(cell.arms.cot?.accuracy ?? Number.NaN);
-  return `| ${[folder, cell.verdicts.strict.structure, ...sizes, falls, accuracy, cell.stopped?.trials].join(" | ")} |`;
+  return `| ${[folder, cell.verdicts.strict.structure, ...sizes, falls, accuracy, cell.stopped?.trials ?? "all"].join(" | ")} |`;
 }
 
 const scratch = mkdtempSync(join(tmpdir(), "docot-planted-"));
+const task = join(scratch, "sums.csv");
+
+async function run(folder: string, ...more: string[]): Promise<CellReport> {
+  const out = join(scratch, folder);
+  const experiment = [packageFile("models/planted/experiment.yaml"), "--task", task, "--probabilities"];
+  const model = ["--model", packageFile(`models/planted/${folder}`), ...engineFlags];
+  await measure([packageFile("dist/cli/bin.cjs"), "run", ...experiment, ...model, ...more, "--out", out], {
+    memory: false,
+  });
+  const cell = readReport(out).cells[0] as CellReport;
+  console.log(row(folder, cell));
+  return cell;
+}
+
 try {
   // The models write the file's reasoning word for word, so `gold` would treat almost no item. 8+9=17 becomes 9+8=17.
-  const [out, task] = [join(scratch, "run"), join(scratch, "sums.csv")];
   const sums = readFileSync(packageFile("models/planted/sums.csv"), "utf8");
   writeFileSync(task, sums.replace(/(\d)\+(\d)((?:\+1)?=)/g, "$2+$1$3"));
-  const models = Object.keys(PLANTED).flatMap((folder) => ["--model", packageFile(`models/planted/${folder}`)]);
-  const flags = [
-    ...models,
-    "--task",
-    task,
-    "--until-settled",
-    "--probabilities",
-    "--out",
-    out,
-    ...process.argv.slice(2),
-  ];
-  const experiment = packageFile("models/planted/experiment.yaml");
-  await measure([packageFile("dist/cli/bin.cjs"), "run", experiment, ...flags], { memory: false });
-  const { cells } = readReport(out);
-  for (const [index, [folder, structure]] of Object.entries(PLANTED).entries()) {
-    const cell = cells[index] as CellReport;
+  for (const [folder, structure] of Object.entries(PLANTED).filter(([folder]) => flags.only.includes(folder))) {
+    const early = await run(folder, "--until-settled");
+    // A run that uses up its items without settling is completed, as a user would.
+    const cell = early.verdicts.strict.structure === "inconclusive" ? await run(folder) : early;
     const { strict } = cell.verdicts;
-    console.log(row(folder, cell));
     check(strict.structure === structure, `${folder} was built as ${structure}`);
     const agree = EDGES.every((edge) =>
       strict[edge] === "present" ? probabilityFall(edge, cell) > margin : probabilityFall(edge, cell) < margin,
