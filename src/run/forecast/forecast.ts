@@ -50,8 +50,8 @@ export interface Forecast {
   sensitivity: Sensitivity[];
 }
 
-// Both come from the benchmark in docs/speed.md: a generated token costs about three prompt tokens, and one core does
-// this many prompt tokens a second for a model of one parameter.
+// Rough figures from SmolLM2 on a CPU: a generated token costs about three prompt tokens, and one core does this many
+// prompt tokens a second for a model of one parameter.
 const GENERATED_TOKEN_COST = 3;
 const CORE_SPEED = 2.1e10;
 
