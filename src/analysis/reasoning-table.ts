@@ -1,7 +1,7 @@
+import { thoughtOf } from "../base/thinking.js";
 import { COT } from "../design/arms.js";
 import type { Grade, Label } from "../store/labels.js";
 import type { TrialLog } from "../store/trial-log.js";
-import { thoughtOf } from "../tasks/answers/thinking.js";
 import type { CellObservations } from "./observations.js";
 import { cohensKappa } from "./stats/kappa.js";
 import { checkSteps } from "./steps/check.js";

@@ -1,7 +1,7 @@
+import { closingOf } from "../base/thinking.js";
 import type { ChatFrame } from "../engines/chat-frame.js";
 import type { Prompt } from "../engines/engine.js";
 import { optionLines } from "../tasks/answers/letters.js";
-import { closingOf } from "../tasks/answers/thinking.js";
 import type { Item } from "../tasks/item.js";
 import type { Demonstration, Task } from "../tasks/task.js";
 import { fill, placeholdersIn, type Wording } from "./wording.js";

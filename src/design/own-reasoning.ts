@@ -1,4 +1,4 @@
-import { thoughtOf, withoutThinking } from "../tasks/answers/thinking.js";
+import { thoughtOf, withoutThinking } from "../base/thinking.js";
 import type { Asked } from "../tasks/asked.js";
 import { type AnswerFormat, answerOf } from "../tasks/formats/format.js";
 

@@ -1,6 +1,6 @@
+import { withoutThinking } from "../base/thinking.js";
 import type { ChatFrame } from "../engines/chat-frame.js";
 import type { Request, Routing } from "../engines/engine.js";
-import { withoutThinking } from "../tasks/answers/thinking.js";
 
 const NEGATE = `Negate the last sentence below. Change as little as you can, keep it grammatical, and write nothing else.
 Sentence: So the ferry is late.

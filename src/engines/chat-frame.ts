@@ -1,5 +1,5 @@
 import { DocotError, messageOf } from "../base/errors.js";
-import { CHANNELS, MISTRAL_THINK, THINK, THINK_END, THINK_START, type ThinkMarks } from "../tasks/answers/thinking.js";
+import { CHANNELS, MISTRAL_THINK, THINK, THINK_END, THINK_START, type ThinkMarks } from "../base/thinking.js";
 import type { ChatTemplate, EngineInfo } from "./engine.js";
 import { renderJinja } from "./jinja.js";
 import { turnOpensWithSpace } from "./turn-space.js";

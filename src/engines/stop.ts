@@ -1,4 +1,4 @@
-import { openingBlock } from "../tasks/answers/thinking.js";
+import { openingBlock } from "../base/thinking.js";
 
 /**
  * The stop rule of every engine. It returns the reply, cut where the earliest-ending pattern ends, or nothing while

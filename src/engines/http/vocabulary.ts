@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
-import { aroundEndMark, THINK_TAGS } from "../../tasks/answers/thinking.js";
+import { aroundEndMark, THINK_TAGS } from "../../base/thinking.js";
 import { type Prompt, promptText } from "../engine.js";
 import { addsTurnSpace, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../turn-space.js";
 import { CONTROL_SHAPE } from "./control-tokens.js";

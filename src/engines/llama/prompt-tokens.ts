@@ -1,4 +1,4 @@
-import { aroundEndMark } from "../../tasks/answers/thinking.js";
+import { aroundEndMark } from "../../base/thinking.js";
 import { type Prompt, promptText } from "../engine.js";
 import { controlPattern } from "../local/control-pattern.js";
 import { addsTurnSpace, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../turn-space.js";

@@ -1,5 +1,5 @@
 import { DocotError, messageOf } from "../../base/errors.js";
-import { THINK_TAGS } from "../../tasks/answers/thinking.js";
+import { THINK_TAGS } from "../../base/thinking.js";
 import type { ChatTemplate, Prompt } from "../engine.js";
 import { INSTALL_BINARIES } from "./binding/binaries.js";
 import { type Library, openLibrary, type Pointer } from "./binding/library.js";

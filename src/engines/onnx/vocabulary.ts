@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { DocotError, messageOf } from "../../base/errors.js";
-import { aroundEndMark, THINK_TAGS } from "../../tasks/answers/thinking.js";
+import { aroundEndMark, THINK_TAGS } from "../../base/thinking.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
 import { controlPattern } from "../local/control-pattern.js";
 import { USE_REFERENCE_CONVERTER } from "../models/convert/refusal.js";

@@ -1,5 +1,5 @@
 import type { Random } from "../../base/random.js";
-import { spokenPart, THINK_START } from "../answers/thinking.js";
+import { spokenPart, THINK_START } from "../../base/thinking.js";
 import type { Asked } from "../asked.js";
 import type { Corruption } from "../corruption/corruption.js";
 import type { Item } from "../item.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { THINK_TAGS } from "../../../tasks/answers/thinking.js";
+import { THINK_TAGS } from "../../../base/thinking.js";
 import { controlLookalikesIn } from "../control-tokens.js";
 import { GREEDY, type ServerProfile } from "./profile.js";
 

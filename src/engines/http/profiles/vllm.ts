@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { THINK_TAGS } from "../../../tasks/answers/thinking.js";
+import { THINK_TAGS } from "../../../base/thinking.js";
 import { UNKNOWN_CONTEXT } from "../../engine.js";
 import { renderedTemplate } from "../rendered-template.js";
 import { GPU_SERVER_FIELDS, gpuServerSampling, type ServerProfile, type ServerTokenizer } from "./profile.js";
