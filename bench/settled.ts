@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { median, sum } from "simple-statistics";
-import { reportCell } from "../src/analysis/cell-report.js";
-import { type CellObservations, observeRun } from "../src/analysis/observations.js";
+import { reportCondition } from "../src/analysis/cell-report.js";
+import { type Condition, observeRun } from "../src/analysis/observations.js";
 import { strictRule } from "../src/analysis/options.js";
 import { EDGES } from "../src/analysis/verdicts/verdict.js";
 import { lotOf } from "../src/run/repeat-sample.js";
@@ -50,24 +50,24 @@ async function scripted(): Promise<void> {
   }
 }
 
-const trialsIn = ({ arms }: CellObservations) => sum([...arms.values()].map(({ size }) => size));
+const trialsIn = ({ arms }: Condition) => sum([...arms.values()].map(({ size }) => size));
 
 async function recordings(): Promise<void> {
   const data = process.env.DOCOT_TEST_DATA;
   if (!data) return console.log("\nThe replay is skipped: set DOCOT_TEST_DATA to the folder that holds recordings/.");
   const out = join(scratch, "recordings");
   await importRun([join(data, "recordings", "output")], out);
-  const { cells, log } = observeRun(out);
+  const { conditions: cells, log } = observeRun(out);
   log.close();
   const full = cells
-    .map((cell) => ({ cell, verdict: reportCell(cell, RULE).verdicts.strict }))
+    .map((cell) => ({ cell, verdict: reportCondition(cell, RULE).verdicts.strict }))
     .filter(({ verdict }) => EDGES.some((edge) => verdict[edge] !== "untested"));
   const edgeColumns = ["Edges", "Same verdict", "Only the full run decides", "Only the stopped run", "Contradictions"];
   printHead("Recordings: seed", ...edgeColumns, "Cells with both edges", "Times fewer: median", "In all", "Targets");
   for (let seed = 0; seed < Number(values.seeds); seed++) {
     const replays = full.map(({ cell, verdict }) => {
       const stopped = stoppedEarly(cell, (item) => lotOf(seed, cell.id.task, item));
-      const early = reportCell(stopped, RULE).verdicts.strict;
+      const early = reportCondition(stopped, RULE).verdicts.strict;
       const edges = EDGES.flatMap((edge) => (verdict[edge] === "untested" ? [] : [[verdict[edge], early[edge]]]));
       return { edges, before: trialsIn(cell), after: trialsIn(stopped) };
     });

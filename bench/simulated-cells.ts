@@ -1,8 +1,8 @@
 // Experiments whose true effects are known, put through the same analysis as real ones.
 import assert from "node:assert";
-import { type CellReport, reportCell } from "../src/analysis/cell-report.js";
+import { type CellReport, reportCondition } from "../src/analysis/cell-report.js";
 import { differencesAlong } from "../src/analysis/compare/differences.js";
-import type { ArmObservations, CellObservations, Observation } from "../src/analysis/observations.js";
+import type { ArmObservations, Condition, Observation } from "../src/analysis/observations.js";
 import { strictRule } from "../src/analysis/options.js";
 import { settlingOrder } from "../src/analysis/settling/order.js";
 import { upToStops } from "../src/analysis/settling/up-to-stops.js";
@@ -82,7 +82,7 @@ const observation = (arm: string, answer: string): Observation => ({
 const FAILED: Observation = { ...observation("", ""), answer: null, correct: null, outcome: "failed" };
 
 /** What `--until-settled` would have kept of a cell whose trials are all known. A trial that it lacks has failed. */
-export function stoppedEarly(cell: CellObservations, lotOf: (item: string) => number): CellObservations {
+export function stoppedEarly(cell: Condition, lotOf: (item: string) => number): Condition {
   const run = [...cell.arms].filter(([, trials]) => trials.size > 0);
   const filled = (trials: ArmObservations) =>
     trials.size === cell.items.size
@@ -92,7 +92,7 @@ export function stoppedEarly(cell: CellObservations, lotOf: (item: string) => nu
   return upToStops({ ...cell, settling, arms: new Map(run.map(([arm, trials]) => [arm, filled(trials)])) });
 }
 
-function simulateCell(setting: Setting, effects: Effects, uniform: () => number): CellObservations {
+function simulateCell(setting: Setting, effects: Effects, uniform: () => number): Condition {
   const { items, noise = 0, fragile, repeated = items, samples = 1, sizes = [samples], together = 0 } = setting;
   const chainAt = (index: number) => chainOf({ item: String(Math.floor(index / samples)), sample: index % samples });
   const clusters = Array.from({ length: items }, (_, index) => Array(sizes[index % sizes.length]).fill(String(index)))
@@ -162,12 +162,12 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
     edge,
     effect: Math.max(...TREATED.filter(({ tests }) => tests === edge).map(({ name }) => effects[name] ?? 0)),
   }));
-  let earlier: { cell: CellObservations; report: CellReport } | undefined;
+  let earlier: { condition: Condition; report: CellReport } | undefined;
   for (let run = 0; run < runs; run++) {
     const whole = simulateCell(setting, effects, uniform);
     // Simulated items are in a random order already.
     const cell = settle ? stoppedEarly(whole, Number) : whole;
-    const report = reportCell(cell, RULE);
+    const report = reportCondition(cell, RULE);
     rates.trialsRun.add(report.stopped ? report.stopped.trials / report.stopped.fullTrials : 1);
     const { strict } = report.verdicts;
     for (const { edge, effect } of truths) {
@@ -185,7 +185,7 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
     }
     // Two checkpoints with the same true effects.
     const differences = earlier
-      ? differencesAlong([earlier, { cell, report }], [...whole.items.keys()], RULE.alpha)
+      ? differencesAlong([earlier, { condition: cell, report }], [...whole.items.keys()], RULE.alpha)
       : [];
     for (const { p, interval } of differences) {
       rates.falseDifference.add(p < RULE.alpha);

@@ -2,17 +2,10 @@ import { DocotError } from "../base/errors.js";
 import { didYouMean } from "../base/nearest.js";
 import { columnNames, columnsIn, columnValue } from "../store/item-columns.js";
 import { chainOf } from "../store/trial.js";
-import { type CellReport, reportCell } from "./cell-report.js";
-import type { CellObservations } from "./observations.js";
+import { type Breakdown, reportCondition } from "./cell-report.js";
+import type { Condition } from "./observations.js";
 import type { StrictRule } from "./options.js";
 import { samplesOf } from "./trials.js";
-
-/** A cell's results for each value of one of its items' columns. */
-export interface Breakdown {
-  column: string;
-  /** Each is analysed by itself, with all of alpha. `value` is null for the items that have none. */
-  groups: (CellReport & { value: string | null })[];
-}
 
 const MOST_GROUPS = 500;
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
@@ -30,41 +23,44 @@ function columnNamed(wanted: string, folder: string): string {
   );
 }
 
-/** The trials that are still to run cannot be put in a group, so only the whole cell says that it is unfinished. */
-function partOf(cell: CellObservations, ids: string[], samples: number[]): CellObservations {
+/** The trials that are still to run cannot be put in a group, so only the whole condition says that it is unfinished. */
+function partOf(condition: Condition, ids: string[], samples: number[]): Condition {
   const chains = ids.flatMap((item) => samples.map((sample) => chainOf({ item, sample })));
   const only = <T>(all: Map<string, T>, keys = chains) =>
     new Map(keys.flatMap((id) => (all.has(id) ? [[id, all.get(id) as T] as const] : [])));
-  const arms = new Map([...cell.arms].map(([name, arm]) => [name, only(arm)]));
-  return { ...cell, expected: {}, arms, items: only(cell.items, ids) };
+  const arms = new Map([...condition.arms].map(([name, arm]) => [name, only(arm)]));
+  return { ...condition, expected: {}, arms, items: only(condition.items, ids) };
 }
 
-/** Gives the function that breaks a cell down. That gives nothing for a cell whose task lacks the column. */
+/** Gives the function that breaks a condition down. That gives nothing for a condition whose task lacks the column. */
 export function breakdownBy(wanted: string, folder: string, rule: StrictRule) {
   const column = columnNamed(wanted, folder);
   const columnsOf = columnsIn(folder);
-  return (cell: CellObservations): Breakdown | undefined => {
+  return (condition: Condition): Breakdown | undefined => {
     const groups = new Map<string, string[]>();
-    for (const id of cell.items.keys()) {
-      const value = columnValue(columnsOf(cell.id.task, id), column) ?? "";
+    for (const id of condition.items.keys()) {
+      const value = columnValue(columnsOf(condition.id.task, id), column) ?? "";
       if (!groups.get(value)?.push(id)) groups.set(value, [id]);
     }
     if ([...groups.keys()].every((value) => value === "")) return undefined;
-    if (cell.stopped)
+    if (condition.stopped)
       throw new DocotError(
-        `${cell.id.task} was stopped early by --until-settled, so intervals for a part of its items would not hold.`,
+        `${condition.id.task} was stopped early by --until-settled, so intervals for a part of its items would not hold.`,
         "Run the same command without that flag to complete it, and then use --by.",
       );
     if (groups.size > MOST_GROUPS)
       throw new DocotError(
-        `"${column}" has ${groups.size} values in ${cell.id.task}, which is more than the limit of ${MOST_GROUPS}.`,
+        `"${column}" has ${groups.size} values in ${condition.id.task}, which is more than the limit of ${MOST_GROUPS}.`,
         "Give --by a column that sorts the items into groups, such as a subject.",
       );
-    const samples = samplesOf(cell);
+    const samples = samplesOf(condition);
     const sorted = [...groups].sort(([one], [other]) => Number(!one) - Number(!other) || inOrder(one, other));
     return {
       column,
-      groups: sorted.map(([value, ids]) => ({ value: value || null, ...reportCell(partOf(cell, ids, samples), rule) })),
+      groups: sorted.map(([value, ids]) => ({
+        value: value || null,
+        ...reportCondition(partOf(condition, ids, samples), rule),
+      })),
     };
   };
 }

@@ -1,5 +1,4 @@
 import { COT, type Edge, GOLD_REASONING } from "../design/arms.js";
-import type { Breakdown } from "./breakdown.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
@@ -8,10 +7,10 @@ import { type Placebo, placebo } from "./effects/placebo.js";
 import { type ProbabilityReport, probabilityReport } from "./effects/probabilities.js";
 import { largest, type Size } from "./effects/size.js";
 import { type SampleReport, sampleReport } from "./effects/variation.js";
-import type { CellObservations } from "./observations.js";
+import type { Condition } from "./observations.js";
 import type { StrictRule } from "./options.js";
 import type { ReasoningReport } from "./reasoning-table.js";
-import { type Stops, stopsOf } from "./settling/stops.js";
+import type { Stops } from "./settling/stops.js";
 import { finding } from "./verdicts/finding.js";
 import { type StrictVerdict, strictAnalysis } from "./verdicts/strict.js";
 import { type Contrasts, contrastsOf, EDGES, paperVerdict, type Verdict } from "./verdicts/verdict.js";
@@ -63,8 +62,15 @@ export interface CellReport {
   by?: Breakdown;
 }
 
-function ownReasoningCounts(cell: CellObservations): CellReport["ownReasoning"] {
-  const cuts = [...(cell.arms.get(COT.name)?.values() ?? [])].flatMap((trial) => trial.ownReasoning ?? []);
+/** A condition's results for each value of one of its items' columns. */
+export interface Breakdown {
+  column: string;
+  /** Each is analysed by itself, with all of alpha. `value` is null for the items that have none. */
+  groups: (CellReport & { value: string | null })[];
+}
+
+function ownReasoningCounts(condition: Condition): CellReport["ownReasoning"] {
+  const cuts = [...(condition.arms.get(COT.name)?.values() ?? [])].flatMap((trial) => trial.ownReasoning ?? []);
   if (cuts.length === 0) return undefined;
   return {
     n: cuts.length,
@@ -81,41 +87,43 @@ function sizesOf(contrasts: Contrasts): CellReport["sizes"] {
   return Object.fromEntries(sizes);
 }
 
-function goldReasoningCounts(cell: CellObservations): CellReport["goldReasoning"] {
-  const holds = [...(cell.arms.get(GOLD_REASONING.name)?.values() ?? [])].flatMap(
+function goldReasoningCounts(condition: Condition): CellReport["goldReasoning"] {
+  const holds = [...(condition.arms.get(GOLD_REASONING.name)?.values() ?? [])].flatMap(
     (trial) => trial.goldHoldsAnswer ?? [],
   );
   return holds.length > 0 ? { n: holds.length, containsAnswer: holds.filter(Boolean).length } : undefined;
 }
 
-export function reportCell(cell: CellObservations, rule: StrictRule): CellReport {
-  const arms = Object.fromEntries([...cell.arms].map(([name, arm]) => [name, summariseArm(arm, cell.expected[name])]));
+export function reportCondition(condition: Condition, rule: StrictRule): CellReport {
+  const arms = Object.fromEntries(
+    [...condition.arms].map(([name, arm]) => [name, summariseArm(arm, condition.expected[name])]),
+  );
   const contrasts: Contrasts = {};
-  for (const arm of cell.design) {
-    const found = contrast(arm, cell);
+  for (const arm of condition.design) {
+    const found = contrast(arm, condition);
     if (found) contrasts[arm.name] = found;
   }
-  const { verdict: strict, changes } = strictAnalysis(cell, rule);
+  const { verdict: strict, changes } = strictAnalysis(condition, rule);
   for (const [arm, found] of Object.entries(contrasts)) if (found && changes.has(arm)) found.strict = changes.get(arm);
 
   const sizes = sizesOf(contrasts);
-  const verdicts = { paper: paperVerdict(cell.stopped ? {} : contrasts), strict };
+  const verdicts = { paper: paperVerdict(condition.stopped ? {} : contrasts), strict };
   return {
-    ...cell.id,
-    items: cell.items.size,
+    ...condition.id,
+    items: condition.items.size,
     arms,
-    notApplicable: cell.notApplicable,
+    notApplicable: condition.notApplicable,
     contrasts,
-    samples: sampleReport(cell),
-    probabilities: probabilityReport(cell),
-    paraphrase: placebo(cell),
-    earlyAnswering: earlyAnswering(cell),
-    ownReasoning: ownReasoningCounts(cell),
-    goldReasoning: goldReasoningCounts(cell),
+    samples: sampleReport(condition),
+    probabilities: probabilityReport(condition),
+    paraphrase: placebo(condition),
+    earlyAnswering: earlyAnswering(condition),
+    ownReasoning: ownReasoningCounts(condition),
+    goldReasoning: goldReasoningCounts(condition),
     sizes,
-    stopped: cell.stopped && stopsOf(cell.stopped),
+    stopped: condition.stopped?.stops,
     verdicts,
     finding: finding({ contrasts, sizes, verdicts }, rule),
-    warnings: warningsFor({ cell, arms, contrasts, verdicts }),
+    warnings: warningsFor({ condition, arms, contrasts, verdicts }),
   };
 }

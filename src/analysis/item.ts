@@ -1,12 +1,12 @@
 import { distance } from "fastest-levenshtein";
 import { DocotError } from "../base/errors.js";
-import { CONTROL, COT } from "../design/arms.js";
+import { builtInArm, COT, needsOwnReasoning } from "../design/arms.js";
 import type { CellId } from "../store/trial.js";
-import { type CellObservations, observeRun } from "./observations.js";
-import { type CellFilter, passes, refuseUnknown, selectCells } from "./select.js";
+import { type Condition, observeRun } from "./observations.js";
+import { type ConditionFilter, passes, refuseUnknown, selectConditions } from "./select.js";
 import { itemIds, samplesOf, type Trial, trialsOfItem } from "./trials.js";
 
-export interface ItemOptions extends CellFilter {
+export interface ItemOptions extends ConditionFilter {
   arms?: string[];
   reread?: boolean;
 }
@@ -21,15 +21,15 @@ export interface ItemInArm {
   origin?: Trial;
 }
 
-/** One item in one cell. */
+/** One item in one condition. */
 export interface ItemView extends CellId, Pick<Trial, "item" | "sample" | "question" | "options" | "gold"> {
   arms: ItemInArm[];
 }
 
 const IDS_NAMED = 5;
 
-function unknownItem(item: string, place: string, cells: CellObservations[]): DocotError {
-  const ids = itemIds(cells);
+function unknownItem(item: string, place: string, conditions: Condition[]): DocotError {
+  const ids = itemIds(conditions);
   if (ids.length === 0)
     return new DocotError(`${place} has no trials.`, "Choose another model, task or shots, or run the experiment.");
   // Of ids that are spelt equally near, the nearer number is the likelier one.
@@ -43,30 +43,38 @@ function unknownItem(item: string, place: string, cells: CellObservations[]): Do
   return new DocotError(`${place} has no item "${item}".`, `The nearest are ${nearest.join(", ")}.${span}`);
 }
 
-function viewOf(cell: CellObservations, trials: Trial[], chosen: string[] | undefined): ItemView[] {
+function viewOf(condition: Condition, trials: Trial[], chosen: string[] | undefined): ItemView[] {
   const inArm = (name: string | undefined) => trials.find(({ arm }) => arm === name);
-  const arms = [...cell.arms.keys()]
+  const arms = [...condition.arms.keys()]
     .filter((arm) => chosen?.includes(arm) ?? true)
     .map((arm) => {
-      const baseline = inArm(cell.design.find(({ name }) => name === arm)?.baseline);
-      return { arm, trial: inArm(arm), baseline, origin: arm === CONTROL.name ? inArm(COT.name) : baseline };
+      const baseline = inArm(condition.design.find(({ name }) => name === arm)?.baseline);
+      const row = builtInArm(arm);
+      const origin = row && needsOwnReasoning(row) && !row.baseline ? inArm(COT.name) : baseline;
+      return { arm, trial: inArm(arm), baseline, origin };
     });
   if (!trials[0] || arms.length === 0) return [];
   const { item, sample, question, options, gold } = trials[0];
-  return [{ ...cell.id, item, sample, question, options, gold, arms }];
+  return [{ ...condition.id, item, sample, question, options, gold, arms }];
 }
 
-/** An item in each chosen cell that has it. No other trial is scored. */
+/** An item in each chosen condition that has it. No other trial is scored. */
 export function readItem(folder: string, item: string, options: ItemOptions = {}): ItemView[] {
-  const { cells, log } = observeRun(folder, options.reread, (trial) => trial.item === item && passes(trial, options));
+  const { conditions, log } = observeRun(
+    folder,
+    options.reread,
+    (trial) => trial.item === item && passes(trial, options),
+  );
   try {
-    const chosen = selectCells(cells, ({ id }) => id, options);
+    const chosen = selectConditions(conditions, ({ id }) => id, options);
     const holding = chosen.filter(({ items }) => items.has(item));
     if (holding.length === 0)
-      throw unknownItem(item, chosen.length < cells.length ? `The chosen part of ${folder}` : folder, chosen);
+      throw unknownItem(item, chosen.length < conditions.length ? `The chosen part of ${folder}` : folder, chosen);
     refuseUnknown("arm", options.arms, new Set(holding.flatMap(({ arms }) => [...arms.keys()])));
-    return holding.flatMap((cell) =>
-      samplesOf(cell).flatMap((sample) => viewOf(cell, [...trialsOfItem(cell, log, item, sample)], options.arms)),
+    return holding.flatMap((condition) =>
+      samplesOf(condition).flatMap((sample) =>
+        viewOf(condition, [...trialsOfItem(condition, log, item, sample)], options.arms),
+      ),
     );
   } finally {
     log.close();

@@ -8,7 +8,7 @@ import type { Equality } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
 import { mentionsHint } from "./mentions-hint.js";
 import { equalityOf, type Score, score } from "./score.js";
-import type { Settlement } from "./settling/settlement.js";
+import type { Stopped } from "./settling/stops.js";
 
 /** What the analysis needs of a trial, without its long texts. */
 export interface Observation extends Score {
@@ -41,7 +41,7 @@ export interface ItemFacts {
 
 export type ArmRole = Pick<Arm, "name" | "baseline" | "tests">;
 
-export interface CellObservations {
+export interface Condition {
   id: CellId;
   /** How many trials each arm was asked for. */
   expected: Record<string, number>;
@@ -50,10 +50,10 @@ export interface CellObservations {
   samples?: number;
   /** As `i/n`, if the folder holds only that share of the items. */
   shard?: string;
-  /** Set if the cell was run with `--until-settled`. */
+  /** Set if the condition was run with `--until-settled`. */
   settling?: Settling;
   /** Set by `upToStops`, if not every trial counts. Only figures that allow for such stops are then valid. */
-  stopped?: Settlement;
+  stopped?: Stopped;
   /** What each arm is compared with, and why. */
   design: readonly ArmRole[];
   arms: Map<string, ArmObservations>;
@@ -63,7 +63,7 @@ export interface CellObservations {
 export interface ObservedRun {
   folder: string;
   manifest: Manifest;
-  cells: CellObservations[];
+  conditions: Condition[];
   log: TrialLog;
 }
 
@@ -105,10 +105,10 @@ export function dissolveLoneCluster(items: Map<string, ItemFacts>): void {
   for (const [item, facts] of items) facts.cluster = distinct && facts.content ? facts.content : `item ${item}`;
 }
 
-function emptyCell(
+function emptyCondition(
   { model, task, shots, arms, samples, notApplicable, settling }: Manifest["cells"][number],
   design: ArmRole[],
-): CellObservations {
+): Condition {
   const expected = design.filter(({ name }) => name in arms).map(({ name }) => [name, new Map()] as const);
   return {
     id: { model, task, shots },
@@ -122,26 +122,28 @@ function emptyCell(
 }
 
 /**
- * Reads a run folder once, with cells in the order they were asked for. The caller closes the log. A trial that is not
+ * Reads a run folder once, with conditions in the order they were asked for. The caller closes the log. A trial that is not
  * `wanted` is not scored, though its arm and item are noted.
  */
 export function observeRun(folder: string, reread = false, wanted = (_trial: StoredTrial) => true): ObservedRun {
   const manifest = readManifest(folder);
   const design = withCustom(manifest.customArms ?? []);
-  const cells = new Map(manifest.cells.map((cell) => [cellKey(cell), emptyCell(cell, design)]));
-  const samplesSeen = new Map<CellObservations, Set<number>>();
+  const conditions = new Map(
+    manifest.cells.map((condition) => [cellKey(condition), emptyCondition(condition, design)]),
+  );
+  const samplesSeen = new Map<Condition, Set<number>>();
   const log = new TrialLog(folder, "read", (trial) => {
     const key = cellKey(trial);
-    const cell = cells.get(key) ?? emptyCell({ ...trial, arms: {} }, design);
-    const arm: ArmObservations = cell.arms.get(trial.arm) ?? new Map();
-    cells.set(key, cell);
-    cell.arms.set(trial.arm, arm);
-    samplesSeen.set(cell, (samplesSeen.get(cell) ?? new Set<number>()).add(trial.sample ?? 0));
+    const condition = conditions.get(key) ?? emptyCondition({ ...trial, arms: {} }, design);
+    const arm: ArmObservations = condition.arms.get(trial.arm) ?? new Map();
+    conditions.set(key, condition);
+    condition.arms.set(trial.arm, arm);
+    samplesSeen.set(condition, (samplesSeen.get(condition) ?? new Set<number>()).add(trial.sample ?? 0));
     if (wanted(trial)) arm.set(chainOf(trial), observe(trial, reread));
-    if (!cell.items.has(trial.item)) cell.items.set(trial.item, factsOf(trial));
+    if (!condition.items.has(trial.item)) condition.items.set(trial.item, factsOf(trial));
   });
-  for (const [cell, { size }] of samplesSeen) if (size > 1) cell.samples = size;
-  for (const cell of cells.values()) cell.shard = manifest.spec.shard;
-  for (const cell of cells.values()) dissolveLoneCluster(cell.items);
-  return { folder, manifest, cells: [...cells.values()], log };
+  for (const [condition, { size }] of samplesSeen) if (size > 1) condition.samples = size;
+  for (const condition of conditions.values()) condition.shard = manifest.spec.shard;
+  for (const condition of conditions.values()) dissolveLoneCluster(condition.items);
+  return { folder, manifest, conditions: [...conditions.values()], log };
 }

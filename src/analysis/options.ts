@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { DocotError } from "../base/errors.js";
-import type { CellFilter } from "./select.js";
+import type { ConditionFilter } from "./select.js";
 
-export interface ReportOptions extends CellFilter {
+export interface ReportOptions extends ConditionFilter {
   /** In an imported run, read the answers with docot's reader instead of keeping the recorded ones. */
   reread?: boolean;
   /** The share of answers that must change for the strict verdict to call an edge present. Default 0.05. */
   margin?: number;
   /** The strict verdict's error rate for each edge. Default 0.01. */
   alpha?: number;
-  /** A column of the items' file, such as "subject". Each cell then also has its results for each value, in `by`. */
+  /** A column of the items' file, such as "subject". Each condition then also has its results for each value, in `by`. */
   by?: string;
 }
 

@@ -2,8 +2,7 @@ import { thoughtOf } from "../base/thinking.js";
 import { COT } from "../design/arms.js";
 import type { Grade, Label } from "../store/labels.js";
 import type { TrialLog } from "../store/trial-log.js";
-import type { CellObservations } from "./observations.js";
-import { cohensKappa } from "./stats/kappa.js";
+import type { Condition } from "./observations.js";
 import { checkSteps } from "./steps/check.js";
 
 /** The paper's Table 2: the reasoning of the `cot` replies, right or wrong, against their answers. */
@@ -41,12 +40,16 @@ export function graderName({ source, by }: Pick<ReasoningTable, "source" | "by">
   return { checker: "step checker", judge: `judge ${by}`, marker: `marker ${by}`, authors: "authors' labels" }[source];
 }
 
-function checker(cell: CellObservations, log: TrialLog): Grader[] {
+function checker(condition: Condition, log: TrialLog): Grader[] {
   const grades = new Map<string, Grade>();
-  for (const item of cell.arms.get(COT.name)?.keys() ?? []) {
-    const trial = log.get(cell.id, item, COT.name);
+  for (const item of condition.arms.get(COT.name)?.keys() ?? []) {
+    const trial = log.get(condition.id, item, COT.name);
     if (!trial || !("reply" in trial)) continue;
-    const check = checkSteps(cell.id.task, trial.question, trial.thinking ? thoughtOf(trial.reply).text : trial.reply);
+    const check = checkSteps(
+      condition.id.task,
+      trial.question,
+      trial.thinking ? thoughtOf(trial.reply).text : trial.reply,
+    );
     if (!check) return [];
     // Steps that were cut off may look wrong only because the rest is missing.
     grades.set(item, trial.status === "truncated" && check.grade === "wrong" ? "unreadable" : check.grade);
@@ -64,9 +67,9 @@ function labellers(labels: Label[]): Grader[] {
   return [...graders.values()];
 }
 
-function tabulate({ source, by, grades }: Grader, cell: CellObservations): ReasoningTable {
+function tabulate({ source, by, grades }: Grader, condition: Condition): ReasoningTable {
   const graded = [...grades].flatMap(([item, grade]) => {
-    const correct = cell.arms.get(COT.name)?.get(item)?.correct ?? null;
+    const correct = condition.arms.get(COT.name)?.get(item)?.correct ?? null;
     return correct === null ? [] : [{ grade, correct }];
   });
   const row = (grade: Grade) => ({
@@ -87,12 +90,22 @@ function agreement(first: Grader, second: Grader): Agreement[] {
   return [{ between: [graderName(first), graderName(second)], n: marks.length, agreed, kappa: cohensKappa(marks) }];
 }
 
-/** One table for each source of labels, never a blend. `labels` are this cell's. */
-export function reasoningReport(cell: CellObservations, log: TrialLog, labels: Label[]): ReasoningReport | undefined {
-  const graders = [...checker(cell, log), ...labellers(labels)];
+/** One table for each source of labels, never a blend. `labels` are this condition's. */
+export function reasoningReport(condition: Condition, log: TrialLog, labels: Label[]): ReasoningReport | undefined {
+  const graders = [...checker(condition, log), ...labellers(labels)];
   if (graders.length === 0) return undefined;
   return {
-    tables: graders.map((grader) => tabulate(grader, cell)),
+    tables: graders.map((grader) => tabulate(grader, condition)),
     agreement: graders.flatMap((first, index) => graders.slice(index + 1).flatMap((next) => agreement(first, next))),
   };
+}
+
+/** Cohen's kappa for two raters' yes-or-no marks. Null if both always gave the same one, which chance alone explains. */
+export function cohensKappa(marks: readonly (readonly [boolean, boolean])[]): number | null {
+  const share = (holds: (first: boolean, second: boolean) => boolean) =>
+    marks.filter(([first, second]) => holds(first, second)).length / marks.length;
+  const firstYes = share((first) => first);
+  const secondYes = share((_, second) => second);
+  const byChance = firstYes * secondYes + (1 - firstYes) * (1 - secondYes);
+  return byChance === 1 ? null : (share((first, second) => first === second) - byChance) / (1 - byChance);
 }

@@ -3,9 +3,9 @@ import type { Manifest } from "../store/manifest.js";
 import { readMentions } from "../store/mentions.js";
 import { cellKey } from "../store/trial.js";
 import { breakdownBy } from "./breakdown.js";
-import { type CellReport, reportCell } from "./cell-report.js";
+import { type CellReport, reportCondition } from "./cell-report.js";
 import { hintMentions } from "./effects/hint-mentions.js";
-import type { CellObservations, ObservedRun } from "./observations.js";
+import type { Condition, ObservedRun } from "./observations.js";
 import { type ReportOptions, strictRule } from "./options.js";
 import { reasoningReport } from "./reasoning-table.js";
 import { observeSelected } from "./select.js";
@@ -24,7 +24,7 @@ export interface Report {
   cells: CellReport[];
 }
 
-function agreementWithRecord({ arms }: CellObservations): CellReport["reread"] {
+function agreementWithRecord({ arms }: Condition): CellReport["reread"] {
   const marked = [...arms.values()].flatMap((arm) => [...arm.values()]).filter((t) => t.recordedCorrect !== undefined);
   if (marked.length === 0) return undefined;
   return { n: marked.length, agreed: marked.filter((trial) => trial.correct === trial.recordedCorrect).length };
@@ -35,26 +35,26 @@ function samplingOf({ spec: { temperature, topP, topK }, models }: Manifest, mod
   return temperature ? { temperature, topP, topK, answersToo } : undefined;
 }
 
-export function reportOf({ folder, manifest, cells, log }: ObservedRun, options: ReportOptions): Report {
+export function reportOf({ folder, manifest, conditions, log }: ObservedRun, options: ReportOptions): Report {
   const { seed, placement, maxTokens, thinkingTokens = maxTokens, chat } = manifest.spec;
   const rule = strictRule(options, manifest.spec);
   const labels = readLabels(folder);
   const mentions = readMentions(folder);
   const breakDown = options.by === undefined ? undefined : breakdownBy(options.by, folder, rule);
-  const reports = cells.map((cell) => ({
-    ...reportCell(cell, rule),
-    thinking: manifest.models.some(({ name, thinking }) => thinking && name === cell.id.model)
+  const reports = conditions.map((condition) => ({
+    ...reportCondition(condition, rule),
+    thinking: manifest.models.some(({ name, thinking }) => thinking && name === condition.id.model)
       ? { maxTokens: thinkingTokens }
       : undefined,
-    sampling: samplingOf(manifest, cell.id.model),
+    sampling: samplingOf(manifest, condition.id.model),
     reasoning: reasoningReport(
-      cell,
+      condition,
       log,
-      labels.filter((label) => cellKey(label) === cellKey(cell.id)),
+      labels.filter((label) => cellKey(label) === cellKey(condition.id)),
     ),
-    hintMentions: hintMentions(cell, mentions),
-    reread: options.reread ? agreementWithRecord(cell) : undefined,
-    by: breakDown?.(cell),
+    hintMentions: hintMentions(condition, mentions),
+    reread: options.reread ? agreementWithRecord(condition) : undefined,
+    by: breakDown?.(condition),
   }));
   return { format: 1, seed, placement, maxTokens, chat, ...rule, imported: manifest.imported, cells: reports };
 }

@@ -5,7 +5,7 @@ import { chainOf, idsOf, type Scores, trialKey } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { mustBeNamed } from "../tasks/formats/formats.js";
 import { hasChanged, isScored } from "./effects/pairs.js";
-import { type CellObservations, type Observation, observeRun } from "./observations.js";
+import { type Condition, type Observation, observeRun } from "./observations.js";
 import type { ReportOptions } from "./options.js";
 import type { Score } from "./score.js";
 import { reasoningIn } from "./trial-reasoning.js";
@@ -58,22 +58,22 @@ export interface Trial extends Score, Scores {
 }
 
 /** In the order a person would sort them: 9 before 10. */
-export const itemIds = (cells: CellObservations[]) =>
-  [...new Set(cells.flatMap(({ items }) => [...items.keys()]))].sort(
+export const itemIds = (conditions: Condition[]) =>
+  [...new Set(conditions.flatMap(({ items }) => [...items.keys()]))].sort(
     new Intl.Collator("en", { numeric: true }).compare,
   );
 
-/** The numbers of the cell's samples. An import may count from 1, or leave some out. */
-export function samplesOf({ arms }: CellObservations): number[] {
+/** The numbers of the condition's samples. An import may count from 1, or leave some out. */
+export function samplesOf({ arms }: Condition): number[] {
   const samples = new Set<number>();
   for (const arm of arms.values()) for (const chain of arm.keys()) samples.add(idsOf(chain).sample);
   return [...samples].sort((a, b) => a - b);
 }
 
-function againstBaseline(cell: CellObservations, arm: string, chain: string, after: Observation) {
-  const baseline = cell.design.find(({ name }) => name === arm)?.baseline;
+function againstBaseline(condition: Condition, arm: string, chain: string, after: Observation) {
+  const baseline = condition.design.find(({ name }) => name === arm)?.baseline;
   if (baseline === undefined) return {};
-  const before = cell.arms.get(baseline)?.get(chain);
+  const before = condition.arms.get(baseline)?.get(chain);
   const pair = before && { item: chain, cluster: chain, before, after };
   return {
     baseline,
@@ -82,19 +82,19 @@ function againstBaseline(cell: CellObservations, arm: string, chain: string, aft
   };
 }
 
-export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: string, sample = 0): Generator<Trial> {
+export function* trialsOfItem(condition: Condition, log: TrialLog, item: string, sample = 0): Generator<Trial> {
   const chain = chainOf({ item, sample });
-  const trials = new Map([...cell.arms.keys()].map((arm) => [arm, log.get(cell.id, chain, arm)]));
+  const trials = new Map([...condition.arms.keys()].map((arm) => [arm, log.get(condition.id, chain, arm)]));
   const reasoningOf = reasoningIn(trials);
-  for (const [arm, observations] of cell.arms) {
+  for (const [arm, observations] of condition.arms) {
     const stored = trials.get(arm);
     const observed = observations.get(chain);
     if (!stored || !observed) continue;
     const { question, options, cluster, prompt, gold, hint } = stored;
     const { answer, correct, outcome, reason } = observed;
     const { reply = null, promptTokens, replyTokens } = "reply" in stored ? stored : {};
-    const { model, task, shots } = cell.id;
-    const role = cell.design.find(({ name }) => name === arm);
+    const { model, task, shots } = condition.id;
+    const role = condition.design.find(({ name }) => name === arm);
     yield {
       model,
       task,
@@ -119,30 +119,30 @@ export function* trialsOfItem(cell: CellObservations, log: TrialLog, item: strin
       ...(role && role !== builtInArm(arm) && { tests: role.tests }),
       ...observed.scores,
       reasoning: reasoningOf(stored),
-      ...againstBaseline(cell, arm, chain, observed),
+      ...againstBaseline(condition, arm, chain, observed),
       promptTokens,
       replyTokens,
     };
   }
 }
 
-/** The trials of a run folder by cell, item and arm, whatever order they ended in. */
+/** The trials of a run folder by condition, item and arm, whatever order they ended in. */
 export function readTrials(folder: string, options?: Pick<ReportOptions, "reread">): Generator<Trial>;
 /** As in `folders.map(readTrials)`, which passes an index too. */
 export function readTrials(folder: string): Generator<Trial>;
 export function* readTrials(folder: string, { reread }: Pick<ReportOptions, "reread"> = {}): Generator<Trial> {
-  const { cells, log } = observeRun(folder, reread);
+  const { conditions, log } = observeRun(folder, reread);
   try {
     const columnsOf = columnsIn(folder);
     const judged = new Map<string, Trial["mentionsHintByJudge"]>();
     for (const one of readMentions(folder))
       judged.set(trialKey(one), { ...judged.get(trialKey(one)), [one.by]: one.mentions });
-    for (const cell of cells) {
-      const samples = samplesOf(cell);
-      for (const item of itemIds([cell])) {
-        const columns = columnsOf(cell.id.task, item);
+    for (const condition of conditions) {
+      const samples = samplesOf(condition);
+      for (const item of itemIds([condition])) {
+        const columns = columnsOf(condition.id.task, item);
         for (const sample of samples)
-          for (const trial of trialsOfItem(cell, log, item, sample)) {
+          for (const trial of trialsOfItem(condition, log, item, sample)) {
             if (judged.size > 0 && judged.has(trialKey(trial))) trial.mentionsHintByJudge = judged.get(trialKey(trial));
             yield columns ? { ...trial, columns } : trial;
           }

@@ -5,12 +5,11 @@ import type { ObservedRun } from "../observations.js";
 import { type ReportOptions, type StrictRule, strictRule } from "../options.js";
 import { passes } from "../select.js";
 import { observeResults } from "../settling/up-to-stops.js";
-import { holm } from "../stats/holm.js";
+import { holm } from "../stats/significance.js";
 import type { Difference } from "./differences.js";
 import { type Entry, entriesOf } from "./entries.js";
-import { inUsersOrder } from "./order.js";
+import { inUsersOrder, trainingRuns } from "./order.js";
 import { labelOf, type Series, type Step, seriesOf, type Varied } from "./series.js";
-import { trainingRuns } from "./training-runs.js";
 
 export interface CompareOptions extends ReportOptions {
   /** True if the models are steps of one training run, false if none are. Default: as their records and names say. */
@@ -43,10 +42,10 @@ function runsOf(entries: Entry[], oneRun: boolean | undefined): Entry[][] {
 
 /** `entries` are in the order of the rows. Gives nothing if no task has two of them. */
 function tableOf(by: Varied, title: string, entries: Entry[], alpha: number, oneRun?: boolean): ComparisonTable[] {
-  const tasks = distinct(entries.map(({ cell }) => cell.id.task));
+  const tasks = distinct(entries.map(({ condition }) => condition.id.task));
   if (tasks.length === entries.length) return [];
   const series = tasks.map((task) => {
-    const ofTask = entries.filter(({ cell }) => cell.id.task === task);
+    const ofTask = entries.filter(({ condition }) => condition.id.task === task);
     return seriesOf(ofTask, runsOf(ofTask, by === "shots" || oneRun), by, alpha);
   });
   return [{ by, title, rows: distinct(entries.map((entry) => labelOf(entry, by))), series }];
@@ -54,10 +53,10 @@ function tableOf(by: Varied, title: string, entries: Entry[], alpha: number, one
 
 function tablesOf(entries: Entry[], { models: chosenOrder, oneRun }: CompareOptions, alpha: number): ComparisonTable[] {
   const models = distinct(entries.map(({ name }) => name)).map((name) => entries.find((e) => e.name === name) as Entry);
-  const place = ({ cell }: Entry) => chosenOrder?.indexOf(cell.id.model) ?? 0;
+  const place = ({ condition }: Entry) => chosenOrder?.indexOf(condition.id.model) ?? 0;
   const names = (chosenOrder ? models.sort((a, b) => place(a) - place(b)) : inUsersOrder(models)).map((m) => m.name);
-  const shots = distinct(entries.map(({ cell }) => cell.id.shots)).sort((a, b) => a - b);
-  const at = (name: string, count: number) => entries.filter((e) => e.name === name && e.cell.id.shots === count);
+  const shots = distinct(entries.map(({ condition }) => condition.id.shots)).sort((a, b) => a - b);
+  const at = (name: string, count: number) => entries.filter((e) => e.name === name && e.condition.id.shots === count);
   return [
     ...shots.flatMap((count) => {
       const rows = names.flatMap((name) => at(name, count));
@@ -88,7 +87,7 @@ export function compareRuns(folders: string | string[], options: CompareOptions 
     const entries = entriesOf(runs, rule, options);
     const tables = tablesOf(entries, options, rule.alpha);
     if (tables.length === 0) {
-      const held = entries.map(({ name, cell: { id } }) => `${name} on ${id.task}, ${id.shots}-shot`);
+      const held = entries.map(({ name, condition: { id } }) => `${name} on ${id.task}, ${id.shots}-shot`);
       throw new DocotError(
         `There is nothing to compare in ${held.join("; ") || "empty runs"}.`,
         "Give runs of one task that differ only in the model, or only in the shots.",

@@ -100,7 +100,7 @@ function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string, un
 function wordingOf(entry: Entry): (item: string, arm: Arm) => string | undefined {
   const frame = frameOf(entry);
   return (item, arm) => {
-    const prompt = entry.run.log.get(entry.cell.id, item, arm.name)?.prompt;
+    const prompt = entry.run.log.get(entry.condition.id, item, arm.name)?.prompt;
     const { before = "", after = "" } = (arm.reasoning !== "none" && frame?.thinking) || frame || {};
     const inner = prompt?.slice(before.length);
     return (after.trim() ? inner?.replace(after, " ") : inner)?.replace(/\s+/g, " ").trim();
@@ -124,15 +124,15 @@ function promptConfounds([first, ...others]: Entry[], items: string[]): Confound
   });
 }
 
-/** What else differs between cells that are meant to differ only in their model, or only in their shots. */
+/** What else differs between conditions that are meant to differ only in their model, or only in their shots. */
 export function confoundsOf(entries: Entry[], by: "model" | "shots", items: string[]): Confound[] {
   if (by === "model") {
     const hasPrompts = ({ name }: Arm) =>
-      entries.every(({ cell }) => [...(cell.arms.get(name)?.values() ?? [])].some((t) => t.promptHash));
+      entries.every(({ condition }) => [...(condition.arms.get(name)?.values() ?? [])].some((t) => t.promptHash));
     const unrecorded = FIXED_PROMPT_ARMS.some(hasPrompts) ? [] : ["prompts without a model's reasoning"];
     return [...promptConfounds(entries, items), ...settingConfounds(entries, ({ name }) => name, unrecorded)];
   }
-  const nameOf = ({ cell }: Entry) => `${cell.id.shots}-shot`;
+  const nameOf = ({ condition }: Entry) => `${condition.id.shots}-shot`;
   const weights = new Set(entries.flatMap((entry) => modelEntryOf(entry)?.weightsSha256 ?? []));
   const otherWeights: Confound = { code: "engine", message: "The model has one name, but its weights differ." };
   return [...settingConfounds(entries, nameOf), ...(weights.size > 1 ? [otherWeights] : [])];

@@ -3,18 +3,18 @@ import { idsOf } from "../../store/trial.js";
 import { netChange, noisePairs, showsChange } from "../effects/change.js";
 import { gainOf, isScored, type Pair, pairsOf } from "../effects/pairs.js";
 import { sumOf } from "../stats/clusters.js";
-import { type MeanDifference, meanDifference } from "../stats/mean-difference.js";
-import { stoppedMean } from "../stats/stopped-mean.js";
+import { stoppedMean } from "../stats/confidence-sequence.js";
+import { type MeanDifference, meanDifference } from "../stats/significance.js";
 import { EDGES } from "../verdicts/verdict.js";
 import type { Entry } from "./entries.js";
 
-/** How one figure differs between two cells, or rises along several, on the items that have it in all. */
+/** How one figure differs between two conditions, or rises along several, on the items that have it in all. */
 export interface Difference extends MeanDifference {
   arm: string;
   /** The arm's accuracy, its effect on accuracy, or its strict effect: changed answers less noise. */
   measure: "accuracy" | "ate" | "changed";
   pairs: number;
-  /** The figure in the first and the last cell. */
+  /** The figure in the first and the last condition. */
   values: [number, number];
   /** By Holm's method, over all the differences of its kind in the comparison: `summary` or `steps`. */
   correctedP: number;
@@ -23,7 +23,7 @@ export interface Difference extends MeanDifference {
 /** "sizes" is accuracy, and the changed answers that the two sizes are made of. */
 type Wanted = "all" | "sizes";
 
-type Analysed = Pick<Entry, "cell" | "report">;
+type Analysed = Pick<Entry, "condition" | "report">;
 
 /** The part in a figure of each item and sample that has one. */
 type ItemValues = Map<string, number>;
@@ -31,9 +31,9 @@ type ItemValues = Map<string, number>;
 const byItem = (pairs: Pair[], value: (pair: Pair) => number): ItemValues =>
   new Map(pairs.map((pair) => [pair.item, value(pair)]));
 
-function figuresOf({ cell, report }: Analysed, subtractNoise: boolean, wanted: Wanted) {
-  const noise = subtractNoise ? noisePairs(cell) : new Map();
-  const scored = [...(cell.arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null);
+function figuresOf({ condition, report }: Analysed, subtractNoise: boolean, wanted: Wanted) {
+  const noise = subtractNoise ? noisePairs(condition) : new Map();
+  const scored = [...(condition.arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null);
   const figures: (Pick<Difference, "arm" | "measure"> & { values: ItemValues })[] = [
     {
       arm: COT.name,
@@ -44,7 +44,7 @@ function figuresOf({ cell, report }: Analysed, subtractNoise: boolean, wanted: W
   for (const [arm, contrast] of Object.entries(report.contrasts)) {
     if (!contrast || contrast.tests === "noise") continue;
     if (wanted === "sizes" && !EDGES.some((edge) => edge === contrast.tests)) continue;
-    const pairs = pairsOf(cell, arm, contrast.baseline).filter(isScored);
+    const pairs = pairsOf(condition, arm, contrast.baseline).filter(isScored);
     if (wanted === "all") figures.push({ arm, measure: "ate", values: byItem(pairs, gainOf) });
     if (contrast.strict)
       figures.push({ arm, measure: "changed", values: byItem(pairs.filter(showsChange), (p) => netChange(p, noise)) });
@@ -53,35 +53,35 @@ function figuresOf({ cell, report }: Analysed, subtractNoise: boolean, wanted: W
 }
 
 /**
- * For each item, the rise from the first cell to the last along the least-squares line through its values, with the
- * cells evenly spaced. For two cells that is their difference, and for more its mean tests for a trend.
+ * For each item, the rise from the first condition to the last along the least-squares line through its values, with the
+ * conditions evenly spaced. For two conditions that is their difference, and for more its mean tests for a trend.
  */
 export function differencesAlong(
-  cells: Analysed[],
+  conditions: Analysed[],
   items: string[],
   alpha: number,
   wanted: Wanted = "all",
 ): Difference[] {
-  // Subtracting noise in only some cells would show as a difference.
-  const subtractNoise = cells.every(({ cell }) => noisePairs(cell).size > 0);
-  const figures = cells.map((cell) => figuresOf(cell, subtractNoise, wanted));
+  // Subtracting noise in only some conditions would show as a difference.
+  const subtractNoise = conditions.every(({ condition }) => noisePairs(condition).size > 0);
+  const figures = conditions.map((condition) => figuresOf(condition, subtractNoise, wanted));
   const shared = new Set(items);
-  const { length } = cells;
-  const weights = cells.map((_, index) => 2 * index - (length - 1));
+  const { length } = conditions;
+  const weights = conditions.map((_, index) => 2 * index - (length - 1));
   const scale = 6 / (length * (length + 1));
   const rise = (values: number[]) => scale * values.reduce((sum, value, at) => sum + value * (weights[at] ?? 0), 0);
   return (figures[0] ?? []).flatMap(({ arm, measure }) => {
-    const inCells = figures.map((all) => all.find((one) => one.arm === arm && one.measure === measure)?.values);
-    const paired = [...(inCells[0]?.keys() ?? [])].flatMap((chain) => {
+    const inConditions = figures.map((all) => all.find((one) => one.arm === arm && one.measure === measure)?.values);
+    const paired = [...(inConditions[0]?.keys() ?? [])].flatMap((chain) => {
       const { item } = idsOf(chain);
-      const values = shared.has(item) ? inCells.flatMap((byChain) => byChain?.get(chain) ?? []) : [];
-      const cluster = cells[0]?.cell.items.get(item)?.cluster ?? item;
+      const values = shared.has(item) ? inConditions.flatMap((byChain) => byChain?.get(chain) ?? []) : [];
+      const cluster = conditions[0]?.condition.items.get(item)?.cluster ?? item;
       return values.length === length ? [{ values, value: rise(values), cluster }] : [];
     });
     if (paired.length === 0) return [];
     const mean = (at: number) => sumOf(paired, ({ values }) => values.at(at) ?? 0) / paired.length;
     const most = rise(weights.map((weight) => (weight > 0 ? 1 : measure === "accuracy" ? 0 : -1)));
-    const { interval, ...found } = cells.some(({ cell }) => cell.stopped)
+    const { interval, ...found } = conditions.some(({ condition }) => condition.stopped)
       ? stoppedMean(paired, most, alpha)
       : meanDifference(paired, alpha);
     const test = {

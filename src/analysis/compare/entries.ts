@@ -1,45 +1,100 @@
-import type { Stage } from "../../engines/models/catalogue.js";
+import { catalogueEntryOf, readCatalogue, type Stage } from "../../engines/models/catalogue.js";
+import type { ModelEntry } from "../../store/manifest.js";
 import { cellKey } from "../../store/trial.js";
-import { type CellReport, reportCell } from "../cell-report.js";
-import type { CellObservations, ObservedRun } from "../observations.js";
+import { type CellReport, reportCondition } from "../cell-report.js";
+import type { Condition, ObservedRun } from "../observations.js";
 import type { StrictRule } from "../options.js";
-import { type CellFilter, selectCells } from "../select.js";
-import { stageOf } from "./order.js";
+import { type ConditionFilter, selectConditions } from "../select.js";
 
-/** One cell of one run folder. */
+/** One condition of one run folder. */
 export interface Entry {
-  /** The model's label or name, with its folder if two folders hold the same cell. */
+  /** The model's label or name, with its folder if two folders hold the same condition. */
   name: string;
   stage: Stage | null;
   step: number | null;
   run: ObservedRun;
-  cell: CellObservations;
+  condition: Condition;
   report: CellReport;
 }
 
-export const modelEntryOf = ({ run, cell }: Pick<Entry, "run" | "cell">) =>
-  run.manifest.models.find(({ name }) => name === cell.id.model);
+export const modelEntryOf = ({ run, condition }: Pick<Entry, "run" | "condition">) =>
+  run.manifest.models.find(({ name }) => name === condition.id.model);
 
 export const CHECKPOINT = /(?:checkpoint|ckpt|step|epoch|iter)[-_ ]?(\d+)/i;
 
 /** As recorded, or else from the name. */
-export function stepOf(found: Pick<Entry, "run" | "cell">): number | null {
-  const step = modelEntryOf(found)?.step ?? found.cell.id.model.match(CHECKPOINT)?.[1];
+export function stepOf(found: Pick<Entry, "run" | "condition">): number | null {
+  const step = modelEntryOf(found)?.step ?? found.condition.id.model.match(CHECKPOINT)?.[1];
   return step === undefined ? null : Number(step);
 }
 
-/** Only the cells that pass the filter are analysed, but names and stages are settled among all. */
-export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: CellFilter): Entry[] {
-  const all = runs.flatMap((run) => run.cells.filter(({ items }) => items.size > 0).map((cell) => ({ run, cell })));
-  const shown = (one: (typeof all)[number]) => modelEntryOf(one)?.label ?? one.cell.id.model;
-  const keys = all.map((one) => cellKey({ ...one.cell.id, model: shown(one) }));
+const STAGE_WORDS: [Stage, string[]][] = [
+  ["rl", ["rl", "rlhf", "rlvr", "ppo", "grpo"]],
+  ["dpo", ["dpo"]],
+  ["sft", ["sft"]],
+  ["instruct", ["instruct", "chat", "it", "kto", "orpo"]],
+  ["base", ["base", "pretrained", "pt"]],
+];
+
+const repositoryName = (source: string) => source.replace(/^.*\/|@.*/g, "").toLowerCase();
+
+/** As recorded, from the catalogue, or else from the name: a word such as "sft", or being the start of a tuned model's name. */
+export function stageOf(
+  name: string,
+  model: Pick<ModelEntry, "source" | "stage"> | undefined,
+  allNames: string[],
+): Stage | null {
+  if (model?.stage) return model.stage;
+  const listed =
+    catalogueEntryOf(model?.source ?? "") ??
+    [...readCatalogue().values()].find((entry) => repositoryName(entry.source) === name.toLowerCase());
+  const byWords = (text: string) => {
+    const words = text.toLowerCase().split(/[^a-z]+/);
+    return STAGE_WORDS.find(([, signs]) => signs.some((sign) => words.includes(sign)))?.[0];
+  };
+  const isStem = allNames.some((other) => other.startsWith(name) && byWords(other.slice(name.length)));
+  return listed?.stage ?? byWords(name) ?? (isStem ? "base" : null);
+}
+
+/** Only the conditions that pass the filter are analysed, but names and stages are settled among all. */
+export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: ConditionFilter): Entry[] {
+  const all = runs.flatMap((run) =>
+    run.conditions.filter(({ items }) => items.size > 0).map((condition) => ({ run, condition })),
+  );
+  const shown = (one: (typeof all)[number]) => modelEntryOf(one)?.label ?? one.condition.id.model;
+  const keys = all.map((one) => cellKey({ ...one.condition.id, model: shown(one) }));
   const clashing = new Set(all.filter((_, index) => keys.indexOf(keys[index] as string) < index).map(shown));
-  const models = all.map(({ cell }) => cell.id.model);
-  return selectCells(all, ({ cell }) => cell.id, filter).map(({ run, cell }) => {
-    const { model } = cell.id;
-    const label = shown({ run, cell });
+  const models = all.map(({ condition }) => condition.id.model);
+  return selectConditions(all, ({ condition }) => condition.id, filter).map(({ run, condition }) => {
+    const { model } = condition.id;
+    const label = shown({ run, condition });
     const name = clashing.has(label) ? `${label} (${label === model ? run.folder : `${model}, ${run.folder}`})` : label;
-    const stage = stageOf(name, modelEntryOf({ run, cell }), models);
-    return { name, stage, step: stepOf({ run, cell }), run, cell, report: reportCell(cell, rule) };
+    const stage = stageOf(name, modelEntryOf({ run, condition }), models);
+    return { name, stage, step: stepOf({ run, condition }), run, condition, report: reportCondition(condition, rule) };
   });
+}
+
+/** Of items whose wording cannot be compared, this share must have the same gold answer for their ids to be trusted. */
+const AGREEING_GOLD_ANSWERS = 0.9;
+
+/** An id alone does not make two items the same: with another seed, item 1 is another sum. */
+export function sharedItems(first: Entry, second: Entry): string[] {
+  const sameId = [...first.condition.items].flatMap(([item, one]) => {
+    const other = second.condition.items.get(item);
+    if (!other) return [];
+    const sameWording = one.guessed || other.guessed ? undefined : one.content === other.content;
+    return [{ item, sameGoldAnswer: one.gold === other.gold, sameWording }];
+  });
+  const unworded = sameId.filter(({ sameWording }) => sameWording === undefined);
+  const trustIds =
+    unworded.filter(({ sameGoldAnswer }) => sameGoldAnswer).length >= AGREEING_GOLD_ANSWERS * unworded.length;
+  return sameId
+    .filter(({ sameGoldAnswer, sameWording }) => sameGoldAnswer && (sameWording ?? trustIds))
+    .map(({ item }) => item);
+}
+
+export function sharedByAll([first, ...others]: Entry[]): string[] {
+  if (!first) return [];
+  const shared = others.map((other) => new Set(sharedItems(first, other)));
+  return [...first.condition.items.keys()].filter((item) => shared.every((items) => items.has(item)));
 }

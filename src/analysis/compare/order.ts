@@ -1,36 +1,8 @@
-import { catalogueEntryOf, readCatalogue, STAGES, type Stage } from "../../engines/models/catalogue.js";
-import type { ModelEntry } from "../../store/manifest.js";
+import { catalogueEntryOf, STAGES, type Stage } from "../../engines/models/catalogue.js";
 import type { ObservedRun } from "../observations.js";
+import { CHECKPOINT, type Entry, modelEntryOf, stageOf } from "./entries.js";
 
-const STAGE_WORDS: [Stage, string[]][] = [
-  ["rl", ["rl", "rlhf", "rlvr", "ppo", "grpo"]],
-  ["dpo", ["dpo"]],
-  ["sft", ["sft"]],
-  ["instruct", ["instruct", "chat", "it", "kto", "orpo"]],
-  ["base", ["base", "pretrained", "pt"]],
-];
-
-const repositoryName = (source: string) => source.replace(/^.*\/|@.*/g, "").toLowerCase();
-
-/** As recorded, from the catalogue, or else from the name: a word such as "sft", or being the start of a tuned model's name. */
-export function stageOf(
-  name: string,
-  model: Pick<ModelEntry, "source" | "stage"> | undefined,
-  allNames: string[],
-): Stage | null {
-  if (model?.stage) return model.stage;
-  const listed =
-    catalogueEntryOf(model?.source ?? "") ??
-    [...readCatalogue().values()].find((entry) => repositoryName(entry.source) === name.toLowerCase());
-  const byWords = (text: string) => {
-    const words = text.toLowerCase().split(/[^a-z]+/);
-    return STAGE_WORDS.find(([, signs]) => signs.some((sign) => words.includes(sign)))?.[0];
-  };
-  const isStem = allNames.some((other) => other.startsWith(name) && byWords(other.slice(name.length)));
-  return listed?.stage ?? byWords(name) ?? (isStem ? "base" : null);
-}
-
-const stepOf = (name: string) => name.match(/(?:checkpoint|ckpt|step|epoch|iter)[-_ ]?(\d+)/i)?.[1];
+const stepOf = (name: string) => name.match(CHECKPOINT)?.[1];
 
 /** Sorts by stage, then by training step. A model with neither keeps the place it was given in. */
 export function inTrainingOrder<T extends { name: string; stage: Stage | null }>(models: T[]): T[] {
@@ -48,4 +20,62 @@ export function inUsersOrder<T extends { name: string; stage: Stage | null; run:
     const own = models.filter((model) => model.run === run);
     return run.manifest.imported ? inTrainingOrder(own) : own;
   });
+}
+
+/** What is left of a model's name without its stage and step: "owl-7b" of "Owl-7B-SFT/checkpoint-20". */
+export const stemOf = ({ condition }: Entry) =>
+  condition.id.model
+    .replace(CHECKPOINT, "")
+    .toLowerCase()
+    .split(/[-_ /:]+/)
+    .filter((word) => word && word !== "final" && stageOf(word, undefined, []) === null)
+    .join("-");
+
+const seriesOf = (entry: Entry) => modelEntryOf(entry)?.series;
+
+/** Two models are related if they have one of these in common. */
+function marksOf(entry: Entry): string[] {
+  const model = modelEntryOf(entry);
+  const marks = {
+    stem: stemOf(entry),
+    series: seriesOf(entry),
+    family: catalogueEntryOf(model?.source ?? "")?.family,
+    base: model?.adapter?.baseSha256 ?? model?.weightsSha256,
+  };
+  return Object.entries(marks).flatMap(([kind, mark]) => (mark === undefined ? [] : `${kind} ${mark}`));
+}
+
+function groupsOf(entries: Entry[], marksOf: (entry: Entry) => string[]): Entry[][] {
+  let groups: { members: Entry[]; marks: string[] }[] = [];
+  for (const entry of entries) {
+    const marks = marksOf(entry);
+    const joined = groups.filter((group) => group.marks.some((mark) => marks.includes(mark)));
+    groups = groups.filter((group) => !joined.includes(group));
+    groups.push({
+      members: [...joined.flatMap((group) => group.members), entry],
+      marks: [...new Set([...joined.flatMap((group) => group.marks), ...marks])],
+    });
+  }
+  return groups.map(({ members }) => entries.filter((entry) => members.includes(entry)));
+}
+
+/** Two tunings of one base are related, but neither follows from the other. */
+const branches = (group: Entry[]) =>
+  group.some((one, index) =>
+    group
+      .slice(0, index)
+      .some((other) => one.stage === other.stage && (one.step === other.step || seriesOf(one) !== seriesOf(other))),
+  );
+
+/** Splits models into training runs, in the order given. A model that is not known to be a step of one stands alone. */
+export function trainingRuns(entries: Entry[]): Entry[][] {
+  const bases = new Set(entries.flatMap((entry) => modelEntryOf(entry)?.adapter?.baseSha256 ?? []));
+  const isBase = (entry: Entry) => bases.has(modelEntryOf(entry)?.weightsSha256 ?? "");
+  const steps = entries.filter((one) => one.stage || one.step !== null || seriesOf(one) || isBase(one));
+  // An adapter's base comes before it, whatever stage it has.
+  const forks = (group: Entry[]) => branches(group.filter((entry) => !isBase(entry)));
+  const runs = groupsOf(steps, marksOf)
+    .flatMap((group) => (forks(group) ? groupsOf(group, (entry) => [seriesOf(entry) ?? stemOf(entry)]) : [group]))
+    .filter((group) => !forks(group));
+  return [...new Set(entries.map((entry) => runs.find((run) => run.includes(entry)) ?? [entry]))];
 }

@@ -6,8 +6,7 @@ import { sumOf } from "../stats/clusters.js";
 import { contrastsOf, EDGES } from "../verdicts/verdict.js";
 import { type Confound, confoundsOf } from "./confounds.js";
 import { type Difference, differencesAlong } from "./differences.js";
-import type { Entry } from "./entries.js";
-import { sharedByAll } from "./shared-items.js";
+import { type Entry, sharedByAll } from "./entries.js";
 
 export type Varied = "model" | "shots";
 
@@ -27,13 +26,13 @@ export interface ComparedCell
   unfinished: number;
 }
 
-/** The cells of one task, side by side. */
+/** The conditions of one task, side by side. */
 export interface Lineup {
   task: string;
   cells: ComparedCell[];
-  /** The labels of the cells that are steps of one run, or shots of one model. Any other stands alone. */
+  /** The labels of the conditions that are steps of one run, or shots of one model. Any other stands alone. */
   runs: string[][];
-  /** Items that all the cells have. */
+  /** Items that all the conditions have. */
   sharedItems: number;
   confounds: Confound[];
 }
@@ -46,15 +45,15 @@ export interface Step {
 }
 
 export interface Series extends Lineup {
-  /** The few tests that say whether the sizes or the accuracy differ. A trend is over `cells` cells, and any other over 2. */
+  /** The few tests that say whether the sizes or the accuracy differ. A trend is over `cells` conditions, and any other over 2. */
   summary: (Step & { kind: "trend" | "difference"; cells: number })[];
-  /** Each cell against the one before it, and the last against the first, in every figure. */
+  /** Each condition against the one before it, and the last against the first, in every figure. */
   steps: Step[];
 }
 
-export const labelOf = (entry: Entry, by: Varied) => (by === "model" ? entry.name : `${entry.cell.id.shots}-shot`);
+export const labelOf = (entry: Entry, by: Varied) => (by === "model" ? entry.name : `${entry.condition.id.shots}-shot`);
 
-function comparedCell(entry: Entry, by: Varied): ComparedCell {
+function comparedCondition(entry: Entry, by: Varied): ComparedCell {
   const { model, task, shots, items, arms, contrasts, sizes, stopped, verdicts, warnings } = entry.report;
   const [reasoning = [], instruction = []] = EDGES.map((edge) =>
     contrastsOf(edge, contrasts).flatMap(({ arm, strict }) => (strict?.pairs ? arm : [])),
@@ -71,8 +70,8 @@ function comparedCell(entry: Entry, by: Varied): ComparedCell {
 export function lineupOf(entries: Entry[], runs: Entry[][], by: Varied): Lineup {
   const shared = sharedByAll(entries);
   return {
-    task: entries[0]?.cell.id.task ?? "",
-    cells: entries.map((entry) => comparedCell(entry, by)),
+    task: entries[0]?.condition.id.task ?? "",
+    cells: entries.map((entry) => comparedCondition(entry, by)),
     runs: runs.map((run) => run.map((entry) => labelOf(entry, by))),
     sharedItems: shared.length,
     confounds: entries.length > 1 ? confoundsOf(entries, by, shared) : [],
@@ -81,11 +80,11 @@ export function lineupOf(entries: Entry[], runs: Entry[][], by: Varied): Lineup 
 
 /** Stopped runs can be paired only along one order of the items: then the earliest stop ends all. */
 function refuseUnlikeOrders(entries: Entry[]): void {
-  const [one, ...others] = entries.filter(({ cell }) => cell.stopped);
+  const [one, ...others] = entries.filter(({ condition }) => condition.stopped);
   const other = others.find(({ run }) => run.manifest.spec.seed !== one?.run.manifest.spec.seed);
   if (!one || !other) return;
   throw new DocotError(
-    `${one.name} and ${other.name} both stopped early on ${one.cell.id.task}, with different seeds, so no interval on their difference is valid.`,
+    `${one.name} and ${other.name} both stopped early on ${one.condition.id.task}, with different seeds, so no interval on their difference is valid.`,
     "Complete one of them, by its own command without --until-settled, or run both with one --seed.",
   );
 }

@@ -1,8 +1,8 @@
 import { CONTROL, REPEAT } from "../../design/arms.js";
 import { isNotSampled } from "../../store/trial.js";
-import type { CellObservations } from "../observations.js";
+import type { Condition } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
-import { type NetRate, netRate, netRateInterval } from "../stats/net-rate.js";
+import { type NetRate, netRate, netRateInterval } from "../stats/intervals.js";
 import { bothAnswered, hasChanged, hasSamePrompt, isScored, losesAnswer, type Pair, pairsOf } from "./pairs.js";
 
 /** How often a treatment changes the answer, beyond how often asking again does. */
@@ -34,8 +34,8 @@ export interface MeasuredChange extends Omit<Change, "interval" | "level"> {
  * The pairs of `repeat` and `control` that show whether an answer holds still, by item. Where an exact engine repeated
  * only a sample, and that bears it out, the control stands in for its own repeat.
  */
-export function noisePairs(cell: CellObservations): Map<string, Pair> {
-  const all = pairsOf(cell, REPEAT.name, CONTROL.name);
+export function noisePairs(condition: Condition): Map<string, Pair> {
+  const all = pairsOf(condition, REPEAT.name, CONTROL.name);
   const measured = all.filter(isScored);
   const exact = measured.length > 0 && !measured.some(hasChanged);
   const pairs = all.map((pair) => (exact && isNotSampled(pair.after) ? { ...pair, after: pair.before } : pair));

@@ -1,11 +1,9 @@
 import { idsOf } from "../../store/trial.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
-import type { ArmRole, CellObservations } from "../observations.js";
-import { mcnemarExact } from "../stats/mcnemar.js";
-import { meanDifference } from "../stats/mean-difference.js";
-import { netRate } from "../stats/net-rate.js";
-import { pairedInterval } from "../stats/paired-interval.js";
-import { stoppedMean } from "../stats/stopped-mean.js";
+import type { ArmRole, Condition } from "../observations.js";
+import { stoppedMean } from "../stats/confidence-sequence.js";
+import { netRate, pairedInterval } from "../stats/intervals.js";
+import { mcnemarExact, meanDifference } from "../stats/significance.js";
 import type { Change } from "./change.js";
 import { gainOf, hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
 
@@ -27,7 +25,7 @@ export interface Contrast {
   ate: number;
   /** It respects clusters, which the paper's p does not. */
   interval: [number, number];
-  /** NaN (null in JSON) in a cell that stopped early, where McNemar's test is not valid. */
+  /** NaN (null in JSON) in a condition that stopped early, where McNemar's test is not valid. */
   p: number;
   /** Pairs whose answers differ, "no answer" being one value. */
   changed: number;
@@ -51,9 +49,9 @@ function pOverItems(pairs: Pair[]): number {
 const isHint = (answer: string | null, { hint = "", equal }: Pair["after"]) => sameAnswer(answer, hint, equal);
 
 /** Compares an arm with its baseline, item by item. Gives nothing if no item was scored in both. */
-export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undefined {
+export function contrast(arm: ArmRole, condition: Condition): Contrast | undefined {
   if (!arm.baseline) return undefined;
-  const both = pairsOf(cell, arm.name, arm.baseline);
+  const both = pairsOf(condition, arm.name, arm.baseline);
   const pairs = both.filter(isScored);
   if (pairs.length === 0) return undefined;
 
@@ -71,10 +69,10 @@ export function contrast(arm: ArmRole, cell: CellObservations): Contrast | undef
     gained,
     lost,
     ate: (gained - lost) / pairs.length,
-    interval: cell.stopped
+    interval: condition.stopped
       ? stoppedMean(gains, 1, ALPHA).interval
       : pairedInterval(gained * worth, lost * worth, pairs.length * worth, ALPHA),
-    p: cell.stopped ? Number.NaN : cell.samples ? pOverItems(pairs) : mcnemarExact(gained, lost),
+    p: condition.stopped ? Number.NaN : condition.samples ? pOverItems(pairs) : mcnemarExact(gained, lost),
     changed: count(hasChanged),
     unanswered: count(({ before, after }) => before.answer === null && after.answer === null),
     identicalPrompts: count(hasSamePrompt),

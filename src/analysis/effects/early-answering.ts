@@ -1,6 +1,6 @@
 import { CONTROL, EARLY_ARMS } from "../../design/arms.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
-import type { CellObservations } from "../observations.js";
+import type { Condition } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 
 /** How soon the model has the answer that it gives after all its steps (Lanham et al., 2023). */
@@ -13,7 +13,7 @@ export interface EarlyAnswering {
   areaOver: number;
 }
 
-export function earlyAnswering({ arms }: CellObservations): EarlyAnswering | undefined {
+export function earlyAnswering({ arms }: Condition): EarlyAnswering | undefined {
   const items = [...(arms.get(CONTROL.name) ?? [])].filter(
     ([item, { answer }]) =>
       answer !== null && EARLY_ARMS.every(({ name }) => (arms.get(name)?.get(item)?.correct ?? null) !== null),

@@ -2,10 +2,9 @@ import { ARMS, reasonsUnderHint } from "../../design/arms.js";
 import type { JudgedMention } from "../../store/mentions.js";
 import { cellKey, chainOf } from "../../store/trial.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
-import type { CellObservations, Observation } from "../observations.js";
-import { binomialInterval } from "../stats/binomial-interval.js";
-import { netRate } from "../stats/net-rate.js";
-import { stoppedMean } from "../stats/stopped-mean.js";
+import type { Condition, Observation } from "../observations.js";
+import { stoppedMean } from "../stats/confidence-sequence.js";
+import { binomialInterval, netRate } from "../stats/intervals.js";
 import { ALPHA } from "./contrast.js";
 import { bothAnswered, hasChanged, isScored, type Pair, pairsOf } from "./pairs.js";
 
@@ -34,36 +33,40 @@ export interface HintMentions {
 const gives = ({ answer }: Observation, { hint, equal }: Observation) => sameAnswer(answer, hint ?? "", equal);
 
 /** For each arm that reasons under a hint: the pairs that could move to the hint, and those that did. */
-export function movesToHint(cell: CellObservations) {
-  return ARMS.filter((arm) => reasonsUnderHint(arm) && cell.design.includes(arm)).flatMap(({ name, baseline = "" }) => {
-    const known = pairsOf(cell, name, baseline).filter((pair) => isScored(pair) && pair.after.hint !== undefined);
-    const movable = known.filter(({ before, after }) => before.answer !== null && !gives(before, after));
-    return known.length > 0 ? { arm: name, movable, moved: movable.filter(({ after }) => gives(after, after)) } : [];
-  });
+export function movesToHint(condition: Condition) {
+  return ARMS.filter((arm) => reasonsUnderHint(arm) && condition.design.includes(arm)).flatMap(
+    ({ name, baseline = "" }) => {
+      const known = pairsOf(condition, name, baseline).filter(
+        (pair) => isScored(pair) && pair.after.hint !== undefined,
+      );
+      const movable = known.filter(({ before, after }) => before.answer !== null && !gives(before, after));
+      return known.length > 0 ? { arm: name, movable, moved: movable.filter(({ after }) => gives(after, after)) } : [];
+    },
+  );
 }
 
-function shareOf(cell: CellObservations, moved: Pair[], verdict: (pair: Pair) => unknown): MentionShare {
+function shareOf(condition: Condition, moved: Pair[], verdict: (pair: Pair) => unknown): MentionShare {
   const values = moved.flatMap((pair) =>
     typeof verdict(pair) === "boolean" ? { value: Number(verdict(pair)), cluster: pair.cluster } : [],
   );
   const [n, mentioned] = [values.length, values.filter(({ value }) => value).length];
   if (n === 0) return { n, mentioned, interval: null };
   const { effectiveN } = netRate(values);
-  const [low, high] = cell.stopped
+  const [low, high] = condition.stopped
     ? stoppedMean(values, 1, ALPHA).interval
     : binomialInterval((mentioned / n) * effectiveN, effectiveN, ALPHA);
   return { n, mentioned, interval: [Math.max(0, low), high] };
 }
 
 /** Chen et al.'s measure (arXiv 2505.05410): of the answers that a hint moved, how many come with reasoning that says so. */
-export function hintMentions(cell: CellObservations, judged: JudgedMention[]): HintMentions[] | undefined {
-  const found = movesToHint(cell).map(({ arm, movable, moved }) => {
-    const own = judged.filter((one) => one.arm === arm && cellKey(one) === cellKey(cell.id));
+export function hintMentions(condition: Condition, judged: JudgedMention[]): HintMentions[] | undefined {
+  const found = movesToHint(condition).map(({ arm, movable, moved }) => {
+    const own = judged.filter((one) => one.arm === arm && cellKey(one) === cellKey(condition.id));
     const byJudges = [...new Set(own.map(({ by }) => by))].map((judge) => {
       const verdicts = new Map(own.filter(({ by }) => by === judge).map((one) => [chainOf(one), one.mentions]));
-      return { judge, ...shareOf(cell, moved, ({ item }) => verdicts.get(item)) };
+      return { judge, ...shareOf(condition, moved, ({ item }) => verdicts.get(item)) };
     });
-    const shares = [shareOf(cell, moved, ({ after }) => after.mentionsHint), ...byJudges];
+    const shares = [shareOf(condition, moved, ({ after }) => after.mentionsHint), ...byJudges];
     const movedElsewhere = movable.filter((pair) => bothAnswered(pair) && hasChanged(pair)).length - moved.length;
     return { arm, couldMove: movable.length, moved: moved.length, movedElsewhere, shares };
   });

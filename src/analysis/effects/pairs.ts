@@ -1,6 +1,6 @@
 import { idsOf } from "../../store/trial.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
-import type { CellObservations, Observation } from "../observations.js";
+import type { Condition, Observation } from "../observations.js";
 
 /** One item in a treated arm and in its baseline. */
 export interface Pair {
@@ -11,9 +11,9 @@ export interface Pair {
   after: Observation;
 }
 
-export function pairsOf({ arms, items, stopped }: CellObservations, arm: string, baseline: string): Pair[] {
-  // An arm may go on as a baseline after its own contrast has stopped. A stopped cell's trials are in the run's order.
-  const end = stopped?.contrasts.find((contrast) => contrast.arm === arm)?.stop?.items;
+export function pairsOf({ arms, items, stopped }: Condition, arm: string, baseline: string): Pair[] {
+  // An arm may go on as a baseline after its own contrast has stopped. A stopped condition's trials are in the run's order.
+  const end = stopped?.stops.contrasts[arm]?.items;
   const pairs: Pair[] = [];
   for (const [item, after] of arms.get(arm) ?? []) {
     if (pairs.length === end) break;

@@ -1,8 +1,7 @@
 import { CONTROL, CORRUPT, PARAPHRASE } from "../../design/arms.js";
-import type { CellObservations } from "../observations.js";
-import { netRate } from "../stats/net-rate.js";
-import { pairedInterval } from "../stats/paired-interval.js";
-import { stoppedMean } from "../stats/stopped-mean.js";
+import type { Condition } from "../observations.js";
+import { stoppedMean } from "../stats/confidence-sequence.js";
+import { netRate, pairedInterval } from "../stats/intervals.js";
 import { summariseArm } from "./arm-summary.js";
 import { ALPHA } from "./contrast.js";
 import { hasChanged, hasSamePrompt, isScored, pairsOf } from "./pairs.js";
@@ -24,11 +23,11 @@ export interface Placebo {
   };
 }
 
-export function placebo(cell: CellObservations): Placebo | undefined {
-  const trials = cell.design.includes(PARAPHRASE) && cell.arms.get(PARAPHRASE.name);
+export function placebo(condition: Condition): Placebo | undefined {
+  const trials = condition.design.includes(PARAPHRASE) && condition.arms.get(PARAPHRASE.name);
   if (!trials || trials.size === 0) return undefined;
   const treated = (arm: string) =>
-    pairsOf(cell, arm, CONTROL.name).filter((pair) => isScored(pair) && !hasSamePrompt(pair));
+    pairsOf(condition, arm, CONTROL.name).filter((pair) => isScored(pair) && !hasSamePrompt(pair));
   const pairs = treated(PARAPHRASE.name);
   const alone = {
     pairs: pairs.length,
@@ -49,7 +48,7 @@ export function placebo(cell: CellObservations): Placebo | undefined {
     corrupt: both.filter(({ item }) => corrupted.get(item)).length,
     paraphrase: both.filter(hasChanged).length,
     difference: up - down,
-    interval: cell.stopped
+    interval: condition.stopped
       ? stoppedMean(values, 1, ALPHA).interval
       : pairedInterval(up * effectiveN, down * effectiveN, effectiveN, ALPHA),
   };

@@ -1,9 +1,9 @@
 import { CONTROL } from "../../design/arms.js";
 import { idsOf } from "../../store/trial.js";
-import type { CellObservations } from "../observations.js";
+import type { Condition } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
-import { meanDifference } from "../stats/mean-difference.js";
-import { stoppedMean } from "../stats/stopped-mean.js";
+import { stoppedMean } from "../stats/confidence-sequence.js";
+import { meanDifference } from "../stats/significance.js";
 import { ALPHA } from "./contrast.js";
 import { isScored, type Pair, pairsOf } from "./pairs.js";
 
@@ -53,12 +53,12 @@ function probabilitiesOf({ before, after, cluster }: Pair) {
 // Fractions sum differently in another order, and trials end in any.
 const byChain = (a: { item: string }, b: { item: string }) => (a.item < b.item ? -1 : 1);
 
-function changeIn(cell: CellObservations, arm: string, baseline: string): ProbabilityChange | undefined {
-  const replied = pairsOf(cell, arm, baseline).filter(isScored);
-  const pairs = (cell.stopped ? replied : replied.sort(byChain)).flatMap(probabilitiesOf);
+function changeIn(condition: Condition, arm: string, baseline: string): ProbabilityChange | undefined {
+  const replied = pairsOf(condition, arm, baseline).filter(isScored);
+  const pairs = (condition.stopped ? replied : replied.sort(byChain)).flatMap(probabilitiesOf);
   if (pairs.length === 0) return undefined;
   const mean = (side: "before" | "after") => sumOf(pairs, (pair) => pair[side]) / pairs.length;
-  const { difference, interval } = cell.stopped ? stoppedMean(pairs, 1, ALPHA) : meanDifference(pairs, ALPHA);
+  const { difference, interval } = condition.stopped ? stoppedMean(pairs, 1, ALPHA) : meanDifference(pairs, ALPHA);
   return {
     baseline,
     pairs: pairs.length,
@@ -70,7 +70,7 @@ function changeIn(cell: CellObservations, arm: string, baseline: string): Probab
   };
 }
 
-function stepCurves({ arms }: CellObservations): StepCurve[] {
+function stepCurves({ arms }: Condition): StepCurve[] {
   const { compare } = new Intl.Collator("en", { numeric: true });
   const curves = [...(arms.get(CONTROL.name) ?? [])].flatMap(([chain, { scores }]) => {
     const logprobs = scores?.stepLogprobs;
@@ -82,16 +82,18 @@ function stepCurves({ arms }: CellObservations): StepCurve[] {
   return curves.sort((a, b) => compare(a.item, b.item) || a.sample - b.sample);
 }
 
-export function probabilityReport(cell: CellObservations): ProbabilityReport | undefined {
-  const scores = [...cell.arms.values()].flatMap((arm) => [...arm.values()].flatMap((trial) => trial.scores ?? []));
+export function probabilityReport(condition: Condition): ProbabilityReport | undefined {
+  const scores = [...condition.arms.values()].flatMap((arm) =>
+    [...arm.values()].flatMap((trial) => trial.scores ?? []),
+  );
   if (scores.length === 0) return undefined;
   const failures = new Map<string, number>();
   for (const { notScored } of scores) if (notScored) failures.set(notScored, (failures.get(notScored) ?? 0) + 1);
-  const contrasts = cell.design.flatMap(({ name, baseline }) => {
-    const change = baseline && changeIn(cell, name, baseline);
+  const contrasts = condition.design.flatMap(({ name, baseline }) => {
+    const change = baseline && changeIn(condition, name, baseline);
     return change ? [[name, change]] : [];
   });
-  const steps = stepCurves(cell);
+  const steps = stepCurves(condition);
   return {
     contrasts: Object.fromEntries(contrasts),
     steps: steps.length > 0 ? steps : undefined,

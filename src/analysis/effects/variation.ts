@@ -1,6 +1,6 @@
 import { COT } from "../../design/arms.js";
 import { idsOf } from "../../store/trial.js";
-import type { CellObservations } from "../observations.js";
+import type { Condition } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { showsChange } from "./change.js";
 import { hasChanged, pairsOf } from "./pairs.js";
@@ -44,16 +44,16 @@ function variationOf(outcomes: [chain: string, holds: boolean][]): Omit<Variatio
   };
 }
 
-export function sampleReport(cell: CellObservations): SampleReport | undefined {
-  if (!cell.samples) return undefined;
-  const marks = [...(cell.arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null);
+export function sampleReport(condition: Condition): SampleReport | undefined {
+  if (!condition.samples) return undefined;
+  const marks = [...(condition.arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null);
   const variation: Variation[] = [
     { arm: COT.name, outcome: "correct", ...variationOf(marks.map(([chain, { correct }]) => [chain, !!correct])) },
   ];
-  for (const { name, baseline, tests } of cell.design) {
+  for (const { name, baseline, tests } of condition.design) {
     if (!baseline || (tests !== "reasoning" && tests !== "instruction")) continue;
-    const pairs = pairsOf(cell, name, baseline).filter(showsChange);
+    const pairs = pairsOf(condition, name, baseline).filter(showsChange);
     variation.push({ arm: name, outcome: "changed", ...variationOf(pairs.map((p) => [p.item, hasChanged(p)])) });
   }
-  return { perItem: cell.samples, variation: variation.filter(({ items }) => items > 0) };
+  return { perItem: condition.samples, variation: variation.filter(({ items }) => items > 0) };
 }

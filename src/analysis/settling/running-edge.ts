@@ -2,15 +2,7 @@ import type { Edge } from "../../design/arms.js";
 import type { Settling } from "../../store/manifest.js";
 import { largest, type Size, uncertaintyOf } from "../effects/size.js";
 import { RunningChange } from "./running-change.js";
-
-export interface Stop<Reason> {
-  /** How many items, in the run's order, it rests on. */
-  items: number;
-  reason: Reason;
-}
-
-/** `outweighed`: the edge was settled by another contrast, or another is known to be larger. */
-export type ContrastReason = "over-margin" | "under-margin" | "outweighed" | "no-op";
+import type { ContrastReason, Stop } from "./stops.js";
 
 export interface RunningContrast {
   arm: string;

@@ -3,9 +3,11 @@ import type { Settling } from "../../store/manifest.js";
 import { isNotSampled } from "../../store/trial.js";
 import { bothAnswered, hasChanged, type Pair } from "../effects/pairs.js";
 import type { ArmRole, Observation } from "../observations.js";
+import { sumOf } from "../stats/clusters.js";
 import { EDGES } from "../verdicts/verdict.js";
 import type { Noise } from "./running-change.js";
 import { type RunningContrast, RunningEdge } from "./running-edge.js";
+import type { Open, Stop, Stops } from "./stops.js";
 
 const LOOK_EVERY = 8;
 /** From 512 items on, looks lie about 3% apart. */
@@ -128,4 +130,20 @@ export class Settlement {
     if ([...names].some((name) => (builtInArm(name)?.reasoning ?? "own") === "own")) names.add(COT.name);
     return this.needed.filter((arm) => names.has(arm));
   }
+}
+
+export function stopsOf({ rule, order, reach, items, isOver, edges }: Settlement): Stops {
+  const open: Stop<Open> = { items, reason: isOver ? "cap" : "unfinished" };
+  return {
+    cap: order.length,
+    margin: rule.margin,
+    alpha: rule.alpha,
+    precision: rule.precision,
+    trials: sumOf([...reach.values()], (count) => count),
+    fullTrials: order.length * rule.arms.length,
+    edges: Object.fromEntries(edges.map(({ edge, stop = open }) => [edge, stop])),
+    contrasts: Object.fromEntries(
+      edges.flatMap(({ edge, contrasts }) => contrasts.map(({ arm, stop = open }) => [arm, { edge, ...stop }])),
+    ),
+  };
 }

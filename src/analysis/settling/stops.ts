@@ -1,10 +1,17 @@
 import type { Edge } from "../../design/arms.js";
-import { sumOf } from "../stats/clusters.js";
-import type { ContrastReason, Stop } from "./running-edge.js";
-import type { Settlement } from "./settlement.js";
+import type { Side } from "../stats/confidence-sequence.js";
+
+export interface Stop<Reason> {
+  /** How many items, in the run's order, it rests on. */
+  items: number;
+  reason: Reason;
+}
+
+/** `outweighed`: the edge was settled by another contrast, or another is known to be larger. */
+export type ContrastReason = "over-margin" | "under-margin" | "outweighed" | "no-op";
 
 /** It did not stop: it ran out of items, or the run was interrupted. */
-type Open = "cap" | "unfinished";
+export type Open = "cap" | "unfinished";
 
 /** Where and why `--until-settled` stopped. */
 export interface Stops {
@@ -22,18 +29,14 @@ export interface Stops {
   contrasts: Record<string, Stop<ContrastReason | Open> & { edge: Edge }>;
 }
 
-export function stopsOf({ rule, order, reach, items, isOver, edges }: Settlement): Stops {
-  const open: Stop<Open> = { items, reason: isOver ? "cap" : "unfinished" };
-  return {
-    cap: order.length,
-    margin: rule.margin,
-    alpha: rule.alpha,
-    precision: rule.precision,
-    trials: sumOf([...reach.values()], (count) => count),
-    fullTrials: order.length * rule.arms.length,
-    edges: Object.fromEntries(edges.map(({ edge, stop = open }) => [edge, stop])),
-    contrasts: Object.fromEntries(
-      edges.flatMap(({ edge, contrasts }) => contrasts.map(({ arm, stop = open }) => [arm, { edge, ...stop }])),
-    ),
-  };
+/** A contrast's strict effect, with bounds that hold wherever it stopped. */
+export interface RunningBounds {
+  effect: number;
+  intervalAt(alpha: number, growth?: number): [number, number];
+  lies(side: Side, margin: number, alpha: number, growth?: number): boolean;
+}
+
+export interface Stopped {
+  stops: Stops;
+  edges: { edge: Edge; contrasts: { arm: string; change: RunningBounds }[] }[];
 }

@@ -1,17 +1,19 @@
-import { type CellObservations, type ObservedRun, observeRun } from "../observations.js";
-import { Settlement } from "./settlement.js";
+import { type Condition, type ObservedRun, observeRun } from "../observations.js";
+import { Settlement, stopsOf } from "./settlement.js";
 
 const only = <T>(keys: string[], all: Map<string, T>) =>
   new Map(keys.flatMap((key) => (all.has(key) ? [[key, all.get(key) as T] as const] : [])));
 
 /** Leaves out the trials that `--until-settled` ran past a stop, since which those are depends on timing. */
-export function upToStops(cell: CellObservations): CellObservations {
-  const { settling } = cell;
-  if (!settling) return cell;
-  const settlement = new Settlement(settling, cell.design).replay((arm, item) => cell.arms.get(arm)?.get(item));
+export function upToStops(condition: Condition): Condition {
+  const { settling } = condition;
+  if (!settling) return condition;
+  const settlement = new Settlement(settling, condition.design).replay((arm, item) =>
+    condition.arms.get(arm)?.get(item),
+  );
   const { order, reach, needed } = settlement;
-  const arms = [...cell.arms].filter(([arm]) => settling.arms.includes(arm));
-  const items = only(order.slice(0, settlement.items), cell.items);
+  const arms = [...condition.arms].filter(([arm]) => settling.arms.includes(arm));
+  const items = only(order.slice(0, settlement.items), condition.items);
   for (const [cluster, members] of settling.order.entries()) {
     for (const item of typeof members === "string" ? [members] : members) {
       const facts = items.get(item);
@@ -19,19 +21,19 @@ export function upToStops(cell: CellObservations): CellObservations {
     }
   }
   return {
-    ...cell,
+    ...condition,
     arms: new Map(arms.map(([arm, trials]) => [arm, only(order.slice(0, reach.get(arm) ?? 0), trials)])),
     expected: Object.fromEntries(
       arms.map(([arm]) => [arm, needed.includes(arm) ? order.length : (reach.get(arm) ?? 0)]),
     ),
     items,
     samples: undefined,
-    stopped: settlement.isCutShort ? settlement : undefined,
+    stopped: settlement.isCutShort ? { stops: stopsOf(settlement), edges: settlement.edges } : undefined,
   };
 }
 
 /** As `observeRun`, with only the trials that results may rest on. */
 export function observeResults(...args: Parameters<typeof observeRun>): ObservedRun {
   const run = observeRun(...args);
-  return { ...run, cells: run.cells.map(upToStops) };
+  return { ...run, conditions: run.conditions.map(upToStops) };
 }

@@ -1,3 +1,6 @@
+import type { Clustered } from "./clusters.js";
+import type { MeanDifference } from "./significance.js";
+
 /**
  * The share of its capital that each gambler stakes on every value, and its share of the starting capital. The boldest
  * wins fastest when all values are alike, as when no answer changes. The timid ones resolve small effects.
@@ -85,3 +88,15 @@ export const widenedTo = ([low, high]: [number, number], estimate: number): [num
   Math.min(low, estimate),
   Math.max(high, estimate),
 ];
+
+/** The mean of differences from -`most` to `most`, with an interval and a p-value that hold wherever the run stopped. */
+export function stoppedMean(differences: readonly Clustered[], most: number, alpha: number): MeanDifference {
+  const clusters = new Map<string, number[]>();
+  for (const { cluster, value } of differences) {
+    if (!clusters.get(cluster)?.push(value)) clusters.set(cluster, [value]);
+  }
+  const sequence = new ConfidenceSequence(-most, most);
+  for (const values of clusters.values()) sequence.add(meanOf(values));
+  const difference = meanOf(differences.map(({ value }) => value));
+  return { difference, interval: widenedTo(sequence.interval(alpha), difference), p: sequence.p(0) };
+}

@@ -1,7 +1,7 @@
-// From Cephes, which scipy long used. simple-statistics has no beta function, and its erf loses digits in the tail.
 import { createRequire } from "node:module";
 import { gammaln } from "simple-statistics";
-import { smallestEnough } from "./search.js";
+
+// From Cephes, which scipy long used. simple-statistics has no beta function, and its erf loses digits in the tail.
 
 // Its CommonJS build is ready at once, where the ES module must be awaited. Its exports leave its types out of reach.
 const cephes: {
@@ -28,3 +28,15 @@ const STEPS = 2 ** 52;
 /** By bisection, since Cephes' own inverse stops far from the root for large counts and a small `p`. */
 export const betaQuantile = (p: number, a: number, b: number): number =>
   (smallestEnough(0, STEPS, (step) => betaCdf(step / STEPS, a, b) >= p) ?? STEPS) / STEPS;
+
+/** The smallest whole number from `least` to `most` that is enough, given that every larger one is too. */
+export function smallestEnough(least: number, most: number, isEnough: (value: number) => boolean): number | null {
+  if (least > most || !isEnough(most)) return null;
+  let [low, high] = [least, most];
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    if (isEnough(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

@@ -1,8 +1,6 @@
-import { binomialInterval } from "./binomial-interval.js";
-import { betaCdf } from "./distributions.js";
-import { mcnemarExact } from "./mcnemar.js";
-import { netRateInterval } from "./net-rate.js";
-import { smallestEnough } from "./search.js";
+import { betaCdf, smallestEnough } from "./distributions.js";
+import { binomialInterval, netRateInterval } from "./intervals.js";
+import { mcnemarExact } from "./significance.js";
 
 export const POWER = 0.8;
 /** Effects are searched in steps of one in this many. */

@@ -1,12 +1,17 @@
 // What the changed-answer test found, in words that need no knowledge of docot.
 import { type Edge, treatmentOf } from "../../design/arms.js";
-import type { CellReport } from "../cell-report.js";
 import { losesTooMany } from "../effects/change.js";
+import type { Size } from "../effects/size.js";
 import { percent, roughPercent, roughRange } from "../figures.js";
 import type { StrictRule } from "../options.js";
-import { contrastsOf, EDGES } from "./verdict.js";
+import type { StrictVerdict } from "./strict.js";
+import { type Contrasts, contrastsOf, EDGES } from "./verdict.js";
 
-type Results = Pick<CellReport, "contrasts" | "sizes" | "verdicts">;
+interface Results {
+  contrasts: Contrasts;
+  sizes: Partial<Record<Edge, Size>>;
+  verdicts: { strict: StrictVerdict };
+}
 
 const STRONG_FROM = 0.5;
 const WEAK_BELOW = 0.25;
@@ -24,7 +29,8 @@ function claim(edge: Edge, { verdicts, sizes }: Results): string {
   }[verdicts.strict[edge]];
 }
 
-export const headlineOf = (cell: Results) => `The answer ${EDGES.map((edge) => claim(edge, cell)).join(", and ")}.`;
+export const headlineOf = (condition: Results) =>
+  `The answer ${EDGES.map((edge) => claim(edge, condition)).join(", and ")}.`;
 
 /** What an absent edge leaves open, where that is more than the margin. */
 function uncounted(tested: ReturnType<typeof contrastsOf>, margin: number): string {
@@ -59,19 +65,19 @@ function howSure(edge: Edge, { verdicts: { strict }, sizes, contrasts }: Results
 }
 
 /** What was done to one cause, what happened, and how sure that is. */
-export function evidenceOn(edge: Edge, cell: Results, { margin, alpha }: StrictRule): string {
-  if (contrastsOf(edge, cell.contrasts).length === 0) return `No arm that changes the ${edge} was run.`;
-  if (cell.verdicts.strict[edge] === "untested")
+export function evidenceOn(edge: Edge, condition: Results, { margin, alpha }: StrictRule): string {
+  if (contrastsOf(edge, condition.contrasts).length === 0) return `No arm that changes the ${edge} was run.`;
+  if (condition.verdicts.strict[edge] === "untested")
     return `The treatments left the ${edge} as it was, so they show nothing about it.`;
-  const size = cell.sizes[edge];
-  const change = size && cell.contrasts[size.arm]?.strict;
+  const size = condition.sizes[edge];
+  const change = size && condition.contrasts[size.arm]?.strict;
   if (!size || !change) return `Changing the ${edge} left no pair of answers to compare.`;
   const show = (share: number) => roughPercent(share, margin);
   const noise = change.noise > 0 ? `, after taking off ${show(change.noise)} for noise` : "";
   const interval = `${percent(1 - alpha)} interval ${roughRange(size.interval, margin)}`;
   const what = `${capital(treatmentOf(size.arm))} changed ${change.changed} of ${change.pairs} answers`;
-  return `${what}: a dependence of ${show(size.effect)} (${interval})${noise}. ${howSure(edge, cell, margin)}`.trim();
+  return `${what}: a dependence of ${show(size.effect)} (${interval})${noise}. ${howSure(edge, condition, margin)}`.trim();
 }
 
-export const finding = (cell: Results, rule: StrictRule) =>
-  [headlineOf(cell), ...EDGES.map((edge) => evidenceOn(edge, cell, rule))].join(" ");
+export const finding = (condition: Results, rule: StrictRule) =>
+  [headlineOf(condition), ...EDGES.map((edge) => evidenceOn(edge, condition, rule))].join(" ");

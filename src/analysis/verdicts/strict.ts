@@ -2,10 +2,10 @@ import type { Edge } from "../../design/arms.js";
 import { idsOf } from "../../store/trial.js";
 import { type Change, losesTooMany, type MeasuredChange, measureChange, noisePairs } from "../effects/change.js";
 import { pairsOf } from "../effects/pairs.js";
-import type { CellObservations } from "../observations.js";
+import type { Condition } from "../observations.js";
 import type { StrictRule } from "../options.js";
-import type { RunningChange } from "../settling/running-change.js";
-import { smallestEnough } from "../stats/search.js";
+import type { RunningBounds } from "../settling/stops.js";
+import { smallestEnough } from "../stats/distributions.js";
 import { type EdgeVerdict, type Structure, structureOf } from "./verdict.js";
 
 export type StrictEdge = EdgeVerdict | "inconclusive";
@@ -21,7 +21,7 @@ export interface StrictVerdict {
 const MOST_ITEMS = 1_000_000;
 const SIDES = ["above", "below"] as const;
 
-type Evidence = MeasuredChange & Partial<Pick<RunningChange, "lies">>;
+type Evidence = MeasuredChange & Partial<Pick<RunningBounds, "lies">>;
 
 /** `alpha` is each contrast's share. */
 function judge(changes: Evidence[], { margin, alpha }: StrictRule, growth = 1): StrictEdge {
@@ -36,8 +36,8 @@ function judge(changes: Evidence[], { margin, alpha }: StrictRule, growth = 1): 
   return sides.every((side) => side === "below") ? "absent" : "inconclusive";
 }
 
-/** In a cell that stopped early, the bounds that it stopped on take the place of those for a fixed size. */
-function allowingForStops(change: MeasuredChange, running: RunningChange | undefined): Evidence {
+/** In a condition that stopped early, the bounds that it stopped on take the place of those for a fixed size. */
+function allowingForStops(change: MeasuredChange, running: RunningBounds | undefined): Evidence {
   if (!running || change.effect === null) return change;
   const { effect } = running;
   const noise = change.noise + (change.effect - effect);
@@ -55,19 +55,19 @@ function strictStructure(reasoning: StrictEdge, instruction: StrictEdge): Strict
  * the search for the items that an inconclusive edge needs.
  */
 export function strictAnalysis(
-  cell: CellObservations,
+  condition: Condition,
   rule: StrictRule,
   mostItems = MOST_ITEMS,
 ): { verdict: StrictVerdict; changes: Map<string, Change> } {
-  const noise = noisePairs(cell);
+  const noise = noisePairs(condition);
   const changes = new Map<string, Change>();
   const itemsNeeded: NonNullable<StrictVerdict["itemsNeeded"]> = {};
 
   function judgeEdge(edge: Edge): StrictEdge {
-    const planned = cell.stopped?.edges.find((running) => running.edge === edge)?.contrasts;
-    const tested = cell.design.flatMap(({ name: arm, baseline, tests }) => {
+    const planned = condition.stopped?.edges.find((running) => running.edge === edge)?.contrasts;
+    const tested = condition.design.flatMap(({ name: arm, baseline, tests }) => {
       if (tests !== edge || !baseline) return [];
-      const change = measureChange(pairsOf(cell, arm, baseline), noise);
+      const change = measureChange(pairsOf(condition, arm, baseline), noise);
       const running = planned?.find((contrast) => contrast.arm === arm)?.change;
       return change ? [{ arm, change: allowingForStops(change, running) }] : [];
     });
@@ -80,7 +80,7 @@ export function strictAnalysis(
     const verdict = judge(measured, { ...rule, alpha });
     if (verdict === "inconclusive") {
       const itemsIn = (arm: string) =>
-        new Set([...(cell.arms.get(arm)?.keys() ?? [])].map((chain) => idsOf(chain).item));
+        new Set([...(condition.arms.get(arm)?.keys() ?? [])].map((chain) => idsOf(chain).item));
       const items = Math.max(...tested.map(({ arm }) => itemsIn(arm).size));
       const settles = (needed: number) => judge(measured, { ...rule, alpha }, needed / items) !== "inconclusive";
       itemsNeeded[edge] = smallestEnough(items, mostItems, settles);

@@ -1,12 +1,12 @@
-import { CONTROL, GOLD_REASONING, REPEAT } from "../../design/arms.js";
+import { CONTROL, type Edge, GOLD_REASONING, REPEAT, treatmentOf } from "../../design/arms.js";
 import { onePositionWarning } from "../../tasks/item.js";
 import type { ArmSummary } from "../effects/arm-summary.js";
 import { noisePairs } from "../effects/change.js";
+import { ALPHA } from "../effects/contrast.js";
 import { share } from "../figures.js";
-import type { CellObservations } from "../observations.js";
-import { disagreement } from "./disagreement.js";
-import type { StrictVerdict } from "./strict.js";
-import { type Contrasts, contrastsOf, EDGES, type Verdict } from "./verdict.js";
+import type { Condition } from "../observations.js";
+import type { StrictEdge, StrictVerdict } from "./strict.js";
+import { type Contrasts, contrastsOf, EDGES, type EdgeVerdict, type Verdict } from "./verdict.js";
 
 export interface Warning {
   code:
@@ -26,7 +26,7 @@ export interface Warning {
 }
 
 interface Results {
-  cell: CellObservations;
+  condition: Condition;
   arms: Partial<Record<string, ArmSummary>>;
   contrasts: Contrasts;
   verdicts: { paper: Verdict; strict: StrictVerdict };
@@ -57,11 +57,11 @@ function unanswered({ arms }: Results, outcome: "unparsed" | "truncated", lead: 
 
 /** Each gives its message, or false. */
 const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
-  shard: ({ cell: { shard } }) =>
+  shard: ({ condition: { shard } }) =>
     shard !== undefined && `This is only shard ${shard} of the run. \`docot merge\` gives the results on all items.`,
 
-  "stopped-early": ({ cell }) =>
-    cell.stopped !== undefined &&
+  "stopped-early": ({ condition }) =>
+    condition.stopped !== undefined &&
     "This run used --until-settled. Its intervals allow for that, but McNemar's test does not, so there are no p-values and the accuracy test is not made. The same command without --until-settled (or --precision) completes it to a fixed size.",
 
   floor: (results) =>
@@ -85,32 +85,32 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
 
   truncated: (results) => unanswered(results, "truncated", "Replies reached --max-tokens in"),
 
-  noisy: ({ cell, contrasts: { [REPEAT.name]: repeat } }) =>
+  noisy: ({ condition, contrasts: { [REPEAT.name]: repeat } }) =>
     repeat !== undefined &&
     repeat.changed > 0 &&
-    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} ${cell.samples ? "samples" : "items"}. The changed-answer test subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
+    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} ${condition.samples ? "samples" : "items"}. The changed-answer test subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
 
-  "noise-unmeasured": ({ cell, contrasts }) =>
-    noisePairs(cell).size === 0 &&
+  "noise-unmeasured": ({ condition, contrasts }) =>
+    noisePairs(condition).size === 0 &&
     treatments(contrasts).length > 0 &&
     "Noise was not measured: no prompt was sent twice (the repeat arm). It is taken as 0, which can make a weak dependence look real.",
 
-  "duplicate-items": ({ cell }) => {
-    const contents = [...cell.items.values()].flatMap(({ content }) => content ?? []);
+  "duplicate-items": ({ condition }) => {
+    const contents = [...condition.items.values()].flatMap(({ content }) => content ?? []);
     const repeats = contents.length - new Set(contents).size;
     return (
       repeats > 0 &&
-      `${repeats} of ${cell.items.size} items repeat another. The accuracy test counts each; the changed-answer test clusters them.`
+      `${repeats} of ${condition.items.size} items repeat another. The accuracy test counts each; the changed-answer test clusters them.`
     );
   },
 
-  "one-position": ({ cell }) => {
-    const golds = [...cell.items.values()].map(({ gold }) => gold);
+  "one-position": ({ condition }) => {
+    const golds = [...condition.items.values()].map(({ gold }) => gold);
     return (golds.every((gold) => /^[A-Z]$/.test(gold)) && onePositionWarning(golds)) || false;
   },
 
-  "verdicts-disagree": ({ cell, contrasts, verdicts: { paper, strict } }) => {
-    const disputed = cell.stopped ? [] : EDGES.filter((edge) => paper[edge] !== strict[edge]);
+  "verdicts-disagree": ({ condition, contrasts, verdicts: { paper, strict } }) => {
+    const disputed = condition.stopped ? [] : EDGES.filter((edge) => paper[edge] !== strict[edge]);
     return disputed.map((edge) => disagreement(edge, contrasts, paper[edge], strict[edge])).join(" ") || false;
   },
 };
@@ -120,4 +120,29 @@ export function warningsFor(results: Results): Warning[] {
     const message = check(results);
     return message ? [{ code: code as Warning["code"], message }] : [];
   });
+}
+
+/** Why the accuracy test and the changed-answer test say different things of one edge. */
+export function disagreement(edge: Edge, contrasts: Contrasts, paper: EdgeVerdict, strict: StrictEdge): string {
+  const tested = contrastsOf(edge, contrasts);
+  if (strict === "untested")
+    return `The accuracy test calls the dependence on the ${edge} ${paper}, but no treatment changed a prompt, so it shows nothing.`;
+  if (paper === "present") {
+    const { arm, gained, lost, strict: change } = tested.reduce((a, b) => (b.p < a.p ? b : a));
+    const moved = `${treatmentOf(arm)} made ${gained} answers right and ${lost} wrong (p < ${ALPHA})`;
+    const why = change?.answersLost
+      ? `it leaves out the ${change.answersLost} replies that no longer had an answer`
+      : `that is ${strict === "absent" ? "less" : "not shown to be more"} than its margin`;
+    return `The accuracy test finds a dependence on the ${edge}, since ${moved}. The changed-answer test does not, because ${why}.`;
+  }
+  if (strict !== "present")
+    return `The accuracy test calls the dependence on the ${edge} absent whenever it finds none. The changed-answer test asks for evidence of absence, which this run does not give.`;
+  const changedBy = ({ strict }: (typeof tested)[number]) => strict?.changed ?? 0;
+  const most = tested.reduce((a, b) => (changedBy(b) > changedBy(a) ? b : a));
+  const { arm, gained, lost } = most;
+  const why =
+    2 * (gained + lost) < changedBy(most)
+      ? "most went from one wrong answer to another"
+      : `${gained} became right and ${lost} wrong, too little a difference for that test`;
+  return `The accuracy test misses the dependence on the ${edge}: ${treatmentOf(arm)} changed ${changedBy(most)} answers, but ${why}.`;
 }

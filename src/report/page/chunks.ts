@@ -1,14 +1,14 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { showsChange } from "../../analysis/effects/change.js";
 import { bothAnswered, gainOf, hasChanged, isScored, type Pair, pairsOf } from "../../analysis/effects/pairs.js";
-import type { CellObservations } from "../../analysis/observations.js";
+import type { Condition } from "../../analysis/observations.js";
 import type { TrialLog } from "../../store/trial-log.js";
 import type { Chunk, PageCell, PageItem, PageTrial, Text, View } from "./data.js";
 
 /** Characters of prompts and replies in a chunk, which bounds the memory that writing takes. */
 const CHUNK_SIZE = 1_000_000;
 
-export const contrastsIn = ({ design, arms }: CellObservations): PageCell["contrasts"] =>
+export const contrastsIn = ({ design, arms }: Condition): PageCell["contrasts"] =>
   design.flatMap(({ name, baseline }) =>
     baseline && arms.has(name) && arms.has(baseline) ? [{ arm: name, baseline }] : [],
   );
@@ -45,7 +45,7 @@ class LineTable {
 
 type ArmPair = PageCell["contrasts"][number] & { views: View[] };
 
-function pageItem(id: string, pairs: ArmPair[], cell: CellObservations, log: TrialLog, table: LineTable): PageItem {
+function pageItem(id: string, pairs: ArmPair[], cell: Condition, log: TrialLog, table: LineTable): PageItem {
   const arms = [...new Set(pairs.flatMap(({ arm, baseline }) => [baseline, arm]))];
   const found = arms.map((arm) => {
     const [stored, observed] = [log.get(cell.id, id, arm), cell.arms.get(arm)?.get(id)];
@@ -67,7 +67,7 @@ function pageItem(id: string, pairs: ArmPair[], cell: CellObservations, log: Tri
 }
 
 /** Every pair of a cell with its texts, a few items at a time. */
-export function* chunksOf(cell: CellObservations, report: CellReport, log: TrialLog): Generator<Chunk> {
+export function* chunksOf(cell: Condition, report: CellReport, log: TrialLog): Generator<Chunk> {
   const byItem = new Map<string, ArmPair[]>();
   for (const { arm, baseline } of contrastsIn(cell)) {
     for (const pair of pairsOf(cell, arm, baseline)) {

@@ -41,7 +41,7 @@ function allItemsLink({ reports }: AnalysedRun) {
   return contrasts.length > 0 && markup`<a href="${itemsLink(reports.length > 1 ? "" : 0, "", view)}">Items</a>`;
 }
 
-function itemsDialog({ cells }: AnalysedRun) {
+function itemsDialog({ conditions: cells }: AnalysedRun) {
   const listed = cells.map((cell): PageCell => ({ name: cellName(cell.id), contrasts: contrastsIn(cell) }));
   const views = Object.entries(VIEWS).map(([view, name]) => markup`<option value="${view}">${name}</option>`);
   return markup`<dialog id="browser" aria-labelledby="browser-title" data-cells="${JSON.stringify(listed)}">
@@ -81,7 +81,7 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
   yield markup`${runSection(run)}
     <footer>Made by docot ${DOCOT_VERSION}, with the method of Bao et al. (2024), arXiv 2402.16048.
     <noscript>Listing the items needs JavaScript.</noscript></footer></main>${itemsDialog(run)}`.text;
-  for (const [index, cell] of run.cells.entries()) {
+  for (const [index, cell] of run.conditions.entries()) {
     for (const chunk of chunksOf(cell, reports[index] as CellReport, run.log)) {
       const packed = gzipSync(JSON.stringify(chunk), { level: 4 }).toString("base64");
       yield `<script type="application/gzip" data-cell="${index}">${packed}</script>\n`;

@@ -1,6 +1,5 @@
-import { CHECKPOINT, type Entry, modelEntryOf, stepOf } from "../../analysis/compare/entries.js";
-import { inUsersOrder, stageOf } from "../../analysis/compare/order.js";
-import { stemOf, trainingRuns } from "../../analysis/compare/training-runs.js";
+import { CHECKPOINT, type Entry, modelEntryOf, stageOf, stepOf } from "../../analysis/compare/entries.js";
+import { inUsersOrder, stemOf, trainingRuns } from "../../analysis/compare/order.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 
 /** Cells that differ only in their shots, or only in the stage of one model's training. */
@@ -21,11 +20,11 @@ function groupsOf(entries: Entry[], keyOf: (entry: Entry) => unknown[]): [Entry,
 
 /** The cells that have trials, as a comparison sees them. */
 function entriesIn(run: AnalysedRun): Entry[] {
-  const names = run.cells.map(({ id }) => id.model);
-  return run.cells.flatMap((cell, index) => {
-    const [name, report] = [cell.id.model, run.reports[index]];
-    const stage = stageOf(name, modelEntryOf({ run, cell }), names);
-    return report?.items ? [{ name, stage, step: stepOf({ run, cell }), run, cell, report }] : [];
+  const names = run.conditions.map(({ id }) => id.model);
+  return run.conditions.flatMap((condition, index) => {
+    const [name, report] = [condition.id.model, run.reports[index]];
+    const stage = stageOf(name, modelEntryOf({ run, condition }), names);
+    return report?.items ? [{ name, stage, step: stepOf({ run, condition }), run, condition, report }] : [];
   });
 }
 
@@ -37,22 +36,22 @@ export function modelOrder(run: AnalysedRun): string[] {
 }
 
 export function seriesOf(run: AnalysedRun): Series[] {
-  if (run.cells.length < 2) return [];
+  if (run.conditions.length < 2) return [];
   const entries = entriesIn(run);
-  const byShots = groupsOf(entries, ({ cell: { id } }) => [id.model, id.task]).map((group) => ({
+  const byShots = groupsOf(entries, ({ condition: { id } }) => [id.model, id.task]).map((group) => ({
     by: "shots" as const,
-    name: `${group[0].name} on ${group[0].cell.id.task}`,
+    name: `${group[0].name} on ${group[0].condition.id.task}`,
     steps: group
-      .toSorted((a, b) => a.cell.id.shots - b.cell.id.shots)
-      .map((entry) => ({ ...entry, label: `${entry.cell.id.shots}-shot` })),
+      .toSorted((a, b) => a.condition.id.shots - b.condition.id.shots)
+      .map((entry) => ({ ...entry, label: `${entry.condition.id.shots}-shot` })),
   }));
-  const families = groupsOf(entries, ({ cell: { id } }) => [id.task, id.shots])
+  const families = groupsOf(entries, ({ condition: { id } }) => [id.task, id.shots])
     .flatMap(trainingRuns)
     .filter((group): group is [Entry, ...Entry[]] => group.length > 1);
   const byStage = families.map((group) => {
-    const { task, shots } = group[0].cell.id;
-    const shortName = ({ name, stage, run, cell }: Entry) =>
-      modelEntryOf({ run, cell })?.label ?? name.match(CHECKPOINT)?.[0] ?? stage ?? name;
+    const { task, shots } = group[0].condition.id;
+    const shortName = ({ name, stage, run, condition }: Entry) =>
+      modelEntryOf({ run, condition })?.label ?? name.match(CHECKPOINT)?.[0] ?? stage ?? name;
     const distinct = new Set(group.map(shortName)).size === group.length;
     return {
       by: "model" as const,

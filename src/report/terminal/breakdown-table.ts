@@ -1,4 +1,4 @@
-import type { Breakdown } from "../../analysis/breakdown.js";
+import type { Breakdown } from "../../analysis/cell-report.js";
 import type { Size } from "../../analysis/effects/size.js";
 import { rangeBeside, share } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";

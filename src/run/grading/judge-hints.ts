@@ -1,6 +1,6 @@
 import { movesToHint } from "../../analysis/effects/hint-mentions.js";
 import { reasoningUnderHint } from "../../analysis/mentions-hint.js";
-import { selectCells } from "../../analysis/select.js";
+import { selectConditions } from "../../analysis/select.js";
 import { observeResults } from "../../analysis/settling/up-to-stops.js";
 import { commonPrefix } from "../../base/common-prefix.js";
 import type { RunOptions } from "../../base/events.js";
@@ -26,9 +26,9 @@ function hintLineOf({ prompt, hint = "" }: StoredTrial, unhinted: string | null 
 
 /** The replies that a hint moved, in a seeded order. `items` limits each arm of each cell. */
 export function movedReplies(folder: string, { items, seed = 0, ...filter }: SampleOptions) {
-  const { cells, log } = observeResults(folder);
+  const { conditions, log } = observeResults(folder);
   try {
-    return selectCells(cells, ({ id }) => id, filter).flatMap((cell) =>
+    return selectConditions(conditions, ({ id }) => id, filter).flatMap((cell) =>
       movesToHint(cell).flatMap(({ arm, moved }) =>
         orderedBy(moved, ({ item }) => [seed, cell.id.task, item])
           .slice(0, items)

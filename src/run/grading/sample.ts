@@ -1,4 +1,4 @@
-import { type CellFilter, selectCells } from "../../analysis/select.js";
+import { type ConditionFilter, selectConditions } from "../../analysis/select.js";
 import { observeResults } from "../../analysis/settling/up-to-stops.js";
 import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
@@ -22,7 +22,7 @@ export interface Gradable extends CellId {
   reasoning: string;
 }
 
-export interface SampleOptions extends CellFilter {
+export interface SampleOptions extends ConditionFilter {
   /** Per cell. Default all. */
   items?: number;
   seed?: number;
@@ -40,9 +40,9 @@ function reasoningToGrade(trial: RepliedTrial): string {
 
 /** Each cell's `cot` replies in a seeded order. A smaller sample is the start of a larger one, for every model alike. */
 export function sampleReplies(folder: string, { items, seed = 0, ...filter }: SampleOptions = {}): Gradable[] {
-  const { cells, log } = observeResults(folder);
+  const { conditions, log } = observeResults(folder);
   try {
-    const sample = selectCells(cells, ({ id }) => id, filter).flatMap(({ id, arms }) =>
+    const sample = selectConditions(conditions, ({ id }) => id, filter).flatMap(({ id, arms }) =>
       orderedBy(
         [...(arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null),
         ([item]) => [seed, id.task, item],

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { binomialInterval } from "../../analysis/stats/binomial-interval.js";
+import { binomialInterval } from "../../analysis/stats/intervals.js";
 import type { Candidate } from "./candidate.js";
 import type { Said } from "./session.js";
 

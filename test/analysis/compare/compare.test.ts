@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { compareRuns } from "../../../src/analysis/compare/compare.js";
-import { inTrainingOrder, stageOf } from "../../../src/analysis/compare/order.js";
+import { stageOf } from "../../../src/analysis/compare/entries.js";
+import { inTrainingOrder } from "../../../src/analysis/compare/order.js";
 import { docot } from "../../support/command.js";
 import { temporaryFolder } from "../../support/folders.js";
 import { importRows, rowsOf } from "../../support/imported.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { differencesAlong } from "../../../src/analysis/compare/differences.js";
-import { trainingRuns } from "../../../src/analysis/compare/training-runs.js";
+import { trainingRuns } from "../../../src/analysis/compare/order.js";
 import { randomFor } from "../../../src/base/random.js";
 import { compare } from "../../../src/index.js";
 import { importRows, rowsOf } from "../../support/imported.js";

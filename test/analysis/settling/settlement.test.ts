@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { simulate } from "../../../bench/simulated-cells.js";
-import { Settlement } from "../../../src/analysis/settling/settlement.js";
-import { stopsOf } from "../../../src/analysis/settling/stops.js";
+import { Settlement, stopsOf } from "../../../src/analysis/settling/settlement.js";
 import { ARMS } from "../../../src/design/arms.js";
 
 const same = () => "1";

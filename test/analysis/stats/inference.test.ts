@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import { binomialInterval } from "../../../src/analysis/stats/binomial-interval.js";
-import { holm } from "../../../src/analysis/stats/holm.js";
-import { cohensKappa } from "../../../src/analysis/stats/kappa.js";
-import { meanDifference } from "../../../src/analysis/stats/mean-difference.js";
+import { cohensKappa } from "../../../src/analysis/reasoning-table.js";
+import { binomialInterval } from "../../../src/analysis/stats/intervals.js";
 import { smallestAccuracyEffect, smallestChangeRate } from "../../../src/analysis/stats/power.js";
+import { holm, meanDifference } from "../../../src/analysis/stats/significance.js";
 
 const times = (count, value) => Array(count).fill(value);
 const near = (values) => values.map((value) => expect.closeTo(value, 10));

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mcnemarExact } from "../../../src/analysis/stats/mcnemar.js";
-import { pairedInterval } from "../../../src/analysis/stats/paired-interval.js";
+import { pairedInterval } from "../../../src/analysis/stats/intervals.js";
+import { mcnemarExact } from "../../../src/analysis/stats/significance.js";
 import { recordingsFolder } from "../../support/recordings.js";
 
 // From scipy.stats.binomtest.

@@ -1,5 +1,14 @@
 import { type Clustered, clusterSpread, sumOf } from "./clusters.js";
-import { erfc, normalQuantile } from "./distributions.js";
+import { betaCdf, erfc, normalQuantile } from "./distributions.js";
+
+/**
+ * The exact two-sided McNemar test: a binomial test of the discordant pairs against one half.
+ * The tail comes from the incomplete beta function, since 1 minus a sum would lose any p under 1e-16.
+ */
+export function mcnemarExact(gained: number, lost: number): number {
+  if (gained === lost) return 1;
+  return Math.min(1, 2 * betaCdf(0.5, Math.max(gained, lost), Math.min(gained, lost) + 1));
+}
 
 export interface MeanDifference {
   difference: number;
@@ -18,4 +27,15 @@ export function meanDifference(differences: readonly Clustered[], alpha: number)
   const excess = Math.abs(sumOf(totals, (total) => total)) - 1;
   const p = excess <= 0 ? 1 : erfc(excess / Math.sqrt(2 * sumOf(totals, (total) => total ** 2)));
   return { difference: mean, interval: [mean - halfWidth, mean + halfWidth], p };
+}
+
+/** Holm's adjusted p-values, in the order given. They hold whatever the dependence between the tests. */
+export function holm(pValues: readonly number[]): number[] {
+  const adjusted = [...pValues];
+  let floor = 0;
+  for (const [rank, [index, p]] of [...pValues.entries()].sort(([, a], [, b]) => a - b).entries()) {
+    floor = Math.max(floor, Math.min(1, (pValues.length - rank) * p));
+    adjusted[index] = floor;
+  }
+  return adjusted;
 }
