@@ -15,7 +15,7 @@ import { readConfig } from "../src/engines/models/convert/config.js";
 import { convertCheckpoint } from "../src/engines/models/convert/convert.js";
 import { QUANTS, type Quant } from "../src/engines/models/convert/quantise.js";
 import { readTokenizerFiles } from "../src/engines/models/convert/tokenizer/files.js";
-import { ownFrame } from "../src/engines/models/convert/tokenizer/spacing.js";
+import { ownFrame } from "../src/engines/models/convert/tokenizer/sentencepiece.js";
 import { modelFiles } from "../src/engines/models/model-files.js";
 import { parseModelReference } from "../src/engines/models/reference.js";
 import { FAMILIES, familyFiles } from "../test/support/checkpoint-families.js";

@@ -5,8 +5,7 @@ import { dirname } from "node:path";
 import type { RunOptions } from "../base/events.js";
 import { isRecord } from "../base/fields.js";
 import type { ServerEntry } from "../engines/http/entry.js";
-import { catalogueEntryOf, type Stage } from "../engines/models/catalogue.js";
-import { stagesOf } from "../engines/models/family.js";
+import { catalogueEntryOf, type Stage, stagesOf } from "../engines/models/catalogue.js";
 import { trainerCheckpoints } from "../engines/models/trainer.js";
 
 /** A model with its place in a comparison. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chatFrame } from "../../src/engines/chat-frame.js";
 import { ServerVocabulary } from "../../src/engines/http/vocabulary.js";
-import { promptTokenizer } from "../../src/engines/llama/prompt-tokens.js";
+import { promptTokenizer } from "../../src/engines/llama/vocabulary.js";
 import { temporaryFolder } from "../support/folders.js";
 import { runScripted, scriptedModel } from "../support/scripted.js";
 

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { chatFrame } from "../../src/engines/chat-frame.js";
 import { promptText } from "../../src/engines/engine.js";
-import { promptTokenizer } from "../../src/engines/llama/prompt-tokens.js";
+import { promptTokenizer } from "../../src/engines/llama/vocabulary.js";
 import { stopRule } from "../../src/engines/stop.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { readManifest } from "../../src/store/manifest.js";

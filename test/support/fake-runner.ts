@@ -63,13 +63,13 @@ export class FakeRunner {
   }
 
   #checkShape({ kind, runs }) {
-    const { prefill, decode, decodeRun } = this.shapes;
+    const { prefill, decode } = this.shapes;
     const width = runs[0].tokens.length;
     const keeps = (rows, { min, multiple }) => rows >= min && rows % multiple === 0;
     const fits =
       kind === "prefill"
         ? keeps(width, prefill) && width <= prefill.max && width * runs.length <= this.batchSize
-        : width === decodeRun && keeps(runs.length, decode);
+        : width === 1 && keeps(runs.length, decode);
     const neighbours = this.layout.shared || runs.every(({ sequence }, index) => sequence === runs[0].sequence + index);
     if (!fits || !neighbours || runs.some(({ tokens }) => tokens.length !== width))
       throw new Error("a pass of the wrong shape");

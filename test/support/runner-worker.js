@@ -1,7 +1,6 @@
 // llama.cpp's tasks, and one that shows what the engine keeps to itself.
 import { openLibrary } from "../../dist/engines/llama/binding/library.js";
-import { loadModel } from "../../dist/engines/llama/binding/load.js";
-import { withLog } from "../../dist/engines/llama/binding/log.js";
+import { loadModel, withLog } from "../../dist/engines/llama/binding/load.js";
 import { ModelRunner } from "../../dist/engines/llama/runner.js";
 
 export * from "../../dist/engines/llama/worker.js";

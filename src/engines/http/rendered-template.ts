@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
+import { controlLookalikesIn } from "../control-tokens.js";
 import type { ChatTemplate } from "../engine.js";
-import { controlLookalikesIn } from "./control-tokens.js";
 import { Fault, isFault } from "./fault.js";
 import type { ServerTokenizer } from "./profiles/profile.js";
 

@@ -3,19 +3,10 @@ import { isDeepStrictEqual } from "node:util";
 import type { Engine, EngineOptions, Facts } from "../engine.js";
 import type { Dispatcher } from "../local/dispatcher.js";
 import { completer } from "../local/jobs.js";
-import { thinkingRoom } from "../local/thinking-room.js";
+import { thinkingRoom } from "../local/settings.js";
 import type { ModelFacts } from "./inspect.js";
 import type { Weights } from "./plan.js";
 import type { Vocabulary } from "./vocabulary.js";
-
-/** A LoRA adapter as a GGUF, with the chat template and end token that it was trained with, if it has its own. */
-export interface Adapter {
-  path: string;
-  sha256: string;
-  bytes: number;
-  templateSource?: string;
-  endToken?: number;
-}
 
 export interface LlamaEngine extends Engine {
   /** The same loaded weights with another adapter or none, in this engine's place. Nothing if they must be loaded anew. */

@@ -1,5 +1,5 @@
-import { paddedRows, type Rows } from "../local/rows.js";
 import type { ModelFacts } from "./inspect.js";
+import { paddedRows, type Rows } from "./scheduler/shapes.js";
 
 /** What one worker asks of its KV cache. */
 export interface CacheDemand {

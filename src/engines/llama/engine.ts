@@ -1,7 +1,6 @@
 import type { RunOptions } from "../../base/events.js";
 import type { Engine, EngineInfo, EngineOptions } from "../engine.js";
-import { ProcessFailure } from "../local/process/failure.js";
-import { startFailure } from "../local/start-failure.js";
+import { ProcessFailure, startFailure } from "../local/process/failure.js";
 import { Supervisor } from "../local/supervisor.js";
 import { adapted, type LlamaEngine, readyForAdapters } from "./adapted.js";
 import { LLAMA_CPP, type Opened, openBackend, opener } from "./backend.js";
@@ -89,14 +88,14 @@ export async function openLlamaEngine(
     };
     if (!layout.shared && plan.memoryBound) dispatcher.onCacheFull(sequences);
 
-    async function employ(opened: Opened): Promise<number> {
+    async function supervise(opened: Opened): Promise<number> {
       const started = await startWorkers(opened, plan, path);
       async function restart(process: Opened["process"]) {
         const hardware = await process.run("open", backend);
         if (hardware.gpus.join() !== opened.hardware.gpus.join()) throw new ProcessFailure("its GPU is gone");
         return startWorkers({ process, hardware }, plan, path);
       }
-      supervisor.employ(opened.process, started, { sequences, restart });
+      supervisor.supervise(opened.process, started, { sequences, restart });
       return opened.hardware.freeVram - (started.at(-1)?.ready.freeVram ?? 0);
     }
 
@@ -107,7 +106,7 @@ export async function openLlamaEngine(
       return tokenizer.vocabulary;
     }
 
-    const [vram, vocabulary] = await Promise.all([Promise.all(processes.map(employ)), readVocabulary()]);
+    const [vram, vocabulary] = await Promise.all([Promise.all(processes.map(supervise)), readVocabulary()]);
     const gpu = backend !== "cpu";
     const { quantisation } = model;
     const base: Omit<Engine, "complete"> = {

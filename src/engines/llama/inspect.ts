@@ -1,10 +1,9 @@
 // What the engine must know about a model before it chooses settings. No weights are read and no cache is allocated.
 import { GGMLFileQuantizationType } from "@huggingface/gguf";
 import koffi from "koffi";
-import { ggufParts } from "../models/split.js";
+import { ggufParts } from "../models/gguf-check.js";
 import type { Library, Pointer } from "./binding/library.js";
-import { type ContextConfig, createContext, loadModel } from "./binding/load.js";
-import { type Log, withLog } from "./binding/log.js";
+import { type ContextConfig, createContext, type Log, loadModel, withLog } from "./binding/load.js";
 
 export interface ModelFacts {
   weightBytes: number;

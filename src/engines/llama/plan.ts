@@ -1,16 +1,29 @@
 import { availableCores, availableMemory } from "../../base/machine.js";
-import type { EngineOptions } from "../engine.js";
+import type { EngineOptions, Facts } from "../engine.js";
 import { chooseConfig, ownConfig } from "../local/choose-config.js";
-import { paddedRows } from "../local/rows.js";
-import { chooseSettings, type Resources, requireMemory, SMALL_MODEL_BYTES, spareMemory } from "../local/settings.js";
-import { thinkingRoom } from "../local/thinking-room.js";
-import type { Adapter } from "./adapted.js";
+import {
+  chooseSettings,
+  type Resources,
+  requireMemory,
+  SMALL_MODEL_BYTES,
+  spareMemory,
+  thinkingRoom,
+} from "../local/settings.js";
 import type { BatcherConfig } from "./batcher.js";
 import type { ContextConfig } from "./binding/load.js";
 import { type CacheDemand, layersThatFit, MOST_SEQUENCE_IDS, sizeCache, spareForCache, vramMargin } from "./budget.js";
 import type { Hardware } from "./hardware.js";
 import type { ModelFacts } from "./inspect.js";
-import { shapesFor } from "./scheduler/shapes.js";
+import { paddedRows, shapesFor } from "./scheduler/shapes.js";
+
+/** A LoRA adapter as a GGUF, with the chat template and end token that it was trained with, if it has its own. */
+export interface Adapter {
+  path: string;
+  sha256: string;
+  bytes: number;
+  templateSource?: string;
+  endToken?: number;
+}
 
 export interface Weights {
   path: string;
@@ -63,13 +76,11 @@ function kernelsFor(hardware: Hardware, { model, weights, options }: Planning, n
     notices.push('The setting "minCopyTokens" has no effect here: sequences share one KV cache, so nothing is copied.');
   const canTile = !gpu && flashAttention && canRewind && config.cacheType !== "Q8_0";
   const tiledPrefill = canTile && config.tiledPrefill;
-  // Older folders checked guessed tokens beside each real one, which takes other kernels than decoding one alone.
-  const drafts = options.recorded?.drafts === true && (gpu || !flashAttention);
   const kernels = { gpu, arch: process.arch, cpuFeatures, matrixTypes, flashAttention, canRewind, batchSize };
-  const shapes = shapesFor({ ...kernels, shared, tiledPrefill, pairedDecoding: drafts });
+  const shapes = shapesFor({ ...kernels, shared, tiledPrefill });
   // Trial keys hold the folder's own spelling, which may name each GPU.
   const device = gpu && recordedOn(hardware.gpus, options) ? String(options.recorded?.device) : target.device;
-  const numerics = { ...(drafts && { drafts }), ...(canTile && !tiledPrefill && { tiledPrefill }) };
+  const numerics: Facts = canTile && !tiledPrefill ? { tiledPrefill } : {};
   return { config, shared, shapes, device, numerics, tiledPrefill: canTile ? tiledPrefill : undefined };
 }
 
@@ -140,7 +151,7 @@ export function planFor(hardware: Hardware, processes: number, planning: Plannin
   const sequenceIds = cache.ids + Number(layout.keepsOrder);
   const llamaContext: ContextConfig = {
     ...{ shared, cells: cache.cells, sequenceIds, threads, gpuLayers, flashAttention, cacheType },
-    batchSize: Math.max(batchSize, paddedRows(sequenceIds, shapes.decode) * shapes.decodeRun),
+    batchSize: Math.max(batchSize, paddedRows(sequenceIds, shapes.decode)),
   };
   return {
     ...kernels,

@@ -1,14 +1,14 @@
-// The tasks of a llama.cpp process. `open` comes first, and nothing else runs beside `open`, `inspect` or `measure`.
 import type { Backend } from "../local/native-config.js";
 import { serving } from "../local/process/serve.js";
 import { adapterSwitch } from "./adapter-switch.js";
 import type { BatcherConfig } from "./batcher.js";
 import { openLibrary } from "./binding/library.js";
-import { type ContextConfig, loadModel } from "./binding/load.js";
+import { type ContextConfig, loadModel, withLog } from "./binding/load.js";
 import { gpusOf, openHardware, proveKernels } from "./hardware.js";
 import { computeBytes, inspectModel } from "./inspect.js";
-import { quantiseFile } from "./quantise-file.js";
 import { ModelRunner } from "./runner.js";
+
+// The tasks of a llama.cpp process. `open` comes first, and nothing else runs beside `open`, `inspect` or `measure`.
 
 interface ModelFile {
   backend: Backend;
@@ -50,3 +50,21 @@ export type LlamaTasks = {
   measure: typeof measure;
   serve: typeof serve;
 };
+
+interface Quantisation {
+  source: string;
+  target: string;
+  /** A `llama_ftype`. */
+  fileType: number;
+  threads: number;
+}
+
+/** Gives the number of matrices whose shape does not allow the type, and which were given another. */
+export function quantiseFile({ source, target, fileType, threads }: Quantisation): number {
+  const library = openLibrary("cpu");
+  return withLog(library, (log) => {
+    const params = { ...library.llama_model_quantize_default_params(), ftype: fileType, nthread: threads };
+    if (library.llama_model_quantize(source, target, params) !== 0) throw new Error(log.firstError ?? "it failed");
+    return Number(/(\d+) of \d+ tensor\(s\) required fallback/.exec(log.text)?.[1] ?? 0);
+  });
+}

@@ -1,4 +1,5 @@
 import type { Completion, Passes, Sampling, Usage } from "../engine.js";
+import type { ProcessMemory } from "./process/memory.js";
 
 export type Tokens = readonly number[];
 
@@ -52,3 +53,21 @@ export function addTo<T extends { [K in keyof T]?: number }>(totals: T, step: Pa
     (totals[counter] as number) = (totals[counter] ?? 0) + (step[counter] ?? 0);
   return totals;
 }
+
+/** What a worker script exports. Inputs and results cross processes, so they are plain data. */
+export type Tasks = Record<string, (input: never) => unknown>;
+
+export type ToChild = { id: number } & (
+  | { type: "run"; name: string; input: unknown }
+  | { type: "serve"; input: unknown }
+  | { type: "jobs"; message: ToWorker }
+  | { type: "memory" }
+);
+
+export type FromWorker = { type: "returned"; value: unknown } | { type: "report"; report: StepReport };
+
+export type FromChild = { id: number } & (
+  | FromWorker
+  | { type: "returned"; value: ProcessMemory }
+  | { type: "threw"; reason: string }
+);

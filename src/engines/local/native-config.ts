@@ -31,8 +31,6 @@ export const configSchema = z.strictObject({
   threads: whole(1, 512).optional(),
   /** Default: as many as fit. */
   gpuLayers: whole(0, 10_000).optional(),
-  /** Accepted for the sake of older configs. It has no effect. */
-  drafts: yesOrNo.optional(),
 });
 
 export type WrittenConfig = z.infer<typeof configSchema>;

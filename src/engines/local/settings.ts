@@ -1,7 +1,7 @@
 import { DocotError, OutOfMemory } from "../../base/errors.js";
-import type { EngineOptions } from "../engine.js";
+import type { ChatTemplate, EngineOptions } from "../engine.js";
 import type { NativeConfig } from "./native-config.js";
-import { USE_LESS_MEMORY } from "./start-failure.js";
+import { USE_LESS_MEMORY } from "./process/failure.js";
 
 export interface Resources {
   gpu: boolean;
@@ -95,4 +95,13 @@ export function chooseSettings(options: EngineOptions, resources: Resources, con
   const cacheBytes = settings.sequences * settings.context * resources.tokenBytes;
   if (!resources.gpu) requireMemory(settings.workers, resources.weightBytes + cacheBytes, resources.memory);
   return { ...settings, threads: threads ?? Math.max(1, Math.floor(resources.cores / settings.workers)) };
+}
+
+/** The tokens to add to the default context of a model that may think. */
+export function thinkingRoom(
+  template: Pick<ChatTemplate, "source"> | null,
+  { thinking, thinkingTokens = 0 }: EngineOptions,
+): number {
+  const mayThink = thinking === "on" || (thinking !== "off" && template?.source.includes("think>"));
+  return mayThink ? thinkingTokens : 0;
 }

@@ -1,11 +1,11 @@
 import { DocotError, messageOf } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { Dispatcher } from "./dispatcher.js";
+import type { Tasks } from "./messages.js";
 import { processMemory, totalMemory } from "./process/memory.js";
-import type { Tasks } from "./process/messages.js";
 import { ModelProcess, type ProcessSpec, type Worker } from "./process/model-process.js";
 
-export interface Duty<T extends Tasks> {
+export interface RestartPolicy<T extends Tasks> {
   /** Of each worker. */
   sequences: number;
   /** Brings a new process to where the first one was: every worker ready for jobs, with the same numerics. */
@@ -41,8 +41,8 @@ export class Supervisor<T extends Tasks> {
   }
 
   /** Feeds a process's workers, and those of its successors. */
-  employ(process: ModelProcess<T>, workers: Worker[], duty: Duty<T>): void {
-    this.#keepAlive(process, workers, duty).catch((error) => this.dispatcher.abandon(error));
+  supervise(process: ModelProcess<T>, workers: Worker[], policy: RestartPolicy<T>): void {
+    this.#keepAlive(process, workers, policy).catch((error) => this.dispatcher.abandon(error));
   }
 
   /** The peak so far, over this process and its children. */
@@ -59,7 +59,7 @@ export class Supervisor<T extends Tasks> {
     return this.#closing;
   }
 
-  async #keepAlive(first: ModelProcess<T>, workers: Worker[], { sequences, restart }: Duty<T>): Promise<void> {
+  async #keepAlive(first: ModelProcess<T>, workers: Worker[], { sequences, restart }: RestartPolicy<T>): Promise<void> {
     let outcome = await this.#feed(first, workers, sequences);
     for (let restarts = 0; !this.#closing; restarts++) {
       if (outcome.finished >= Math.max(HEALTHY_JOBS, 2 * workers.length * sequences)) restarts = 0;

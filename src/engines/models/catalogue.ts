@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { z } from "zod";
 import { packageFile } from "../../base/installation.js";
 import { readJsonFile } from "../../base/json-file.js";
@@ -40,3 +41,10 @@ const repositoryOf = (source: string) => source.match(/^hf:[^@:]*/)?.[0].toLower
 /** The entry for a source, whatever its revision and quantisation. */
 export const catalogueEntryOf = (source: string) =>
   [...readCatalogue().values()].find((entry) => repositoryOf(entry.source) === repositoryOf(source));
+
+/** A path of the same name comes first, as it does for single models. */
+export const isFamily = (entry: unknown) =>
+  typeof entry === "string" && familyStages(entry).length > 0 && !existsSync(entry.replace(/:.*/, ""));
+
+/** The checkpoints that a family's name stands for. Any other entry stands for itself. */
+export const stagesOf = <T>(entry: T): (T | string)[] => (isFamily(entry) ? familyStages(String(entry)) : [entry]);

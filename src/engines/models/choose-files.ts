@@ -1,7 +1,7 @@
 import { DocotError } from "../../base/errors.js";
 import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from "./adapter/config.js";
 import { isKQuant, isQuant, K_QUANTS, type KQuant, QUANTS, type Quant } from "./convert/quantise.js";
-import { ggufParts } from "./split.js";
+import { ggufParts } from "./gguf-check.js";
 
 export type Choice =
   | { kind: "gguf"; files: string[] }

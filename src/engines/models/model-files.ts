@@ -5,8 +5,8 @@ import type { RunOptions } from "../../base/events.js";
 import { hubSnapshot, hubSubfolder, type Snapshot } from "../../base/hub/snapshot.js";
 import { type Choice, chooseFiles, PYTORCH_WEIGHTS } from "./choose-files.js";
 import { convertedRevision } from "./converted-revision.js";
+import { ggufParts } from "./gguf-check.js";
 import type { ModelReference } from "./reference.js";
-import { ggufParts } from "./split.js";
 
 /** The files that a reference stands for. Those of a snapshot may not have been downloaded yet. */
 export type ModelFiles = Choice & { folder: string; bytes: number; snapshot?: Snapshot };

@@ -1,19 +1,22 @@
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
+import { packageFile } from "../../base/installation.js";
 import { availableCores, availableMemory, describeHardware } from "../../base/machine.js";
 import type { Engine, EngineOptions } from "../engine.js";
 import { chooseConfig } from "../local/choose-config.js";
 import { completer } from "../local/jobs.js";
 import type { NativeConfig } from "../local/native-config.js";
-import { chooseSettings, memoryNeeded, type Resources } from "../local/settings.js";
-import { thinkingRoom } from "../local/thinking-room.js";
+import { startFailure } from "../local/process/failure.js";
+import type { ModelProcess } from "../local/process/model-process.js";
+import { chooseSettings, memoryNeeded, type Resources, thinkingRoom } from "../local/settings.js";
+import { Supervisor } from "../local/supervisor.js";
 import { type OnnxConfig, readOnnxConfig } from "./config.js";
-import { roomWithin } from "./decode.js";
+import { type Padding, roomWithin } from "./decode.js";
 import { requireOnnxInstalled } from "./library.js";
-import { startPool } from "./pool.js";
 import { BLOCK } from "./prefill.js";
 import type { ResolvedOnnx } from "./resolve.js";
 import { Vocabulary } from "./vocabulary.js";
+import type { OnnxTasks, WorkerConfig } from "./worker.js";
 
 // A pass holds the cache three times: as its input, as ONNX Runtime's output, and as JavaScript's copy of that.
 const CACHE_COPIES = 3;
@@ -101,4 +104,32 @@ export async function openOnnxEngine(
     complete: completer({ tokenize: (prompt) => vocabulary.tokenize(prompt), dispatcher, reuse, room }),
     close: () => supervisor.close(),
   };
+}
+
+/** Starts a process with this many workers, each with the model loaded. */
+export async function startPool(config: WorkerConfig, count: number, options: RunOptions) {
+  const supervisor = new Supervisor<OnnxTasks>(options);
+
+  /** The first worker finds the padding, and the others are told. */
+  async function load(process: ModelProcess<OnnxTasks>, padding?: Padding) {
+    const first = await process.startWorker({ ...config, padding });
+    const others = Array.from({ length: count - 1 }, () => process.startWorker({ ...config, ...first.ready }));
+    return { ...first.ready, workers: [first, ...(await Promise.all(others))] };
+  }
+
+  try {
+    const process = supervisor.launch({ script: packageFile("dist/engines/onnx/worker.js") });
+    const { workers, ...ready } = await load(process);
+    const restart = async (next: typeof process) => (await load(next, ready.padding)).workers;
+    supervisor.supervise(process, workers, { sequences: ready.sequences, restart });
+    return { ...ready, supervisor };
+  } catch (error) {
+    await supervisor.close();
+    options.signal?.throwIfAborted();
+    throw startFailure(
+      error,
+      `Cannot start ${config.model.source}`,
+      "Use a whole text-generation-with-past export of an attention-only model. If memory is short, lower --workers.",
+    );
+  }
 }

@@ -2,11 +2,15 @@ import { randomUUID } from "node:crypto";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { aroundEndMark, THINK_TAGS } from "../../base/thinking.js";
+import { controlPattern } from "../control-tokens.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
-import { controlPattern } from "../local/control-pattern.js";
 import { USE_REFERENCE_CONVERTER } from "../models/convert/refusal.js";
-import { readTokenizerFiles, type TokenizerFiles } from "../models/convert/tokenizer/files.js";
-import { type OwnTokenizer, ownTokenizer } from "../models/convert/tokenizer/own-tokenizer.js";
+import {
+  type OwnTokenizer,
+  ownTokenizer,
+  readTokenizerFiles,
+  type TokenizerFiles,
+} from "../models/convert/tokenizer/files.js";
 
 // llama.cpp stops at these whatever a model's files say, since those often name only one.
 const USUAL_END_TOKENS = ["<|endoftext|>", "<|end_of_text|>", "<|im_end|>", "<|eot_id|>", "<end_of_turn>"];

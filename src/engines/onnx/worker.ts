@@ -1,8 +1,7 @@
 import { serving } from "../local/process/serve.js";
 import { Batcher, type BatcherConfig } from "./batcher.js";
-import type { Padding } from "./decode.js";
+import { choosePadding, type Padding } from "./decode.js";
 import { loadModel } from "./model.js";
-import { choosePadding } from "./probe.js";
 import type { ResolvedOnnx } from "./resolve.js";
 import { replyReader } from "./vocabulary.js";
 

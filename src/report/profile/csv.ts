@@ -27,7 +27,6 @@ function recordOf(
     items: workload.items,
     label,
     ...Object.fromEntries(AXES.map((axis) => [axis, setting[axis]])),
-    drafts: setting.drafts,
     status,
     reason,
     best,

@@ -4,7 +4,7 @@ import type { EngineInfo } from "../../engines/engine.js";
 import { configSchema } from "../../engines/local/native-config.js";
 
 const { workers, threads, sequences, batchSize, gpuLayers, cacheType, cacheTokens } = configSchema.required().shape;
-export const onOrOff = oneOf(["on", "off"]).transform((value) => value === "on");
+const onOrOff = oneOf(["on", "off"]).transform((value) => value === "on");
 
 /** What can be varied, with each value as a flag gives it. */
 export const settingSchema = z

@@ -5,7 +5,7 @@ import { DocotError, OutOfMemory } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { DOCOT_VERSION } from "../../base/installation.js";
 import { describeHardware } from "../../base/machine.js";
-import { saveNativeConfig } from "../../engines/local/saved-config.js";
+import { saveNativeConfig } from "../../engines/local/choose-config.js";
 import { unlabelled } from "../lineup.js";
 import { type ModelEntry, oneModel } from "../models.js";
 import { type Workload, workloadsOf } from "../workloads.js";
@@ -70,7 +70,6 @@ export async function profileOn(
   model: string,
   { task, demonstrations, arms, items: usualItems }: Workload,
 ): Promise<Profile> {
-  for (const notice of request.notices) profiler.notify(notice);
   const { sized, candidates, notReached } = await sizeAndSweep(profiler, request);
   const { seconds, used, interrupted } = profiler.budget;
   const best = bestOf(candidates);

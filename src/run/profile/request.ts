@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DocotError } from "../../base/errors.js";
 import { whole } from "../../base/fields.js";
 import { type FullSpec, parseSpec } from "../spec/spec.js";
-import { AXES, flagOf, type Given, onOrOff, settingSchema } from "./axes.js";
+import { AXES, flagOf, type Given, settingSchema } from "./axes.js";
 
 /** What the user asked of the profiler. */
 export interface ProfileRequest {
@@ -12,7 +12,6 @@ export interface ProfileRequest {
   repeats: number;
   /** The size of the whole run, if the experiment file gives one. */
   experimentItems?: number;
-  notices: string[];
 }
 
 const DEFAULT_WORKLOAD = { tasks: "multiplication:3", shots: 4 };
@@ -31,8 +30,7 @@ function read<T>(key: string, schema: z.ZodType<T>, value: unknown): T {
 
 /** `input` is an experiment's keys with the profiler's own among them. */
 export function parseRequest(input: Record<string, unknown>, placeOf: (key: string) => string): ProfileRequest {
-  const { budget, repeats, drafts, experimentItems, ...rest } = input;
-  for (const value of [drafts ?? []].flat()) read("drafts", onOrOff, value);
+  const { budget, repeats, experimentItems, ...rest } = input;
   const entries = Object.entries(rest);
   const isAxis = ([key]: [string, unknown]) => AXES.some((axis) => axis === key);
   const given: Given = Object.fromEntries(
@@ -53,6 +51,5 @@ export function parseRequest(input: Record<string, unknown>, placeOf: (key: stri
     budgetSeconds: read("budget", budgetSchema, budget),
     repeats: read("repeats", whole(1, 100), repeats),
     experimentItems: whole(1, 1_000_000).safeParse(experimentItems).data,
-    notices: drafts ? ["--drafts no longer has any effect, and can be left out: docot does not guess tokens."] : [],
   };
 }

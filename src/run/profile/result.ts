@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { describeHardware } from "../../base/machine.js";
 import type { Facts } from "../../engines/engine.js";
-import type { Setting } from "./axes.js";
 import type { Candidate } from "./candidate.js";
 import type { Measures, Metric } from "./measures.js";
 import { addsNoise, changesFrom, noiseOf } from "./noise.js";
@@ -18,10 +17,7 @@ function figuresOf(rounds: Measures[]): Figures | null {
 }
 
 export function rowOf(candidate: Candidate, usual: Candidate, best: Candidate | undefined) {
-  const { problem, info, warm } = candidate;
-  // Programs that read the JSON may expect the field.
-  const drafts = "flashAttention" in candidate.setting ? false : undefined;
-  const setting: Setting & { drafts?: boolean } = { ...candidate.setting, drafts };
+  const { setting, problem, info, warm } = candidate;
   return {
     label: labelOf(candidate, usual),
     setting,

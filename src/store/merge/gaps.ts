@@ -1,4 +1,4 @@
-import { stagesOf } from "../../engines/models/family.js";
+import { stagesOf } from "../../engines/models/catalogue.js";
 import { trialsAskedFor } from "../asked-for.js";
 import type { Manifest } from "../manifest.js";
 import { parseShard, type Shard, shardText, shareSize } from "../shard.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { StreamedStop } from "../../../src/engines/http/streamed-stop.js";
+import { StreamedStop } from "../../../src/engines/http/reply.js";
 
 function replyOf(text, patterns, chunkSize) {
   const stop = new StreamedStop(patterns);

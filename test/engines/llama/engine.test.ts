@@ -52,16 +52,15 @@ const KERNELS = {
   "tiled flash attention": { tuning: { flashAttention: true, tiledPrefill: true } },
   "untiled flash attention": { tuning: { flashAttention: true, tiledPrefill: false } },
   "plain attention": { tuning: { flashAttention: false } },
-  "an older folder's paired decoding": { tuning: { flashAttention: false }, recorded: { drafts: true } },
 };
 
 test.each(["Q8_0", "F16", ...moreFiles].flatMap((model) => Object.keys(KERNELS).map((kernels) => [model, kernels])))(
   "%s, %s: a reply depends on its prompt alone",
   { timeout: 600_000 },
   async (model, kernels) => {
-    const { tuning, recorded } = KERNELS[kernels];
+    const { tuning } = KERNELS[kernels];
     const path = moreFiles.includes(model) ? model : await randomModel(model);
-    const plain = await replies(path, { plain: true, threads: 1, tuning, recorded });
+    const plain = await replies(path, { plain: true, threads: 1, tuning });
     expect(new Set(plain.texts).size).toBeGreaterThan(8);
     expect(plain.usage.reusedTokens).toBe(0);
     // The first has so few cells that jobs are set back and the cache is compacted.
@@ -69,7 +68,7 @@ test.each(["Q8_0", "F16", ...moreFiles].flatMap((model) => Object.keys(KERNELS).
       [{ workers: 1, threads: model === "F16" ? 1 : 2 }, tuning.flashAttention ? 1024 : 3072],
       [{ workers: 2, threads: 1, sequences: 11 }, undefined],
     ]) {
-      const tuned = await replies(path, { ...options, recorded, tuning: { ...tuning, cacheTokens } });
+      const tuned = await replies(path, { ...options, tuning: { ...tuning, cacheTokens } });
       expect(tuned.texts).toEqual(plain.texts);
     }
   },

@@ -20,7 +20,6 @@ const MACHINES = {
   gpu: { ...CPU, shared: true, gpu: true },
   separate: { ...CPU, flashAttention: false, matrixTypes: ["F16"] },
   "separate, on a GPU": { ...CPU, gpu: true },
-  paired: { ...CPU, flashAttention: false, pairedDecoding: true },
   recurrent: { ...CPU, flashAttention: false, canRewind: false },
 };
 const LETTERS = { piece: (token) => Buffer.from([32 + (token % 90)]), isEnd: () => false };

@@ -1,9 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { chooseConfig, wantedBackend } from "../../../src/engines/local/choose-config.js";
+import { chooseConfig, saveNativeConfig, wantedBackend } from "../../../src/engines/local/choose-config.js";
 import { BACKENDS, nativeConfig } from "../../../src/engines/local/native-config.js";
-import { saveNativeConfig } from "../../../src/engines/local/saved-config.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
 
 const numerics = { engine: "llama.cpp", backend: "cpu", device: "AVX2" };
@@ -87,8 +86,4 @@ test.each([undefined, "cpu"])("a folder keeps its kernels where the config %s le
   expect(large(recorded).tiledPrefill).toBe(true);
   expect(large({ ...recorded, tiledPrefill: false })).toMatchObject({ tiledPrefill: false, said: "" });
   expect(large({ ...recorded, flashAttention: false }).flashAttention).toBe(false);
-});
-
-test("a key that no longer means anything is accepted, and says so", () => {
-  expect(choose({ nativeConfig: fileWith({ drafts: true }) }).said).toMatch(/^The setting "drafts" no longer[^\n]*$/);
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { GGMLQuantizationType, gguf } from "@huggingface/gguf";
 import { expect, test } from "vitest";
 import { convertCheckpoint } from "../../../src/engines/models/convert/convert.js";
-import { fromHalf, toHalf } from "../../../src/engines/models/convert/half.js";
+import { fromHalf, toHalf } from "../../../src/engines/models/convert/quantise.js";
 import { TOKEN, writeCheckpoint } from "../../support/checkpoint.js";
 import { temporaryFolder } from "../../support/folders.js";
 

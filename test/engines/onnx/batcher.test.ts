@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Batcher } from "../../../src/engines/onnx/batcher.js";
+import { choosePadding } from "../../../src/engines/onnx/decode.js";
 import { KeyValues } from "../../../src/engines/onnx/key-values.js";
 import { BLOCK } from "../../../src/engines/onnx/prefill.js";
-import { choosePadding } from "../../../src/engines/onnx/probe.js";
 
 const SHAPES = [{ heads: 2, width: 1 }];
 const VOCABULARY = 251;

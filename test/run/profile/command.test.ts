@@ -31,7 +31,7 @@ test("llama.cpp: a profile leaves only its chart, and a run uses what it saved",
   const [model, cwd, scratch] = [temporaryFolder(), temporaryFolder(), temporaryFolder()];
   writeCheckpoint(model);
   vi.stubEnv("TMPDIR", scratch);
-  const axes = "--sequences 3 --batch-size 512,64 --flash-attention off --drafts off".split(" ");
+  const axes = "--sequences 3 --batch-size 512,64 --flash-attention off".split(" ");
   const output = "--save --format json --chart c.svg".split(" ");
   const bench = await docot(["bench", "--model", model, ...ONE_THREAD, ...axes, ...output], { cwd });
   expect(bench.status, bench.stderr).toBe(0);

@@ -29,7 +29,6 @@ describe("the choice", () => {
     expect(JSON.parse(readFileSync(profile.savedTo, "utf8"))).toEqual({
       backend: "cpu",
       ...row(best).setting,
-      drafts: undefined,
     });
     const lines = profileText({ ...profile, savedTo: null }).split("\n");
     expect(lines.filter((line) => line.length > 100)).toEqual([]);
@@ -45,12 +44,11 @@ describe("the choice", () => {
     expect(profileText(profile)).toMatch(/^2\* /m);
   });
 
-  test("a lone setting is not starred, and --drafts only gets a notice", async () => {
-    const { profile, notices } = await profileScripted({ ...PINNED, sequences: 2, drafts: ["on", "off"], items: 1 });
-    expect(profile.rows).toMatchObject([{ best: true, setting: { drafts: false } }]);
+  test("a lone setting is not starred", async () => {
+    const { profile } = await profileScripted({ ...PINNED, sequences: 2, items: 1 });
+    expect(profile.rows).toMatchObject([{ best: true }]);
     expect(profileText(profile)).toMatch(/^Only one setting was measured/);
     expect(profileText(profile)).not.toContain("*");
-    expect(notices.filter((notice) => notice.includes("--drafts"))).toHaveLength(1);
   });
 
   test("a CPU's shared cache has axes of its own, and its cap on sequences need not be filled", async () => {

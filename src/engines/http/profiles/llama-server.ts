@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { THINK_TAGS } from "../../../base/thinking.js";
-import { controlLookalikesIn } from "../control-tokens.js";
+import { controlLookalikesIn } from "../../control-tokens.js";
 import { GREEDY, type ServerProfile } from "./profile.js";
 
 const tokenized = z.object({ tokens: z.array(z.int()) });

@@ -1,6 +1,6 @@
+import koffi from "koffi";
 import type { NativeConfig } from "../../local/native-config.js";
 import type { Library, Pointer } from "./library.js";
-import type { Log } from "./log.js";
 import type { ModelParams } from "./structs.js";
 
 const CACHE_TYPES = { F32: 0, F16: 1, Q8_0: 8 };
@@ -40,4 +40,34 @@ export function createContext(library: Library, model: Pointer, config: ContextC
   });
   if (!context) throw new Error(log?.firstError ?? "its KV cache cannot be made");
   return context;
+}
+
+const ERROR_LEVEL = 4;
+const CALLBACK = koffi.pointer(koffi.proto("void", ["int", "const char *", "void *"]));
+
+export interface Log {
+  text: string;
+  /** The first error names the cause; those after it only say that something failed. */
+  firstError?: string;
+}
+
+/**
+ * Keeps what llama.cpp logs during `work` from reaching stderr. The logger belongs to the whole process, so no other
+ * thread may use llama.cpp meanwhile.
+ */
+export function withLog<T>(library: Library, work: (log: Log) => T): T {
+  const log: Log = { text: "" };
+  const callback = koffi.register((level: number, text: string) => {
+    log.text += text;
+    if (level === ERROR_LEVEL) log.firstError ??= text.trim();
+  }, CALLBACK);
+  const [logger, loggerData] = [new BigUint64Array(1), new BigUint64Array(1)];
+  library.llama_log_get(logger, loggerData);
+  library.llama_log_set(callback, null);
+  try {
+    return work(log);
+  } finally {
+    library.llama_log_set(logger[0] || null, loggerData[0] || null);
+    koffi.unregister(callback);
+  }
 }

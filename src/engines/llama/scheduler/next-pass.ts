@@ -1,6 +1,5 @@
-import { paddedRows } from "../../local/rows.js";
 import type { Sequence } from "./kv-cache.js";
-import type { Shapes } from "./shapes.js";
+import { paddedRows, type Shapes } from "./shapes.js";
 
 export interface Pending {
   sequence: Sequence;
@@ -83,5 +82,5 @@ export function nextPass(pending: Pending[], all: Sequence[], limits: PassLimits
   const members = [...busy, ...idleMembers(busy, all, limits)]
     .sort((a, b) => a.id - b.id)
     .map((sequence) => ({ sequence, count: Number(busy.has(sequence)) }));
-  return { kind: "decode", width: shapes.decodeRun, members };
+  return { kind: "decode", width: 1, members };
 }

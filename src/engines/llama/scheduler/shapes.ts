@@ -1,4 +1,14 @@
-import { ANY_ROWS, type Rows } from "../../local/rows.js";
+/** The sizes that a forward pass may have, in tokens. */
+export interface Rows {
+  min: number;
+  multiple: number;
+}
+
+export const ANY_ROWS: Rows = { min: 1, multiple: 1 };
+
+export function paddedRows(rows: number, { min, multiple }: Rows): number {
+  return Math.max(min, Math.ceil(rows / multiple) * multiple);
+}
 
 /**
  * llama.cpp picks its CPU kernels by the shape of a forward pass, and two kernels round differently. A reply depends on
@@ -9,8 +19,6 @@ export interface Shapes {
   prefill: Rows & { max: number };
   /** The sequences that a decoding pass may have. Too few are made up with idle ones. */
   decode: Rows;
-  /** The tokens of each sequence in a decoding pass. All but the first are padding. */
-  decodeRun: number;
   /** Decoding meets the kernels of prefill, so either may evaluate any position, and a reply can serve a later prompt. */
   sameKernels: boolean;
 }
@@ -23,8 +31,6 @@ export interface Kernels {
   flashAttention: boolean;
   /** Prefill takes flash attention's tiled kernel. */
   tiledPrefill: boolean;
-  /** For a run folder whose replies were decoded two tokens at a time. */
-  pairedDecoding: boolean;
   shared: boolean;
   canRewind: boolean;
   batchSize: number;
@@ -45,14 +51,13 @@ function weightRows({ gpu, arch, cpuFeatures, matrixTypes }: Kernels): Rows {
 const atLeast = (min: number, rows: Rows): Rows => ({ ...rows, min: Math.max(min, rows.min) });
 
 export function shapesFor(kernels: Kernels): Shapes {
-  const { gpu, flashAttention, tiledPrefill, pairedDecoding, shared, canRewind, batchSize } = kernels;
+  const { gpu, flashAttention, tiledPrefill, shared, canRewind, batchSize } = kernels;
   const rows = weightRows(kernels);
   // On a cache of its own, a lone sequence meets a flash kernel that splits the cache among the threads.
   const decode = !gpu && flashAttention && !shared ? atLeast(2, rows) : rows;
   const shapes = (prefill: Rows, sameKernels: boolean, max = batchSize): Shapes => ({
     prefill: { ...prefill, max: Math.max(prefill.min, Math.min(max, batchSize)) },
     decode,
-    decodeRun: 1,
     sameKernels,
   });
   // Padding cannot be taken out of a recurrent state. Nothing is reused there, so a prompt is always cut up alike.
@@ -62,5 +67,5 @@ export function shapesFor(kernels: Kernels): Shapes {
   if (flashAttention && tiledPrefill) return shapes(atLeast(FLASH_TILE_ROWS, rows), false);
   if (flashAttention) return shapes(atLeast(2, rows), true, FLASH_TILE_ROWS - rows.multiple);
   // Plain attention has one for a single token of a sequence, and one for more.
-  return { ...shapes(atLeast(2, rows), pairedDecoding), decodeRun: pairedDecoding ? 2 : 1 };
+  return shapes(atLeast(2, rows), false);
 }

@@ -3,8 +3,8 @@ import { pathToFileURL } from "node:url";
 import { MessageChannel, type MessagePort } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { messageOf } from "../../../base/errors.js";
+import type { FromChild, FromWorker, ToChild } from "../messages.js";
 import { processMemory } from "./memory.js";
-import type { FromChild, FromWorker, ToChild } from "./messages.js";
 
 // A terminal or a job scheduler signals every process. The parent decides what happens then.
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { DocotError, OutOfMemory } from "../../../base/errors.js";
 
 const SHORT_OF_MEMORY =
   /out of (\w+ )?memory|OutOf\w+Memory|bad_alloc|(failed to|unable to|cannot) alloc|insufficient memory|not enough V?RAM|too large for the available/i;
@@ -50,4 +51,13 @@ export class LastWords {
     if (signal === "SIGKILL") return new ProcessFailure("killed by SIGKILL, as when the system runs out of memory");
     return new ProcessFailure([signal ?? `exit status ${code}`, this.#cause].filter(Boolean).join(": "), this.#recent);
   }
+}
+
+export const USE_LESS_MEMORY = "Lower --workers, --sequences or --context, or use a smaller quantisation.";
+
+/** Turns a process's failure to load a model into the user's error. Other errors stay as they are. */
+export function startFailure(error: unknown, problem: string, remedy: string): unknown {
+  if (!(error instanceof ProcessFailure)) return error;
+  const message = `${problem}: ${error.message}.`;
+  return error.outOfMemory ? new OutOfMemory(message, USE_LESS_MEMORY) : new DocotError(message, remedy);
 }

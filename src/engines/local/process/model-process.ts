@@ -2,10 +2,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { messageOf } from "../../../base/errors.js";
 import { packageFile } from "../../../base/installation.js";
-import type { StepReport, ToWorker } from "../messages.js";
+import type { FromChild, StepReport, Tasks, ToChild, ToWorker } from "../messages.js";
 import { LastWords, ProcessFailure } from "./failure.js";
 import type { ProcessMemory } from "./memory.js";
-import type { FromChild, Tasks, ToChild } from "./messages.js";
 import type { Serve } from "./serve.js";
 
 export interface ProcessSpec {

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
-import { addTo, type Job, type StepReport, type ToWorker } from "../messages.js";
-import type { FromWorker } from "./messages.js";
+import { addTo, type FromWorker, type Job, type StepReport, type ToWorker } from "../messages.js";
 
 export interface Stepper {
   readonly idle: boolean;

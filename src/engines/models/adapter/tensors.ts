@@ -1,5 +1,5 @@
 import { DocotError } from "../../../base/errors.js";
-import { textTensorName } from "../convert/gemma.js";
+import { textTensorName } from "../convert/config.js";
 import type { OutputTensor } from "../convert/gguf-writer.js";
 import { canEncode, encode } from "../convert/quantise.js";
 import { readValues, type SourceTensor, valueCount } from "../convert/safetensors.js";

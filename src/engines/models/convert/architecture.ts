@@ -1,5 +1,4 @@
-import type { ModelConfig } from "./config.js";
-import { textTensorName } from "./gemma.js";
+import { type ModelConfig, textTensorName } from "./config.js";
 import { type Metadata, real, text, whole } from "./gguf-writer.js";
 import { cannotConvert } from "./refusal.js";
 import { slidingMetadata } from "./sliding.js";

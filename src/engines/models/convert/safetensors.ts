@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { z } from "zod";
 import { DocotError } from "../../../base/errors.js";
 import { readJsonFile } from "../../../base/json-file.js";
-import { fromHalf } from "./half.js";
+import { fromHalf } from "./quantise.js";
 import { cannotConvert } from "./refusal.js";
 
 const VALUE_BYTES = { BF16: 2, F16: 2, F32: 4 };

@@ -1,14 +1,67 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { RunOptions } from "../../../../base/events.js";
 import { chatFrame } from "../../../chat-frame.js";
 import type { Vocabulary } from "../../../llama/vocabulary.js";
+import { architectureMetadata, expectedTensors } from "../architecture.js";
 import type { ModelConfig } from "../config.js";
+import { type Metadata, type OutputTensor, writeGguf } from "../gguf-writer.js";
+import { encodedBytes } from "../quantise.js";
 import { cannotConvert } from "../refusal.js";
+import { valueCount } from "../safetensors.js";
 import { composesAccents } from "./byte-level.js";
 import type { TokenizerFiles } from "./files.js";
-import { SAMPLES } from "./samples.js";
-import { ownFrame } from "./spacing.js";
-import { withStandIn } from "./stand-in.js";
+import { ownFrame } from "./sentencepiece.js";
 import type { ConvertedVocabulary } from "./vocabulary.js";
+
+const SMALLEST = {
+  num_hidden_layers: 1,
+  num_attention_heads: 1,
+  num_key_value_heads: 1,
+  head_dim: 8,
+  hidden_size: 8,
+  intermediate_size: 8,
+  sliding: undefined,
+};
+
+/** Opens a vocabulary in llama.cpp before any weights are at hand. The library wants tensors, so it gets a few zeros. */
+export async function withStandIn(config: ModelConfig, vocabulary: Metadata, use: (vocabulary: Vocabulary) => void) {
+  const small = { ...config, ...SMALLEST };
+  const tensors = expectedTensors(small, false).map(
+    ({ target, shape }): OutputTensor => ({
+      name: target,
+      shape,
+      type: "F32",
+      data: () => [Buffer.alloc(encodedBytes("F32", valueCount(shape)))],
+    }),
+  );
+  const folder = mkdtempSync(join(tmpdir(), "docot-vocabulary-"));
+  try {
+    const file = join(folder, "vocabulary.gguf");
+    await writeGguf(file, { metadata: { ...architectureMetadata(small), ...vocabulary }, tensors, quant: "F16" }, {});
+    const { withVocabulary } = await import("../../../llama/vocabulary.js");
+    await withVocabulary(file, use);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Texts on which tokenizers tend to differ. */
+export const SAMPLES = [
+  "The quick brown fox jumps over the lazy dog.",
+  "####\n# Question:\nWhat is the sum of 791763 and 819982?\n# Reasoning:\n1. Ones: 3 + 2 = 5.\nAnswer:",
+  "7 42 365 1024 98765 1234567890 3.14159 1,250,000.50 -17 +8 1e-9 50% $3 2/3 x2 4th",
+  "I'm sure they've said it's Bob's; DON'T think she'LL go, 'tis 'odd'.",
+  " leading,  double,   triple and trailing spaces ",
+  "tab\tline\nblank\n\n\nwindows\r\n \n  indented\n\t\tend\n",
+  "for (let i = 0; i < n; i++) { total += a[i] ** 2; } // snake_case camelCase",
+  String.raw`\boxed{12} $\frac{a}{b}$ **bold** <<blank>> ... ?!?! ---- ==== "quoted"`,
+  "Größe, déjà vu, naïve, cafe\u0301, ﬁne, señor, Łódź",
+  "Привет, мир. Γειά σου. مرحبا بالعالم. नमस्ते दुनिया.",
+  "数学の問題です。答案是42。안녕하세요",
+  "3 × 4 ÷ 2 − 1 ≈ ½ ² → ∞ “curly” — dash\u00a0nbsp 🙂 👍🏽",
+];
 
 /** Both tokenizers, as each would open a prompt. */
 interface Pair {

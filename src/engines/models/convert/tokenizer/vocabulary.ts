@@ -2,8 +2,7 @@ import type { ModelConfig } from "../config.js";
 import { flag, type Metadata, text, whole } from "../gguf-writer.js";
 import { cannotConvert } from "../refusal.js";
 import { byteLevelVocabulary } from "./byte-level.js";
-import type { TokenizerFiles } from "./files.js";
-import { type OwnTokenizer, ownTokenizer } from "./own-tokenizer.js";
+import { type OwnTokenizer, ownTokenizer, type TokenizerFiles } from "./files.js";
 import { sentencePieceVocabulary } from "./sentencepiece.js";
 import type { Token } from "./token-table.js";
 
