@@ -191,7 +191,7 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
       rates.falseDifference.add(p < RULE.alpha);
       rates.differenceCoverage.add(covers(interval, 0));
     }
-    earlier = earlier ? undefined : { cell, report };
+    earlier = earlier ? undefined : { condition: cell, report };
   }
   return rates;
 }
