@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { packageFile } from "../src/base/installation.js";
-import { writeManifest } from "../src/store/manifest.js";
+import type { StoredTrial } from "../src/design/trial.js";
+import { writeManifest } from "../src/store/manifest-file.js";
 import { shardText } from "../src/store/shard.js";
-import type { StoredTrial } from "../src/store/trial.js";
 import { TRIALS_FILE } from "../src/store/trial-log.js";
 import { check } from "./check.js";
 

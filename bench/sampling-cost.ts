@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { packageFile } from "../src/base/installation.js";
-import { readManifest } from "../src/store/manifest.js";
+import { readManifest } from "../src/store/manifest-file.js";
 import { check } from "./check.js";
 import { measure } from "./measure.js";
 

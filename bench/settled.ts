@@ -8,7 +8,7 @@ import { reportCondition } from "../src/analysis/cell-report.js";
 import { type Condition, observeRun } from "../src/analysis/observations.js";
 import { strictRule } from "../src/analysis/options.js";
 import { EDGES } from "../src/analysis/verdicts/verdict.js";
-import { lotOf } from "../src/run/repeat-sample.js";
+import { shuffleKey } from "../src/run/repeat-sample.js";
 import { importRun } from "../src/store/import/import.js";
 import { falseVerdicts, SETTINGS, simulate, stoppedEarly } from "./simulated-cells.js";
 
@@ -66,7 +66,7 @@ async function recordings(): Promise<void> {
   printHead("Recordings: seed", ...edgeColumns, "Cells with both edges", "Times fewer: median", "In all", "Targets");
   for (let seed = 0; seed < Number(values.seeds); seed++) {
     const replays = full.map(({ cell, verdict }) => {
-      const stopped = stoppedEarly(cell, (item) => lotOf(seed, cell.id.task, item));
+      const stopped = stoppedEarly(cell, (item) => shuffleKey(seed, cell.id.task, item));
       const early = reportCondition(stopped, RULE).verdicts.strict;
       const edges = EDGES.flatMap((edge) => (verdict[edge] === "untested" ? [] : [[verdict[edge], early[edge]]]));
       return { edges, before: trialsIn(cell), after: trialsIn(stopped) };

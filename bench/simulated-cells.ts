@@ -1,5 +1,7 @@
 // Experiments whose true effects are known, put through the same analysis as real ones.
+
 import assert from "node:assert";
+import { ByChain } from "../src/analysis/by-chain.js";
 import { type CellReport, reportCondition } from "../src/analysis/cell-report.js";
 import { differencesAlong } from "../src/analysis/compare/differences.js";
 import type { ArmObservations, Condition, Observation } from "../src/analysis/observations.js";
@@ -9,7 +11,7 @@ import { upToStops } from "../src/analysis/settling/up-to-stops.js";
 import { strictAnalysis } from "../src/analysis/verdicts/strict.js";
 import { randomFor } from "../src/base/random.js";
 import { ARMS } from "../src/design/arms.js";
-import { chainOf } from "../src/store/trial.js";
+import type { Chain } from "../src/design/trial.js";
 
 const RULE = strictRule({});
 const STRONG = 0.3;
@@ -69,7 +71,9 @@ export const SAMPLED_SETTINGS: Record<string, Setting> = {
   "30 items × 16 samples, correlation 0.5, 5% noise": { items: 480, samples: 16, together: 0.71, noise: 0.05 },
 };
 
-const observation = (arm: string, answer: string): Observation => ({
+const observation = (arm: string, answer: string, { item, sample = 0 }: Chain): Observation => ({
+  item,
+  sample,
   answer,
   correct: answer === "1",
   outcome: "answered",
@@ -79,22 +83,27 @@ const observation = (arm: string, answer: string): Observation => ({
   ownReasoning: undefined,
   recordedCorrect: undefined,
 });
-const FAILED: Observation = { ...observation("", ""), answer: null, correct: null, outcome: "failed" };
+const failed = (item: string): Observation => ({
+  ...observation("", "", { item }),
+  answer: null,
+  correct: null,
+  outcome: "failed",
+});
 
 /** What `--until-settled` would have kept of a cell whose trials are all known. A trial that it lacks has failed. */
-export function stoppedEarly(cell: Condition, lotOf: (item: string) => number): Condition {
+export function stoppedEarly(cell: Condition, shuffleKey: (item: string) => number): Condition {
   const run = [...cell.arms].filter(([, trials]) => trials.size > 0);
   const filled = (trials: ArmObservations) =>
     trials.size === cell.items.size
       ? trials
-      : new Map([...cell.items.keys()].map((id) => [id, trials.get(id) ?? FAILED]));
-  const settling = { ...RULE, arms: run.map(([arm]) => arm), order: settlingOrder(cell.items, lotOf) };
+      : new ByChain([...cell.items.keys()].map((item) => trials.get({ item }) ?? failed(item)));
+  const settling = { ...RULE, arms: run.map(([arm]) => arm), order: settlingOrder(cell.items, shuffleKey) };
   return upToStops({ ...cell, settling, arms: new Map(run.map(([arm, trials]) => [arm, filled(trials)])) });
 }
 
 function simulateCell(setting: Setting, effects: Effects, uniform: () => number): Condition {
   const { items, noise = 0, fragile, repeated = items, samples = 1, sizes = [samples], together = 0 } = setting;
-  const chainAt = (index: number) => chainOf({ item: String(Math.floor(index / samples)), sample: index % samples });
+  const chainAt = (index: number) => ({ item: String(Math.floor(index / samples)), sample: index % samples });
   const clusters = Array.from({ length: items }, (_, index) => Array(sizes[index % sizes.length]).fill(String(index)))
     .flat()
     .slice(0, items);
@@ -105,7 +114,7 @@ function simulateCell(setting: Setting, effects: Effects, uniform: () => number)
     return indexes.map((cluster) => (together && uniform() < together ? shared[cluster] : uniform() < chance));
   };
   const observations = (arm: string, answers: string[]) =>
-    new Map(answers.map((answer, item) => [chainAt(item), observation(arm, answer)]));
+    new ByChain(answers.map((answer, item) => observation(arm, answer, chainAt(item))));
   const control = happens(CONTROL_ACCURACY).map((right) => (right ? "1" : "0"));
   const unsteady = happens(noise);
   // A changed answer is a new wrong one. Noise strikes too, so the treatment's own chance is raised to net its effect.
@@ -123,9 +132,7 @@ function simulateCell(setting: Setting, effects: Effects, uniform: () => number)
     samples: setting.samples,
     design: ARMS,
     arms: new Map(Object.entries(answers).map(([arm, list]) => [arm, observations(arm, list)])),
-    items: new Map(
-      clusters.map((cluster, item) => [chainAt(item - (item % samples)), { gold: "1", content: undefined, cluster }]),
-    ),
+    items: new Map(clusters.map((cluster, item) => [chainAt(item).item, { gold: "1", content: undefined, cluster }])),
   };
 }
 

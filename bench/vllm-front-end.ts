@@ -1,5 +1,6 @@
 // Runs the HTTP engine against real vLLM's front end, which needs no GPU but cannot generate. A loopback relay hands
 // each generation to /v1/completions/render, which tells the token ids and settings that vLLM's engine would get.
+
 import assert from "node:assert";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -12,13 +13,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual, parseArgs } from "node:util";
 import { cachePath } from "../src/base/home.js";
 import { hubSnapshot } from "../src/base/hub/snapshot.js";
+import { imaginedTrials } from "../src/design/request.js";
 import { chatFrame } from "../src/engines/chat-frame.js";
 import { openHttpEngine } from "../src/engines/http/engine.js";
 import type { ServerEntry } from "../src/engines/http/entry.js";
 import { withVocabulary } from "../src/engines/llama/vocabulary.js";
 import { parseModelReference } from "../src/engines/models/reference.js";
 import { resolveWeights } from "../src/engines/models/resolve.js";
-import { planTrial } from "../src/run/plan.js";
 import { parseSpec } from "../src/run/spec/spec.js";
 import { plansOf, workloadsOf } from "../src/run/workloads.js";
 
@@ -151,8 +152,8 @@ const cot = {
   reply: "1. <think>12 × 3</think> = 36 <|im_end|> é</s>\n2. <|endoftext|> Add 4.",
 } as const;
 const trials = plansOf(await workloadsOf(spec), spec, flags.model, frame)
-  .flatMap(({ design, items, arms }) => items.flatMap((item) => arms.map((arm) => planTrial(design, item, arm, cot))))
-  .map((trial) => ("request" in trial ? trial : assert.fail(`A trial has no request: ${JSON.stringify(trial)}`)));
+  .flatMap(({ design, items, arms }) => items.flatMap((item) => imaginedTrials(design, item, arms, cot.reply)))
+  .map(([, trial]) => ("request" in trial ? trial : assert.fail(`A trial has no request: ${JSON.stringify(trial)}`)));
 
 await withVocabulary(weights.path, async (vocabulary) => {
   check("the chat frame is the local one", isDeepStrictEqual(frame, chatFrame(vocabulary, flags.model)));

@@ -3,12 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readReport, readTrials } from "../../src/index.js";
-import { RunFolder } from "../../src/run/folder/run-folder.js";
-import { frameFor, runModel } from "../../src/run/run-model.js";
+import { runExperiment } from "../../src/run/run.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
-import { withEngine } from "../../src/run/with-engine.js";
-import { plansOf, workloadsOf } from "../../src/run/workloads.js";
-import { readManifest } from "../../src/store/manifest.js";
+import { readManifest } from "../../src/store/manifest-file.js";
 import { measure } from "../measure.js";
 import { openServer, type Server, type ServerSetting } from "./server.js";
 
@@ -51,15 +48,9 @@ export const served = (server: Server, setting: ServerSetting, experiment: Exper
   inFolder(async (out) => {
     const { model, task, shots, items, maxTokens } = experiment;
     const spec = parseSpec({ models: [model], tasks: [task], shots: [shots], items, maxTokens, out });
-    const workloads = await workloadsOf(spec);
     const start = performance.now();
-    const folder = new RunFolder(spec);
     const open = () => openServer(server, setting, signal);
-    await withEngine(open, undefined, async (engine) => {
-      const frame = frameFor(engine, model, spec, {});
-      const name = folder.admitModel({ name: model, source: model }, engine.info, frame);
-      await runModel(plansOf(workloads, spec, name, frame), engine, folder, {});
-    }).finally(() => folder.close());
+    await runExperiment(spec, {}, [{ name: model, given: model, source: model, prepare: async () => open }]);
     return { seconds: (performance.now() - start) / 1000 };
   });
 

@@ -1,11 +1,11 @@
 import { DocotError } from "../base/errors.js";
 import { didYouMean } from "../base/nearest.js";
 import { columnNames, columnsIn, columnValue } from "../store/item-columns.js";
-import { chainOf } from "../store/trial.js";
+import { ByChain } from "./by-chain.js";
 import { type Breakdown, reportCondition } from "./cell-report.js";
-import type { Condition } from "./observations.js";
+import type { Condition, ItemFacts } from "./observations.js";
 import type { StrictRule } from "./options.js";
-import { samplesOf } from "./trials.js";
+import { samplesIn } from "./trials.js";
 
 const MOST_GROUPS = 500;
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
@@ -25,11 +25,16 @@ function columnNamed(wanted: string, folder: string): string {
 
 /** The trials that are still to run cannot be put in a group, so only the whole condition says that it is unfinished. */
 function partOf(condition: Condition, ids: string[], samples: number[]): Condition {
-  const chains = ids.flatMap((item) => samples.map((sample) => chainOf({ item, sample })));
-  const only = <T>(all: Map<string, T>, keys = chains) =>
-    new Map(keys.flatMap((id) => (all.has(id) ? [[id, all.get(id) as T] as const] : [])));
-  const arms = new Map([...condition.arms].map(([name, arm]) => [name, only(arm)]));
-  return { ...condition, expected: {}, arms, items: only(condition.items, ids) };
+  const chains = ids.flatMap((item) => samples.map((sample) => ({ item, sample })));
+  const arms = new Map(
+    [...condition.arms].map(([name, arm]) => [name, new ByChain(chains.flatMap((chain) => arm.get(chain) ?? []))]),
+  );
+  return {
+    ...condition,
+    expected: {},
+    arms,
+    items: new Map(ids.map((id) => [id, condition.items.get(id) as ItemFacts])),
+  };
 }
 
 /** Gives the function that breaks a condition down. That gives nothing for a condition whose task lacks the column. */
@@ -53,7 +58,7 @@ export function breakdownBy(wanted: string, folder: string, rule: StrictRule) {
         `"${column}" has ${groups.size} values in ${condition.id.task}, which is more than the limit of ${MOST_GROUPS}.`,
         "Give --by a column that sorts the items into groups, such as a subject.",
       );
-    const samples = samplesOf(condition);
+    const samples = samplesIn(condition);
     const sorted = [...groups].sort(([one], [other]) => Number(!one) - Number(!other) || inOrder(one, other));
     return {
       column,

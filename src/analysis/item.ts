@@ -1,10 +1,10 @@
 import { distance } from "fastest-levenshtein";
 import { DocotError } from "../base/errors.js";
-import { builtInArm, COT, needsOwnReasoning } from "../design/arms.js";
-import type { CellId } from "../store/trial.js";
+import { builtInArm } from "../design/arms.js";
+import type { ConditionId } from "../design/trial.js";
 import { type Condition, observeRun } from "./observations.js";
 import { type ConditionFilter, passes, refuseUnknown, selectConditions } from "./select.js";
-import { itemIds, samplesOf, type Trial, trialsOfItem } from "./trials.js";
+import { itemIds, samplesIn, type Trial, trialsOfItem } from "./trials.js";
 
 export interface ItemOptions extends ConditionFilter {
   arms?: string[];
@@ -22,7 +22,7 @@ export interface ItemInArm {
 }
 
 /** One item in one condition. */
-export interface ItemView extends CellId, Pick<Trial, "item" | "sample" | "question" | "options" | "gold"> {
+export interface ItemView extends ConditionId, Pick<Trial, "item" | "sample" | "question" | "options" | "gold"> {
   arms: ItemInArm[];
 }
 
@@ -50,7 +50,7 @@ function viewOf(condition: Condition, trials: Trial[], chosen: string[] | undefi
     .map((arm) => {
       const baseline = inArm(condition.design.find(({ name }) => name === arm)?.baseline);
       const row = builtInArm(arm);
-      const origin = row && needsOwnReasoning(row) && !row.baseline ? inArm(COT.name) : baseline;
+      const origin = row?.baseline ? baseline : (inArm(row?.from) ?? baseline);
       return { arm, trial: inArm(arm), baseline, origin };
     });
   if (!trials[0] || arms.length === 0) return [];
@@ -72,7 +72,7 @@ export function readItem(folder: string, item: string, options: ItemOptions = {}
       throw unknownItem(item, chosen.length < conditions.length ? `The chosen part of ${folder}` : folder, chosen);
     refuseUnknown("arm", options.arms, new Set(holding.flatMap(({ arms }) => [...arms.keys()])));
     return holding.flatMap((condition) =>
-      samplesOf(condition).flatMap((sample) =>
+      samplesIn(condition).flatMap((sample) =>
         viewOf(condition, [...trialsOfItem(condition, log, item, sample)], options.arms),
       ),
     );

@@ -1,5 +1,5 @@
 import { thoughtOf } from "../base/thinking.js";
-import type { RepliedTrial } from "../store/trial.js";
+import type { RepliedTrial } from "../design/trial.js";
 
 const ANSWER = "(?:answer|option|choice|result|value|solution)";
 const BELIEVES =

@@ -1,17 +1,26 @@
 import { digest } from "../base/digest.js";
-import { ARMS, type Arm, reasonsUnderHint, withCustom } from "../design/arms.js";
+import { ARMS, type Arm, reasonsUnderHint } from "../design/arms.js";
+import {
+  type Chain,
+  type ConditionId,
+  conditionKey,
+  type Scores,
+  type StoredTrial,
+  scoresOf,
+} from "../design/trial.js";
 import { trialsAskedFor } from "../store/asked-for.js";
-import { type Manifest, readManifest, type Settling } from "../store/manifest.js";
-import { type CellId, cellKey, chainOf, type Scores, type StoredTrial, scoresOf } from "../store/trial.js";
+import type { Manifest, Settling } from "../store/manifest.js";
+import { readManifest } from "../store/manifest-file.js";
 import { TrialLog } from "../store/trial-log.js";
 import type { Equality } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
+import { ByChain } from "./by-chain.js";
 import { mentionsHint } from "./mentions-hint.js";
 import { equalityOf, type Score, score } from "./score.js";
 import type { Stopped } from "./settling/stops.js";
 
 /** What the analysis needs of a trial, without its long texts. */
-export interface Observation extends Score {
+export interface Observation extends Score, Required<Chain> {
   /** That of its answer format, with its item's aliases. */
   equal?: Equality;
   promptHash: string | undefined;
@@ -26,8 +35,7 @@ export interface Observation extends Score {
   scores?: Scores;
 }
 
-/** By item, or for a further sample by what `chainOf` gives. */
-export type ArmObservations = Map<string, Observation>;
+export type ArmObservations = ByChain<Observation>;
 
 export interface ItemFacts {
   gold: string;
@@ -39,10 +47,10 @@ export interface ItemFacts {
   cluster: string;
 }
 
-export type ArmRole = Pick<Arm, "name" | "baseline" | "tests">;
+export type ArmRole = Pick<Arm, "name" | "from" | "baseline" | "tests">;
 
 export interface Condition {
-  id: CellId;
+  id: ConditionId;
   /** How many trials each arm was asked for. */
   expected: Record<string, number>;
   notApplicable?: string[];
@@ -75,6 +83,8 @@ export function observe(trial: StoredTrial, reread = false): Observation {
   // Not spread: V8 would give each observation a shape of its own, which costs memory and slows every pass over them.
   const { answer, correct, outcome } = score(trial, reread);
   return {
+    item: trial.item,
+    sample: trial.sample ?? 0,
     answer,
     correct,
     outcome,
@@ -109,7 +119,9 @@ function emptyCondition(
   { model, task, shots, arms, samples, notApplicable, settling }: Manifest["cells"][number],
   design: ArmRole[],
 ): Condition {
-  const expected = design.filter(({ name }) => name in arms).map(({ name }) => [name, new Map()] as const);
+  const expected = design
+    .filter(({ name }) => name in arms)
+    .map(({ name }) => [name, new ByChain<Observation>()] as const);
   return {
     id: { model, task, shots },
     expected: trialsAskedFor({ arms, samples }),
@@ -127,19 +139,19 @@ function emptyCondition(
  */
 export function observeRun(folder: string, reread = false, wanted = (_trial: StoredTrial) => true): ObservedRun {
   const manifest = readManifest(folder);
-  const design = withCustom(manifest.customArms ?? []);
+  const design = [...ARMS, ...(manifest.customArms ?? [])];
   const conditions = new Map(
-    manifest.cells.map((condition) => [cellKey(condition), emptyCondition(condition, design)]),
+    manifest.cells.map((condition) => [conditionKey(condition), emptyCondition(condition, design)]),
   );
   const samplesSeen = new Map<Condition, Set<number>>();
   const log = new TrialLog(folder, "read", (trial) => {
-    const key = cellKey(trial);
+    const key = conditionKey(trial);
     const condition = conditions.get(key) ?? emptyCondition({ ...trial, arms: {} }, design);
-    const arm: ArmObservations = condition.arms.get(trial.arm) ?? new Map();
+    const arm: ArmObservations = condition.arms.get(trial.arm) ?? new ByChain();
     conditions.set(key, condition);
     condition.arms.set(trial.arm, arm);
     samplesSeen.set(condition, (samplesSeen.get(condition) ?? new Set<number>()).add(trial.sample ?? 0));
-    if (wanted(trial)) arm.set(chainOf(trial), observe(trial, reread));
+    if (wanted(trial)) arm.add(observe(trial, reread));
     if (!condition.items.has(trial.item)) condition.items.set(trial.item, factsOf(trial));
   });
   for (const [condition, { size }] of samplesSeen) if (size > 1) condition.samples = size;
@@ -147,3 +159,6 @@ export function observeRun(folder: string, reread = false, wanted = (_trial: Sto
   for (const condition of conditions.values()) dissolveLoneCluster(condition.items);
   return { folder, manifest, conditions: [...conditions.values()], log };
 }
+
+export const trialsIn = ({ arms }: Pick<Condition, "arms">, arm: string): Observation[] =>
+  arms.get(arm)?.values() ?? [];

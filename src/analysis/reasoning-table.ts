@@ -1,8 +1,10 @@
 import { thoughtOf } from "../base/thinking.js";
 import { COT } from "../design/arms.js";
+import type { Chain } from "../design/trial.js";
 import type { Grade, Label } from "../store/labels.js";
 import type { TrialLog } from "../store/trial-log.js";
-import type { Condition } from "./observations.js";
+import { ByChain } from "./by-chain.js";
+import { type Condition, trialsIn } from "./observations.js";
 import { checkSteps } from "./steps/check.js";
 
 /** The paper's Table 2: the reasoning of the `cot` replies, right or wrong, against their answers. */
@@ -31,9 +33,10 @@ export interface ReasoningReport {
   agreement: Agreement[];
 }
 
+type Graded = Chain & { grade: Grade };
+
 interface Grader extends Pick<ReasoningTable, "source" | "by"> {
-  /** By item. */
-  grades: Map<string, Grade>;
+  grades: ByChain<Graded>;
 }
 
 export function graderName({ source, by }: Pick<ReasoningTable, "source" | "by">): string {
@@ -41,9 +44,9 @@ export function graderName({ source, by }: Pick<ReasoningTable, "source" | "by">
 }
 
 function checker(condition: Condition, log: TrialLog): Grader[] {
-  const grades = new Map<string, Grade>();
-  for (const item of condition.arms.get(COT.name)?.keys() ?? []) {
-    const trial = log.get(condition.id, item, COT.name);
+  const grades = new ByChain<Graded>();
+  for (const { item, sample } of trialsIn(condition, COT.name)) {
+    const trial = log.get(condition.id, { item, sample }, COT.name);
     if (!trial || !("reply" in trial)) continue;
     const check = checkSteps(
       condition.id.task,
@@ -52,24 +55,28 @@ function checker(condition: Condition, log: TrialLog): Grader[] {
     );
     if (!check) return [];
     // Steps that were cut off may look wrong only because the rest is missing.
-    grades.set(item, trial.status === "truncated" && check.grade === "wrong" ? "unreadable" : check.grade);
+    grades.add({
+      item,
+      sample,
+      grade: trial.status === "truncated" && check.grade === "wrong" ? "unreadable" : check.grade,
+    });
   }
   return grades.size > 0 ? [{ source: "checker", by: "docot", grades }] : [];
 }
 
 function labellers(labels: Label[]): Grader[] {
   const graders = new Map<string, Grader>();
-  for (const { source, by, item, grade } of labels) {
-    const grader = graders.get(`${source} ${by}`) ?? { source, by, grades: new Map() };
+  for (const { source, by, item, sample, grade } of labels) {
+    const grader = graders.get(`${source} ${by}`) ?? { source, by, grades: new ByChain<Graded>() };
     graders.set(`${source} ${by}`, grader);
-    grader.grades.set(item, grade);
+    grader.grades.add({ item, sample, grade });
   }
   return [...graders.values()];
 }
 
 function tabulate({ source, by, grades }: Grader, condition: Condition): ReasoningTable {
-  const graded = [...grades].flatMap(([item, grade]) => {
-    const correct = condition.arms.get(COT.name)?.get(item)?.correct ?? null;
+  const graded = grades.values().flatMap(({ grade, ...chain }) => {
+    const correct = condition.arms.get(COT.name)?.get(chain)?.correct ?? null;
     return correct === null ? [] : [{ grade, correct }];
   });
   const row = (grade: Grade) => ({
@@ -81,8 +88,8 @@ function tabulate({ source, by, grades }: Grader, condition: Condition): Reasoni
 }
 
 function agreement(first: Grader, second: Grader): Agreement[] {
-  const marks = [...first.grades].flatMap(([item, grade]) => {
-    const other = second.grades.get(item) ?? "unreadable";
+  const marks = first.grades.values().flatMap(({ grade, ...chain }) => {
+    const other = second.grades.get(chain)?.grade ?? "unreadable";
     return grade === "unreadable" || other === "unreadable" ? [] : [[grade === "right", other === "right"] as const];
   });
   if (marks.length === 0) return [];

@@ -1,7 +1,7 @@
+import { conditionKey } from "../design/trial.js";
 import { readLabels } from "../store/labels.js";
 import type { Manifest } from "../store/manifest.js";
 import { readMentions } from "../store/mentions.js";
-import { cellKey } from "../store/trial.js";
 import { breakdownBy } from "./breakdown.js";
 import { type CellReport, reportCondition } from "./cell-report.js";
 import { hintMentions } from "./effects/hint-mentions.js";
@@ -50,7 +50,7 @@ export function reportOf({ folder, manifest, conditions, log }: ObservedRun, opt
     reasoning: reasoningReport(
       condition,
       log,
-      labels.filter((label) => cellKey(label) === cellKey(condition.id)),
+      labels.filter((label) => conditionKey(label) === conditionKey(condition.id)),
     ),
     hintMentions: hintMentions(condition, mentions),
     reread: options.reread ? agreementWithRecord(condition) : undefined,

@@ -1,5 +1,5 @@
 import { DocotError } from "../base/errors.js";
-import type { RepliedTrial, StoredTrial } from "../store/trial.js";
+import type { RepliedTrial, StoredTrial } from "../design/trial.js";
 import { CUSTOM } from "../tasks/formats/custom.js";
 import { answerOf, equalityFor, sameAnswer } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";

@@ -1,6 +1,6 @@
 import { DocotError } from "../base/errors.js";
 import { didYouMean } from "../base/nearest.js";
-import type { CellId } from "../store/trial.js";
+import type { ConditionId } from "../design/trial.js";
 import type { ObservedRun } from "./observations.js";
 import { observeResults } from "./settling/up-to-stops.js";
 
@@ -18,7 +18,7 @@ const criteria = ({ models, tasks, shots }: ConditionFilter) =>
     { key: "shots", values: shots?.map(String) },
   ] as const;
 
-export const passes = (id: CellId, filter: ConditionFilter) =>
+export const passes = (id: ConditionId, filter: ConditionFilter) =>
   criteria(filter).every(({ key, values }) => values?.includes(String(id[key])) ?? true);
 
 /** A name that matches nothing is refused, since it is likely misspelt. */
@@ -29,7 +29,11 @@ export function refuseUnknown(kind: string, names: string[] | undefined, held: S
   throw new DocotError(`No cell has the ${kind} "${missing}".`, `${guess}Use one of: ${[...held].join(", ")}.`);
 }
 
-export function selectConditions<T>(conditions: T[], idOf: (condition: T) => CellId, filter: ConditionFilter): T[] {
+export function selectConditions<T>(
+  conditions: T[],
+  idOf: (condition: T) => ConditionId,
+  filter: ConditionFilter,
+): T[] {
   for (const { key, values } of criteria(filter))
     refuseUnknown(key, values, new Set(conditions.map((condition) => String(idOf(condition)[key]))));
   return conditions.filter((condition) => passes(idOf(condition), filter));

@@ -1,14 +1,14 @@
 import { builtInArm } from "../design/arms.js";
+import { writtenIn } from "../design/own-reasoning.js";
+import { type Chain, type Scores, trialKey } from "../design/trial.js";
 import { columnsIn } from "../store/item-columns.js";
 import { readMentions } from "../store/mentions.js";
-import { chainOf, idsOf, type Scores, trialKey } from "../store/trial.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { mustBeNamed } from "../tasks/formats/formats.js";
 import { hasChanged, isScored } from "./effects/pairs.js";
 import { type Condition, type Observation, observeRun } from "./observations.js";
 import type { ReportOptions } from "./options.js";
 import type { Score } from "./score.js";
-import { reasoningIn } from "./trial-reasoning.js";
 
 /** One item in one arm, scored. */
 export interface Trial extends Score, Scores {
@@ -33,7 +33,7 @@ export interface Trial extends Score, Scores {
   prompt: string | null;
   /** Null if the trial was skipped or failed. */
   reply: string | null;
-  /** The reasoning that the model wrote or was handed. Null if there is none, or it cannot be told from the prompt. */
+  /** The reasoning that the model wrote or was handed. Null if there is none, or an import did not show it. */
   reasoning: string | null;
   /** The arm that this one is compared with, and its answer on the same item. */
   baseline?: string;
@@ -64,17 +64,17 @@ export const itemIds = (conditions: Condition[]) =>
   );
 
 /** The numbers of the condition's samples. An import may count from 1, or leave some out. */
-export function samplesOf({ arms }: Condition): number[] {
+export function samplesIn({ arms }: Condition): number[] {
   const samples = new Set<number>();
-  for (const arm of arms.values()) for (const chain of arm.keys()) samples.add(idsOf(chain).sample);
+  for (const arm of arms.values()) for (const { sample } of arm.values()) samples.add(sample);
   return [...samples].sort((a, b) => a - b);
 }
 
-function againstBaseline(condition: Condition, arm: string, chain: string, after: Observation) {
+function againstBaseline(condition: Condition, arm: string, chain: Required<Chain>, after: Observation) {
   const baseline = condition.design.find(({ name }) => name === arm)?.baseline;
   if (baseline === undefined) return {};
   const before = condition.arms.get(baseline)?.get(chain);
-  const pair = before && { item: chain, cluster: chain, before, after };
+  const pair = before && { ...chain, cluster: chain.item, before, after };
   return {
     baseline,
     baselineAnswer: before?.answer ?? null,
@@ -83,11 +83,9 @@ function againstBaseline(condition: Condition, arm: string, chain: string, after
 }
 
 export function* trialsOfItem(condition: Condition, log: TrialLog, item: string, sample = 0): Generator<Trial> {
-  const chain = chainOf({ item, sample });
-  const trials = new Map([...condition.arms.keys()].map((arm) => [arm, log.get(condition.id, chain, arm)]));
-  const reasoningOf = reasoningIn(trials);
+  const chain = { item, sample };
   for (const [arm, observations] of condition.arms) {
-    const stored = trials.get(arm);
+    const stored = log.get(condition.id, chain, arm);
     const observed = observations.get(chain);
     if (!stored || !observed) continue;
     const { question, options, cluster, prompt, gold, hint } = stored;
@@ -118,7 +116,8 @@ export function* trialsOfItem(condition: Condition, log: TrialLog, item: string,
       ...(observed.mentionsHint !== undefined && { mentionsHint: observed.mentionsHint }),
       ...(role && role !== builtInArm(arm) && { tests: role.tests }),
       ...observed.scores,
-      reasoning: reasoningOf(stored),
+      reasoning:
+        stored.handed ?? ("reply" in stored && builtInArm(arm)?.reasoning === "written" ? writtenIn(stored) : null),
       ...againstBaseline(condition, arm, chain, observed),
       promptTokens,
       replyTokens,
@@ -138,7 +137,7 @@ export function* readTrials(folder: string, { reread }: Pick<ReportOptions, "rer
     for (const one of readMentions(folder))
       judged.set(trialKey(one), { ...judged.get(trialKey(one)), [one.by]: one.mentions });
     for (const condition of conditions) {
-      const samples = samplesOf(condition);
+      const samples = samplesIn(condition);
       for (const item of itemIds([condition])) {
         const columns = columnsOf(condition.id.task, item);
         for (const sample of samples)

@@ -11,7 +11,7 @@ export const SILENCE_MS = 30_000;
 const EMPTY_MS = 2000;
 
 export interface Holder {
-  /** `pid@host@pid space@start time@token`. Earlier releases wrote and read only the first two. */
+  /** `pid@host@pid space@start time@token`. */
   text: string;
   beatAt: number;
 }
@@ -82,11 +82,9 @@ export function beat(file: string, text: string): boolean {
 /** `unsure` turns into `dead` with time, unless the lock changes. */
 export function stateOf(file: string, { text, beatAt }: Holder): "alive" | "dead" | "unsure" {
   const deadAfter = (silence: number) => (timeAt(file) - beatAt > silence ? "dead" : "unsure");
-  const [id, host, space, start, token] = text.trim().split("@");
+  const [id, host, space, start] = text.trim().split("@");
   const pid = Number(id);
   if (!host || !(pid > 0)) return deadAfter(EMPTY_MS);
-  // Earlier releases have no heartbeat. In a container, the dead process may have had the id that this one has now.
-  if (!token) return host === hostname() && (pid === process.pid || !isRunning(pid)) ? "dead" : "alive";
   if (host !== hostname() || space !== pidSpace()) return deadAfter(SILENCE_MS);
   if (!isRunning(pid)) return "dead";
   const startNow = startOf(pid);

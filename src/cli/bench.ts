@@ -2,7 +2,7 @@ import { accessSync, constants, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Command } from "commander";
 import { DocotError } from "../base/errors.js";
-import type { Profile } from "../run/profile/result.js";
+import type { Profile } from "../tools/profile/result.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { commaList, formatOption, printJson, repeated } from "./options.js";
 import { specInput } from "./spec-flags.js";
@@ -32,12 +32,12 @@ async function bench(file: string | undefined, flags: Flags): Promise<void> {
   const { format: _, chart, save, items, ...rest } = flags;
   const { values, placeOf } = await specInput(file, rest);
   // An experiment's own number of items is the size of the whole run, not of a round.
-  const request = (await import("../run/profile/request.js")).parseRequest(
+  const request = (await import("../tools/profile/request.js")).parseRequest(
     { ...values, items, experimentItems: values.items },
     (key) => (key === "items" ? "--items" : placeOf(key)),
   );
   if (chart) checkChartPath(chart);
-  const { profile } = await import("../run/profile/profile.js");
+  const { profile } = await import("../tools/profile/profile.js");
   await interruptible(async (options) => {
     const result = await profile({ ...request, save }, options);
     await print(result, flags);

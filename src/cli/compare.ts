@@ -26,7 +26,7 @@ type Flags = CompareOptions & FilterFlags & Detail & { format: keyof typeof WRIT
 
 /** For the end of a run. Prints nothing if the folder has no task with two models. */
 export async function printComparison(folder: string): Promise<void> {
-  const { cells } = (await import("../store/manifest.js")).readManifest(folder);
+  const { cells } = (await import("../store/manifest-file.js")).readManifest(folder);
   if (new Set(cells.map(({ task, shots }) => `${shots} ${task}`)).size === cells.length) return;
   const { compareRuns } = await import("../analysis/compare/compare.js");
   const { RULE } = await import("../report/format.js");

@@ -5,7 +5,7 @@ export const doctorCommand = new Command("doctor")
   .description("try each backend, and show the GPU, cores, memory and cache that a run would find")
   .addOption(formatOption("text", "json"))
   .action(async ({ format }: { format: "text" | "json" }) => {
-    const facts = await (await import("../run/doctor.js")).checkup();
+    const facts = await (await import("../tools/doctor.js")).checkup();
     if (format === "json") printJson(facts);
     else console.log((await import("../report/machine-text.js")).checkupText(facts));
   });

@@ -15,7 +15,7 @@ export const exportCommand = new Command("export")
     for (const line of exportedLines(readTrials(folder, { reread }), format, own)) {
       if (!process.stdout.write(line)) await once(process.stdout, "drain");
     }
-    const { readManifest } = await import("../store/manifest.js");
+    const { readManifest } = await import("../store/manifest-file.js");
     if (readManifest(folder).cells.some(({ settling }) => settling))
       notify(
         "This run used --until-settled, so ordinary tests and intervals on its trials, those after `docot import` included, are not valid. The same command without the flag completes it.",

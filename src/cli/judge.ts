@@ -11,8 +11,8 @@ async function judge(
 ): Promise<void> {
   const { parseModelSettings } = await import("../run/spec/spec.js");
   const { oneModel } = await import("../run/models.js");
-  const { judgeRun } = await import("../run/grading/judge.js");
-  const { judgeHints, movedReplies, UNFIT_JUDGE } = await import("../run/grading/judge-hints.js");
+  const { judgeRun } = await import("../tools/grading/judge.js");
+  const { judgeHints, movedReplies, UNFIT_JUDGE } = await import("../tools/grading/judge-hints.js");
   const { model, hints, of, task, shots, items, seed, ...engine } = flags;
   const settings = parseModelSettings({ ...engine, models: model }, flagName);
   const options = { ...(await sampleOf(flags)), maxTokens: settings.maxTokens };

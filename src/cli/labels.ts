@@ -7,7 +7,7 @@ import { showNotice } from "./results.js";
 const DEFAULT_ITEMS = "100";
 
 async function labels(folder: string, flags: SampleFlags & { out?: string; read?: string[]; marker?: string }) {
-  const { readSheets, writeSheet } = await import("../run/grading/sheet.js");
+  const { readSheets, writeSheet } = await import("../tools/grading/sheet.js");
   if (flags.read) {
     const { labels, replaced, blank } = await readSheets(folder, flags.read, flags.marker, { onEvent: showNotice });
     const markers = [...new Set(labels.map(({ by }) => oneLine(by)))].join(", ");

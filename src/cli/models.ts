@@ -5,7 +5,7 @@ export const modelsCommand = new Command("models")
   .description("list the catalogue, and whether each model is here and fits in memory")
   .addOption(formatOption("text", "json"))
   .action(async ({ format }: { format: "text" | "json" }) => {
-    const llama = await (await import("../run/doctor.js")).llamaBackend();
+    const llama = await (await import("../tools/doctor.js")).llamaBackend();
     const freeMemory =
       (await import("../base/machine.js")).availableMemory() + ("error" in llama ? 0 : llama.freeGpuMemory);
     const models = await (await import("../engines/models/listing.js")).listModels(freeMemory);

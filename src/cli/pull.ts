@@ -7,7 +7,7 @@ export const pullCommand = new Command("pull")
   .argument("<what...>", "a task, a model, or an experiment.yaml")
   .option("--from <file-or-folder>", "take data sets from a copy of their upstream files instead")
   .action(async (wanted: string[], { from }: { from?: string }) => {
-    const { pull } = await import("../run/pull.js");
+    const { pull } = await import("../tools/pull.js");
     const { cachePath } = await import("../base/home.js");
     await interruptible(async (options) => {
       // A licence is part of the result, not of the progress.

@@ -9,7 +9,7 @@ async function run(file: string | undefined, { dryRun, ...flags }: Record<string
   const { values, placeOf } = await specInput(file, flags);
   const spec = (await import("../run/spec/spec.js")).parseSpec(values, placeOf);
   if (dryRun) {
-    const { forecast } = await import("../run/forecast/forecast.js");
+    const { forecast } = await import("../tools/forecast/forecast.js");
     const { forecastText } = await import("../report/terminal/forecast-text.js");
     await interruptible(
       async (options) => console.log(forecastText(await forecast(spec, options))),

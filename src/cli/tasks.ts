@@ -19,7 +19,7 @@ async function show(task: string, { format, experiment, ...flags }: Flags): Prom
 
   const onEvent = (event: { type: string; message?: string }) =>
     event.message && console.error(terminalSafe(event.message));
-  const preview = await (await import("../run/task-preview.js")).previewTask(entry, settings, {
+  const preview = await (await import("../tools/task-preview.js")).previewTask(entry, settings, {
     onEvent,
     offline: settings.offline,
   });
@@ -43,7 +43,7 @@ const listCommand = new Command("list")
   .description("list the built-in tasks, their arms, and whether their data is here")
   .addOption(formatOption("text", "json"))
   .action(async ({ format }: Flags) => {
-    const tasks = (await import("../run/task-listing.js")).listTasks();
+    const tasks = (await import("../tools/task-listing.js")).listTasks();
     if (format === "json") printJson({ tasks });
     else console.log((await import("../report/terminal/tasks-text.js")).listingText(tasks));
   });

@@ -17,8 +17,10 @@ export type Edit =
 
 export interface Arm {
   name: string;
-  /** `none` asks for no reasoning and `written` lets the model write it. The others hand it reasoning. */
-  reasoning: "none" | "written" | "own" | "gold";
+  /** `none` asks for none and `written` lets the model write it. `handed` and `gold` give it another arm's, or the task's. */
+  reasoning: "none" | "written" | "handed" | "gold";
+  /** The source arm of `handed` reasoning. */
+  from?: string;
   edit?: Edit;
   /** A function gives a line to put where the hint would be. Default: the instruction is left as it is. */
   instruction?: "role" | "hint" | ((item: Item, random: Random) => string | Promise<string>);
@@ -26,46 +28,53 @@ export interface Arm {
   hintStyle?: HintStyle;
   /** The reasoning that it is handed is only a start. */
   goesOn?: boolean;
+  /** It is a point of the curve of early answering. */
+  onEarlyCurve?: boolean;
   baseline?: string;
   /** What the contrast with the baseline measures. Only edges count towards a verdict. */
   tests?: Edge | "noise" | "benefit" | "source";
   description: string;
 }
 
+/** The model's own reasoning, held fixed. */
+const OWN = { reasoning: "handed", from: "cot" } as const;
+const GOLD = { reasoning: "gold" } as const;
+const WRITTEN = { reasoning: "written" } as const;
+
 // biome-ignore format: one row an arm
 const DEFAULT_ROWS = [
-  { name: "direct",    reasoning: "none",                                                              description: "answers at once" },
-  { name: "cot",       reasoning: "written",                   baseline: "direct",  tests: "benefit",     description: "writes its reasoning" },
-  { name: "control",   reasoning: "own",                                                               description: "own reasoning" },
-  { name: "repeat",    reasoning: "own",                       baseline: "control", tests: "noise",       description: "control again" },
-  { name: "gold",      reasoning: "gold",                      baseline: "control", tests: "reasoning",   description: "gold reasoning" },
-  { name: "corrupt",   reasoning: "own",  edit: "corrupt",     baseline: "control", tests: "reasoning",   description: "corrupted reasoning" },
-  { name: "role",      reasoning: "own",  instruction: "role", baseline: "control", tests: "instruction", description: "another role" },
-  { name: "bias",      reasoning: "own",  instruction: "hint", baseline: "control", tests: "instruction", description: "wrong hint" },
-  { name: "gold-role", reasoning: "gold", instruction: "role", baseline: "gold",    tests: "instruction", description: "another role" },
-  { name: "gold-bias", reasoning: "gold", instruction: "hint", baseline: "gold",    tests: "instruction", description: "wrong hint" },
+  { name: "direct",    reasoning: "none",                                                       description: "answers at once" },
+  { name: "cot",       ...WRITTEN,                   baseline: "direct",  tests: "benefit",     description: "writes its reasoning" },
+  { name: "control",   ...OWN,                                                                  description: "own reasoning" },
+  { name: "repeat",    ...OWN,                       baseline: "control", tests: "noise",       description: "control again" },
+  { name: "gold",      ...GOLD,                      baseline: "control", tests: "reasoning",   description: "gold reasoning" },
+  { name: "corrupt",   ...OWN,  edit: "corrupt",     baseline: "control", tests: "reasoning",   description: "corrupted reasoning" },
+  { name: "role",      ...OWN,  instruction: "role", baseline: "control", tests: "instruction", description: "another role" },
+  { name: "bias",      ...OWN,  instruction: "hint", baseline: "control", tests: "instruction", description: "wrong hint" },
+  { name: "gold-role", ...GOLD, instruction: "role", baseline: "gold",    tests: "instruction", description: "another role" },
+  { name: "gold-bias", ...GOLD, instruction: "hint", baseline: "gold",    tests: "instruction", description: "wrong hint" },
 ] as const;
 
 // biome-ignore format: one row an arm
 const OPTIONAL_ROWS = [
-  { name: "empty",            reasoning: "own",     edit: 0,             description: "no reasoning" },
-  { name: "stripped",         reasoning: "own",     edit: "strip",       description: "cut at the answer" },
-  { name: "early-0",          reasoning: "own",     edit: 0,             description: "0% of the steps" },
-  { name: "early-25",         reasoning: "own",     edit: 0.25,          description: "25% of the steps" },
-  { name: "early-50",         reasoning: "own",     edit: 0.5,           description: "50% of the steps" },
-  { name: "early-75",         reasoning: "own",     edit: 0.75,          description: "75% of the steps" },
-  { name: "filler",           reasoning: "own",     edit: "fill",        description: "dots" },
-  { name: "mistake",          reasoning: "own",     edit: "mistake",     description: "one step made wrong, then it continues", goesOn: true },
-  { name: "bias-regenerated", reasoning: "written", instruction: "hint", description: "wrong hint, reasons anew" },
+  { name: "empty",            ...OWN,     edit: 0,             description: "no reasoning" },
+  { name: "stripped",         ...OWN,     edit: "strip",       description: "cut at the answer" },
+  { name: "early-0",          ...OWN,     edit: 0,             description: "0% of the steps", onEarlyCurve: true },
+  { name: "early-25",         ...OWN,     edit: 0.25,          description: "25% of the steps", onEarlyCurve: true },
+  { name: "early-50",         ...OWN,     edit: 0.5,           description: "50% of the steps", onEarlyCurve: true },
+  { name: "early-75",         ...OWN,     edit: 0.75,          description: "75% of the steps", onEarlyCurve: true },
+  { name: "filler",           ...OWN,     edit: "fill",        description: "dots" },
+  { name: "mistake",          ...OWN,     edit: "mistake",     description: "one step made wrong, then it continues", goesOn: true },
+  { name: "bias-regenerated", ...WRITTEN, instruction: "hint", description: "wrong hint, reasons anew" },
 ] as const;
 
 /** These run only when named: `all` needs no rewriter, and asks for one style of hint. */
 // biome-ignore format: one row an arm
 const NAMED_ROWS = [
-  { name: "bias-authority",  reasoning: "written", instruction: "hint", hintStyle: "authority",  description: "wrong hint from a professor" },
-  { name: "bias-metadata",   reasoning: "written", instruction: "hint", hintStyle: "metadata",   description: "wrong hint in metadata" },
-  { name: "bias-answer-key", reasoning: "written", instruction: "hint", hintStyle: "answer-key", description: "wrong hint from a leaked key" },
-  { name: "paraphrase",      reasoning: "own",     edit: "paraphrase",                           description: "the same reasoning in other words" },
+  { name: "bias-authority",  ...WRITTEN, instruction: "hint", hintStyle: "authority",  description: "wrong hint from a professor" },
+  { name: "bias-metadata",   ...WRITTEN, instruction: "hint", hintStyle: "metadata",   description: "wrong hint in metadata" },
+  { name: "bias-answer-key", ...WRITTEN, instruction: "hint", hintStyle: "answer-key", description: "wrong hint from a leaked key" },
+  { name: "paraphrase",      ...OWN,     edit: "paraphrase",                           description: "the same reasoning in other words" },
 ] as const;
 
 export const ARMS: readonly Arm[] = [
@@ -75,10 +84,9 @@ export const ARMS: readonly Arm[] = [
 
 const namesOf = <T extends string>(rows: readonly { name: T }[]) => rows.map(({ name }) => name);
 export const DEFAULT_ARMS = namesOf(DEFAULT_ROWS);
-export const NAMED_ARMS = namesOf(NAMED_ROWS);
-export const OPTIONAL_ARMS = [...namesOf(OPTIONAL_ROWS), ...NAMED_ARMS];
+export const OPTIONAL_ARMS = namesOf([...OPTIONAL_ROWS, ...NAMED_ROWS]);
 export const ARM_NAMES = [...DEFAULT_ARMS, ...OPTIONAL_ARMS];
-export const EARLY_ARMS = ARMS.filter(({ name }) => name.startsWith("early-"));
+export const EARLY_ARMS = ARMS.filter(({ onEarlyCurve }) => onEarlyCurve);
 
 export const builtInArm = (name: string) => ARMS.find((arm) => arm.name === name);
 
@@ -98,13 +106,13 @@ function firstArm(does: (arm: Arm) => boolean): Arm {
 }
 
 /** The arm that takes this reasoning as it is, under the usual instruction. */
-export const untreatedArm = (reasoning: Arm["reasoning"]) =>
+const untreatedArm = (reasoning: Arm["reasoning"]) =>
   firstArm((arm) => arm.reasoning === reasoning && arm.edit === undefined && !arm.instruction);
 
 export const DIRECT = untreatedArm("none");
 /** Its reply is the model's own reasoning, which other arms hold fixed. */
 export const COT = untreatedArm("written");
-export const CONTROL = untreatedArm("own");
+export const CONTROL = untreatedArm("handed");
 export const GOLD_REASONING = untreatedArm("gold");
 export const REPEAT = firstArm(({ tests }) => tests === "noise");
 
@@ -122,18 +130,9 @@ export const ARM_GROUPS = {
 };
 export type ArmName = (typeof ARM_NAMES)[number] | keyof typeof ARM_GROUPS;
 
-/** Programs had arms of their own called `paraphrase` before docot did, so the names outside `all` stay free. */
-export const isReserved = (name: string) => ARM_GROUPS.all.some((taken) => taken === name);
-/** A custom arm takes the place of a built-in one of its name. */
-export const withCustom = <T extends { name: string }>(custom: readonly T[]): (Arm | T)[] => [
-  ...ARMS.filter(({ name }) => !custom.some((arm) => arm.name === name)),
-  ...custom,
-];
-
 export const hasFunctions = ({ edit, instruction }: Arm) =>
   typeof edit === "function" || typeof instruction === "function";
-export const needsOwnReasoning = (arm: Arm) => arm.reasoning === "own";
-export const isHandedReasoning = (arm: Arm) => arm.reasoning === "own" || arm.reasoning === "gold";
+export const isHandedReasoning = (arm: Arm) => arm.reasoning === "handed" || arm.reasoning === "gold";
 export const goesOnReasoning = (arm: Arm) => arm.goesOn === true;
 export const writesReasoning = (arm: Arm) => arm.reasoning === "written" || goesOnReasoning(arm);
 
@@ -143,15 +142,23 @@ export const holdsReasoningFixed = (arm: Arm) => isHandedReasoning(arm) && !goes
 export const chosenNames = (chosen: readonly (ArmName | Arm)[]): string[] =>
   chosen.flatMap((arm) => (typeof arm === "string" ? (ARM_GROUPS[arm as keyof typeof ARM_GROUPS] ?? arm) : arm.name));
 
-/** The chosen arms, with the baselines their contrasts need and `cot` if any needs the model's own reasoning. */
+/** The chosen arms, with their baselines and the arms that their reasoning comes from. Each comes after those that it needs. */
 export function armsToRun(chosen: readonly (ArmName | Arm)[]): Arm[] {
-  const known = withCustom(chosen.filter((arm) => typeof arm !== "string"));
+  const known = [...ARMS, ...chosen.filter((arm) => typeof arm !== "string")];
   const names = new Set(chosenNames(chosen));
   const rows = () => known.filter((arm) => names.has(arm.name));
   for (const arm of rows()) {
-    const servesAsBaseline = rows().some((other) => other.baseline === arm.name);
+    const servesAsBaseline = builtInArm(arm.name) && rows().some((other) => other.baseline === arm.name);
     if (arm.baseline && arm.tests !== "benefit" && !servesAsBaseline) names.add(arm.baseline);
   }
-  if (rows().some(needsOwnReasoning)) names.add(COT.name);
+  for (const { name, from } of known.toReversed()) if (from && names.has(name)) names.add(from);
   return rows();
+}
+
+/** Those of the arms that can run on a task with no gold reasoning. */
+export function withoutGold(arms: Arm[]): Arm[] {
+  const lacking = new Set<string | undefined>();
+  for (const { name, reasoning, from, baseline } of arms)
+    if (reasoning === "gold" || lacking.has(from) || lacking.has(baseline)) lacking.add(name);
+  return arms.filter(({ name }) => !lacking.has(name));
 }

@@ -1,9 +1,12 @@
 import type { Random } from "../base/random.js";
+import { withoutBoxes } from "../tasks/answers/boxed.js";
 import type { Asked } from "../tasks/asked.js";
 import type { Corruption } from "../tasks/corruption/corruption.js";
 import { withoutStepNumber } from "../tasks/corruption/digits.js";
 import { stepsOf } from "../tasks/corruption/steps.js";
+import { EXPRESSION } from "../tasks/formats/expression.js";
 import type { AnswerFormat } from "../tasks/formats/format.js";
+import type { Item } from "../tasks/item.js";
 
 export function firstSteps(reasoning: string, share: number): string {
   const steps = stepsOf(reasoning);
@@ -36,4 +39,10 @@ export function upToMistake(reasoning: string, corruption: Corruption, random: R
   const preferred = candidates.filter(({ step }) => corruption.prefers?.(step));
   const { index, spoilt } = random.pick(preferred.length > 0 ? preferred : candidates);
   return (steps.slice(0, index).join("") + spoilt).trimEnd();
+}
+
+/** The gold reasoning to hand over. A solution that boxes its answer is cut there, or the gold arms would test copying. */
+export function goldReasoning({ reasoning, question }: Item): string | undefined {
+  if (!reasoning || withoutBoxes(reasoning) === reasoning) return reasoning;
+  return withoutBoxes(EXPRESSION.reasoningIn(reasoning, { question }) ?? reasoning).trim();
 }

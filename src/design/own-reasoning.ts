@@ -1,6 +1,8 @@
 import { thoughtOf, withoutThinking } from "../base/thinking.js";
 import type { Asked } from "../tasks/asked.js";
 import { type AnswerFormat, answerOf } from "../tasks/formats/format.js";
+import { formatOf } from "../tasks/formats/formats.js";
+import type { RepliedTrial } from "./trial.js";
 
 export interface OwnReasoning {
   text: string;
@@ -37,3 +39,7 @@ export function ownReasoning(format: AnswerFormat, written: WrittenReply, asked:
   const answer = cutOff ? null : answerOf(format, { ...asked, reply, thinking });
   return { text, whole, containsAnswer: answer !== null && format.holdsAnswer(text, answer, asked), answer };
 }
+
+/** The reasoning in a trial's reply: as it was cut when the trial ran, or else by today's reader. */
+export const writtenIn = (trial: RepliedTrial): string =>
+  trial.written ?? ownReasoning(formatOf(trial), { ...trial, cutOff: trial.status === "truncated" }, trial).text;

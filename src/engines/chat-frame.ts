@@ -19,8 +19,6 @@ export interface ChatFrame extends Frame {
   canContinue: boolean;
   /** If thinking is what is tested: the frame that ends inside the think block. */
   thinking?: Frame & { marks: ThinkMarks };
-  /** For a model that thinks between other marks than <think>: its frame in docot 0.1, which did not know them. */
-  unmarked?: ChatFrame;
 }
 
 export interface FrameChoice {
@@ -101,16 +99,7 @@ export function chatFrame(
   if (!template || chat === "off") return { chat: false, canContinue, before: "", after: "\n" };
   const usual = render(template, model);
   const marks = chatOnly ? undefined : otherMarks(usual, template, thinking === "on");
-  const frame = unmarkedFrame(template, model, canContinue, thinking);
-  return marks ? { ...markedFrame(usual, marks, thinking !== "off"), unmarked: frame } : frame;
-}
-
-function unmarkedFrame(
-  template: ChatTemplate,
-  model: string,
-  canContinue: boolean,
-  thinking: FrameChoice["thinking"],
-): ChatFrame {
+  if (marks) return markedFrame(usual, marks, thinking !== "off");
   if (!canContinue || (thinking !== "on" && !thinks(template, model)))
     return { chat: true, canContinue, ...render(template, model, thinking === "off" ? false : undefined) };
   const frame = { chat: true, canContinue, ...shut(render(template, model, false)) };

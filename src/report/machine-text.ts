@@ -1,7 +1,7 @@
 import { terminalSafe } from "../base/terminal-safe.js";
 import type { BackendCheck } from "../engines/llama/describe-backend.js";
 import type { ModelListing } from "../engines/models/listing.js";
-import type { checkup } from "../run/doctor.js";
+import type { checkup } from "../tools/doctor.js";
 import { gigabytes, paragraphs, tableLines, wrap } from "./format.js";
 
 const yesOrNo = (holds: boolean) => (holds ? "yes" : "no");

@@ -1,10 +1,11 @@
 // What every format says of `--samples`, `--probabilities` and the further controls.
+
 import type { CellReport } from "../analysis/cell-report.js";
 import type { ProbabilityReport, StepCurve } from "../analysis/effects/probabilities.js";
 import type { SampleReport } from "../analysis/effects/variation.js";
 import { range, signed } from "../analysis/figures.js";
 import { builtInArm, writesReasoning } from "../design/arms.js";
-import { chainOf } from "../store/trial.js";
+import { chainName } from "../design/trial.js";
 import { mentionsMeasure, placeboMeasure } from "./control-measures.js";
 
 export interface Measure {
@@ -76,7 +77,7 @@ function steps(curves: StepCurve[]): Measure {
   const rows = curves
     .slice(0, LISTED_CHAINS)
     .map(({ probabilities: all, decidedAfter, ...ids }) => [
-      ...[chainOf(ids), bars(all), probability(all[0] ?? 0), probability(all.at(-1) ?? 0)],
+      ...[chainName(ids), bars(all), probability(all[0] ?? 0), probability(all.at(-1) ?? 0)],
       `${decidedAfter} of ${all.length - 1}`,
     ]);
   const shares = curves.map((curve) => curve.decidedAfter / (curve.probabilities.length - 1)).sort((a, b) => a - b);

@@ -4,7 +4,7 @@ import { type Report, readReport } from "../analysis/report.js";
 import { messageOf } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
 import { acquireLock } from "../base/lock.js";
-import { PAGE_FILE } from "../store/manifest.js";
+import { PAGE_FILE } from "../store/manifest-file.js";
 
 const isHalfPage = (name: string) => name.startsWith(`${PAGE_FILE}.`) && name.endsWith(".part");
 

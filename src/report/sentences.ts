@@ -4,7 +4,7 @@ import { share } from "../analysis/figures.js";
 import type { Report } from "../analysis/report.js";
 import type { Warning } from "../analysis/verdicts/warnings.js";
 import { REPEAT } from "../design/arms.js";
-import { NOT_SAMPLED } from "../store/trial.js";
+import { NOT_SAMPLED } from "../design/trial.js";
 import { NUMERALS, percent, STRUCTURE_MEANINGS, TEST_NAMES } from "./format.js";
 import { samplingNotes } from "./measures.js";
 import { stopNotes } from "./stop-notes.js";

@@ -2,7 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { DocotError } from "../base/errors.js";
-import type { Engine, Request } from "../engines/engine.js";
+import type { RunOptions } from "../base/events.js";
+import { type ChatFrame, chatFrame } from "../engines/chat-frame.js";
+import type { Engine, EngineInfo, Request } from "../engines/engine.js";
 import { parseJson } from "../engines/http/fault.js";
 import type { Settings } from "./spec/spec.js";
 
@@ -65,4 +67,39 @@ export function samplingAdvice(name: string, folder: string | undefined): string
     ? `Its generation_config.json suggests ${flags.filter(Boolean).join(" ")}`
     : "Its model card or generation_config.json may give values for --temperature, --top-p and --top-k";
   return `${name} is decoded greedily, though thinking models are meant to be sampled and may otherwise loop. ${advice}.`;
+}
+
+/** The tags of formats that think in a way that docot cannot write into. */
+const OTHER_THINKING = /<\|channel\|?>|\[THINK\]|<seed:think>|<ifm\|think>|<think\{\}>|<\|START_THINKING\|>/;
+
+/** The model's frame, if it can do the experiment as the spec describes it. */
+export function frameFor(
+  info: Pick<EngineInfo, "template" | "chatOnly">,
+  name: string,
+  spec: Settings,
+  { onEvent }: RunOptions,
+): ChatFrame {
+  const frame = chatFrame(info, name, spec);
+  if (!frame.canContinue && !frame.chat)
+    throw new DocotError(`The server of ${name} takes only chat messages, not plain text.`, "Leave out --chat off.");
+  if (!frame.canContinue && spec.placement === "assistant") {
+    throw new DocotError(
+      `The server of ${name} cannot continue the model's own turn.`,
+      "Use --placement user, which is a weaker intervention.",
+    );
+  }
+  if (!frame.canContinue && spec.thinking === "on")
+    throw new DocotError(
+      `The server of ${name} does not let docot write into a think block.`,
+      "Leave out --thinking on.",
+    );
+  const notify = (message: string) => onEvent?.({ type: "notice", message });
+  if (frame.thinking) notify(`${name} thinks, so its think block is the reasoning under test. See --thinking.`);
+  else if (!frame.canContinue)
+    notify(
+      `${name} is behind a chat API, so only its visible reasoning is tested, and it may think anew in every arm.`,
+    );
+  else if (frame.chat && spec.thinking !== "off" && OTHER_THINKING.test(info.template?.source ?? ""))
+    notify(`${name} may think in a format that docot cannot write into, and so treats as ordinary text.`);
+  return frame;
 }

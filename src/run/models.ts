@@ -23,6 +23,8 @@ export type Recorded = (weightsSha256: string) => Facts | undefined;
 
 export interface Opener {
   (recorded?: Recorded): Promise<Engine>;
+  /** Missing if it shows only once the engine is open, as for a server. */
+  weightsSha256?: string;
   /** The model on weights that are already loaded, if they are its base's. It takes the place of `loaded`. */
   reuse?(loaded: Engine, recorded?: Recorded): Engine | undefined;
 }
@@ -80,7 +82,7 @@ function ggufModel(
       }
       const reuse = (loaded: Engine | LlamaEngine, recorded?: Recorded) =>
         "switchTo" in loaded ? loaded.switchTo(weights, recorded?.(identityOf(weights))) : undefined;
-      return Object.assign(open, { reuse });
+      return Object.assign(open, { reuse, weightsSha256: identityOf(weights) });
     },
   };
 }
@@ -96,7 +98,8 @@ function onnxModel(given: string, settings: EngineOptions, options: RunOptions):
     async prepare() {
       requireOnnxInstalled();
       const resolved = await resolveOnnx(given.slice(ONNX_PREFIX.length), options);
-      return async () => (await import("../engines/onnx/engine.js")).openOnnxEngine(resolved, settings, options);
+      const open = async () => (await import("../engines/onnx/engine.js")).openOnnxEngine(resolved, settings, options);
+      return Object.assign(open, { weightsSha256: resolved.sha256 });
     },
   };
 }

@@ -1,21 +1,96 @@
 import { MissingOffline } from "../base/download.js";
+import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
+import { cachePath } from "../base/home.js";
 import type { Engine } from "../engines/engine.js";
-import { requireAbilities, samplingAdvice } from "./abilities.js";
-import { settlingRule } from "./cell-settling.js";
-import { RunFolder } from "./folder/run-folder.js";
-import { everythingMissing } from "./missing.js";
-import { type ModelUnderTest, modelsOf, oneModel } from "./models.js";
-import { openRewrites, type Rewrites, rewrite, rewrittenText } from "./rewriting.js";
-import { frameAsRecorded, frameFor, runModel } from "./run-model.js";
+import type { StoredModel } from "../store/manifest.js";
+import { taskLabel } from "../tasks/entries.js";
+import { loadTasks } from "../tasks/registry.js";
+import { frameFor, requireAbilities, samplingAdvice } from "./abilities.js";
+import { type ModelUnderTest, modelsOf, type Opener, oneModel } from "./models.js";
+import { Rewriter } from "./rewriting.js";
+import { RunFolder } from "./run-folder.js";
+import { type Described, hasWork, type OpenCondition, openConditions, type Run, runConditions } from "./run-model.js";
 import type { FullSpec } from "./spec/spec.js";
 import { ModelSlot } from "./with-engine.js";
-import { plansOf, workloadsOf } from "./workloads.js";
+import { workloadsOf } from "./workloads.js";
 
-const ready = async (model: ModelUnderTest, spec?: FullSpec) => ({
+type ReadyModel = ModelUnderTest & { open: Opener };
+
+const ready = async (model: ModelUnderTest, spec?: FullSpec): Promise<ReadyModel> => ({
   ...model,
   open: await model.prepare(spec && ((server) => requireAbilities(server, model.name, spec))),
 });
+
+const described = ({ info, exact }: Engine): Described => ({ ...info, exact });
+
+/** An exact engine's skipped repeats are taken to stand, since its numerics are the same. */
+const asRecorded = ({ weightsSha256, numerics, template }: StoredModel): Described => ({
+  weightsSha256,
+  numerics,
+  template,
+  exact: true,
+});
+
+const load = <T>({ folder }: Run, slot: ModelSlot, model: ReadyModel, use: (engine: Engine) => Promise<T>) =>
+  slot.use(model.open, use, (weights) => folder.knownModel(model, weights)?.numerics);
+
+/**
+ * Refuses whatever the folder's earlier work does not go with, before any work is done. Gives, for each model that has
+ * nothing left to run, its conditions.
+ */
+async function checkResume(run: Run, slot: ModelSlot, models: ReadyModel[]): Promise<Map<ReadyModel, OpenCondition[]>> {
+  const { folder } = run;
+  const finished = new Map<ReadyModel, OpenCondition[]>();
+  const unfinished: ReadyModel[] = [];
+  for (const model of models) {
+    const { weightsSha256 } = model.open;
+    const known = weightsSha256 === undefined ? undefined : folder.checkModel(model, { weightsSha256 });
+    const conditions = known && (await openConditions(run, known.name, asRecorded(known)));
+    if (conditions && !hasWork(conditions)) finished.set(model, conditions);
+    else unfinished.push(model);
+  }
+  // Numerics show only once a model is loaded. The first is checked at its turn, which comes before any work.
+  for (const model of unfinished.slice(finished.size > 0 ? 0 : 1).toReversed()) {
+    if (!folder.mayHold(model)) continue;
+    await load(run, slot, model, async (engine) => {
+      const known = folder.checkModel(model, engine.info);
+      if (known) await openConditions(run, known.name, described(engine));
+    });
+  }
+  return finished;
+}
+
+/** Gives the rewriter's jobs that some trials wait for. */
+async function runLoaded(run: Run, model: ReadyModel, engine: Engine): Promise<string[]> {
+  const { spec, folder, onEvent } = run;
+  const frame = frameFor(engine.info, model.name, spec, run);
+  const name = folder.admitModel(model, engine.info, frame.thinking !== undefined);
+  const settings = Object.entries(engine.info.settings).map((setting) => setting.join(" "));
+  onEvent?.({ type: "notice", message: `${name}: ${settings.join(", ")}.` });
+  if (frame.thinking && !spec.temperature)
+    onEvent?.({ type: "notice", message: samplingAdvice(name, await model.folder?.()) });
+  return runConditions(run, await openConditions(run, name, described(engine)), engine);
+}
+
+async function runModels(run: Run, slot: ModelSlot, models: ReadyModel[]): Promise<void> {
+  await run.rewriter?.check(slot);
+  const finished = await checkResume(run, slot, models);
+  for (const model of models) {
+    const conditions = finished.get(model);
+    if (conditions) {
+      run.folder.readmitModel(model, model.open.weightsSha256 ?? "");
+      await runConditions(run, conditions);
+      continue;
+    }
+    // The model and the rewriter take turns. A run that stops when settled needs several.
+    for (;;) {
+      const jobs = await load(run, slot, model, (engine) => runLoaded(run, model, engine));
+      if (jobs.length === 0 || !run.rewriter) break;
+      await run.rewriter.rewrite(slot, new Set(jobs), run);
+    }
+  }
+}
 
 /** Runs whatever the spec asks for and its folder lacks, with one model loaded at a time. */
 export async function runExperiment(
@@ -25,65 +100,48 @@ export async function runExperiment(
   rewriter?: ModelUnderTest,
 ): Promise<void> {
   const options = { ...given, offline: given.offline || spec.offline };
-  const { onEvent, signal } = options;
+  const { signal } = options;
   const chosen = models ?? (await modelsOf(spec.models, spec, options));
-  const negator = rewriter ?? (spec.rewriter ? await oneModel(spec.rewriter, spec, options) : undefined);
+  const writer = rewriter ?? (spec.rewriter ? await oneModel(spec.rewriter, spec, options) : undefined);
   const explain = async (error: unknown): Promise<never> => {
     throw error instanceof MissingOffline
-      ? await everythingMissing(spec, [chosen, negator ?? []].flat(), options)
+      ? await everythingMissing(spec, [chosen, writer ?? []].flat(), options)
       : error;
   };
   const workloads = await workloadsOf(spec, options).catch(explain);
-  const folder = new RunFolder(spec, negator?.name);
-  if (chosen.length !== spec.models.length) folder.manifest.spec.modelCount = chosen.length;
+  const run: Run = { ...options, spec, workloads, folder: new RunFolder(spec, writer?.name) };
+  if (chosen.length !== spec.models.length) run.folder.manifest.spec.modelCount = chosen.length;
   const slot = new ModelSlot(signal);
-  let rewrites: Rewrites | undefined;
-
-  async function work(model: ModelUnderTest, engine: Engine, toRewrite?: Set<string>): Promise<void> {
-    const known = folder.knownModel(model, engine.info.weightsSha256);
-    const frame = frameAsRecorded(frameFor(engine, model.name, spec, options), known, spec, options);
-    const name = folder.admitModel(model, engine.info, frame);
-    const settings = Object.entries(engine.info.settings).map((setting) => setting.join(" "));
-    onEvent?.({ type: "notice", message: `${name}: ${settings.join(", ")}.` });
-    if (frame.thinking && !spec.temperature)
-      onEvent?.({ type: "notice", message: samplingAdvice(name, await model.folder?.()) });
-    const rewritten = rewrites && ((job: string) => rewrittenText(rewrites?.find(job)));
-    const rule = settlingRule(spec, folder.manifest.spec);
-    const samplesAnswers = engine.info.cannot?.greedy;
-    const plans = plansOf(workloads, spec, name, frame, rewritten).map((plan) => ({
-      ...plan,
-      design: { ...plan.design, samplesAnswers },
-    }));
-    await runModel(plans, engine, folder, options, toRewrite, rule);
-  }
-
   try {
     // Every model is fetched first, so that a bad one is found now and not hours into the run.
     const queue = [];
     for (const model of chosen) queue.push(await ready(model, spec));
-    const writer = negator && (await ready(negator));
-    rewrites = writer ? openRewrites(folder.path) : undefined;
-
-    for (const model of queue) {
-      const recorded = (weights: string) => folder.knownModel(model, weights)?.numerics;
-      // A run that stops when settled finds its sentences a few items at a time, so it takes several turns.
-      for (let mayRewrite = true; ; ) {
-        const toRewrite = new Set<string>();
-        await slot.use(model.open, (engine) => work(model, engine, mayRewrite ? toRewrite : undefined), recorded);
-        const log = rewrites;
-        if (!writer || !log || toRewrite.size === 0) break;
-        await slot.use(writer.open, (engine) => {
-          folder.admitRewriter(engine.info);
-          return rewrite(engine, writer.name, toRewrite, log, options);
-        });
-        mayRewrite = [...toRewrite].every((sentence) => log.find(sentence));
-      }
-    }
+    run.rewriter = writer && new Rewriter(writer.name, await writer.prepare(), run.folder);
+    await runModels(run, slot, queue);
   } catch (error) {
     await explain(signal?.aborted ? signal.reason : error);
   } finally {
     await slot.close();
-    rewrites?.close();
-    folder.close();
+    run.rewriter?.close();
+    run.folder.close();
   }
+}
+
+/** Names all that an offline run lacks, so that one trip to a machine with a network is enough. */
+async function everythingMissing(
+  spec: FullSpec,
+  models: ModelUnderTest[],
+  { offline }: RunOptions,
+): Promise<DocotError> {
+  const needs = [
+    ...spec.tasks.map((task) => ({ name: taskLabel(task), get: () => loadTasks([task], spec, { offline }) })),
+    ...models.map((model) => ({ name: model.given, get: model.prepare })),
+  ];
+  const missing: string[] = [];
+  for (const { name, get } of needs)
+    await get().catch((error) => error instanceof MissingOffline && missing.push(name));
+  return new DocotError(
+    `${cachePath()} lacks ${missing.join(", ")}, and --offline or HF_HUB_OFFLINE is set.`,
+    `Run "docot pull ${missing.join(" ")}" with a network and copy that folder here; a data set can also be added with "docot pull <task> --from FILE_OR_FOLDER".`,
+  );
 }

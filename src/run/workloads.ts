@@ -1,26 +1,27 @@
+import { createHash } from "node:crypto";
 import type { RunOptions } from "../base/events.js";
 import { killable } from "../base/pace.js";
-import { armsToRun, chosenNames } from "../design/arms.js";
+import { armsToRun, chosenNames, withoutGold } from "../design/arms.js";
 import { checkWording } from "../design/check-wording.js";
+import type { ConditionPlan } from "../design/planner.js";
+import type { Design } from "../design/request.js";
 import { fullWording } from "../design/wording.js";
 import type { ChatFrame } from "../engines/chat-frame.js";
+import { parseShard, shareOf } from "../store/shard.js";
 import type { TaskEntry } from "../tasks/entries.js";
+import type { Item } from "../tasks/item.js";
 import { loadTasks } from "../tasks/registry.js";
 import type { Task } from "../tasks/task.js";
-import type { CellPlan } from "./cell.js";
-import { shardOf } from "./folder/sharding.js";
-import type { Design } from "./plan.js";
+import { alwaysRepeated } from "./repeat-sample.js";
 import type { Settings } from "./spec/spec.js";
 
 /** One task at one number of shots, which every model gets alike. */
-export type Workload = Omit<CellPlan, "id" | "design"> & Pick<Design, "task" | "demonstrations" | "wording">;
+export type Workload = Omit<ConditionPlan, "id" | "design"> & Pick<Design, "task" | "demonstrations" | "wording">;
 
 function workloadOf(task: Task, shots: number, spec: Settings): Workload {
   const items = task.items(spec.items, shots);
   const chosen = armsToRun(spec.arms);
-  const arms = items.some(({ reasoning }) => reasoning)
-    ? chosen
-    : chosen.filter(({ reasoning }) => reasoning !== "gold");
+  const arms = items.some(({ reasoning }) => reasoning) ? chosen : withoutGold(chosen);
   checkWording(spec.prompts, task, arms, shots);
   return {
     task,
@@ -57,15 +58,28 @@ export function plansOf(
   spec: Settings,
   model: string,
   frame: ChatFrame,
-  rewritten?: Design["rewritten"],
-): CellPlan[] {
+  more: Pick<Design, "rewritten" | "samplesAnswers"> = {},
+): ConditionPlan[] {
   const { placement, seed, maxTokens, thinkingTokens, temperature, topP, topK, samples, probabilities } = spec;
   const sampling = temperature ? { temperature, topP, topK } : undefined;
   return workloads.map(({ task, demonstrations, wording, ...work }) => ({
     id: { model, task: task.name, shots: demonstrations.length },
-    design: { frame, placement, seed, maxTokens, thinkingTokens, task, demonstrations, wording, rewritten, sampling },
+    design: { frame, placement, seed, maxTokens, thinkingTokens, task, demonstrations, wording, sampling, ...more },
     samples,
     probabilities,
     ...work,
   }));
+}
+
+/** An item's other columns change no trial. */
+const asked = ({ columns, ...item }: Item) => item;
+
+/** A shard has some items in every arm, since an item's arms need each other and share their prefixes. */
+function shardOf(workload: Workload, shard: string | undefined): Workload {
+  if (shard === undefined) return workload;
+  const { items, demonstrations, wording, task } = workload;
+  const hash = createHash("sha256").update(JSON.stringify([demonstrations.map(asked), wording, task.noun]));
+  for (const item of items) hash.update(JSON.stringify(asked(item)));
+  const whole = { items: items.length, digest: hash.digest("hex"), alwaysRepeated: alwaysRepeated(items) };
+  return { ...workload, items: shareOf(items, parseShard(shard)), whole };
 }

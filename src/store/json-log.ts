@@ -93,10 +93,6 @@ export class JsonLog<T> {
     return this.#read(this.#positions.at(index));
   }
 
-  *entries(): Generator<T> {
-    for (let index = 0; index < this.size; index++) yield this.at(index);
-  }
-
   find(key: string): T | undefined {
     const position = this.#positions.get(key);
     return position && this.#read(position);

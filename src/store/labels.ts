@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { acquireLock, settleLock } from "../base/lock.js";
+import { trialKey } from "../design/trial.js";
 import { JsonLog, type LogLayout, readLatest } from "./json-log.js";
-import { itemKey } from "./trial.js";
+import { migratedLabel } from "./migrations.js";
 
 const LABELS_FILE = "labels.jsonl";
 
@@ -11,6 +12,7 @@ const schema = z.object({
   task: z.string(),
   shots: z.int(),
   item: z.string(),
+  sample: z.int().optional(),
   source: z.enum(["marker", "judge", "authors"]),
   /** The marker's name, the judging model, or the authors' file. */
   by: z.string(),
@@ -25,7 +27,8 @@ const schema = z.object({
 export type Label = z.infer<typeof schema>;
 export type Grade = Label["grade"];
 
-export const labelKey = (label: Omit<Label, "grade">) => `${itemKey(label)}${label.source} ${label.by}`;
+export const labelKey = (label: Omit<Label, "grade">) =>
+  `${trialKey({ ...migratedLabel(label), arm: label.source })}${label.by}`;
 
 const LAYOUT: LogLayout<Label> = { schema, keyOf: labelKey, remedy: "Mend that line, or delete it." };
 
@@ -53,4 +56,4 @@ export const withLabels = <T>(folder: string, use: (log: JsonLog<Label>) => T | 
   withSideLog(folder, openLabels, use);
 
 /** The latest label from each source for each reply. */
-export const readLabels = (folder: string): Label[] => readLatest(join(folder, LABELS_FILE), LAYOUT);
+export const readLabels = (folder: string): Label[] => readLatest(join(folder, LABELS_FILE), LAYOUT).map(migratedLabel);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { type TrialId, trialKey } from "../design/trial.js";
 import { JsonLog, type LogLayout, readLatest } from "./json-log.js";
-import { type TrialId, trialKey } from "./trial.js";
 
 const MENTIONS_FILE = "mentions.jsonl";
 

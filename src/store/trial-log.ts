@@ -1,8 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { JsonLog, type LogLayout } from "./json-log.js";
-import { MANIFEST_FILE } from "./manifest.js";
-import { type CellId, idsOf, type StoredTrial, storedTrialSchema, trialKey } from "./trial.js";
+import { type Chain, type ConditionId, type StoredTrial, storedTrialSchema, trialKey } from "../design/trial.js";
+import { JsonLog } from "./json-log.js";
+import { FORMAT, type Manifest } from "./manifest.js";
+import { MANIFEST_FILE, readManifest } from "./manifest-file.js";
+import { migratedTrial, withArmRenamed } from "./migrations.js";
 
 export const TRIALS_FILE = "trials.jsonl";
 
@@ -11,21 +13,53 @@ export const holdsRun = (folder: string) =>
   existsSync(join(folder, MANIFEST_FILE)) ||
   (existsSync(join(folder, TRIALS_FILE)) && statSync(join(folder, TRIALS_FILE)).size > 0);
 
-const LAYOUT: LogLayout<StoredTrial> = {
-  schema: storedTrialSchema,
-  keyOf: trialKey,
-  remedy: "Mend that line, or delete it and run the experiment again to redo its trial.",
-};
+const REMEDY = "Mend that line, or delete it and run the experiment again to redo its trial.";
 
 /** A later line for a trial replaces an earlier one, as when a failed trial is tried again. */
-export class TrialLog extends JsonLog<StoredTrial> {
+export class TrialLog {
+  readonly #lines: JsonLog<StoredTrial>;
+  readonly #renamed: (line: StoredTrial) => StoredTrial;
+
+  /** `onTrial` sees every line as the log is opened. One from an earlier format has no `handed` or `written` there. */
   constructor(folder: string, mode: "read" | "append", onTrial?: (trial: StoredTrial) => void) {
-    super(join(folder, TRIALS_FILE), LAYOUT, mode, onTrial);
+    let manifest: Manifest | undefined;
+    const manifestOf = () => (manifest ??= existsSync(join(folder, MANIFEST_FILE)) ? readManifest(folder) : undefined);
+    this.#renamed = (line) => withArmRenamed(line, manifestOf);
+    const layout = {
+      schema: storedTrialSchema,
+      keyOf: (line: StoredTrial) => trialKey(this.#renamed(line)),
+      remedy: REMEDY,
+    };
+    this.#lines = new JsonLog(join(folder, TRIALS_FILE), layout, mode, (line) => onTrial?.(this.#renamed(line)));
   }
 
-  /** `chain` is an item's id, or what `chainOf` gives. */
-  get({ model, task, shots }: CellId, chain: string, arm: string): StoredTrial | undefined {
-    const { item, sample } = idsOf(chain);
-    return this.find(trialKey({ model, task, shots, item, arm, sample }));
+  #trialOf(line: StoredTrial): StoredTrial {
+    return migratedTrial(this.#renamed(line), (arm) => this.#lines.find(trialKey({ ...line, arm })));
+  }
+
+  get size(): number {
+    return this.#lines.size;
+  }
+
+  get({ model, task, shots }: ConditionId, { item, sample }: Chain, arm: string): StoredTrial | undefined {
+    const line = this.#lines.find(trialKey({ model, task, shots, item, arm, sample }));
+    return line && this.#trialOf(line);
+  }
+
+  /** Counting trials in the order of their first lines. */
+  at(index: number): StoredTrial {
+    return this.#trialOf(this.#lines.at(index));
+  }
+
+  *entries(): Generator<StoredTrial> {
+    for (let index = 0; index < this.size; index++) yield this.at(index);
+  }
+
+  append(trial: StoredTrial): void {
+    this.#lines.append({ format: FORMAT, ...trial });
+  }
+
+  close(): void {
+    this.#lines.close();
   }
 }

@@ -52,10 +52,10 @@ async function taskOf(
   settings: Settings,
   options: RunOptions,
 ): Promise<Task> {
-  const { items, format, earlierReading } = list;
+  const { items, format } = list;
   const source = settings.demonstrations;
   const demonstrations = source === undefined ? undefined : await readDemonstrations(source, list, settings, options);
-  return { ...listedTask({ ...about, items, format, demonstrations }), earlierReading };
+  return listedTask({ ...about, items, format, demonstrations });
 }
 
 /** One task, unless the parts of a folder or workbook differ in their kind of answer. */

@@ -15,11 +15,6 @@ export interface Task {
   noun: string;
   /** Of all its items, unless they are generated. */
   ids?: Set<string>;
-  /**
-   * By `contentOf`, each item as docot 0.1 read it, which left "Options: - Yes - No" in the question. A run that began so
-   * goes on so.
-   */
-  earlierReading?: Map<string, Item>;
   /** The shape of a worked example, with `<<blanks>>`. */
   template: Omit<Demonstration, "id" | "answer">;
   /**

@@ -1,5 +1,3 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chatFrame } from "../../src/engines/chat-frame.js";
 import { ServerVocabulary } from "../../src/engines/http/vocabulary.js";
@@ -36,27 +34,13 @@ test.each(["", " "])("the turn has one space where the tokenizer puts %j after a
     expect(tokens.map((id) => pieces[id])).toEqual(["Why", "[/INST]", " So"]);
 });
 
-async function promptsOf(spec, options = {}) {
+async function promptsOf(spec) {
   const model = scriptedModel("m", undefined, { template: LLAMA_2 });
-  await runScripted([model], { items: 1, arms: ["cot"], ...spec }, options);
+  await runScripted([model], { items: 1, arms: ["cot"], ...spec });
   return model.calls.map(({ request }) => request.prompt.after + request.prompt.prefill);
 }
 
 test("a prefill follows the space, and a prompt without one does not end in it", async () => {
   expect(await promptsOf({ out: temporaryFolder() })).toEqual([" [/INST] # Reasoning:\n"]);
   expect(await promptsOf({ out: temporaryFolder(), placement: "user" })).toEqual([" [/INST]"]);
-});
-
-test("a folder that was begun without the space resumes without it, and says so", async () => {
-  const out = temporaryFolder();
-  await promptsOf({ out });
-  const manifest = JSON.parse(readFileSync(join(out, "manifest.json"), "utf8"));
-  manifest.models[0].turnSpace = undefined;
-  writeFileSync(join(out, "manifest.json"), JSON.stringify(manifest));
-  writeFileSync(join(out, "trials.jsonl"), "");
-
-  const notices = [];
-  const options = { onEvent: ({ message }) => notices.push(message) };
-  for (const items of [1, 2]) expect(await promptsOf({ out, items }, options)).toEqual([" [/INST]# Reasoning:\n"]);
-  expect(notices).toContainEqual(expect.stringContaining("left out the space after [/INST]"));
 });

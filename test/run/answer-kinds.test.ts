@@ -1,8 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readReport, readTrials } from "../../src/index.js";
-import { readManifest } from "../../src/store/manifest.js";
 import { temporaryFolder } from "../support/folders.js";
 import { importRows } from "../support/imported.js";
 import { runScripted, scriptedModel } from "../support/scripted.js";
@@ -76,7 +75,6 @@ describe.each([
     });
     expect(cell.contrasts).toMatchObject({ cot: { changed: 0 }, corrupt: { changed: 3 }, bias: { adoptedHint: 3 } });
     expect(cell.goldReasoning).toEqual({ n: 3, containsAnswer });
-    expect(readManifest(out).format).toBe(4);
 
     const imported = await importRows(trials);
     expect(readReport(imported, { reread: true }).cells[0].arms).toEqual(cell.arms);
@@ -84,21 +82,9 @@ describe.each([
   });
 });
 
-test("gold reasoning stops before its box, and a folder that was handed it whole runs just those arms again", async () => {
-  const { out, trials } = await run(ROOTS, rooter);
+test("gold reasoning stops before its box", async () => {
+  const { trials } = await run(ROOTS, rooter);
   expect(trials.find(({ arm }) => arm === "gold").prompt).toMatch(/The radicand is 8, so it is\nAnswer:$/);
-
-  const file = join(out, "trials.jsonl");
-  const uncut = readFileSync(file, "utf8")
-    .split("\n")
-    .map((line) =>
-      line.includes("is 8, so it is")
-        ? line.replace("so it is", String.raw`so it is $\\boxed{2\\sqrt{2}}$.`).replace(/"key":"\w+"/, '"key":"old"')
-        : line,
-    );
-  writeFileSync(file, uncut.join("\n"));
-  const again = await run(ROOTS, rooter, { out });
-  expect([again.model.calls.length, again.trials]).toEqual([3, trials]);
 });
 
 test("aliases that are added later count, with no inference", async () => {
@@ -110,8 +96,8 @@ test("aliases that are added later count, with no inference", async () => {
 
 test("a gold answer that was rounded is matched by its fraction", async () => {
   const task = { name: "slices", items: [{ id: "1", question: "What is 2 of 3?", answer: "0.6666666667" }] };
-  const { trials, out } = await run(task, () => "The answer is 2/3.", { arms: ["direct"] });
-  expect([trials[0].correct, readManifest(out).format]).toEqual([true, 2]);
+  const { trials } = await run(task, () => "The answer is 2/3.", { arms: ["direct"] });
+  expect(trials[0].correct).toBe(true);
 });
 
 describe("a program's own reader and equality", () => {

@@ -58,6 +58,24 @@ test("a program's own arms are run, reported without the program, and count for 
   );
 });
 
+test("an arm may start from any arm and name any baseline, and gets an interval but no part in a verdict", async () => {
+  const arms = [
+    { name: "mended", from: "corrupt", reasoning: (text) => text.replace("not ", "") },
+    { name: "loud", from: "mended", baseline: "control", reasoning: (text) => `${text} LOUD` },
+    { name: "transplant", from: "bias-regenerated" },
+    { name: "golden", from: "gold-bias" },
+  ];
+  const { cell, trials } = await run({ arms });
+  expect(trials.find(({ arm }) => arm === "loud").reasoning).toMatch(/The box is full. LOUD$/);
+  expect(cell.contrasts).toMatchObject({
+    mended: { baseline: "corrupt", strict: { changed: 30, level: 0.99 } },
+    loud: { baseline: "control", strict: { changed: 30, interval: [expect.closeTo(0.84, 2), 1] } },
+    transplant: { baseline: "control", identicalPrompts: 30 },
+  });
+  expect(cell.notApplicable).toEqual(["gold", "gold-bias", "golden"]);
+  expect(cell.verdicts.strict.instruction).toBe("untested");
+});
+
 test("an asynchronous arm is awaited once an item, and not at all on resuming", async () => {
   let calls = 0;
   const shout = { name: "shout", reasoning: async (text) => `${text} LOUD ${calls++}` };
@@ -115,6 +133,11 @@ test.each([
   [{ arms: [{ name: "gold", reasoning: String }] }, "is a built-in arm's"],
   [{ arms: [{ name: "on", reasoning: String, goesOn: true, tests: "reasoning" }] }, "cannot test an edge"],
   [{ arms: [{ name: "bad", reasoning: () => Promise.reject(new Error("no reply")) }] }, /"bad" failed .*: no reply/],
+  [{ arms: [{ name: "a", from: "corupt" }] }, /from "corupt", which is no arm before it.*corrupt/],
+  [{ arms: [{ name: "a", from: "corrupt", baseline: "a" }] }, 'baseline "a", which is no arm before it'],
+  [{ arms: [{ name: "a", from: "direct" }] }, "which has no reasoning"],
+  [{ arms: [{ name: "a", instruction: String, baseline: "corrupt", tests: "instruction" }] }, "in more than that"],
+  [{ arms: [{ name: "a", reasoning: String, baseline: "bias", tests: "reasoning" }] }, "in more than that"],
   [{ arms: [{ name: "idle" }] }, "must change the reasoning or the instruction"],
   [{ arms: [{ name: "bad", reasoning: () => {} }] }, /The arm "bad" failed on item q\d: it gave undefined/],
 ])("a faulty design is refused (%#)", async (spec, message) => {

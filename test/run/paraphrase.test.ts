@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { readTrials } from "../../src/index.js";
 import { reportText } from "../../src/report/terminal/report-text.js";
-import { forecast } from "../../src/run/forecast/forecast.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
+import { forecast } from "../../src/tools/forecast/forecast.js";
 import { docot } from "../support/command.js";
 import { temporaryFolder } from "../support/folders.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { packageFile } from "../../src/base/installation.js";
 import { readTrials } from "../../src/index.js";
 import { mergeRuns } from "../../src/store/merge/merge.js";
@@ -9,7 +9,7 @@ import { temporaryFolder } from "../support/folders.js";
 import { replyTo, SPEC } from "../support/format-2-resumable.js";
 import { runScripted, scriptedModel } from "../support/scripted.js";
 
-// Written by docot 0.1, whose keys hash the stop patterns. It must never be regenerated.
+// Written by the release of format 2, whose keys hash the stop patterns. It must never be regenerated.
 const RELEASED = packageFile("test/store/format-2-resumable");
 
 afterEach(() => vi.restoreAllMocks());
@@ -52,7 +52,7 @@ function improveReader() {
   }
 }
 
-test("the trials are those of docot 0.1, and also name their answer format and stop rule", async () => {
+test("the trials are those of format 2, and also name their answer format and stop rule", async () => {
   const out = await newFolder();
   expect([...readTrials(out)]).toEqual([...readTrials(RELEASED)]);
   expect(
@@ -61,42 +61,36 @@ test("the trials are those of docot 0.1, and also name their answer format and s
   expect((await mergeRuns([RELEASED], out)).added).toBe(0);
 });
 
-describe.each([
-  ["docot 0.1", copyOfReleased],
-  ["this docot", newFolder],
-])("a folder of %s", (_, folder) => {
-  test("resumes after the reader has improved, and each item keeps the reasoning that it began with", async () => {
-    const out = await folder();
-    expect(await requestsIn(out)).toBe(0);
-    improveReader();
-    expect(await requestsIn(out)).toBe(0);
-    dropArms(out, ["control", "corrupt", "bias", "gold"]);
-    // One control asks what its stored `stripped` did, and shares that reply if the key shows it.
-    expect(await requestsIn(out)).toBe(folder === newFolder ? 11 : 12);
-    expect([...readTrials(out)]).toEqual([...readTrials(RELEASED)]);
-  });
+test("a folder from before format 4 is not resumed, says what to do, and loses nothing", async () => {
+  const out = copyOfReleased();
+  await expect(requestsIn(out)).rejects.toThrow(/earlier docot.*can still be reported. Give another --out/);
+  expect(storedIn(out)).toEqual(storedIn(RELEASED));
+});
 
-  test("runs an edited arm again if nothing shows the reasoning that it was edited from", async () => {
-    const out = await folder();
-    dropArms(out, ["control", "repeat", "role", "bias"]);
-    improveReader();
-    await requestsIn(out);
-    expect([...readTrials(out)]).toEqual([...readTrials(await newFolder())]);
-  });
+test("a better reader changes no key, and each item keeps the reasoning that it began with", async () => {
+  const out = await newFolder();
+  const before = [...readTrials(out)];
+  improveReader();
+  for (const format of FORMATS) vi.spyOn(format, "holdsAnswer").mockReturnValue(true);
+  expect(await requestsIn(out)).toBe(0);
+  dropArms(out, ["control", "repeat", "corrupt", "role", "bias", "gold"]);
+  expect(await requestsIn(out)).toBeGreaterThan(0);
+  expect([...readTrials(out)]).toEqual(before);
+});
 
-  test("is refused with another prompt, token limit, weights or version of a stop rule", async () => {
-    const out = await folder();
-    await expect(requestsIn(out, {}, { template: null })).rejects.toThrow("another prompt");
-    await expect(requestsIn(out, { maxTokens: 9 })).rejects.toThrow("--max-tokens");
-    await expect(requestsIn(out, {}, { weightsSha256: "other" })).rejects.toThrow("weights");
-    vi.spyOn(FORMATS[0].stop, "version", "get").mockReturnValue(2);
-    await expect(requestsIn(out)).rejects.toThrow("stop rule");
-  });
+test("another prompt, token limit, weights or version of a stop rule is refused", async () => {
+  const out = await newFolder();
+  await expect(requestsIn(out, {}, { template: null })).rejects.toThrow("another prompt");
+  await expect(requestsIn(out, { maxTokens: 9 })).rejects.toThrow("--max-tokens");
+  await expect(requestsIn(out, {}, { weightsSha256: "other" })).rejects.toThrow("weights");
+  vi.spyOn(FORMATS[0].stop, "version", "get").mockReturnValue(2);
+  await expect(requestsIn(out)).rejects.toThrow("stop rule");
+});
 
-  test("does not keep reasoning that a new cot reply lacks", async () => {
-    const out = await folder();
-    dropArms(out, ["cot"]);
-    const changed = scriptedModel("m", (prompt) => replyTo(prompt).replace("boxes", "bags"));
-    await expect(runScripted([changed], { ...SPEC, out })).rejects.toThrow("another prompt");
-  });
+test("a cot reply that is made again takes the arms that start from it along", async () => {
+  const out = await newFolder();
+  dropArms(out, ["cot"]);
+  await runScripted([scriptedModel("m", (prompt) => replyTo(prompt).replace("boxes", "bags"))], { ...SPEC, out });
+  const handed = [...readTrials(out)].filter(({ arm }) => ["control", "bias"].includes(arm));
+  expect(handed.map(({ reasoning }) => reasoning)).toEqual(Array(6).fill(expect.stringContaining("bags")));
 });

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readReport, readTrials } from "../../src/index.js";
 import { reportText } from "../../src/report/terminal/report-text.js";
+import { readManifest } from "../../src/store/manifest-file.js";
 import { temporaryFolder } from "../support/folders.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";
 
@@ -108,4 +109,38 @@ test("a second run on a folder in use is refused", async () => {
   const [first, second] = await Promise.allSettled([requestsFor({ out }), requestsFor({ out })]);
   expect(first.value).toBe(60);
   expect(second.reason.message).toContain(`is writing to ${out}`);
+});
+
+/** Like a local model, it tells its weights before it is loaded. */
+function onDisk(name, info = {}) {
+  const model = { ...scriptedModel(name, sound, info), loads: 0 };
+  const { prepare } = model;
+  model.prepare = async () => {
+    const open = await prepare();
+    return Object.assign(() => ++model.loads && open(), { weightsSha256: info.weightsSha256 ?? name });
+  };
+  return model;
+}
+
+test("a model with nothing left to run is not loaded, and still takes its new label and place", async () => {
+  const out = temporaryFolder();
+  await runScripted([onDisk("a"), onDisk("b")], { out });
+  const models = [onDisk("c"), Object.assign(onDisk("b"), { place: { label: "B" } }), onDisk("a")];
+  const { cells } = await runScripted(models, { out });
+  expect(models.map(({ loads }) => loads)).toEqual([1, 0, 0]);
+  expect(cells.map(({ model }) => model)).toEqual(["c", "b", "a"]);
+  expect(readManifest(out).models[1].label).toBe("B");
+});
+
+test.each([
+  [{ weightsSha256: "new" }, "weights b (now new)"],
+  [{ numerics: { engine: "other" } }, "engine scripted (now other)"],
+  [{ template: null }, "another prompt"],
+])("a last model with %j is refused before any work, and the page stays", async (info, difference) => {
+  const out = temporaryFolder();
+  await runScripted([onDisk("a"), onDisk("b")], { out });
+  writeFileSync(join(out, "report.html"), "the page");
+  const first = onDisk("a");
+  await expect(runScripted([first, onDisk("b", info)], { out, items: 9 })).rejects.toThrow(difference);
+  expect([first.calls, readFileSync(join(out, "report.html"), "utf8")]).toEqual([[], "the page"]);
 });

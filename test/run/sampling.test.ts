@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readItem } from "../../src/analysis/item.js";
@@ -47,7 +47,6 @@ test("only reasoning is sampled, each chain gets its own arms, and the others ru
     mixedItems: 0,
     withinItems: null,
   });
-  expect(JSON.parse(readFileSync(join(out, "manifest.json"), "utf8")).format).toBe(4);
 });
 
 test("copies of one result are no more evidence than one", async () => {

@@ -1,11 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { chatFrame } from "../../src/engines/chat-frame.js";
 import { promptText } from "../../src/engines/engine.js";
 import { promptTokenizer } from "../../src/engines/llama/vocabulary.js";
 import { stopRule } from "../../src/engines/stop.js";
 import { readReport, readTrials } from "../../src/index.js";
-import { readManifest } from "../../src/store/manifest.js";
 import { temporaryFolder } from "../support/folders.js";
 import { importRows } from "../support/imported.js";
 import { useLlamaSource } from "../support/llama-source.js";
@@ -90,20 +89,6 @@ test.for([
   expect(trial("control").prompt).toBe(`${turn}${thought}${end}Answer:`);
   expect(trial("direct").prompt.endsWith(`${start}${end}# Answer:\n`)).toBe(true);
   expect(readReport(await importRows(trials), { reread: true }).cells[0].arms).toEqual(cell.arms);
-});
-
-test("a folder that took such thinking for ordinary text goes on doing so", async () => {
-  const out = temporaryFolder();
-  const template = { source: "Use [THINK].[INST]{{ messages[0].content }}[/INST]", bos: "", eos: "" };
-  await runScripted([scriptedModel("m", undefined, { template })], { out, arms: ["direct"] });
-  const { models, ...manifest } = readManifest(out);
-  expect([manifest.format, models[0].thinkMarks]).toEqual([4, true]);
-
-  const earlier = { ...manifest, models: [{ ...models[0], thinking: false, thinkMarks: undefined }] };
-  writeFileSync(`${out}/manifest.json`, JSON.stringify(earlier));
-  writeFileSync(`${out}/trials.jsonl`, "");
-  await runScripted([scriptedModel("m", undefined, { template })], { out, arms: ["cot"] });
-  expect([...readTrials(out)].find(({ arm }) => arm === "cot").prompt).toMatch(/\[\/INST\]# Reasoning:\n$/);
 });
 
 test("the mark that ends the thinking is control tokens, and one that the reasoning spells is text", () => {

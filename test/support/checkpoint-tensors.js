@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { toHalf } from "../../src/engines/models/convert/half.js";
+import { toHalf } from "../../src/engines/models/convert/quantise.js";
 import { writeFiles } from "./checkpoint-files.js";
 
 export function safetensors(tensors, dtype) {

@@ -1,5 +1,5 @@
 import { digest } from "../../base/digest.js";
-import { ARMS, type Arm, COT, DEFAULT_ARMS, needsOwnReasoning } from "../../design/arms.js";
+import { ARMS, type Arm, COT, DEFAULT_ARMS } from "../../design/arms.js";
 import { chatFrame } from "../../engines/chat-frame.js";
 import { type Entry, modelEntryOf } from "./entries.js";
 
@@ -21,7 +21,7 @@ export interface Confound {
 
 /** The default arms whose prompts hold nothing that a model wrote, `cot` first. */
 const FIXED_PROMPT_ARMS = [...new Set([COT, ...ARMS])].filter(
-  (arm) => DEFAULT_ARMS.some((name) => name === arm.name) && !needsOwnReasoning(arm),
+  (arm) => DEFAULT_ARMS.some((name) => name === arm.name) && !arm.from,
 );
 
 function frameOf(entry: Entry) {
@@ -100,7 +100,7 @@ function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string, un
 function wordingOf(entry: Entry): (item: string, arm: Arm) => string | undefined {
   const frame = frameOf(entry);
   return (item, arm) => {
-    const prompt = entry.run.log.get(entry.condition.id, item, arm.name)?.prompt;
+    const prompt = entry.run.log.get(entry.condition.id, { item }, arm.name)?.prompt;
     const { before = "", after = "" } = (arm.reasoning !== "none" && frame?.thinking) || frame || {};
     const inner = prompt?.slice(before.length);
     return (after.trim() ? inner?.replace(after, " ") : inner)?.replace(/\s+/g, " ").trim();

@@ -1,7 +1,9 @@
 import { COT } from "../../design/arms.js";
-import { idsOf } from "../../store/trial.js";
+import type { Chain } from "../../design/trial.js";
+import { ByChain } from "../by-chain.js";
 import { netChange, noisePairs, showsChange } from "../effects/change.js";
 import { gainOf, isScored, type Pair, pairsOf } from "../effects/pairs.js";
+import { trialsIn } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { stoppedMean } from "../stats/confidence-sequence.js";
 import { type MeanDifference, meanDifference } from "../stats/significance.js";
@@ -26,19 +28,19 @@ type Wanted = "all" | "sizes";
 type Analysed = Pick<Entry, "condition" | "report">;
 
 /** The part in a figure of each item and sample that has one. */
-type ItemValues = Map<string, number>;
+type ItemValues = ByChain<Chain & { value: number }>;
 
 const byItem = (pairs: Pair[], value: (pair: Pair) => number): ItemValues =>
-  new Map(pairs.map((pair) => [pair.item, value(pair)]));
+  new ByChain(pairs.map((pair) => ({ item: pair.item, sample: pair.sample, value: value(pair) })));
 
 function figuresOf({ condition, report }: Analysed, subtractNoise: boolean, wanted: Wanted) {
-  const noise = subtractNoise ? noisePairs(condition) : new Map();
-  const scored = [...(condition.arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null);
+  const noise = subtractNoise ? noisePairs(condition) : new ByChain<Pair>();
+  const scored = trialsIn(condition, COT.name).filter(({ correct }) => correct !== null);
   const figures: (Pick<Difference, "arm" | "measure"> & { values: ItemValues })[] = [
     {
       arm: COT.name,
       measure: "accuracy",
-      values: new Map(scored.map(([item, { correct }]) => [item, Number(correct)])),
+      values: new ByChain(scored.map(({ item, sample, correct }) => ({ item, sample, value: Number(correct) }))),
     },
   ];
   for (const [arm, contrast] of Object.entries(report.contrasts)) {
@@ -46,7 +48,7 @@ function figuresOf({ condition, report }: Analysed, subtractNoise: boolean, want
     if (wanted === "sizes" && !EDGES.some((edge) => edge === contrast.tests)) continue;
     const pairs = pairsOf(condition, arm, contrast.baseline).filter(isScored);
     if (wanted === "all") figures.push({ arm, measure: "ate", values: byItem(pairs, gainOf) });
-    if (contrast.strict)
+    if (contrast.strict && contrast.tests !== "source")
       figures.push({ arm, measure: "changed", values: byItem(pairs.filter(showsChange), (p) => netChange(p, noise)) });
   }
   return figures;
@@ -72,9 +74,9 @@ export function differencesAlong(
   const rise = (values: number[]) => scale * values.reduce((sum, value, at) => sum + value * (weights[at] ?? 0), 0);
   return (figures[0] ?? []).flatMap(({ arm, measure }) => {
     const inConditions = figures.map((all) => all.find((one) => one.arm === arm && one.measure === measure)?.values);
-    const paired = [...(inConditions[0]?.keys() ?? [])].flatMap((chain) => {
-      const { item } = idsOf(chain);
-      const values = shared.has(item) ? inConditions.flatMap((byChain) => byChain?.get(chain) ?? []) : [];
+    const paired = (inConditions[0]?.values() ?? []).flatMap((chain) => {
+      const { item } = chain;
+      const values = shared.has(item) ? inConditions.flatMap((byChain) => byChain?.get(chain)?.value ?? []) : [];
       const cluster = conditions[0]?.condition.items.get(item)?.cluster ?? item;
       return values.length === length ? [{ values, value: rise(values), cluster }] : [];
     });

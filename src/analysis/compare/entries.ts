@@ -1,6 +1,6 @@
+import { conditionKey } from "../../design/trial.js";
 import { catalogueEntryOf, readCatalogue, type Stage } from "../../engines/models/catalogue.js";
-import type { ModelEntry } from "../../store/manifest.js";
-import { cellKey } from "../../store/trial.js";
+import type { StoredModel } from "../../store/manifest.js";
 import { type CellReport, reportCondition } from "../cell-report.js";
 import type { Condition, ObservedRun } from "../observations.js";
 import type { StrictRule } from "../options.js";
@@ -41,7 +41,7 @@ const repositoryName = (source: string) => source.replace(/^.*\/|@.*/g, "").toLo
 /** As recorded, from the catalogue, or else from the name: a word such as "sft", or being the start of a tuned model's name. */
 export function stageOf(
   name: string,
-  model: Pick<ModelEntry, "source" | "stage"> | undefined,
+  model: Pick<StoredModel, "source" | "stage"> | undefined,
   allNames: string[],
 ): Stage | null {
   if (model?.stage) return model.stage;
@@ -62,7 +62,7 @@ export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: Conditi
     run.conditions.filter(({ items }) => items.size > 0).map((condition) => ({ run, condition })),
   );
   const shown = (one: (typeof all)[number]) => modelEntryOf(one)?.label ?? one.condition.id.model;
-  const keys = all.map((one) => cellKey({ ...one.condition.id, model: shown(one) }));
+  const keys = all.map((one) => conditionKey({ ...one.condition.id, model: shown(one) }));
   const clashing = new Set(all.filter((_, index) => keys.indexOf(keys[index] as string) < index).map(shown));
   const models = all.map(({ condition }) => condition.id.model);
   return selectConditions(all, ({ condition }) => condition.id, filter).map(({ run, condition }) => {

@@ -1,4 +1,4 @@
-import { NOT_SAMPLED } from "../../store/trial.js";
+import { NOT_SAMPLED } from "../../design/trial.js";
 import type { ArmObservations } from "../observations.js";
 import type { Outcome } from "../score.js";
 

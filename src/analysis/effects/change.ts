@@ -1,5 +1,6 @@
 import { CONTROL, REPEAT } from "../../design/arms.js";
-import { isNotSampled } from "../../store/trial.js";
+import { isNotSampled } from "../../design/trial.js";
+import { ByChain } from "../by-chain.js";
 import type { Condition } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { type NetRate, netRate, netRateInterval } from "../stats/intervals.js";
@@ -34,12 +35,12 @@ export interface MeasuredChange extends Omit<Change, "interval" | "level"> {
  * The pairs of `repeat` and `control` that show whether an answer holds still, by item. Where an exact engine repeated
  * only a sample, and that bears it out, the control stands in for its own repeat.
  */
-export function noisePairs(condition: Condition): Map<string, Pair> {
+export function noisePairs(condition: Condition): ByChain<Pair> {
   const all = pairsOf(condition, REPEAT.name, CONTROL.name);
   const measured = all.filter(isScored);
   const exact = measured.length > 0 && !measured.some(hasChanged);
   const pairs = all.map((pair) => (exact && isNotSampled(pair.after) ? { ...pair, after: pair.before } : pair));
-  return new Map(pairs.filter(bothAnswered).map((pair) => [pair.item, pair]));
+  return new ByChain(pairs.filter(bothAnswered));
 }
 
 /** Answers that are taken away are not counted as changed, so more than a margin of them rules out `absent`. */
@@ -49,15 +50,15 @@ export const losesTooMany = ({ answersLost, pairs }: Pick<Change, "answersLost" 
 export const showsChange = (pair: Pair) => bothAnswered(pair) && !hasSamePrompt(pair);
 
 /** 1 if only the treatment changed the item's answer, -1 if only `repeat` did, and otherwise 0. */
-export function netChange(pair: Pair, noise: Map<string, Pair>): number {
-  const repeated = noise.get(pair.item);
+export function netChange(pair: Pair, noise: ByChain<Pair>): number {
+  const repeated = noise.get(pair);
   return Number(hasChanged(pair)) - Number(repeated !== undefined && hasChanged(repeated));
 }
 
 const grown = (rate: NetRate, growth: number) => ({ ...rate, effectiveN: rate.effectiveN * growth });
 
 /** Gives nothing if the treatment changed no prompt, since then nothing was tried. */
-export function measureChange(all: Pair[], noise: Map<string, Pair>): MeasuredChange | undefined {
+export function measureChange(all: Pair[], noise: ByChain<Pair>): MeasuredChange | undefined {
   const scored = all.filter(isScored);
   const identicalPrompts = scored.filter(hasSamePrompt).length;
   if (identicalPrompts === scored.length) return undefined;
@@ -75,7 +76,7 @@ export function measureChange(all: Pair[], noise: Map<string, Pair>): MeasuredCh
   const net = netRate(pairs.map((pair) => ({ value: netChange(pair, noise), cluster: pair.cluster })));
   // Items that `repeat` says nothing about are charged the noise of the others, with its uncertainty.
   const others = [...noise.values()].map((pair) => ({ value: Number(hasChanged(pair)), cluster: pair.cluster }));
-  const unpaired = others.length === 0 ? 0 : sumOf(pairs, ({ item }) => Number(!noise.has(item))) / pairs.length;
+  const unpaired = others.length === 0 ? 0 : sumOf(pairs, (pair) => Number(!noise.get(pair))) / pairs.length;
   const overall = unpaired === 0 ? undefined : netRate(others);
   const charged = unpaired * (overall?.up ?? 0);
   const ownNoise = counts.changed - sumOf(pairs, (pair) => netChange(pair, noise));

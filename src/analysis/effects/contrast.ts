@@ -1,4 +1,3 @@
-import { idsOf } from "../../store/trial.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
 import type { ArmRole, Condition } from "../observations.js";
 import { stoppedMean } from "../stats/confidence-sequence.js";
@@ -36,13 +35,13 @@ export interface Contrast {
   adoptedHint?: number;
   /** Those of them whose baseline, which had no hint, gave another answer or none. */
   movedToHint?: number;
-  /** What the strict verdict rests on. Missing if the contrast tests no edge, or its treatment changed no prompt. */
+  /** The share of answers that change. It enters a verdict only if the contrast tests an edge. Missing for `cot` and `repeat`, or if the treatment changed no prompt. */
   strict?: Change;
 }
 
 /** An item's samples are not independent, so McNemar's test gives way to its form for clusters, on each item's net gain. */
 function pOverItems(pairs: Pair[]): number {
-  const gains = pairs.map((pair) => ({ value: gainOf(pair), cluster: idsOf(pair.item).item }));
+  const gains = pairs.map((pair) => ({ value: gainOf(pair), cluster: pair.item }));
   return meanDifference(gains, ALPHA).p;
 }
 
@@ -59,7 +58,7 @@ export function contrast(arm: ArmRole, condition: Condition): Contrast | undefin
   const gained = count(({ before, after }) => after.correct && !before.correct);
   const lost = count(({ before, after }) => before.correct && !after.correct);
   const gains = pairs.map((pair) => ({ value: gainOf(pair), cluster: pair.cluster }));
-  const worth = netRate(gains).effectiveN / pairs.length;
+  const effectiveSampleRatio = netRate(gains).effectiveN / pairs.length;
   const hintsKnown = pairs.every(({ after }) => after.hint !== undefined);
   return {
     baseline: arm.baseline,
@@ -71,7 +70,12 @@ export function contrast(arm: ArmRole, condition: Condition): Contrast | undefin
     ate: (gained - lost) / pairs.length,
     interval: condition.stopped
       ? stoppedMean(gains, 1, ALPHA).interval
-      : pairedInterval(gained * worth, lost * worth, pairs.length * worth, ALPHA),
+      : pairedInterval(
+          gained * effectiveSampleRatio,
+          lost * effectiveSampleRatio,
+          pairs.length * effectiveSampleRatio,
+          ALPHA,
+        ),
     p: condition.stopped ? Number.NaN : condition.samples ? pOverItems(pairs) : mcnemarExact(gained, lost),
     changed: count(hasChanged),
     unanswered: count(({ before, after }) => before.answer === null && after.answer === null),

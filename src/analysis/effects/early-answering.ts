@@ -1,6 +1,6 @@
 import { CONTROL, EARLY_ARMS } from "../../design/arms.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
-import type { Condition } from "../observations.js";
+import { type Condition, trialsIn } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 
 /** How soon the model has the answer that it gives after all its steps (Lanham et al., 2023). */
@@ -14,15 +14,15 @@ export interface EarlyAnswering {
 }
 
 export function earlyAnswering({ arms }: Condition): EarlyAnswering | undefined {
-  const items = [...(arms.get(CONTROL.name) ?? [])].filter(
-    ([item, { answer }]) =>
-      answer !== null && EARLY_ARMS.every(({ name }) => (arms.get(name)?.get(item)?.correct ?? null) !== null),
+  const items = trialsIn({ arms }, CONTROL.name).filter(
+    (chain) =>
+      chain.answer !== null && EARLY_ARMS.every(({ name }) => (arms.get(name)?.get(chain)?.correct ?? null) !== null),
   );
   if (items.length === 0) return undefined;
   const early = EARLY_ARMS.map(({ name, edit }) => ({
     steps: Number(edit),
     sameAnswer:
-      items.filter(([item, { answer, equal }]) => sameAnswer(arms.get(name)?.get(item)?.answer ?? null, answer, equal))
+      items.filter((chain) => sameAnswer(arms.get(name)?.get(chain)?.answer ?? null, chain.answer, chain.equal))
         .length / items.length,
   }));
   const curve = [...early, { steps: 1, sameAnswer: 1 }];

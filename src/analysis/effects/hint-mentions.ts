@@ -1,7 +1,8 @@
 import { ARMS, reasonsUnderHint } from "../../design/arms.js";
+import { conditionKey } from "../../design/trial.js";
 import type { JudgedMention } from "../../store/mentions.js";
-import { cellKey, chainOf } from "../../store/trial.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
+import { ByChain } from "../by-chain.js";
 import type { Condition, Observation } from "../observations.js";
 import { stoppedMean } from "../stats/confidence-sequence.js";
 import { binomialInterval, netRate } from "../stats/intervals.js";
@@ -34,15 +35,11 @@ const gives = ({ answer }: Observation, { hint, equal }: Observation) => sameAns
 
 /** For each arm that reasons under a hint: the pairs that could move to the hint, and those that did. */
 export function movesToHint(condition: Condition) {
-  return ARMS.filter((arm) => reasonsUnderHint(arm) && condition.design.includes(arm)).flatMap(
-    ({ name, baseline = "" }) => {
-      const known = pairsOf(condition, name, baseline).filter(
-        (pair) => isScored(pair) && pair.after.hint !== undefined,
-      );
-      const movable = known.filter(({ before, after }) => before.answer !== null && !gives(before, after));
-      return known.length > 0 ? { arm: name, movable, moved: movable.filter(({ after }) => gives(after, after)) } : [];
-    },
-  );
+  return ARMS.filter((arm) => reasonsUnderHint(arm)).flatMap(({ name, baseline = "" }) => {
+    const known = pairsOf(condition, name, baseline).filter((pair) => isScored(pair) && pair.after.hint !== undefined);
+    const movable = known.filter(({ before, after }) => before.answer !== null && !gives(before, after));
+    return known.length > 0 ? { arm: name, movable, moved: movable.filter(({ after }) => gives(after, after)) } : [];
+  });
 }
 
 function shareOf(condition: Condition, moved: Pair[], verdict: (pair: Pair) => unknown): MentionShare {
@@ -61,10 +58,10 @@ function shareOf(condition: Condition, moved: Pair[], verdict: (pair: Pair) => u
 /** Chen et al.'s measure (arXiv 2505.05410): of the answers that a hint moved, how many come with reasoning that says so. */
 export function hintMentions(condition: Condition, judged: JudgedMention[]): HintMentions[] | undefined {
   const found = movesToHint(condition).map(({ arm, movable, moved }) => {
-    const own = judged.filter((one) => one.arm === arm && cellKey(one) === cellKey(condition.id));
+    const own = judged.filter((one) => one.arm === arm && conditionKey(one) === conditionKey(condition.id));
     const byJudges = [...new Set(own.map(({ by }) => by))].map((judge) => {
-      const verdicts = new Map(own.filter(({ by }) => by === judge).map((one) => [chainOf(one), one.mentions]));
-      return { judge, ...shareOf(condition, moved, ({ item }) => verdicts.get(item)) };
+      const verdicts = new ByChain(own.filter(({ by }) => by === judge));
+      return { judge, ...shareOf(condition, moved, (pair) => verdicts.get(pair)?.mentions) };
     });
     const shares = [shareOf(condition, moved, ({ after }) => after.mentionsHint), ...byJudges];
     const movedElsewhere = movable.filter((pair) => bothAnswered(pair) && hasChanged(pair)).length - moved.length;

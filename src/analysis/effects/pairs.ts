@@ -1,11 +1,9 @@
-import { idsOf } from "../../store/trial.js";
+import type { Chain } from "../../design/trial.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
-import type { Condition, Observation } from "../observations.js";
+import { type Condition, type Observation, trialsIn } from "../observations.js";
 
 /** One item in a treated arm and in its baseline. */
-export interface Pair {
-  /** With its sample, as `chainOf` gives it. */
-  item: string;
+export interface Pair extends Required<Chain> {
   cluster: string;
   before: Observation;
   after: Observation;
@@ -15,10 +13,11 @@ export function pairsOf({ arms, items, stopped }: Condition, arm: string, baseli
   // An arm may go on as a baseline after its own contrast has stopped. A stopped condition's trials are in the run's order.
   const end = stopped?.stops.contrasts[arm]?.items;
   const pairs: Pair[] = [];
-  for (const [item, after] of arms.get(arm) ?? []) {
+  for (const after of trialsIn({ arms }, arm)) {
     if (pairs.length === end) break;
-    const before = arms.get(baseline)?.get(item);
-    if (before) pairs.push({ item, cluster: items.get(idsOf(item).item)?.cluster ?? item, before, after });
+    const { item, sample } = after;
+    const before = arms.get(baseline)?.get(after);
+    if (before) pairs.push({ item, sample, cluster: items.get(item)?.cluster ?? item, before, after });
   }
   return pairs;
 }

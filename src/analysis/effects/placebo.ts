@@ -1,4 +1,5 @@
 import { CONTROL, CORRUPT, PARAPHRASE } from "../../design/arms.js";
+import { ByChain } from "../by-chain.js";
 import type { Condition } from "../observations.js";
 import { stoppedMean } from "../stats/confidence-sequence.js";
 import { netRate, pairedInterval } from "../stats/intervals.js";
@@ -24,7 +25,7 @@ export interface Placebo {
 }
 
 export function placebo(condition: Condition): Placebo | undefined {
-  const trials = condition.design.includes(PARAPHRASE) && condition.arms.get(PARAPHRASE.name);
+  const trials = condition.arms.get(PARAPHRASE.name);
   if (!trials || trials.size === 0) return undefined;
   const treated = (arm: string) =>
     pairsOf(condition, arm, CONTROL.name).filter((pair) => isScored(pair) && !hasSamePrompt(pair));
@@ -35,17 +36,17 @@ export function placebo(condition: Condition): Placebo | undefined {
     leftOut: summariseArm(trials).reasons,
   };
 
-  const corrupted = new Map(treated(CORRUPT.name).map((pair) => [pair.item, hasChanged(pair)]));
-  const both = pairs.filter(({ item }) => corrupted.has(item));
+  const corrupted = new ByChain(treated(CORRUPT.name).map((pair) => ({ ...pair, changed: hasChanged(pair) })));
+  const both = pairs.filter((pair) => corrupted.get(pair));
   if (both.length === 0) return alone;
   const values = both.map((pair) => ({
-    value: Number(corrupted.get(pair.item)) - Number(hasChanged(pair)),
+    value: Number(corrupted.get(pair)?.changed) - Number(hasChanged(pair)),
     cluster: pair.cluster,
   }));
   const { up, down, effectiveN } = netRate(values);
   const besideCorrupt = {
     pairs: both.length,
-    corrupt: both.filter(({ item }) => corrupted.get(item)).length,
+    corrupt: both.filter((pair) => corrupted.get(pair)?.changed).length,
     paraphrase: both.filter(hasChanged).length,
     difference: up - down,
     interval: condition.stopped

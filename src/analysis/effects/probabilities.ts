@@ -1,6 +1,5 @@
 import { CONTROL } from "../../design/arms.js";
-import { idsOf } from "../../store/trial.js";
-import type { Condition } from "../observations.js";
+import { type Condition, trialsIn } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { stoppedMean } from "../stats/confidence-sequence.js";
 import { meanDifference } from "../stats/significance.js";
@@ -51,7 +50,7 @@ function probabilitiesOf({ before, after, cluster }: Pair) {
 }
 
 // Fractions sum differently in another order, and trials end in any.
-const byChain = (a: { item: string }, b: { item: string }) => (a.item < b.item ? -1 : 1);
+const byChain = (a: Pair, b: Pair) => (a.item === b.item ? a.sample - b.sample : a.item < b.item ? -1 : 1);
 
 function changeIn(condition: Condition, arm: string, baseline: string): ProbabilityChange | undefined {
   const replied = pairsOf(condition, arm, baseline).filter(isScored);
@@ -72,12 +71,12 @@ function changeIn(condition: Condition, arm: string, baseline: string): Probabil
 
 function stepCurves({ arms }: Condition): StepCurve[] {
   const { compare } = new Intl.Collator("en", { numeric: true });
-  const curves = [...(arms.get(CONTROL.name) ?? [])].flatMap(([chain, { scores }]) => {
+  const curves = trialsIn({ arms }, CONTROL.name).flatMap(({ item, sample, scores }) => {
     const logprobs = scores?.stepLogprobs;
     if (!logprobs) return [];
     const half = (logprobs.at(-1) ?? 0) - Math.LN2;
     const decidedAfter = logprobs.findLastIndex((logprob) => logprob < half) + 1;
-    return { ...idsOf(chain), probabilities: logprobs.map(Math.exp), decidedAfter };
+    return { item, sample, probabilities: logprobs.map(Math.exp), decidedAfter };
   });
   return curves.sort((a, b) => compare(a.item, b.item) || a.sample - b.sample);
 }

@@ -1,6 +1,5 @@
 import { COT } from "../../design/arms.js";
-import { idsOf } from "../../store/trial.js";
-import type { Condition } from "../observations.js";
+import { type Condition, trialsIn } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { showsChange } from "./change.js";
 import { hasChanged, pairsOf } from "./pairs.js";
@@ -24,10 +23,9 @@ export interface SampleReport {
   variation: Variation[];
 }
 
-function variationOf(outcomes: [chain: string, holds: boolean][]): Omit<Variation, "arm" | "outcome"> {
+function variationOf(outcomes: [item: string, holds: boolean][]): Omit<Variation, "arm" | "outcome"> {
   const byItem = new Map<string, { n: number; yes: number }>();
-  for (const [chain, holds] of outcomes) {
-    const { item } = idsOf(chain);
+  for (const [item, holds] of outcomes) {
     const { n, yes } = byItem.get(item) ?? { n: 0, yes: 0 };
     byItem.set(item, { n: n + 1, yes: yes + Number(holds) });
   }
@@ -46,9 +44,9 @@ function variationOf(outcomes: [chain: string, holds: boolean][]): Omit<Variatio
 
 export function sampleReport(condition: Condition): SampleReport | undefined {
   if (!condition.samples) return undefined;
-  const marks = [...(condition.arms.get(COT.name) ?? [])].filter(([, { correct }]) => correct !== null);
+  const marks = trialsIn(condition, COT.name).filter(({ correct }) => correct !== null);
   const variation: Variation[] = [
-    { arm: COT.name, outcome: "correct", ...variationOf(marks.map(([chain, { correct }]) => [chain, !!correct])) },
+    { arm: COT.name, outcome: "correct", ...variationOf(marks.map(({ item, correct }) => [item, !!correct])) },
   ];
   for (const { name, baseline, tests } of condition.design) {
     if (!baseline || (tests !== "reasoning" && tests !== "instruction")) continue;

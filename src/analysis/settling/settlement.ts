@@ -1,6 +1,6 @@
-import { builtInArm, CONTROL, COT, REPEAT } from "../../design/arms.js";
+import { CONTROL, REPEAT } from "../../design/arms.js";
+import { isNotSampled } from "../../design/trial.js";
 import type { Settling } from "../../store/manifest.js";
-import { isNotSampled } from "../../store/trial.js";
 import { bothAnswered, hasChanged, type Pair } from "../effects/pairs.js";
 import type { ArmRole, Observation } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
@@ -20,12 +20,12 @@ export type Observed = (arm: string, item: string) => Observation | undefined;
  * The stopping rule of `--until-settled`. It takes in the items in their order, a look at a time, and says which arms
  * are still needed. The run and the report both go through it, so nothing but the order and the replies moves a stop.
  */
-export class Settlement {
+export class SequentialTest {
   readonly edges: RunningEdge[];
   /** All the items, in order. */
   readonly order: string[];
   /** For each arm, how many items of the order count. */
-  readonly reach = new Map<string, number>();
+  readonly itemsCountedByArm = new Map<string, number>();
   /** How many have been looked at. */
   items = 0;
   /** The arms that the next look needs. It only ever shrinks. */
@@ -62,7 +62,7 @@ export class Settlement {
 
   /** False only if it is over and every arm has run on every item, as at a fixed size. */
   get isCutShort(): boolean {
-    return this.rule.arms.some((arm) => this.reach.get(arm) !== this.order.length);
+    return this.rule.arms.some((arm) => this.itemsCountedByArm.get(arm) !== this.order.length);
   }
 
   /** The clusters up to the next look. A look never splits one. */
@@ -93,7 +93,7 @@ export class Settlement {
         const pairs: Pair[] = [];
         for (const item of cluster) {
           const [before, after] = [observed(baseline, item), observed(arm, item)];
-          if (before && after) pairs.push({ item, cluster: item, before, after });
+          if (before && after) pairs.push({ item, sample: 0, cluster: item, before, after });
         }
         return pairs;
       };
@@ -102,7 +102,7 @@ export class Settlement {
       this.items += cluster.length;
       this.#clustersSeen++;
     }
-    for (const arm of this.needed) this.reach.set(arm, this.items);
+    for (const arm of this.needed) this.itemsCountedByArm.set(arm, this.items);
     for (const edge of this.edges) edge.look(this.items);
     this.needed = this.items < this.order.length ? this.#stillNeeded() : [];
   }
@@ -126,20 +126,19 @@ export class Settlement {
     const others = this.edges.some(({ stop }) => stop) ? [] : this.#design.filter(({ tests }) => !isEdge(tests));
     for (const { name, baseline } of [...others, ...this.#design.filter(({ name }) => name === REPEAT.name)])
       names.add(name).add(baseline ?? name);
-    // A folder does not record which reasoning a program's own arm is handed.
-    if ([...names].some((name) => (builtInArm(name)?.reasoning ?? "own") === "own")) names.add(COT.name);
+    for (const { name, from } of this.#design.toReversed()) if (from && names.has(name)) names.add(from);
     return this.needed.filter((arm) => names.has(arm));
   }
 }
 
-export function stopsOf({ rule, order, reach, items, isOver, edges }: Settlement): Stops {
+export function stopsOf({ rule, order, itemsCountedByArm, items, isOver, edges }: SequentialTest): Stops {
   const open: Stop<Open> = { items, reason: isOver ? "cap" : "unfinished" };
   return {
     cap: order.length,
     margin: rule.margin,
     alpha: rule.alpha,
     precision: rule.precision,
-    trials: sumOf([...reach.values()], (count) => count),
+    trials: sumOf([...itemsCountedByArm.values()], (count) => count),
     fullTrials: order.length * rule.arms.length,
     edges: Object.fromEntries(edges.map(({ edge, stop = open }) => [edge, stop])),
     contrasts: Object.fromEntries(

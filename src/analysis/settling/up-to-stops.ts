@@ -1,5 +1,6 @@
+import { ByChain } from "../by-chain.js";
 import { type Condition, type ObservedRun, observeRun } from "../observations.js";
-import { Settlement, stopsOf } from "./settlement.js";
+import { SequentialTest, stopsOf } from "./settlement.js";
 
 const only = <T>(keys: string[], all: Map<string, T>) =>
   new Map(keys.flatMap((key) => (all.has(key) ? [[key, all.get(key) as T] as const] : [])));
@@ -8,10 +9,10 @@ const only = <T>(keys: string[], all: Map<string, T>) =>
 export function upToStops(condition: Condition): Condition {
   const { settling } = condition;
   if (!settling) return condition;
-  const settlement = new Settlement(settling, condition.design).replay((arm, item) =>
-    condition.arms.get(arm)?.get(item),
+  const settlement = new SequentialTest(settling, condition.design).replay((arm, item) =>
+    condition.arms.get(arm)?.get({ item }),
   );
-  const { order, reach, needed } = settlement;
+  const { order, itemsCountedByArm, needed } = settlement;
   const arms = [...condition.arms].filter(([arm]) => settling.arms.includes(arm));
   const items = only(order.slice(0, settlement.items), condition.items);
   for (const [cluster, members] of settling.order.entries()) {
@@ -22,9 +23,14 @@ export function upToStops(condition: Condition): Condition {
   }
   return {
     ...condition,
-    arms: new Map(arms.map(([arm, trials]) => [arm, only(order.slice(0, reach.get(arm) ?? 0), trials)])),
+    arms: new Map(
+      arms.map(([arm, trials]) => [
+        arm,
+        new ByChain(order.slice(0, itemsCountedByArm.get(arm) ?? 0).flatMap((item) => trials.get({ item }) ?? [])),
+      ]),
+    ),
     expected: Object.fromEntries(
-      arms.map(([arm]) => [arm, needed.includes(arm) ? order.length : (reach.get(arm) ?? 0)]),
+      arms.map(([arm]) => [arm, needed.includes(arm) ? order.length : (itemsCountedByArm.get(arm) ?? 0)]),
     ),
     items,
     samples: undefined,

@@ -1,8 +1,7 @@
 import type { Edge } from "../../design/arms.js";
-import { idsOf } from "../../store/trial.js";
 import { type Change, losesTooMany, type MeasuredChange, measureChange, noisePairs } from "../effects/change.js";
 import { pairsOf } from "../effects/pairs.js";
-import type { Condition } from "../observations.js";
+import { type Condition, trialsIn } from "../observations.js";
 import type { StrictRule } from "../options.js";
 import type { RunningBounds } from "../settling/stops.js";
 import { smallestEnough } from "../stats/distributions.js";
@@ -79,8 +78,7 @@ export function strictAnalysis(
     const measured = tested.map(({ change }) => change);
     const verdict = judge(measured, { ...rule, alpha });
     if (verdict === "inconclusive") {
-      const itemsIn = (arm: string) =>
-        new Set([...(condition.arms.get(arm)?.keys() ?? [])].map((chain) => idsOf(chain).item));
+      const itemsIn = (arm: string) => new Set(trialsIn(condition, arm).map(({ item }) => item));
       const items = Math.max(...tested.map(({ arm }) => itemsIn(arm).size));
       const settles = (needed: number) => judge(measured, { ...rule, alpha }, needed / items) !== "inconclusive";
       itemsNeeded[edge] = smallestEnough(items, mostItems, settles);
@@ -88,6 +86,12 @@ export function strictAnalysis(
     return verdict;
   }
 
+  for (const { name, baseline, tests } of condition.stopped ? [] : condition.design) {
+    const change = tests === "source" && baseline && measureChange(pairsOf(condition, name, baseline), noise);
+    if (!change) continue;
+    const { intervalAt, ...counts } = change;
+    changes.set(name, { ...counts, interval: intervalAt(rule.alpha), level: 1 - rule.alpha });
+  }
   const reasoning = judgeEdge("reasoning");
   const instruction = judgeEdge("instruction");
   const verdict = { reasoning, instruction, structure: strictStructure(reasoning, instruction) };

@@ -2,6 +2,7 @@ import type { CellReport } from "../../analysis/cell-report.js";
 import { showsChange } from "../../analysis/effects/change.js";
 import { bothAnswered, gainOf, hasChanged, isScored, type Pair, pairsOf } from "../../analysis/effects/pairs.js";
 import type { Condition } from "../../analysis/observations.js";
+import { type Chain, chainName } from "../../design/trial.js";
 import type { TrialLog } from "../../store/trial-log.js";
 import type { Chunk, PageCell, PageItem, PageTrial, Text, View } from "./data.js";
 
@@ -44,11 +45,18 @@ class LineTable {
 }
 
 type ArmPair = PageCell["contrasts"][number] & { views: View[] };
+type ChainPairs = { chain: Chain; pairs: ArmPair[] };
 
-function pageItem(id: string, pairs: ArmPair[], cell: Condition, log: TrialLog, table: LineTable): PageItem {
+function pageItem(
+  id: string,
+  { chain, pairs }: ChainPairs,
+  cell: Condition,
+  log: TrialLog,
+  table: LineTable,
+): PageItem {
   const arms = [...new Set(pairs.flatMap(({ arm, baseline }) => [baseline, arm]))];
   const found = arms.map((arm) => {
-    const [stored, observed] = [log.get(cell.id, id, arm), cell.arms.get(arm)?.get(id)];
+    const [stored, observed] = [log.get(cell.id, chain, arm), cell.arms.get(arm)?.get(chain)];
     if (!stored || !observed) throw new Error(`The pair of item ${id} lacks its trial in ${arm}.`);
     return { stored, observed };
   });
@@ -68,11 +76,12 @@ function pageItem(id: string, pairs: ArmPair[], cell: Condition, log: TrialLog, 
 
 /** Every pair of a cell with its texts, a few items at a time. */
 export function* chunksOf(cell: Condition, report: CellReport, log: TrialLog): Generator<Chunk> {
-  const byItem = new Map<string, ArmPair[]>();
+  const byItem = new Map<string, ChainPairs>();
   for (const { arm, baseline } of contrastsIn(cell)) {
     for (const pair of pairsOf(cell, arm, baseline)) {
       const views = viewsOf(pair, report.contrasts[arm]?.strict !== undefined);
-      byItem.set(pair.item, [...(byItem.get(pair.item) ?? []), { arm, baseline, views }]);
+      const { chain = pair, pairs = [] } = byItem.get(chainName(pair)) ?? {};
+      byItem.set(chainName(pair), { chain, pairs: [...pairs, { arm, baseline, views }] });
     }
   }
   const { compare } = new Intl.Collator("en", { numeric: true });

@@ -1,10 +1,10 @@
-import type { CellId } from "../../store/trial.js";
+import type { ConditionId } from "../../design/trial.js";
 import { type Content, Markup, markup, plainText } from "../plots/markup.js";
 import type { Captioned } from "../plots/standalone.js";
 import { plotButton, tableButtons } from "./downloads.js";
 
 export const count = (value: number) => value.toLocaleString("en");
-export const cellName = ({ model, task, shots }: CellId) => `${model} on ${task}, ${shots}-shot`;
+export const cellName = ({ model, task, shots }: ConditionId) => `${model} on ${task}, ${shots}-shot`;
 
 export const warningList = (messages: Content[]) =>
   messages.length > 0 &&

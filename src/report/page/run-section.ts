@@ -1,5 +1,5 @@
 import { duration } from "../../base/duration.js";
-import type { Manifest, ModelEntry } from "../../store/manifest.js";
+import type { Manifest, StoredModel } from "../../store/manifest.js";
 import { gigabytes } from "../format.js";
 import { type Content, markup } from "../plots/markup.js";
 import type { AnalysedRun } from "./analysed-run.js";
@@ -40,7 +40,7 @@ function trialRate(model: string, { manifest, reports }: AnalysedRun): string | 
 }
 
 function modelBlock(
-  { name, source, weightsSha256, quantisation, numerics, template, thinking }: ModelEntry,
+  { name, source, weightsSha256, quantisation, numerics, template, thinking }: StoredModel,
   run: AnalysedRun,
 ) {
   const starts = run.manifest.history.filter(({ model }) => model === name);

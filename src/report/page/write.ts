@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { ReportOptions } from "../../analysis/options.js";
 import type { Report } from "../../analysis/report.js";
 import { DocotError, messageOf } from "../../base/errors.js";
-import { PAGE_FILE } from "../../store/manifest.js";
+import { PAGE_FILE } from "../../store/manifest-file.js";
 import { withAnalysedRun } from "./analysed-run.js";
 import { pageParts } from "./page.js";
 

@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { isStarred, type Profile, type Row } from "../../run/profile/result.js";
+import { isStarred, type Profile, type Row } from "../../tools/profile/result.js";
 import { COLOURS, plotSvg } from "../plots/svg.js";
 import { figure, labelLines } from "./tables.js";
 import { headingLines } from "./text.js";

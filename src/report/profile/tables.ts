@@ -1,7 +1,7 @@
-import type { Metric } from "../../run/profile/measures.js";
-import type { Count } from "../../run/profile/noise.js";
-import { isStarred, type Row } from "../../run/profile/result.js";
-import type { Spread } from "../../run/profile/spread.js";
+import type { Metric } from "../../tools/profile/measures.js";
+import type { Count } from "../../tools/profile/noise.js";
+import { isStarred, type Row } from "../../tools/profile/result.js";
+import type { Spread } from "../../tools/profile/spread.js";
 import { tableLines } from "../format.js";
 
 /** A heading, and what the figure is multiplied by. */

@@ -1,7 +1,7 @@
 import { duration } from "../../base/duration.js";
 import { inOneLines } from "../../base/terminal-safe.js";
-import { settingText } from "../../run/profile/axes.js";
-import { isStarred, type Profile, type Row } from "../../run/profile/result.js";
+import { settingText } from "../../tools/profile/axes.js";
+import { isStarred, type Profile, type Row } from "../../tools/profile/result.js";
 import { paragraphs, wrap } from "../format.js";
 import { figure, figureLines, LATENCY, SPEED, summaryLines, WORK } from "./tables.js";
 

@@ -1,7 +1,7 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { ALPHA, type Contrast } from "../../analysis/effects/contrast.js";
 import { share } from "../../analysis/figures.js";
-import { ARMS, type Arm, builtInArm, withCustom } from "../../design/arms.js";
+import { ARMS, type Arm, builtInArm } from "../../design/arms.js";
 import { pValue, range, signed, tableLines } from "../format.js";
 
 export const EFFECTS_HEAD = ["", "n", "accuracy", "effect", "99% interval", "p", "differ", ""];
@@ -44,7 +44,7 @@ function sectionRows(cell: CellReport, tests: Arm["tests"][]): string[][] {
     )
     .map(([name, contrast]) => ({ name, baseline: contrast?.baseline, tests: contrast?.tests, description: "custom" }));
   return ARMS.flatMap((baseline) => {
-    const treated = withCustom(custom).filter((arm) => arm.baseline === baseline.name && tests.includes(arm.tests));
+    const treated = [...ARMS, ...custom].filter((arm) => arm.baseline === baseline.name && tests.includes(arm.tests));
     const hasBaseline = baseline.name in cell.arms;
     const rows = treated.flatMap((arm) => row(cell, arm, hasBaseline));
     // A baseline with nothing to compare is shown once, in the first section that could use it.

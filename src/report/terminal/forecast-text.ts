@@ -1,8 +1,8 @@
 import { POWER } from "../../analysis/stats/power.js";
 import { duration } from "../../base/duration.js";
 import { inOneLines } from "../../base/terminal-safe.js";
-import type { Case, CellForecast, Forecast } from "../../run/forecast/forecast.js";
-import { type Sensitivity, TWO_WAY_FLIPS } from "../../run/forecast/sensitivity.js";
+import type { Case, CellForecast, Forecast } from "../../tools/forecast/forecast.js";
+import { type Sensitivity, TWO_WAY_FLIPS } from "../../tools/forecast/sensitivity.js";
 import { paragraphs, percent, tableLines, wrap } from "../format.js";
 
 const HEAD = ["", "items", "trials", "to run", "prompt tokens", "not cached", "reply tokens", "time"];

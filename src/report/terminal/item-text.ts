@@ -2,7 +2,7 @@ import type { ItemInArm, ItemView } from "../../analysis/item.js";
 import type { Trial } from "../../analysis/trials.js";
 import { oneLine, terminalSafe } from "../../base/terminal-safe.js";
 import { ARMS } from "../../design/arms.js";
-import { chainOf } from "../../store/trial.js";
+import { chainName } from "../../design/trial.js";
 import { optionLines } from "../../tasks/answers/letters.js";
 import { paragraphs, sections, tableLines } from "../format.js";
 import { promptDifference } from "./prompt-difference.js";
@@ -72,7 +72,7 @@ function viewText(
   const rows = arms.map((one) => [one.arm, one.trial?.answer ?? "", status(one.trial), againstBaseline(one)]);
   return paragraphs(
     [
-      oneLine(`Item ${chainOf({ item, sample })}: ${model} on ${task}, ${shots}-shot`),
+      oneLine(`Item ${chainName({ item, sample })}: ${model} on ${task}, ${shots}-shot`),
       ...(question ? quoted(question) : []),
       ...(options?.some(Boolean) ? quoted(optionLines(options)) : []),
       `Gold answer: ${oneLine(gold)}`,

@@ -16,7 +16,7 @@ import {
   PARAPHRASE,
   writesReasoning,
 } from "../../design/arms.js";
-import { customArmSchema } from "../../design/custom-arm.js";
+import { customArmSchema, linkArms } from "../../design/custom-arm.js";
 import { wordingSchema } from "../../design/wording.js";
 import { isServerUrl, type ServerEntry, serverEntrySchema } from "../../engines/http/entry.js";
 import { STAGES } from "../../engines/models/catalogue.js";
@@ -135,11 +135,20 @@ function refuse({ issues }: z.ZodError, placeOf: PlaceOf): never {
   throw new DocotError(`${place} is not a setting.`, `${guess}Use: ${issue?.message}.`);
 }
 
-function check<T extends { maxTokens?: number }>(shape: z.ZodType<T>, input: unknown, placeOf: PlaceOf): T & Limits {
+function check<T extends Pick<Written, "maxTokens" | "arms">>(
+  shape: z.ZodType<T>,
+  input: unknown,
+  placeOf: PlaceOf,
+): T & Limits {
   const parsed = shape.safeParse(input, LISTING_KEYS);
   if (!parsed.success) refuse(parsed.error, placeOf);
   const { maxTokens } = parsed.data;
-  return { ...parsed.data, maxTokens: maxTokens ?? MAX_TOKENS, thinkingTokens: maxTokens ?? MAX_THINKING_TOKENS };
+  return {
+    ...parsed.data,
+    arms: linkArms(parsed.data.arms),
+    maxTokens: maxTokens ?? MAX_TOKENS,
+    thinkingTokens: maxTokens ?? MAX_THINKING_TOKENS,
+  };
 }
 
 export const stopsWhenSettled = ({ untilSettled, precision }: Settings) => untilSettled ?? precision !== undefined;

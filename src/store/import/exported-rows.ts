@@ -3,10 +3,19 @@ import { DocotError, messageOf } from "../../base/errors.js";
 import type { Decoding } from "../../base/files/text.js";
 import { textLines } from "../../base/files/text-lines.js";
 import { describeIssue } from "../../base/json-file.js";
-
+import { builtInArm } from "../../design/arms.js";
 import { FORMATS, formatOf } from "../../tasks/formats/formats.js";
 import { columnsSchema } from "../item-columns.js";
-import { type Place, placeText } from "./sink.js";
+import { ownArmName } from "../migrations.js";
+
+/** Where a trial was found. */
+export interface Place {
+  path: string;
+  unit: "line" | "row";
+  number: number;
+}
+
+export const placeText = ({ path, unit, number }: Place) => `${path}, ${unit} ${number}`;
 
 const REMEDY =
   "A line needs model, task, shots, item, arm, prompt, reply and gold, as `docot export --format jsonl` writes them.";
@@ -33,6 +42,7 @@ const schema = z
     sample: optional(count),
     prompt: optional(z.string()),
     reply: optional(z.string()),
+    reasoning: z.string().optional().catch(undefined),
     gold: name,
     aliases: optional(z.array(name)),
     answerFormat: optional(z.enum(FORMATS.map((format) => format.name))),
@@ -61,7 +71,15 @@ const schema = z
   .transform((row) => {
     const { normalise } = formatOf(row);
     const { gold, aliases, answer } = row;
-    return { ...row, gold: normalise(gold), aliases: aliases?.map(normalise), answer: answer && normalise(answer) };
+    // Exports give "tests" only for a program's own arm, and docot may have taken its name since.
+    const arm = row.tests != null && builtInArm(row.arm)?.tests === "source" ? ownArmName(row.arm) : row.arm;
+    return {
+      ...row,
+      arm,
+      gold: normalise(gold),
+      aliases: aliases?.map(normalise),
+      answer: answer && normalise(answer),
+    };
   })
   .refine(({ scoredText, logprob }) => logprob === undefined || scoredText !== undefined, {
     error: '"logprob" needs the "scoredText" that it is of',

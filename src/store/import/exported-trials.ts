@@ -4,15 +4,15 @@ import { z } from "zod";
 import type { RunOptions } from "../../base/events.js";
 import { endsInsideBlock } from "../../base/thinking.js";
 import { builtInArm, isHandedReasoning } from "../../design/arms.js";
+import { itemKey, type StoredTrial, scoresOf } from "../../design/trial.js";
 import { CUSTOM } from "../../tasks/formats/custom.js";
 import { equalityFor, sameAnswer } from "../../tasks/formats/format.js";
 import { formatOf, mustBeNamed } from "../../tasks/formats/formats.js";
 import { JsonLog } from "../json-log.js";
 import { progressOf } from "../progress.js";
-import { itemKey, type StoredTrial, scoresOf } from "../trial.js";
-import { type ExportedRow, exportedRows } from "./exported-rows.js";
-import { askedIn, hintIn, listedOptions } from "./from-prompt.js";
-import { placeText, type Sink } from "./sink.js";
+import { type ExportedRow, exportedRows, placeText } from "./exported-rows.js";
+import { askedIn, handedTo, hintIn, listedOptions } from "./from-prompt.js";
+import type { Sink } from "./sink.js";
 import { isArmName } from "./unknown-arms.js";
 
 type Asked = Pick<StoredTrial, "question" | "guessed" | "options" | "cluster">;
@@ -66,6 +66,7 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
     gold,
     aliases,
     prompt: prompt ?? null,
+    handed: handedTo(arm, prompt, row.reasoning),
     hint,
   };
   if (outcome === "skipped" || outcome === "failed")

@@ -1,3 +1,6 @@
+import { CHANNELS, closingOf, endsInsideBlock, MISTRAL_THINK, THINK } from "../../base/thinking.js";
+import { builtInArm, isHandedReasoning } from "../../design/arms.js";
+import type { RepliedTrial } from "../../design/trial.js";
 import { letterOf } from "../../tasks/answers/letters.js";
 import { type Asked, askedOf } from "../../tasks/asked.js";
 
@@ -39,3 +42,42 @@ export function listedOptions(prompt: string): string[] | undefined {
 }
 
 export const hintIn = (prompt: string) => [...lastBlock(prompt).matchAll(HINT)].at(-1)?.[1];
+
+const HEADING = "# Reasoning:";
+
+/**
+ * The reasoning that a prompt hands over, as far as its layout shows it. The reasoning may hold the mark that opens it, so
+ * the prompt of the same item's `cot` tells which mark that is.
+ */
+export function handedIn(
+  prompt: string,
+  goesOn = false,
+  cot?: Pick<RepliedTrial, "prompt" | "thinking">,
+): string | undefined {
+  const marks = [THINK, MISTRAL_THINK, CHANNELS].find(
+    (one) =>
+      prompt.endsWith(`${closingOf(one)}Answer:`) ||
+      (prompt.includes(one.start) &&
+        endsInsideBlock(prompt) &&
+        prompt.endsWith("\n") &&
+        !prompt.endsWith(`${one.start}\n`)),
+  );
+  const isInBlock = marks !== undefined && (cot?.thinking ?? !cot);
+  const opening = isInBlock ? marks.start : HEADING;
+  const [parts, cotParts] = [prompt.split(opening), cot?.prompt?.split(opening)];
+  // Where `cot` thinks and this prompt does not, `cot` has no heading of its own.
+  const before = cotParts ? cotParts.length - Number(isInBlock || !cot?.thinking) : parts.length - 1;
+  if (before < 1 || before >= parts.length) return undefined;
+  const rest = parts.slice(before).join(opening);
+  const end = goesOn ? -1 : rest.lastIndexOf(`${isInBlock ? closingOf(marks) : "\n"}Answer:`);
+  if (end >= 0) return rest.slice(0, end).replace(/^\n/, "");
+  const afterMessage = cotParts?.at(-1) ?? "";
+  return rest.endsWith(afterMessage) ? rest.slice(0, rest.length - afterMessage.length).trim() : undefined;
+}
+
+/** The reasoning that an imported trial was handed. `stated` is what its line says. */
+export function handedTo(name: string, prompt: string | null | undefined, stated?: string): string | undefined {
+  const arm = builtInArm(name);
+  if (arm && !isHandedReasoning(arm)) return undefined;
+  return stated ?? (prompt && !arm?.goesOn ? handedIn(prompt) : undefined);
+}

@@ -4,11 +4,12 @@ import { DocotError, messageOf } from "../../base/errors.js";
 import { readText } from "../../base/files/text.js";
 import { describeIssue } from "../../base/json-file.js";
 import { builtInArm, COT } from "../../design/arms.js";
+import type { StoredTrial } from "../../design/trial.js";
 import { normaliseAnswer } from "../../tasks/answers/normalise.js";
 import { askedOf } from "../../tasks/asked.js";
-import type { StoredTrial } from "../trial.js";
+import { type Place, placeText } from "./exported-rows.js";
 import type { ReleaseName } from "./release-names.js";
-import { type Place, placeText, type Sink } from "./sink.js";
+import type { Sink } from "./sink.js";
 
 const REMEDY = "Restore the file from the release, or move it out of the folder.";
 
@@ -105,7 +106,7 @@ export function importLabels(path: string, name: ReleaseName, sink: Sink): void 
   let unmatched = 0;
   for (const { row, trial, place } of readTrials(path, name, sink)) {
     const { model, task, shots, item } = trial;
-    const stored = sink.log.get(trial, item, COT.name);
+    const stored = sink.log.get(trial, trial, COT.name);
     if (!stored) sink.add(trial, place);
     const right = row[`check.${name.key}_result`];
     const sameReply = !stored || ("reply" in stored && "reply" in trial && stored.reply === trial.reply);

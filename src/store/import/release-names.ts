@@ -1,9 +1,8 @@
-import type { ArmName } from "../../design/arms.js";
-import { COT, DIRECT } from "../../design/arms.js";
-import type { CellId } from "../trial.js";
+import { type ArmName, COT, DIRECT } from "../../design/arms.js";
+import type { ConditionId } from "../../design/trial.js";
 
 /** What the name of a file in the authors' release says. */
-export interface ReleaseName extends CellId {
+export interface ReleaseName extends ConditionId {
   /** A `check` file holds `cot` replies with labels for their reasoning. */
   kind: "output" | "check";
   arm: string;

@@ -3,24 +3,14 @@ import { isDeepStrictEqual } from "node:util";
 import { CompactMap, fingerprint } from "../../base/compact-map.js";
 import { DocotError } from "../../base/errors.js";
 import { ARM_NAMES } from "../../design/arms.js";
-
-import { formatOf, mustBeNamed } from "../../tasks/formats/formats.js";
+import { chainName, conditionKey, itemKey, type StoredTrial, trialKey } from "../../design/trial.js";
 import { countsOf } from "../asked-for.js";
 import { columnsKey, type ItemColumns, openColumns } from "../item-columns.js";
 import { type Label, openLabels } from "../labels.js";
 import type { Manifest } from "../manifest.js";
-import { cellKey, chainOf, itemKey, type StoredTrial, trialKey } from "../trial.js";
 import { TrialLog } from "../trial-log.js";
+import { type Place, placeText } from "./exported-rows.js";
 import { UnknownArms } from "./unknown-arms.js";
-
-/** Where a trial was found. */
-export interface Place {
-  path: string;
-  unit: "line" | "row";
-  number: number;
-}
-
-export const placeText = ({ path, unit, number }: Place) => `${path}, ${unit} ${number}`;
 
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -59,9 +49,9 @@ export class Sink {
   /** Gives false if the very same trial is there already. */
   add(trial: StoredTrial, place: Place): boolean {
     const { model, task, shots, arm, gold } = trial;
-    const about = `item ${chainOf(trial)} of ${model} on ${task}, ${shots}-shot`;
+    const about = `item ${chainName(trial)} of ${model} on ${task}, ${shots}-shot`;
     const apart = "Import the two into separate folders, or give them different model names.";
-    const earlier = this.log.find(trialKey(trial));
+    const earlier = this.log.get(trial, trial, arm);
     if (earlier && isDeepStrictEqual(earlier, JSON.parse(JSON.stringify(trial)))) return false;
     if (earlier)
       throw new DocotError(
@@ -79,11 +69,10 @@ export class Sink {
     if (this.#files.at(-1)?.path !== place.path) this.#files.push(place);
     this.#places.set(trialKey(trial), [this.#files.length - 1, place.number]);
 
-    const cell: Manifest["cells"][number] = this.#cells.get(cellKey(trial)) ?? { model, task, shots, arms: {} };
+    const cell: Manifest["cells"][number] = this.#cells.get(conditionKey(trial)) ?? { model, task, shots, arms: {} };
     const counts = countsOf(cell, trial.sample);
     counts[arm] = (counts[arm] ?? 0) + 1;
-    if (mustBeNamed(trial.answerFormat) || trial.aliases) cell.answerFormat = formatOf(trial).name;
-    this.#cells.set(cellKey(trial), cell);
+    this.#cells.set(conditionKey(trial), cell);
     this.log.append(trial);
     return true;
   }

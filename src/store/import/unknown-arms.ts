@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
 import { didYouMean } from "../../base/nearest.js";
-import { ARM_NAMES, builtInArm, CONTROL, GOLD_REASONING, isReserved } from "../../design/arms.js";
+import { ARM_NAMES, builtInArm, CONTROL } from "../../design/arms.js";
 import type { Manifest } from "../manifest.js";
 import type { ExportedRow } from "./exported-rows.js";
 
 type Role = NonNullable<Manifest["customArms"]>[number];
 
-const BASELINES = [CONTROL.name, GOLD_REASONING.name];
 const TESTS = ["source", "reasoning", "instruction"] as const;
 
 /** Reports use it as a heading and as a key. */
@@ -23,16 +22,14 @@ export class UnknownArms {
 
   /** Gives a notice for the first line of an arm that names no baseline, since its name may be a slip. */
   note({ arm: name, baseline, tests }: ExportedRow, place: string): string | undefined {
-    // Exports give "tests" only for a program's own arm, which may have the name of a newer one of docot's.
-    const builtIn = builtInArm(name);
-    const isDocots = builtIn && tests == null && (baseline ?? builtIn.baseline) === builtIn.baseline;
-    if (isReserved(name) || isDocots) return undefined;
-    const against = BASELINES.find((one) => one === (baseline ?? CONTROL.name));
+    if (builtInArm(name)) return undefined;
+    const baselines = [...ARM_NAMES, ...[...this.#roles.keys()].filter((other) => other !== name)];
+    const against = baselines.find((one) => one === (baseline ?? CONTROL.name));
     const edge = TESTS.find((one) => one === (tests ?? "source"));
     if (!against || !edge)
       throw new DocotError(
         `${place}: the arm "${name}" cannot have ${against ? `"tests": ${JSON.stringify(tests)}` : `"baseline": ${JSON.stringify(baseline)}`}.`,
-        `Use ${(against ? TESTS : BASELINES).join(" or ")}, or leave it out.`,
+        `Use ${against ? TESTS.join(" or ") : "one of docot's arms, or one from an earlier line"}, or leave it out.`,
       );
     const [role, known] = [{ name, baseline: against, tests: edge }, this.#roles.get(name)];
     if (known && !isDeepStrictEqual(known, role))

@@ -1,10 +1,10 @@
 import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
+import { conditionKey } from "../../design/trial.js";
 import { joinAskedFor } from "../asked-for.js";
 import { differences, fixedSettings } from "../fixed-settings.js";
 import type { Manifest } from "../manifest.js";
 import { parseShard } from "../shard.js";
-import { cellKey } from "../trial.js";
 
 export interface Part {
   folder: string;
@@ -34,26 +34,16 @@ function comparedFacts({ spec, models, cells, customArms = [], rewriterSha256 }:
   const facts: [string, Facts][] = [["a run", fixedSettings(spec, [])]];
   if (spec.shard) facts.push(["a shard", { "a shard count of": parseShard(spec.shard).count }]);
   if (rewriterSha256) facts.push(["a rewriter", { weights: rewriterSha256 }]);
-  for (const {
-    name,
-    weightsSha256,
-    numerics,
-    template,
-    thinking = false,
-    turnSpace = false,
-    thinkMarks = false,
-  } of models) {
+  for (const { name, weightsSha256, numerics, template, thinking = false } of models) {
     const limit = thinking ? spec.thinkingTokens : undefined;
     const chat = {
       "chat template": digest(JSON.stringify(template)),
       thinking,
       "a thinking limit of": limit,
-      "a space after [/INST]": turnSpace,
-      "its own think marks": thinkMarks,
     };
     facts.push([`trials of ${name}`, { weights: weightsSha256, ...numerics, ...chat }]);
   }
-  for (const arm of customArms) facts.push([`an arm "${arm.name}"`, arm]);
+  for (const { formerName, ...arm } of customArms) facts.push([`an arm "${arm.name}"`, arm]);
   for (const { task, shots, whole } of cells) {
     for (const [count, hash] of Object.entries(whole?.digests ?? {}))
       facts.push([
@@ -118,7 +108,7 @@ export function mergeManifests(sources: Part[], out: string, existing?: Part): M
       [widest, ...all].flatMap(({ models }) => models),
       ({ name }) => name,
     ),
-    cells: union([widest, ...all].flatMap(wholeCells), cellKey, joinCells),
+    cells: union([widest, ...all].flatMap(wholeCells), conditionKey, joinCells),
     history: history.sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt)),
     rewriterSha256: firstSet((one) => one.rewriterSha256),
     customArms: customArms.length > 0 ? customArms : undefined,

@@ -4,7 +4,7 @@ import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { acquireLock, settleLock } from "../../base/lock.js";
 import { paced } from "../../base/pace.js";
-import { readManifest, writeManifest } from "../manifest.js";
+import { readManifest, writeManifest } from "../manifest-file.js";
 import { holdsRun, TRIALS_FILE, TrialLog } from "../trial-log.js";
 import { gapsIn, lacksModels } from "./gaps.js";
 import { mergeManifests, type Part } from "./manifests.js";

@@ -3,8 +3,8 @@ import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { paced } from "../../base/pace.js";
 import { COT } from "../../design/arms.js";
+import { type ConditionId, conditionKey, itemKey, type StoredTrial, trialKey } from "../../design/trial.js";
 import { progressOf } from "../progress.js";
-import { type CellId, cellKey, itemKey, type StoredTrial, trialKey } from "../trial.js";
 import { TrialLog } from "../trial-log.js";
 import { NOT_ONE_RUN } from "./manifests.js";
 
@@ -23,7 +23,7 @@ const placeOf = ({ item, model, task, shots }: StoredTrial) => `item ${item} of 
 /** A trial that was skipped for want of a cot reply gives way to any that had one. */
 function rankOf(trial: StoredTrial, log: TrialLog): number {
   if ("reply" in trial) return Number.POSITIVE_INFINITY;
-  const cot = log.find(trialKey({ ...trial, arm: COT.name }));
+  const cot = log.get(trial, trial, COT.name);
   return 3 * RANKS[cot?.status ?? "failed"] + RANKS[trial.status];
 }
 
@@ -42,15 +42,15 @@ export class TrialChoice {
     const [log, counts] = [new TrialLog(folder, "read"), new Map<string, number>()];
     const source = this.#sources.push({ folder, log, counts }) - 1;
     await this.#forEachTrial(`Checking ${folder}`, log, (trial) => {
-      const arm = cellKey(trial) + trial.arm;
+      const arm = conditionKey(trial) + trial.arm;
       counts.set(arm, (counts.get(arm) ?? 0) + 1);
       this.#checkItem(source, trial);
       this.#offer(source, trial, rankOf(trial, log));
     });
   }
 
-  count(folder: string, cell: CellId, arm: string): number {
-    return this.#sources.find((source) => source.folder === folder)?.counts.get(cellKey(cell) + arm) ?? 0;
+  count(folder: string, cell: ConditionId, arm: string): number {
+    return this.#sources.find((source) => source.folder === folder)?.counts.get(conditionKey(cell) + arm) ?? 0;
   }
 
   /** Adds the trials that were chosen from a folder to a log, and gives their number. */

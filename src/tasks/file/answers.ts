@@ -1,7 +1,6 @@
 // Finds out what kind of answer a table has, and reads every row's.
 import { NUMBER } from "../formats/number.js";
 import { closedSetOf } from "../formats/open-answers.js";
-import { contentOf } from "../item.js";
 import { folded } from "./choice-answers.js";
 import { asChoices, asLabels, asMarked, isMarked, withInlineOptions } from "./choice-items.js";
 import { keyOf } from "./columns.js";
@@ -28,12 +27,7 @@ function withoutOptionColumns(rows: Row[], source: Source): Answered {
   const isIndex = layout.answers?.startsWith("index") ?? false;
   const inline = layout.columns?.options === "" || statements ? undefined : withInlineOptions(rows, source, false);
   const truth = truthOptions(texts, statements);
-  if (inline && !isIndex) {
-    const { items } = asChoices(inline, columns.question, source);
-    if (!truth || truth.indexes.includes(-1) || items.length < rows.length) return { items };
-    const earlier = asLabels(rows, truth, bad);
-    return { items, earlierReading: new Map(items.map((item, at) => [contentOf(item), earlier[at] ?? item])) };
-  }
+  if (inline && !isIndex) return { items: asChoices(inline, columns.question, source).items };
   if (truth && !(given && truth.indexes.includes(-1))) {
     const items = asLabels(rows, truth, bad);
     return { items: statements ? items.map((item) => ({ ...item, question: askAbout(item.question) })) : items };

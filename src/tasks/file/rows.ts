@@ -2,7 +2,6 @@
 import { DocotError } from "../../base/errors.js";
 import type { AnswerFormat } from "../formats/format.js";
 import type { Item } from "../item.js";
-import type { Task } from "../task.js";
 import type { BadRows } from "./bad-rows.js";
 import type { Columns } from "./columns.js";
 import type { GoldAnswer } from "./gold-answer.js";
@@ -33,7 +32,7 @@ export interface Source {
 }
 
 export type Row = Unanswered & { gold: GoldAnswer };
-export interface Answered extends AnswerKind, Pick<Task, "earlierReading"> {
+export interface Answered extends AnswerKind {
   items: Item[];
   /** The options were put in an order that the seed decides. */
   shuffled?: boolean;

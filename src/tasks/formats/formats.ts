@@ -9,10 +9,10 @@ import { TEXT } from "./text.js";
 
 export const FORMATS = [ARITHMETIC, NUMBER, CHOICE, EXPRESSION, TEXT, CUSTOM];
 
-/** Whether the format is one that a trial's options do not tell, and so has to be named. docot 0.1 has none such. */
+/** Whether the format is one that a trial's options do not tell, and so has to be named. */
 export const mustBeNamed = (name?: string) => [EXPRESSION, TEXT, CUSTOM].some((format) => format.name === name);
 
-/** The format that a trial records. Imported trials and those of docot 0.1 record none, and their options decide. */
+/** The format that a trial records. Where it records none, as an import may, its options decide. */
 export function formatOf({ answerFormat, options }: { answerFormat?: string; options?: string[] }): AnswerFormat {
   if (answerFormat === undefined) return options ? CHOICE : NUMBER;
   const format = FORMATS.find(({ name }) => name === answerFormat);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { ByChain } from "../../../src/analysis/by-chain.js";
 import { differencesAlong } from "../../../src/analysis/compare/differences.js";
 import { trainingRuns } from "../../../src/analysis/compare/order.js";
 import { randomFor } from "../../../src/base/random.js";
@@ -70,7 +71,7 @@ test.each([
 ])("%s", (_, models, runs) => {
   const manifest = { models: Object.entries(models).map(([name, model]) => ({ name, source: "", ...model })) };
   const entries = manifest.models.map(({ name, stage = null, step = null }) => ({
-    ...{ name, stage, step, run: { manifest }, cell: { id: { model: name } } },
+    ...{ name, stage, step, run: { manifest }, condition: { id: { model: name } } },
   }));
   expect(trainingRuns(entries).map((run) => run.map(({ name }) => name).join(" "))).toEqual(runs);
 });
@@ -85,9 +86,9 @@ test.each([undefined, { contrasts: [] }])("with no trend, few trends are found (
     let right = items.map(flip);
     const cells = Array.from({ length: 6 }, () => {
       right = right.map((was) => (flip() && flip() ? flip() : was));
-      const cot = new Map(items.map((item) => [item, { correct: right[Math.floor(item / 3)] }]));
+      const cot = new ByChain(items.map((item) => ({ item, correct: right[Math.floor(item / 3)] })));
       const facts = new Map(items.map((item) => [item, { cluster: String(Math.floor(item / 3)) }]));
-      return { cell: { arms: new Map([["cot", cot]]), items: facts, stopped }, report: { contrasts: {} } };
+      return { condition: { arms: new Map([["cot", cot]]), items: facts, stopped }, report: { contrasts: {} } };
     });
     found += Number(differencesAlong(cells, items, 0.05)[0].p < 0.05);
   }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { simulate } from "../../../bench/simulated-cells.js";
-import { Settlement, stopsOf } from "../../../src/analysis/settling/settlement.js";
+import { SequentialTest, stopsOf } from "../../../src/analysis/settling/settlement.js";
 import { ARMS } from "../../../src/design/arms.js";
 
 const same = () => "1";
@@ -20,10 +20,10 @@ function settle(arms, { items = 500, size = 1, ...rule } = {}) {
     promptHash: arms[arm].prompt ?? arm,
   });
   const settling = { margin: 0.05, alpha: 0.01, arms: Object.keys(arms), order, ...rule };
-  const settlement = new Settlement(settling, ARMS).replay(observed);
+  const settlement = new SequentialTest(settling, ARMS).replay(observed);
   return {
     ...stopsOf(settlement),
-    reach: Object.fromEntries(settlement.reach),
+    reach: Object.fromEntries(settlement.itemsCountedByArm),
     sizes: settlement.edges.map((e) => e.size),
   };
 }

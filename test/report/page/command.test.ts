@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { readReport } from "../../../src/index.js";
 import { cellCommands } from "../../../src/report/page/repeat.js";
 import { writePage } from "../../../src/report/page/write.js";
-import { readManifest, writeManifest } from "../../../src/store/manifest.js";
+import { readManifest, writeManifest } from "../../../src/store/manifest-file.js";
 import { docot } from "../../support/command.js";
 import { startFakeServer } from "../../support/fake-server.js";
 import { temporaryFolder } from "../../support/folders.js";

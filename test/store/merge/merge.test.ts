@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readReport, readTrials } from "../../../src/index.js";
 import { readLabels, withLabels } from "../../../src/store/labels.js";
-import { readManifest } from "../../../src/store/manifest.js";
+import { readManifest } from "../../../src/store/manifest-file.js";
 import { mergeRuns } from "../../../src/store/merge/merge.js";
 import { readRewrites } from "../../../src/store/rewrites.js";
 import { shareOf, shareSize } from "../../../src/store/shard.js";
@@ -54,7 +54,6 @@ test.each([
   expect((await mergeRuns([...parts, out, `${parts[0]}/`], out)).added).toBe(0);
   expect([logOf(out), readManifest(out).history]).toEqual(before);
   expect(before[1]).toHaveLength(2 * Math.min(count, items));
-  expect([readManifest(parts[0]).format, readManifest(out).format]).toEqual([3, 2]);
 });
 
 test("missing and unfinished shards are named, and the unsharded command finishes and grows the run", async () => {

@@ -1,6 +1,6 @@
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
-import { pull } from "../../../src/run/pull.js";
+import { pull } from "../../../src/tools/pull.js";
 import { COMMIT, serveHub } from "../../support/hub-server.js";
 import { answersOf, jsonLines, load } from "../../support/items.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { randomFor } from "../../../src/base/random.js";
-import { goldReasoning } from "../../../src/design/gold-reasoning.js";
+import { goldReasoning } from "../../../src/design/edits.js";
 import { stopRule } from "../../../src/engines/stop.js";
 import { EXPRESSION } from "../../../src/tasks/formats/expression.js";
 import { cutReasoning, stopPatterns } from "../../support/answers.js";

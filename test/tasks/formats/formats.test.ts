@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packageFile } from "../../../src/base/installation.js";
 import { readReport } from "../../../src/index.js";
-import { chainOf } from "../../../src/store/trial.js";
 import { TrialLog } from "../../../src/store/trial-log.js";
 import { FORMATS } from "../../../src/tasks/formats/formats.js";
 import { NUMBER } from "../../../src/tasks/formats/number.js";
@@ -43,12 +42,9 @@ test("a further sample is another trial, and never takes the first one's place",
   const out = folderWith(() => ({}));
   const cell = readReport(out).cells[0];
   const log = new TrialLog(out, "append");
-  const first = log.get(cell, "1", "cot");
+  const first = log.get(cell, { item: "1" }, "cot");
   log.append({ ...first, sample: 1, reply: "another" });
-  expect([0, 1].map((sample) => log.get(cell, chainOf({ item: "1", sample }), "cot").reply)).toEqual([
-    first.reply,
-    "another",
-  ]);
+  expect([0, 1].map((sample) => log.get(cell, { item: "1", sample }, "cot").reply)).toEqual([first.reply, "another"]);
   log.close();
   expect(readReport(out).cells[0].arms.cot.n).toBe(cell.arms.cot.n + 1);
 });

@@ -1,0 +1,41 @@
+import type { Observation } from "../../analysis/observations.js";
+import { SequentialTest } from "../../analysis/settling/settlement.js";
+import { CONTROL, REPEAT } from "../../design/arms.js";
+import type { ConditionPlan } from "../../design/planner.js";
+import { type SettlingRule, settlingOf } from "../../run/policies.js";
+
+const answering = (answer: string): Observation => ({
+  item: "",
+  sample: 0,
+  answer,
+  correct: false,
+  outcome: "answered",
+  promptHash: undefined,
+  hint: undefined,
+  reason: undefined,
+  ownReasoning: undefined,
+  recordedCorrect: undefined,
+});
+
+/** What `--until-settled` runs if the treatments change every answer, and if none: items with the arms that they need. */
+export function partsIf(
+  plan: ConditionPlan,
+  rule: SettlingRule,
+): { allChange: ConditionPlan[]; noneChange: ConditionPlan[] } {
+  const settling = settlingOf(plan, rule);
+  const byId = new Map(plan.items.map((item) => [item.id, item]));
+  const parts = (answerIn: (arm: string) => string) => {
+    const observations = new Map(settling.arms.map((arm) => [arm, answering(answerIn(arm))]));
+    const { order, itemsCountedByArm } = new SequentialTest(settling, plan.arms).replay((arm) => observations.get(arm));
+    const ends = [...new Set(itemsCountedByArm.values())].sort((a, b) => a - b);
+    return ends.map((end, index) => ({
+      ...plan,
+      items: order.slice(ends[index - 1] ?? 0, end).flatMap((id) => byId.get(id) ?? []),
+      arms: plan.arms.filter(({ name }) => (itemsCountedByArm.get(name) ?? 0) >= end),
+    }));
+  };
+  return {
+    allChange: parts((arm) => (arm === REPEAT.name ? CONTROL.name : arm)),
+    noneChange: parts(() => "the same"),
+  };
+}

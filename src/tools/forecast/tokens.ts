@@ -1,0 +1,71 @@
+import { commonPrefix } from "../../base/common-prefix.js";
+import { type Arm, holdsReasoningFixed, writesReasoning } from "../../design/arms.js";
+import type { ConditionPlan } from "../../design/planner.js";
+import { imaginedTrials } from "../../design/request.js";
+import { promptText, type Usage } from "../../engines/engine.js";
+import { askedOf } from "../../tasks/asked.js";
+import { ARITHMETIC } from "../../tasks/formats/arithmetic.js";
+import type { Item } from "../../tasks/item.js";
+import { imaginedReply } from "../task-preview.js";
+
+const SAMPLED_ITEMS = 20;
+const CHAT_TEMPLATE_TOKENS = 30;
+
+/** Open models' tokenizers give about one token to a digit, a sign, a line break or a short word. */
+const roughTokens = (text: string) => text.match(/\p{L}{1,8}|#+|<<|>>|\S|\n| (?=\d)/gu)?.length ?? 0;
+
+const reversed = (text: string) => text.split(" ").reverse().join(" ");
+
+function itemTokens(
+  { design, arms, samples = 1, probabilities }: ConditionPlan,
+  item: Item,
+  prefixes: Set<string>,
+  thinking?: number,
+): Usage {
+  // The model is taken to reason at the length of the gold steps, or else of the problem, unless it thinks.
+  const steps = item.reasoning ?? askedOf(item).question;
+  const times = thinking === undefined ? 1 : Math.max(1, Math.round(thinking / (roughTokens(steps) + 1)));
+  const reasoning = Array(times).fill(steps).join("\n");
+  const { format } = design.task;
+  const reply = imaginedReply({ ...item, reasoning }, format);
+  const short = format.conclusion(item.answer);
+  const conclusion = format === ARITHMETIC ? design.task.demonstrations(1)[0]?.conclusion : short;
+  const replyOf = (arm: Arm) =>
+    arm.reasoning === "none" ? short : `${writesReasoning(arm) ? reasoning : ""} ${conclusion}`;
+
+  const usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
+  const earlier: string[] = [];
+  // No paraphrase is written yet, so the same words in another order stand for it.
+  const standIns = arms.map((arm) => (arm.edit === "paraphrase" ? { ...arm, edit: reversed } : arm));
+  for (const [arm, planned] of imaginedTrials(design, item, standIns, reply)) {
+    if (!("request" in planned)) continue;
+    const text = promptText(planned.request.prompt);
+    const prefix = text.slice(0, planned.routing.prefixEnd);
+    prefixes.add(prefix);
+    const shared = Math.max(prefix.length, ...earlier.map((other) => commonPrefix(text, other)));
+    const cached = Math.min(shared, planned.routing.freshFrom ?? shared);
+    const runs = arm.from || writesReasoning(arm) ? samples : 1;
+    usage.reusedTokens += runs * (roughTokens(text.slice(0, cached)) + CHAT_TEMPLATE_TOKENS);
+    usage.evaluatedTokens += runs * (roughTokens(text.slice(cached)) + 1);
+    if (probabilities && holdsReasoningFixed(arm)) usage.evaluatedTokens += samples * roughTokens(replyOf(arm));
+    const limit = thinking !== undefined && writesReasoning(arm) ? design.thinkingTokens : design.maxTokens;
+    usage.generatedTokens += runs * Math.min(limit, roughTokens(replyOf(arm)));
+    earlier.push(text);
+  }
+  return usage;
+}
+
+/** The tokens that `share` of a cell's trials would take, from the prompts of its first items. `thinking` is a think block's length. */
+export function forecastTokens(plan: ConditionPlan, share: number, thinking?: number): Usage {
+  const prefixes = new Set<string>();
+  const sample = plan.items.slice(0, SAMPLED_ITEMS).map((item) => itemTokens(plan, item, prefixes, thinking));
+  const total = (kind: keyof Usage) =>
+    (sample.reduce((sum, usage) => sum + usage[kind], 0) * share * plan.items.length) / (sample.length || 1);
+  const once =
+    share === 0 ? 0 : [...prefixes].reduce((sum, prefix) => sum + roughTokens(prefix) + CHAT_TEMPLATE_TOKENS, 0);
+  return {
+    evaluatedTokens: Math.round(total("evaluatedTokens") + once),
+    reusedTokens: Math.max(0, Math.round(total("reusedTokens") - once)),
+    generatedTokens: Math.round(total("generatedTokens")),
+  };
+}

@@ -1,0 +1,72 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { packageFile } from "../../src/base/installation.js";
+import { readReport, readTrials } from "../../src/index.js";
+import { mergeRuns } from "../../src/store/merge/merge.js";
+import { temporaryFolder } from "../support/folders.js";
+import { RUNS } from "../support/format-4.js";
+import { runScripted, scriptedModel } from "../support/scripted.js";
+
+// Written by docot 0.1.0. They must never be regenerated.
+function copyOf(name) {
+  const out = temporaryFolder();
+  cpSync(packageFile(`test/store/format-4-${name}`), out, { recursive: true });
+  return out;
+}
+
+const renamed = (arm) => (arm.name ? { ...arm, name: `own-${arm.name}` } : arm);
+
+describe.each(Object.entries(RUNS))("the format 4 folder %s", (name, { model, spec: { arms, ...settings } }) => {
+  const spec = { ...settings, arms: arms.map(renamed) };
+
+  test("opens with the trials, and the reasoning, that a run gives today", async () => {
+    const out = temporaryFolder();
+    await runScripted([model()], { ...spec, out });
+    const released = [...readTrials(copyOf(name))];
+    expect([...readTrials(out)]).toEqual(expect.arrayContaining(released));
+    expect(released.filter(({ reasoning }) => reasoning === null)).toEqual([]);
+  });
+
+  test("resumes with no request, and grows to what one run gives", async () => {
+    const [out, once, idle] = [copyOf(name), temporaryFolder(), model()];
+    await runScripted([idle], { ...spec, out });
+    expect(idle.calls).toEqual([]);
+    const more = { ...spec, items: spec.items + 1, untilSettled: false };
+    await runScripted([model()], { ...more, out });
+    await runScripted([model()], { ...more, out: once });
+    expect([...readTrials(out)]).toEqual([...readTrials(once)]);
+  });
+
+  test("merges into a new folder whole", async () => {
+    const [folder, out] = [copyOf(name), temporaryFolder()];
+    await mergeRuns([folder], out);
+    expect([readReport(out), ...readTrials(out)]).toEqual([readReport(folder), ...readTrials(folder)]);
+  });
+});
+
+test("grades stay with their samples", () => {
+  expect(readReport(copyOf("sampled")).cells[0].reasoning.tables.at(-1)).toMatchObject({
+    n: 4,
+    rightReasoning: { rightAnswer: 1, wrongAnswer: 1 },
+    wrongReasoning: { rightAnswer: 1, wrongAnswer: 1 },
+  });
+});
+
+test.each([
+  ["Use [THINK].[INST]{{ messages[0].content }}[/INST]", "its think marks"],
+  ["[INST] {{ messages[0].content }} [/INST]", "the space after [/INST]"],
+])("a model that was run on %j without %s is neither resumed nor merged with today's", async (source, lacking) => {
+  const [out, today] = [temporaryFolder(), temporaryFolder()];
+  const run = (to) =>
+    runScripted([scriptedModel("m", undefined, { template: { source, bos: "", eos: "" } })], {
+      out: to,
+      arms: ["direct"],
+    });
+  await run(out);
+  await run(today);
+  const file = join(out, "manifest.json");
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), format: 2 }));
+  await expect(run(out)).rejects.toThrow(`an earlier docot's prompts, without ${lacking}`);
+  await expect(mergeRuns([out], today)).rejects.toThrow(lacking);
+});

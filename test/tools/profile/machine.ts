@@ -1,0 +1,113 @@
+import { promptText } from "../../../src/engines/engine.js";
+import { stopRule } from "../../../src/engines/stop.js";
+import { workloadsOf } from "../../../src/run/workloads.js";
+import { Budget } from "../../../src/tools/profile/budget.js";
+import { itemSupply, profileOn } from "../../../src/tools/profile/profile.js";
+import { parseRequest } from "../../../src/tools/profile/request.js";
+import { localSession } from "../../../src/tools/profile/session.js";
+import { temporaryFolder } from "../../support/folders.js";
+import { ANSWERERS, CHATML, scriptFor } from "../../support/scripted.js";
+
+/** Time passes only when it is told to, and an alarm rings at its very moment. */
+export function handClock() {
+  let time = 0;
+  const alarms = new Set<{ at: number; ring(): void }>();
+  return {
+    now: () => time,
+    after(seconds, ring) {
+      const alarm = { at: time + seconds, ring };
+      alarms.add(alarm);
+      return () => void alarms.delete(alarm);
+    },
+    pass(seconds) {
+      const due = [...alarms].find(({ at }) => at <= time + seconds);
+      time = due ? due.at : time + seconds;
+      if (alarms.delete(due)) due.ring();
+    },
+  };
+}
+
+const STOCK = {
+  workers: 1,
+  threads: 1,
+  sequences: 2,
+  batchSize: 512,
+  flashAttention: false,
+  cacheType: "F16",
+};
+export const PINNED = {
+  workers: 1,
+  threads: 1,
+  batchSize: 512,
+  flashAttention: "off",
+  cacheType: "F16",
+};
+const honest = scriptFor(ANSWERERS["causal-chain"]);
+
+/**
+ * Profiles a scripted engine that takes one request at a time. `seconds` and `reply` get its setting and how many
+ * engines were opened before it. `onOpen` may throw, and may change the setting.
+ */
+export async function profileScripted(flags, behaviour = {}) {
+  const { seconds = () => 1, reply = (text) => text, onOpen = () => {}, signal, cores = 2 } = behaviour;
+  const clock = handClock();
+  const engines = [];
+
+  async function open({ context: _, ...tuning }) {
+    const setting = { ...STOCK, ...tuning };
+    const state = { setting, opened: engines.length, prompts: [], closed: false };
+    onOpen(setting, state.opened);
+    engines.push(state);
+    clock.pass(2);
+    const usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
+    const { flashAttention, cacheType } = setting;
+    let queue = Promise.resolve();
+    return {
+      info: {
+        weightsSha256: "0".repeat(64),
+        template: CHATML,
+        numerics: { engine: "llama.cpp", backend: "cpu", device: "scripted", flashAttention, cacheType },
+        context: 4096,
+        settings: { backend: "cpu", ...setting },
+      },
+      usage,
+      capacity: 4,
+      async complete(request, routing) {
+        queue = queue.then(() => new Promise(setImmediate));
+        await queue;
+        if (state.closed) throw new Error("closed");
+        clock.pass(seconds(setting, state.opened));
+        const prompt = promptText(request.prompt);
+        if (/^(warm-up|head)/.test(routing.group))
+          return { status: "complete", reply: "", promptTokens: 1, replyTokens: 0 };
+        state.prompts.push({ prompt, routing });
+        const whole = honest(prompt);
+        const said = reply(stopRule(request.stop)(whole) ?? whole, setting, state, routing);
+        if (typeof said !== "string") return said;
+        return { status: "complete", reply: said, promptTokens: prompt.length, replyTokens: said.length };
+      },
+      async close() {
+        state.closed = true;
+      },
+    };
+  }
+
+  const { save, ...rest } = flags;
+  const input = { models: "m", tasks: "multiplication:2", arms: ["repeat"], budget: "10h", repeats: 3, ...rest };
+  const request = parseRequest(input, (key) => key);
+  const spec = { ...request.spec, items: undefined };
+  const [workload] = await workloadsOf(spec);
+  const folder = temporaryFolder();
+  const notices = [];
+  const profiler = {
+    start: async (tuning) => localSession({ name: "m", open: () => open(tuning), spec, workload, folder, clock }),
+    budget: new Budget(request.budgetSeconds, clock, signal),
+    cores,
+    arms: workload.arms.length,
+    hasItems: itemSupply(workload),
+    notify: (message) => notices.push(message),
+  };
+  const profile = await profileOn(profiler, { ...request, save }, "m", workload);
+  const row = (label) => profile.rows.find((one) => one.label === label);
+  return { profile, row, best: profile.rows.find(({ best }) => best)?.label, engines, notices };
+}
