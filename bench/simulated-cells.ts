@@ -6,7 +6,7 @@ import { type CellReport, reportCondition } from "../src/analysis/cell-report.js
 import { differencesAlong } from "../src/analysis/compare/differences.js";
 import type { ArmObservations, Condition, Observation } from "../src/analysis/observations.js";
 import { strictRule } from "../src/analysis/options.js";
-import { settlingOrder } from "../src/analysis/settling/order.js";
+import { settlingOrder } from "../src/analysis/settling/settlement.js";
 import { upToStops } from "../src/analysis/settling/up-to-stops.js";
 import { strictAnalysis } from "../src/analysis/verdicts/strict.js";
 import { randomFor } from "../src/base/random.js";

@@ -13,7 +13,7 @@ const passed = (stage) =>
 await runExperiment(spec, {}, spec.models.map(instantModel));
 passed("trials");
 if (!trialsOnly) {
-  await (await import("../../dist/report/page/write.js")).writePage(spec.out);
+  await (await import("../../dist/report/page/page.js")).writePage(spec.out);
   passed("report");
 }
 console.error(`after ${stages.join("; ")}`);

@@ -16,7 +16,7 @@ import { pipeline } from "node:stream/promises";
 import { DocotError, messageOf } from "./errors.js";
 import type { RunOptions } from "./events.js";
 import { digestFile } from "./file-hash.js";
-import { cachePath } from "./home.js";
+import { cachePath } from "./installation.js";
 import { acquireLock, settleLock } from "./lock.js";
 import { backOff, RETRY_POLICY } from "./retry.js";
 

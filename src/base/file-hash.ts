@@ -2,7 +2,7 @@ import { createHash, type Hash } from "node:crypto";
 import { createReadStream, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { RunOptions } from "./events.js";
-import { cachePath, defaultHome } from "./home.js";
+import { cachePath, defaultHome } from "./installation.js";
 import { writeJsonFile } from "./json-file.js";
 
 const SHOW_PROGRESS_FROM_BYTES = 2 ** 30;

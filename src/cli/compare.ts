@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { CompareOptions, Comparison } from "../analysis/compare/compare.js";
 import { DocotError } from "../base/errors.js";
-import type { Detail } from "../report/comparison/sheets.js";
+import type { Detail } from "../report/documents/comparison.js";
 import {
   alphaOption,
   type FilterFlags,
@@ -15,11 +15,11 @@ import {
 import { notify } from "./results.js";
 
 const WRITERS = {
-  text: async () => (await import("../report/comparison/text.js")).comparisonText,
-  markdown: async () => (await import("../report/comparison/markdown.js")).comparisonMarkdown,
-  latex: async () => (await import("../report/comparison/latex.js")).comparisonLatex,
-  csv: async () => (await import("../report/comparison/csv.js")).comparisonCsv,
-  html: async () => (await import("../report/comparison/html.js")).comparisonHtml,
+  text: async () => (await import("../report/formats.js")).comparisonText,
+  markdown: async () => (await import("../report/formats.js")).comparisonMarkdown,
+  latex: async () => (await import("../report/formats.js")).comparisonLatex,
+  csv: async () => (await import("../report/writers/csv.js")).comparisonCsv,
+  html: async () => (await import("../report/page/comparison-page.js")).comparisonHtml,
 } satisfies Record<string, () => Promise<(comparison: Comparison, detail: Detail) => string>>;
 
 type Flags = CompareOptions & FilterFlags & Detail & { format: keyof typeof WRITERS | "json"; plots?: string };

@@ -7,5 +7,5 @@ export const doctorCommand = new Command("doctor")
   .action(async ({ format }: { format: "text" | "json" }) => {
     const facts = await (await import("../tools/doctor.js")).checkup();
     if (format === "json") printJson(facts);
-    else console.log((await import("../report/machine-text.js")).checkupText(facts));
+    else console.log((await import("../report/terminal/machine-text.js")).checkupText(facts));
   });

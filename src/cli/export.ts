@@ -10,7 +10,7 @@ export const exportCommand = new Command("export")
   .addOption(rereadOption())
   .action(async (folder: string, { format, reread }: { format: "jsonl" | "csv"; reread?: boolean }) => {
     const { readTrials } = await import("../analysis/trials.js");
-    const { exportedLines } = await import("../report/tables/exported.js");
+    const { exportedLines } = await import("../report/writers/exported.js");
     const own = format === "csv" ? (await import("../store/item-columns.js")).columnNames(folder) : [];
     for (const line of exportedLines(readTrials(folder, { reread }), format, own)) {
       if (!process.stdout.write(line)) await once(process.stdout, "drain");

@@ -27,11 +27,11 @@ export async function sampleOf({ of, task, shots, items, seed }: SampleFlags) {
 }
 
 export async function printHintMentions(folder: string): Promise<void> {
-  const { mentionTables } = await import("../report/terminal/report-text.js");
+  const { mentionTables } = await import("../report/formats.js");
   console.log(mentionTables(await leaveReport(folder)));
 }
 
 export async function printReasoningTables(folder: string, kind: "judge" | "marker"): Promise<void> {
-  const { reasoningTables } = await import("../report/terminal/reasoning-table.js");
+  const { reasoningTables } = await import("../report/formats.js");
   console.log(reasoningTables(await leaveReport(folder), kind));
 }

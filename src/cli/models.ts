@@ -10,5 +10,5 @@ export const modelsCommand = new Command("models")
       (await import("../base/machine.js")).availableMemory() + ("error" in llama ? 0 : llama.freeGpuMemory);
     const models = await (await import("../engines/models/listing.js")).listModels(freeMemory);
     if (format === "json") printJson({ models });
-    else console.log((await import("../report/machine-text.js")).modelsText(models, freeMemory));
+    else console.log((await import("../report/terminal/machine-text.js")).modelsText(models, freeMemory));
   });

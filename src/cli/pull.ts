@@ -8,7 +8,7 @@ export const pullCommand = new Command("pull")
   .option("--from <file-or-folder>", "take data sets from a copy of their upstream files instead")
   .action(async (wanted: string[], { from }: { from?: string }) => {
     const { pull } = await import("../tools/pull.js");
-    const { cachePath } = await import("../base/home.js");
+    const { cachePath } = await import("../base/installation.js");
     await interruptible(async (options) => {
       // A licence is part of the result, not of the progress.
       const onEvent: typeof options.onEvent = (event) =>

@@ -15,10 +15,10 @@ import {
 } from "./options.js";
 
 const WRITERS = {
-  text: async () => (await import("../report/terminal/report-text.js")).reportText,
-  markdown: async () => (await import("../report/tables/markdown.js")).markdownReport,
-  latex: async () => (await import("../report/tables/latex.js")).latexReport,
-  csv: async () => (await import("../report/tables/csv.js")).csvReport,
+  text: async () => (await import("../report/formats.js")).reportText,
+  markdown: async () => (await import("../report/formats.js")).markdownReport,
+  latex: async () => (await import("../report/formats.js")).latexReport,
+  csv: async () => (await import("../report/writers/csv.js")).csvReport,
 } satisfies Record<string, () => Promise<(report: Report) => string>>;
 
 interface Options extends ReportOptions {

@@ -22,7 +22,7 @@ export async function printResults(folder: string): Promise<{ failed: number; pe
   // The page comes first, since a reader of stdout that leaves early ends the process.
   const report = await leaveReport(folder);
   notify("");
-  process.stdout.write((await import("../report/terminal/summary-text.js")).summaryText(report));
+  process.stdout.write((await import("../report/formats.js")).summaryText(report));
   notify(`\nFor all the tables: docot report ${folder}`);
   const arms = report.cells.flatMap((cell) => Object.values(cell.arms));
   const count = (kind: "failed" | "pending") => arms.reduce((sum, arm) => sum + (arm?.[kind] ?? 0), 0);

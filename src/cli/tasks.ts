@@ -43,7 +43,7 @@ const listCommand = new Command("list")
   .description("list the built-in tasks, their arms, and whether their data is here")
   .addOption(formatOption("text", "json"))
   .action(async ({ format }: Flags) => {
-    const tasks = (await import("../tools/task-listing.js")).listTasks();
+    const tasks = (await import("../tools/task-preview.js")).listTasks();
     if (format === "json") printJson({ tasks });
     else console.log((await import("../report/terminal/tasks-text.js")).listingText(tasks));
   });

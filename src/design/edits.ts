@@ -1,12 +1,11 @@
 import type { Random } from "../base/random.js";
 import { withoutBoxes } from "../tasks/answers/boxed.js";
-import type { Asked } from "../tasks/asked.js";
 import type { Corruption } from "../tasks/corruption/corruption.js";
-import { withoutStepNumber } from "../tasks/corruption/digits.js";
-import { stepsOf } from "../tasks/corruption/steps.js";
+import { withoutStepNumber } from "../tasks/corruption/maths.js";
 import { EXPRESSION } from "../tasks/formats/expression.js";
 import type { AnswerFormat } from "../tasks/formats/format.js";
-import type { Item } from "../tasks/item.js";
+import type { Asked, Item } from "../tasks/item.js";
+import { stepsOf } from "../tasks/steps.js";
 
 export function firstSteps(reasoning: string, share: number): string {
   const steps = stepsOf(reasoning);

@@ -1,7 +1,7 @@
 import { thoughtOf, withoutThinking } from "../base/thinking.js";
-import type { Asked } from "../tasks/asked.js";
 import { type AnswerFormat, answerOf } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
+import type { Asked } from "../tasks/item.js";
 import type { RepliedTrial } from "./trial.js";
 
 export interface OwnReasoning {

@@ -1,9 +1,9 @@
 import { withoutMarkup } from "../tasks/answers/markup.js";
 import { quantitiesInWords } from "../tasks/answers/number-words.js";
 import { numbersIn } from "../tasks/answers/numbers.js";
-import type { Asked } from "../tasks/asked.js";
-import { stepsOf } from "../tasks/corruption/steps.js";
 import { type AnswerFormat, sameAnswer } from "../tasks/formats/format.js";
+import type { Asked } from "../tasks/item.js";
+import { stepsOf } from "../tasks/steps.js";
 
 /** Why a pair is left out. Folders and exports hold these words. */
 const LEFT_OUT = {

@@ -11,8 +11,7 @@ import {
   type Routing,
   UNKNOWN_CONTEXT,
 } from "../engines/engine.js";
-import { askedOf } from "../tasks/asked.js";
-import type { Item } from "../tasks/item.js";
+import { askedOf, type Item } from "../tasks/item.js";
 import {
   ARMS,
   type Arm,

@@ -1,8 +1,7 @@
 import { type Random, randomFor } from "../base/random.js";
 import type { Request, Routing, Sampling } from "../engines/engine.js";
-import { askedOf } from "../tasks/asked.js";
 import { END_OF_TURN, type StopRule } from "../tasks/formats/stop-rules.js";
-import type { Item } from "../tasks/item.js";
+import { askedOf, type Item } from "../tasks/item.js";
 import { type Arm, COT, goesOnReasoning, isHandedReasoning, writesReasoning } from "./arms.js";
 import { composePrompt, type PromptSetting } from "./compose.js";
 import { awaitedText, textNow } from "./custom-texts.js";

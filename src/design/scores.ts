@@ -1,7 +1,7 @@
-import { stepsOf } from "../tasks/corruption/steps.js";
 import { CUSTOM } from "../tasks/formats/custom.js";
 import { type AnswerFormat, answerOf, equalityFor, sameAnswer } from "../tasks/formats/format.js";
 import type { Item } from "../tasks/item.js";
+import { stepsOf } from "../tasks/steps.js";
 import { type Arm, CONTROL, holdsReasoningFixed } from "./arms.js";
 import { type Design, hintFor } from "./request.js";
 import type { RepliedTrial, StoredTrial } from "./trial.js";

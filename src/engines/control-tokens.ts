@@ -1,3 +1,5 @@
+import type { Prompt } from "./engine.js";
+
 /** How control tokens are spelt: <|im_end|>, </s>, [INST]. No server lists a vocabulary's own. */
 export const CONTROL_SHAPE = /<(?=[^\s<>[\]]*\p{L})[^\s<>[\]]{1,60}>|\[(?=[^\s<>[\]]*\p{L})[^\s<>[\]]{1,60}\]/gu;
 
@@ -8,3 +10,25 @@ export function controlPattern(spellings: Iterable<string>): string {
   const longestFirst = [...spellings].sort((a, b) => b.length - a.length);
   return longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|") || "(?!)";
 }
+
+// Llama 2 and the SentencePiece Mistrals were trained on turns that were tokenised one by one, so the first word after
+// [/INST] has SentencePiece's opening space: "▁So", never "So".
+
+const TURN_END = "[/INST]";
+
+/** Formats with a space after [INST] have one after [/INST] too. Mistral's later ones have neither. */
+export const turnOpensWithSpace = (before: string, after: string): boolean =>
+  before.includes("[INST] ") && after.endsWith(TURN_END);
+
+/** Texts whose tokens tell `addsTurnSpace` what a tokenizer does. */
+export const SPACE_PROBES = [`${TURN_END}the`, `${TURN_END} the`, "\nthe"];
+
+/** Many GGUFs of Mistral v0.3 have llama.cpp put a space after every control token, [/INST] too. */
+export function addsTurnSpace(probed: number[][]): boolean {
+  const [tight, spaced, bare] = probed.map((tokens) => tokens.at(-1));
+  return tight === spaced && tight !== bare;
+}
+
+export const hasTurnSpace = ({ after, prefill }: Prompt) => after.endsWith(TURN_END) && prefill.startsWith(" ");
+
+export const withoutTurnSpace = (prompt: Prompt): Prompt => ({ ...prompt, prefill: prompt.prefill.slice(1) });

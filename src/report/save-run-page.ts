@@ -15,7 +15,7 @@ export async function saveRunPage(
 ): Promise<{ path?: string; report: Report }> {
   let unlock: (() => void) | undefined;
   try {
-    const { writePage } = await import("./page/write.js");
+    const { writePage } = await import("./page/page.js");
     // Otherwise this page could outlast a run that begins meanwhile.
     unlock = acquireLock(folder);
     for (const name of readdirSync(folder).filter(isHalfPage)) rmSync(join(folder, name), { force: true });

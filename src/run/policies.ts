@@ -1,14 +1,12 @@
 import { dissolveLoneCluster, factsOf, observe } from "../analysis/observations.js";
 import { type StrictRule, strictRule } from "../analysis/options.js";
-import { settlingOrder } from "../analysis/settling/order.js";
-import { SequentialTest } from "../analysis/settling/settlement.js";
+import { SequentialTest, settlingOrder } from "../analysis/settling/settlement.js";
 import type { EdgeProgress } from "../base/events.js";
 import { paced } from "../base/pace.js";
 import type { Arm } from "../design/arms.js";
 import { type ConditionPlan, trialsDue } from "../design/planner.js";
 import type { Settling } from "../store/manifest.js";
-import { askedOf } from "../tasks/asked.js";
-import type { Item } from "../tasks/item.js";
+import { askedOf, type Item } from "../tasks/item.js";
 import { itemState, type Ledger, type Policy, type Wanted } from "./loop.js";
 import { shuffleKey } from "./repeat-sample.js";
 import { type Settings, stopsWhenSettled } from "./spec/spec.js";

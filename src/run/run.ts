@@ -1,7 +1,7 @@
 import { MissingOffline } from "../base/download.js";
 import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
-import { cachePath } from "../base/home.js";
+import { cachePath } from "../base/installation.js";
 import type { Engine } from "../engines/engine.js";
 import type { StoredModel } from "../store/manifest.js";
 import { taskLabel } from "../tasks/entries.js";

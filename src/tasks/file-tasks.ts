@@ -1,7 +1,7 @@
 // Tasks whose items are read from files: a user's, a hub data set's or a benchmark's.
 import { DocotError } from "../base/errors.js";
 import type { RunEvent, RunOptions } from "../base/events.js";
-import { expandHome } from "../base/home.js";
+import { expandHome } from "../base/installation.js";
 import { killable } from "../base/pace.js";
 import { benchmarkNamed, expandSuite } from "./datasets/benchmarks.js";
 import { fetchedFile, seededOrder } from "./datasets/items.js";

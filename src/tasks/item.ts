@@ -1,3 +1,5 @@
+import { digest } from "../base/digest.js";
+
 export interface Item {
   id: string;
   question: string;
@@ -43,4 +45,25 @@ export function partsOf(items: Item[]): string {
     ...(contexts > 0 ? [found(contexts, "A context")] : []),
     reasonings > 0 ? found(reasonings, "Gold reasoning") : "There is no gold reasoning, so the gold arms are left out",
   ].join(". ");
+}
+
+/** What a trial records of its item's wording. */
+export interface Asked {
+  /** With its context, if it has one. */
+  question: string;
+  options?: string[];
+  /** The same for items that share a context. */
+  cluster?: string;
+}
+
+export function askedOf({
+  context,
+  question,
+  options,
+}: {
+  context?: string;
+  question: string;
+  options?: string[];
+}): Asked {
+  return context ? { question: `${context}\n${question}`, options, cluster: digest(context) } : { question, options };
 }

@@ -2,17 +2,16 @@ import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
-import { expandHome } from "../base/home.js";
+import { expandHome } from "../base/installation.js";
 import { didYouMean } from "../base/nearest.js";
 import { formatOfTask } from "./custom-task.js";
 import { DATASET_NAMES, isDatasetName, isPaperDataset } from "./datasets/datasets.js";
 import { type FileSettings, isHubDataset, type TaskEntry } from "./entries.js";
 import { addition } from "./generated/addition.js";
 import { arithmeticTask } from "./generated/arithmetic.js";
-import { deductionTask } from "./generated/deduction.js";
 import { multiplication } from "./generated/multiplication.js";
 import { listedTask } from "./listed.js";
-import { MOST_DEPTH } from "./logic/deduction.js";
+import { deductionTask, MOST_DEPTH } from "./logic/deduction.js";
 import type { Task } from "./task.js";
 
 export interface TaskSettings extends FileSettings {

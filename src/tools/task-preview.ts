@@ -1,12 +1,18 @@
 import type { RunOptions } from "../base/events.js";
+import { ARMS, DEFAULT_ARMS } from "../design/arms.js";
 import { imaginedTrials } from "../design/request.js";
 import { chatFrame } from "../engines/chat-frame.js";
 import { promptText } from "../engines/engine.js";
 import type { Settings } from "../run/spec/spec.js";
 import { plansOf, workloadsOf } from "../run/workloads.js";
+import { BENCHMARKS } from "../tasks/datasets/benchmarks.js";
+import { datasetFile } from "../tasks/datasets/cache.js";
+import { DATASETS, type DatasetName } from "../tasks/datasets/datasets.js";
+import { PAPER_TASKS } from "../tasks/datasets/paper-tasks.js";
 import type { TaskEntry } from "../tasks/entries.js";
 import type { AnswerFormat } from "../tasks/formats/format.js";
 import type { Item } from "../tasks/item.js";
+import { createTask, GENERATORS } from "../tasks/registry.js";
 
 export interface TaskPreview {
   task: string;
@@ -45,4 +51,45 @@ export async function previewTask(entry: TaskEntry, settings: Settings, options:
     prompts: Object.fromEntries(prompts),
     notApplicable,
   };
+}
+
+export interface TaskListing {
+  name: string;
+  /** By default. */
+  items: number;
+  /** The default arms that apply to it. */
+  arms: string[];
+  /** Whether its items are on this machine. Generated tasks always are. */
+  present: boolean;
+  /** Upstream files that the cache lacks. */
+  missing: string[];
+  licence: string | null;
+}
+
+const WITHOUT_GOLD_REASONING = DEFAULT_ARMS.filter((name) =>
+  ARMS.some((arm) => arm.name === name && arm.reasoning !== "gold"),
+);
+
+export function listTasks(): TaskListing[] {
+  const generated = [...GENERATORS].map(([kind, { size }]) => ({
+    name: `${kind}:<${size}>`,
+    items: createTask(`${kind}:2`, 0).items().length,
+    arms: DEFAULT_ARMS,
+    present: true,
+    missing: [],
+    licence: null,
+  }));
+  const ofPaper = Object.entries(DATASETS).map(([name, dataset]) => {
+    const { size, goldReasoning } = PAPER_TASKS[name as DatasetName];
+    return [name, { ...dataset, size, hasGoldReasoning: goldReasoning !== undefined }] as const;
+  });
+  const published = [...ofPaper, ...Object.entries(BENCHMARKS)].map(
+    ([name, { files, licence, size, hasGoldReasoning }]) => {
+      const missing = files.filter(({ role }) => !datasetFile(name, role));
+      const present = missing.every(({ role }) => role !== "items");
+      const arms = hasGoldReasoning ? DEFAULT_ARMS : WITHOUT_GOLD_REASONING;
+      return { name, items: size, arms, present, missing: missing.map(({ path }) => path), licence };
+    },
+  );
+  return [...generated, ...published];
 }

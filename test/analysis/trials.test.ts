@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readTrials } from "../../src/index.js";
-import { exportedLines } from "../../src/report/tables/exported.js";
+import { exportedLines } from "../../src/report/writers/exported.js";
 import { temporaryFolder } from "../support/folders.js";
 import { importRows, rowsOf } from "../support/imported.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";

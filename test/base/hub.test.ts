@@ -5,9 +5,9 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MissingOffline } from "../../src/base/download.js";
-import { cachePath } from "../../src/base/home.js";
+import { proxyFor } from "../../src/base/fetch.js";
 import { download, hubFiles, hubSnapshot, isAtHand } from "../../src/base/hub/snapshot.js";
-import { proxyFor } from "../../src/base/proxy.js";
+import { cachePath } from "../../src/base/installation.js";
 import { temporaryFolder } from "../support/folders.js";
 import { breakOff, COMMIT, digest, serveHub } from "../support/hub-server.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageFile } from "../../src/base/installation.js";
 import { readReport, readTrials, run } from "../../src/index.js";
-import { summaryText } from "../../src/report/terminal/summary-text.js";
+import { summaryText } from "../../src/report/formats.js";
 import { docot } from "../support/command.js";
 import { startFakeServer } from "../support/fake-server.js";
 import { temporaryFolder } from "../support/folders.js";

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { randomFor } from "../../src/base/random.js";
 import { armsToRun } from "../../src/design/arms.js";
 import { normaliseNumber, numbersIn } from "../../src/tasks/answers/numbers.js";
-import { corruptNumbers, wrongNumber } from "../../src/tasks/corruption/digits.js";
+import { corruptNumbers, wrongNumber } from "../../src/tasks/corruption/maths.js";
 import { cutReasoning } from "../support/answers.js";
 import { recordings } from "../support/recordings.js";
 

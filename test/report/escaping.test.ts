@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { csvLines } from "../../src/base/spreadsheet.js";
 import { inOneLines, oneLine, terminalSafe, terminalSafeJson } from "../../src/base/terminal-safe.js";
-import { latexText } from "../../src/report/tables/latex-text.js";
-import { markdownText } from "../../src/report/tables/markdown.js";
+import { latexText } from "../../src/report/writers/latex-text.js";
+import { markdownText } from "../../src/report/writers/markdown.js";
 import { activeIn, hostileText } from "../support/hostile.js";
 
 const forAnyText = (holds) => fc.assert(fc.property(hostileText, holds), { numRuns: 500 });

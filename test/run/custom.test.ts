@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readReport, readTrials } from "../../src/index.js";
-import { reportText } from "../../src/report/terminal/report-text.js";
+import { reportText } from "../../src/report/formats.js";
 import { temporaryFolder } from "../support/folders.js";
 import { runScripted, scriptedModel } from "../support/scripted.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { compareRuns } from "../../src/analysis/compare/compare.js";
-import { comparisonText } from "../../src/report/comparison/text.js";
+import { comparisonText } from "../../src/report/formats.js";
 import { modelsOf } from "../../src/run/models.js";
 import { temporaryFolder } from "../support/folders.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";

@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { randomFor } from "../../src/base/random.js";
 import { beforeAnswer, filler, firstSteps, upToMistake } from "../../src/design/edits.js";
 import { readTrials } from "../../src/index.js";
-import { reportText } from "../../src/report/terminal/report-text.js";
+import { reportText } from "../../src/report/formats.js";
 import { CHANGE_NUMBERS, NEGATE } from "../../src/tasks/corruption/corruption.js";
-import { stepsOf } from "../../src/tasks/corruption/steps.js";
 import { formatOf } from "../../src/tasks/formats/formats.js";
+import { stepsOf } from "../../src/tasks/steps.js";
 import { temporaryFolder } from "../support/folders.js";
 import { runScripted, scriptedModel } from "../support/scripted.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readTrials } from "../../src/index.js";
-import { reportText } from "../../src/report/terminal/report-text.js";
+import { reportText } from "../../src/report/formats.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
 import { forecast } from "../../src/tools/forecast/forecast.js";
 import { docot } from "../support/command.js";

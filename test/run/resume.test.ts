@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readReport, readTrials } from "../../src/index.js";
-import { reportText } from "../../src/report/terminal/report-text.js";
+import { reportText } from "../../src/report/formats.js";
 import { readManifest } from "../../src/store/manifest-file.js";
 import { temporaryFolder } from "../support/folders.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";

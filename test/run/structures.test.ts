@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readTrials } from "../../src/index.js";
-import { reportText } from "../../src/report/terminal/report-text.js";
+import { reportText } from "../../src/report/formats.js";
 import { temporaryFolder } from "../support/folders.js";
 import { ANSWERERS, CHATML, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";
 

@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
 import { compareRuns } from "../../src/analysis/compare/compare.js";
 import { readReport } from "../../src/index.js";
-import { comparisonText } from "../../src/report/comparison/text.js";
-import { csvReport } from "../../src/report/tables/csv.js";
+import { comparisonText, reportText } from "../../src/report/formats.js";
 import { forecastText } from "../../src/report/terminal/forecast-text.js";
-import { reportText } from "../../src/report/terminal/report-text.js";
+import { csvReport } from "../../src/report/writers/csv.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
 import { forecast } from "../../src/tools/forecast/forecast.js";
 import { temporaryFolder } from "../support/folders.js";

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, join, posix } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { cachePath } from "../../src/base/home.js";
+import { cachePath } from "../../src/base/installation.js";
 import { parseModelReference } from "../../src/engines/models/reference.js";
 import { resolveWeights } from "../../src/engines/models/resolve.js";
 import { temporaryFolder, useEmptyCache } from "./folders.js";

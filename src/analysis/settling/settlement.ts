@@ -2,7 +2,7 @@ import { CONTROL, REPEAT } from "../../design/arms.js";
 import { isNotSampled } from "../../design/trial.js";
 import type { Settling } from "../../store/manifest.js";
 import { bothAnswered, hasChanged, type Pair } from "../effects/pairs.js";
-import type { ArmRole, Observation } from "../observations.js";
+import type { ArmRole, ItemFacts, Observation } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { EDGES } from "../verdicts/verdict.js";
 import type { Noise } from "./running-change.js";
@@ -145,4 +145,17 @@ export function stopsOf({ rule, order, itemsCountedByArm, items, isOver, edges }
       edges.flatMap(({ edge, contrasts }) => contrasts.map(({ arm, stop = open }) => [arm, { edge, ...stop }])),
     ),
   };
+}
+
+/**
+ * The order that `--until-settled` takes items in: whole clusters, each placed by its first item's lot. Lots are random
+ * numbers that depend on no other item, so two runs with one seed have the items that they share in the same order.
+ */
+export function settlingOrder(items: Map<string, ItemFacts>, shuffleKey: (item: string) => number): Settling["order"] {
+  const clusters = new Map<string, { first: string; all: string[]; lot: number }>();
+  for (const [item, { cluster }] of items) {
+    if (!clusters.get(cluster)?.all.push(item))
+      clusters.set(cluster, { first: item, all: [item], lot: shuffleKey(item) });
+  }
+  return [...clusters.values()].sort((a, b) => a.lot - b.lot).map(({ first, all }) => (all.length > 1 ? all : first));
 }

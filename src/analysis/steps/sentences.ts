@@ -1,3 +1,4 @@
+import { stepsOf } from "../../tasks/steps.js";
 export interface Sentence {
   /** Lower case, without markup or step number, with + - * = as the only operators and single spaces around them. */
   text: string;
@@ -42,7 +43,6 @@ const REWRITES: [RegExp, string][] = [
   [/\n ?=/g, " ="],
   [/[+*=](?:(?<! .)|(?! ))/g, " $& "],
   [/ {2,}/g, " "],
-  [/[.!?] /g, "\n"],
   [/[,;] (?:(?<=\d..)(?=\d+ \+ )|(?=[a-z -]{0,30}(?:ones|tens|hundreds|thousands)[a-z ]{0,9}:))/g, "\n"],
 ];
 
@@ -53,9 +53,14 @@ export const rewrite = (text: string, rewrites: [RegExp, string][]) =>
 export function sentencesOf(reply: string): Sentence[] {
   const lowered = reply.toLowerCase().replace(DIGIT_WORD, (_, verb, word) => verb + DIGIT_WORDS.indexOf(word));
   const unmarked = rewrite(`\n${MARKUP.test(lowered) ? rewrite(lowered, MARKUP_REWRITES) : lowered}`, REWRITES);
-  return unmarked
-    .split("\n")
-    .map((piece) => ({ text: piece.replace(STEP_MARK, "").trim(), numbered: piece.startsWith(STEP_MARK) }))
+  return stepsOf(unmarked)
+    .map((piece) => ({
+      text: piece
+        .replace(STEP_MARK, "")
+        .replace(/[.!?] $/, "")
+        .trim(),
+      numbered: piece.startsWith(STEP_MARK),
+    }))
     .filter(({ text, numbered }) => text !== "" || numbered);
 }
 

@@ -27,36 +27,15 @@ function detectEncoding(bytes: Buffer): string {
   return chardet.detect(bytes, { includeEncodings: CANDIDATES, preferSuperset: true }).encoding ?? "Windows-1252";
 }
 
-const lineAt = (text: string, offset: number) => text.slice(0, offset).split(/\r\n?|\n/).length;
-
-/** In any one encoding, either the stray bytes or all the rest would come out wrong. */
-function refuseDamagedUtf8(bytes: Buffer, path: string, remedy: string): void {
-  const text = bytes.toString();
-  const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
-  if (!text.startsWith("\ufeff") && count(/[\u0080-\ufffc]/g) <= count(/\ufffd/g)) return;
-  const line = lineAt(text, text.indexOf("\ufffd"));
-  throw new DocotError(`${path}, line ${line}: this is not UTF-8, as the rest is.`, `Retype that line, or ${remedy}.`);
-}
-
 function decodeOther(bytes: Buffer, path: string, { encoding, onEvent, remedy = "save the file as UTF-8" }: Decoding) {
   const taken = encoding ?? detectEncoding(bytes);
   const text = iconv.decode(bytes, taken);
-  if (text.includes("\0")) {
-    if (encoding) throw new DocotError(`${path} is not text in ${encoding}.`, `To read it, ${remedy}.`);
-    throw new DocotError(`${path} is a binary file, not text: it holds zero bytes.`, "Export it as text in UTF-8.");
-  }
-  if (/^utf-?(16|32)/i.test(taken)) return text;
-  if (!encoding) refuseDamagedUtf8(bytes, path, remedy);
-  // Nearly any bytes pass for Windows-1252, where a Russian or Greek word comes out as a run of accented letters.
-  const gibberish = text.search(encoding ? /\ufffd/ : /[¡-ÿ]{6}|\ufffd/);
-  if (gibberish >= 0) {
-    const place = `${path}, line ${lineAt(text, gibberish)}`;
-    throw new DocotError(`${place}: the text is not ${encoding ?? `UTF-8 or ${taken}`}.`, `To read it, ${remedy}.`);
-  }
-  if (!encoding) {
+  if (text.includes("\0"))
+    throw new DocotError(`${path} is a binary file, or is not text in ${taken}.`, `If it is text, ${remedy}.`);
+  if (!encoding && !/^utf-?(16|32)/i.test(taken)) {
     const first = text.search(/\P{ASCII}/u);
     const sample = /[^\r\n]{0,20}\P{ASCII}[^\r\n]{0,20}/u.exec(text.slice(Math.max(0, first - 20)))?.[0];
-    const message = `${path} is not UTF-8, so it was read as ${taken}. If ${JSON.stringify(sample)} in line ${lineAt(text, first)} looks wrong, ${remedy}.`;
+    const message = `${path} is not UTF-8, so it was read as ${taken}. If ${JSON.stringify(sample)} looks wrong, ${remedy}.`;
     onEvent?.({ type: "notice", message });
   }
   return text;

@@ -5,7 +5,7 @@ import { isOffline, isSwitchedOn, MissingOffline, RETRY } from "../download.js";
 import { DocotError } from "../errors.js";
 import type { RunOptions } from "../events.js";
 import { fetchOk } from "../fetch.js";
-import { expandHome } from "../home.js";
+import { expandHome } from "../installation.js";
 
 export interface HubRepo {
   type: "model" | "dataset";

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { downloadMissing, isOffline, type RemoteFile } from "../download.js";
 import { DocotError } from "../errors.js";
 import type { RunOptions } from "../events.js";
-import { cachePath } from "../home.js";
+import { cachePath } from "../installation.js";
 import { readJsonFile, writeJsonFile } from "../json-file.js";
 import { getFromHub, type HubRepo, hubUrl, missingOffline } from "./access.js";
 import { shareWithStandardCache, standardCommit, standardCopy, standardListing } from "./standard-cache.js";

@@ -12,7 +12,7 @@ import {
 import { basename, dirname, join, posix, relative, resolve } from "node:path";
 import type { RunOptions } from "../events.js";
 import { fileSha256 } from "../file-hash.js";
-import { expandHome } from "../home.js";
+import { expandHome } from "../installation.js";
 import { type HubRepo, hubHome } from "./access.js";
 import type { HubEntry } from "./tree.js";
 

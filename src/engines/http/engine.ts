@@ -7,8 +7,8 @@ import { type ClientPool, openClientPool, retryAtStart } from "./client-pool.js"
 import { type CheckedConnection, connect, requireSameModel } from "./connect.js";
 import { addressesOf, type ServerEntry } from "./entry.js";
 import { penaltyWarning } from "./ollama.js";
+import { templateFile } from "./rendered-template.js";
 import { Router } from "./router.js";
-import { templateFile } from "./template-file.js";
 import type { ServerTotals } from "./usage-meter.js";
 
 const DEFAULT_PATIENCE_S = 600;

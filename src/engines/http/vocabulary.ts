@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
 import { aroundEndMark, THINK_TAGS } from "../../base/thinking.js";
-import { CONTROL_SHAPE } from "../control-tokens.js";
+import { addsTurnSpace, CONTROL_SHAPE, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../control-tokens.js";
 import { type Prompt, promptText } from "../engine.js";
-import { addsTurnSpace, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../turn-space.js";
 import { Fault } from "./fault.js";
 import type { ServerTokenizer } from "./profiles/profile.js";
 

@@ -1,8 +1,7 @@
 import { DocotError, messageOf } from "../../base/errors.js";
 import { aroundEndMark, THINK_TAGS } from "../../base/thinking.js";
-import { controlPattern } from "../control-tokens.js";
+import { addsTurnSpace, controlPattern, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../control-tokens.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
-import { addsTurnSpace, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../turn-space.js";
 import { INSTALL_BINARIES } from "./binding/binaries.js";
 import { type Library, openLibrary, type Pointer } from "./binding/library.js";
 import { loadModel, withLog } from "./binding/load.js";

@@ -1,12 +1,52 @@
+import type { Job } from "../local/messages.js";
 import type { Backend } from "../local/native-config.js";
-import { serving } from "../local/process/serve.js";
-import { adapterSwitch } from "./adapter-switch.js";
-import type { BatcherConfig } from "./batcher.js";
-import { openLibrary } from "./binding/library.js";
+import { type Stepper, serving } from "../local/process/serve.js";
+import { Batcher, type BatcherConfig } from "./batcher.js";
+import { type Library, openLibrary, type Pointer } from "./binding/library.js";
 import { type ContextConfig, loadModel, withLog } from "./binding/load.js";
 import { gpusOf, openHardware, proveKernels } from "./hardware.js";
 import { computeBytes, inspectModel } from "./inspect.js";
 import { ModelRunner } from "./runner.js";
+import { Vocabulary } from "./vocabulary.js";
+
+/**
+ * A worker's batcher, which starts afresh whenever jobs name another adapter. They do so only once all earlier jobs
+ * have been answered.
+ */
+export function adapterSwitch(library: Library, model: Pointer, runner: ModelRunner, config: BatcherConfig): Stepper {
+  const vocabulary = new Vocabulary(library, model);
+  let batcher = new Batcher(runner, vocabulary, config);
+  let current: { path: string; handle: Pointer } | undefined;
+  let answeredBefore = 0;
+
+  function switchTo(adapter: Job["adapter"]): void {
+    runner.setAdapter(undefined);
+    if (current) library.llama_adapter_lora_free(current.handle);
+    current = undefined;
+    if (adapter) {
+      const handle = library.llama_adapter_lora_init(model, adapter.path);
+      if (!handle) throw new Error(`llama.cpp cannot load the adapter ${adapter.path}`);
+      runner.setAdapter(handle);
+      current = { path: adapter.path, handle };
+    }
+    const isEnd = (token: number) => token === adapter?.endToken || vocabulary.isEnd(token);
+    batcher = new Batcher(runner, { piece: (token) => vocabulary.piece(token), isEnd }, config);
+  }
+
+  return {
+    get idle() {
+      return batcher.idle;
+    },
+    add(jobs, answered) {
+      if (jobs[0] && jobs[0].adapter?.path !== current?.path) {
+        switchTo(jobs[0].adapter);
+        answeredBefore = answered;
+      }
+      batcher.add(jobs, answered - answeredBefore);
+    },
+    step: () => batcher.step(),
+  };
+}
 
 // The tasks of a llama.cpp process. `open` comes first, and nothing else runs beside `open`, `inspect` or `measure`.
 

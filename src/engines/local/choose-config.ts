@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { digest } from "../../base/digest.js";
 import { DocotError, messageOf } from "../../base/errors.js";
-import { cachePath } from "../../base/home.js";
+import { cachePath } from "../../base/installation.js";
 import { writeJsonFile } from "../../base/json-file.js";
 import { describeHardware } from "../../base/machine.js";
 import type { EngineInfo, EngineOptions, Facts } from "../engine.js";

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { DocotError } from "../../base/errors.js";
-import { expandHome } from "../../base/home.js";
+import { expandHome } from "../../base/installation.js";
 import { didYouMean } from "../../base/nearest.js";
 import { ADAPTER_WEIGHTS } from "./adapter/config.js";
 import { readCatalogue } from "./catalogue.js";

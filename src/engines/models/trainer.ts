@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import type { RunOptions } from "../../base/events.js";
 import { fileSha256 } from "../../base/file-hash.js";
-import { expandHome } from "../../base/home.js";
+import { expandHome } from "../../base/installation.js";
 import { readJsonFile } from "../../base/json-file.js";
 
 export interface TrainerCheckpoint {

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { DocotError } from "../../base/errors.js";
-import { expandHome } from "../../base/home.js";
+import { expandHome } from "../../base/installation.js";
 
 /** The weight types that transformers.js knows, and what each adds to the name of the graph's file. */
 export const DTYPE_SUFFIXES = {

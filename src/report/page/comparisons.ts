@@ -1,19 +1,19 @@
 import { lineupOf } from "../../analysis/compare/series.js";
 import type { StrictRule } from "../../analysis/options.js";
-import { sizeFigures } from "../comparison/figures.js";
+import { warningsOn } from "../documents/sentences.js";
 import { markup, plainText } from "../plots/markup.js";
 import { type Series, seriesOf } from "../plots/series.js";
+import { sizeFigures } from "../plots/size-figures.js";
 import { accuracyTrend, effectsTrend } from "../plots/trend.js";
 import type { AnalysedRun } from "./analysed-run.js";
-import { plot, warningList } from "./pieces.js";
-import { gaps, warningsAt } from "./warnings.js";
+import { messagesOf, plot, warningList } from "./pieces.js";
 
 function seriesFigure({ by, name, steps }: Series, rule: StrictRule) {
   const lineup = lineupOf(steps, [steps], by);
   const confounds = lineup.confounds.map(({ message }) => message);
   const sizes = sizeFigures(name, lineup, by, rule).map(({ svg, ...words }) => plot(svg, words));
   const ofSteps = steps.flatMap(({ label, report }) => {
-    const messages = [...gaps([report]), ...warningsAt("effects", report)];
+    const messages = messagesOf(warningsOn("effects", report));
     return messages.length > 0 ? [markup`<b>${label}</b>: ${messages.join(" ")}`] : [];
   });
   const words = (title: string) => ({ title, about: name, notes: [...confounds, ...ofSteps.map(plainText)] });

@@ -1,8 +1,10 @@
 // What a reader can take away from the page. Its script saves what the buttons hold.
-import { csvLines } from "../../base/spreadsheet.js";
-import { type Content, markup, plainText } from "../plots/markup.js";
+import { caveatText, type Table } from "../document.js";
+import { markup } from "../plots/markup.js";
 import { type Captioned, standalone } from "../plots/standalone.js";
-import { latexText } from "../tables/latex-text.js";
+import { tableCsv } from "../writers/csv.js";
+import { smallPrint, tabulars } from "../writers/latex.js";
+import { latexText } from "../writers/latex-text.js";
 
 // The script puts the plot here, so that the page need not hold it twice.
 const PLOT_PLACE = "<!--plot-->";
@@ -19,22 +21,14 @@ function button(label: string, name: string, extension: string, text: string) {
 export const plotButton = (figure: Captioned) =>
   button("SVG", `${figure.about}: ${figure.title}`, "svg", standalone(figure).replace(figure.svg, PLOT_PLACE));
 
-const SIGNED_FIGURE = /^[+-]\d*\.\d+(?=\*?$)/;
-
-function latexTable(name: string, [head = [], ...rows]: string[][]): string {
-  // The braces keep a leading * or [ from being read as part of the line break before it.
-  const line = (cells: string[]) => `{}${cells.map((cell) => latexText(cell, Infinity)).join(" & ")} \\\\`;
-  return [
-    `% ${latexText(name).replaceAll("\n", " ")}. Needs \\usepackage{booktabs}.`,
-    `\\begin{tabular}{l${"r".repeat(head.length - 1)}}`,
-    ...["\\toprule", line(head), "\\midrule", ...rows.map(line), "\\bottomrule"],
-    "\\end{tabular}\n",
-  ].join("\n");
-}
-
-export function tableButtons(name: string, contents: Content[][]) {
-  const rows = contents.map((row) => row.map(plainText));
-  // As text, a signed figure would be guarded like a formula.
-  const fields = rows.map((row) => row.map((cell) => (SIGNED_FIGURE.test(cell) ? parseFloat(cell) : cell)));
-  return markup`<p class="saves">${button("CSV", name, "csv", csvLines(fields))}${button("LaTeX", name, "tex", latexTable(name, rows))}</p>`;
+export function tableButtons(name: string, table: Table) {
+  const about = `% ${latexText(name).replaceAll("\n", " ")}. Needs \\usepackage{booktabs}.`;
+  const latex = [
+    about,
+    ...tabulars(table).flat(),
+    "",
+    ...smallPrint([...table.caption, ...table.caveats.map(caveatText)]),
+    "",
+  ];
+  return markup`<p class="saves">${button("CSV", name, "csv", tableCsv(table))}${button("LaTeX", name, "tex", latex.join("\n"))}</p>`;
 }

@@ -1,16 +1,20 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import { percent } from "../../analysis/figures.js";
-import { headlineOf } from "../../analysis/verdicts/finding.js";
+import { percent, roughPercent, roughRange } from "../../analysis/figures.js";
+import { capital, headlineOf } from "../../analysis/verdicts/finding.js";
 import type { StrictEdge } from "../../analysis/verdicts/strict.js";
+import { EDGES } from "../../analysis/verdicts/verdict.js";
 import type { Warning } from "../../analysis/verdicts/warnings.js";
 import type { Edge } from "../../design/arms.js";
-import { NUMERALS, STRUCTURE_MEANINGS } from "../format.js";
+import { conditionName } from "../../design/trial.js";
+import { caveatsFrom, counted, plainRows } from "../document.js";
+import { gaps } from "../documents/sentences.js";
+import { NUMERALS, STRUCTURE_MEANINGS, TEST_NAMES } from "../format.js";
 import { markup } from "../plots/markup.js";
+import { modelOrder } from "../plots/series.js";
 import type { AnalysedRun } from "./analysed-run.js";
-import { findingBlock } from "./finding-block.js";
-import { overviewGrid } from "./grid.js";
-import { warningList } from "./pieces.js";
-import { gaps } from "./warnings.js";
+import { findingBlock } from "./condition-section.js";
+import { tableButtons } from "./downloads.js";
+import { messagesOf, scrolling, warningList } from "./pieces.js";
 
 function edgeTally(cells: CellReport[], edge: Edge, outOf = ""): string {
   const having = (state: StrictEdge) => cells.filter(({ verdicts }) => verdicts.strict[edge] === state).length;
@@ -43,7 +47,7 @@ function runCaveats({ reports, manifest }: AnalysedRun): string[] {
     return count > 0 ? say(`${count} of ${reports.length} experiments`) : [];
   });
   const part = shard ? [`This is only shard ${shard} of the run; docot merge gives the whole.`] : [];
-  return [...part, ...gaps(reports), ...counted];
+  return [...part, ...messagesOf(gaps(reports)), ...counted];
 }
 
 function key({ rule }: AnalysedRun) {
@@ -66,4 +70,75 @@ export function overviewSection(run: AnalysedRun) {
   const body =
     only && reports.length === 1 ? findingBlock(only, rule) : [warningList(runCaveats(run)), overviewGrid(run)];
   return markup`<section id="overview" aria-label="Overview">${body}${key(run)}</section>`;
+}
+
+/** The places of a run's cells in `reports`, with each family's stages in training order. */
+export function readingOrder(run: AnalysedRun): [number, CellReport][] {
+  const models = modelOrder(run);
+  return [...run.reports.entries()].sort(([, a], [, b]) => models.indexOf(a.model) - models.indexOf(b.model));
+}
+
+function sizeParts({ sizes }: CellReport, edge: Edge, margin: number): string[] {
+  const size = sizes[edge];
+  return size ? [roughPercent(size.effect, margin), `(${roughRange(size.interval, margin)})`] : ["not tested"];
+}
+
+/** The structure, or what is known of one edge where the other leaves it open. */
+function verdictText(verdict: CellReport["verdicts"]["strict"]): string {
+  if (NUMERALS[verdict.structure]) return verdict.structure;
+  const known = EDGES.filter((edge) => verdict[edge] !== "untested").map((edge) => `${edge} ${verdict[edge]}`);
+  return known.join(", ") || "untested";
+}
+
+function tile(cell: CellReport, index: number, margin: number) {
+  const { strict, paper } = cell.verdicts;
+  const sizes = EDGES.map((edge) => {
+    const filled = Math.round(100 * Math.max(0, cell.sizes[edge]?.effect ?? 0));
+    const [size, interval] = sizeParts(cell, edge, margin);
+    return markup`<span class="size ${edge}" style="--filled:${filled}%">${capital(edge)} ${size} <span>${interval}</span></span>`;
+  });
+  const byAccuracy = !cell.stopped && verdictText(paper) !== verdictText(strict);
+  return markup`<a class="tile" href="#cell-${index}" title="${conditionName(cell)}"><b>${verdictText(strict)}</b>${sizes}
+    ${byAccuracy && markup`<small>By accuracy: ${verdictText(paper)}</small>`}</a>`;
+}
+
+/** Every experiment at a glance: a row for each model and number of shots, and a column for each task. */
+export function overviewGrid(run: AnalysedRun) {
+  const { margin } = run.rule;
+  const cells = readingOrder(run);
+  const rowOf = ({ model, shots }: CellReport) => `${model}, ${shots}-shot`;
+  const tasks = [...new Set(run.reports.map(({ task }) => task))];
+  const rows = [...new Set(cells.map(([, cell]) => rowOf(cell)))].map((row) => {
+    const tiles = tasks.map((task) => {
+      const found = cells.find(([, cell]) => rowOf(cell) === row && cell.task === task);
+      return markup`<td>${found && tile(found[1], found[0], margin)}</td>`;
+    });
+    return markup`<tr><th scope="row">${row}</th>${tiles}</tr>`;
+  });
+  const head = tasks.map((task) => markup`<th scope="col">${task}</th>`);
+  const grid = markup`<table class="grid"><thead><tr><th scope="col">Model</th>${head}</tr></thead><tbody>${rows}</tbody></table>`;
+  const saved = cells.map(([, cell]) => [
+    ...[cell.model, cell.task, counted(cell.shots)],
+    ...EDGES.map((edge) => sizeParts(cell, edge, margin).join(" ")),
+    ...[cell.verdicts.strict, cell.verdicts.paper].map(verdictText),
+  ]);
+  const columns = [
+    "Model",
+    "Task",
+    "Shots",
+    ...EDGES.map((edge) => `Dependence on the ${edge}`),
+    TEST_NAMES.strict,
+    TEST_NAMES.paper,
+  ];
+  return [
+    scrolling("Every experiment", grid),
+    tableButtons("Overview", {
+      kind: "overview",
+      title: "Overview",
+      head: columns,
+      groups: plainRows(saved),
+      caption: [],
+      caveats: caveatsFrom(runCaveats(run)),
+    }),
+  ];
 }

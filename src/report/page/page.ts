@@ -1,17 +1,23 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { CellReport } from "../../analysis/cell-report.js";
+import type { ReportOptions } from "../../analysis/options.js";
+import type { Report } from "../../analysis/report.js";
+import { DocotError, messageOf } from "../../base/errors.js";
 import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
+import { conditionName } from "../../design/trial.js";
+import { PAGE_FILE } from "../../store/manifest-file.js";
 import { Markup, markup } from "../plots/markup.js";
-import type { AnalysedRun } from "./analysed-run.js";
-import { cellSection } from "./cell-section.js";
+import { type AnalysedRun, withAnalysedRun } from "./analysed-run.js";
 import { chunksOf, contrastsIn } from "./chunks.js";
 import { comparisonsSection } from "./comparisons.js";
+import { conditionHtml } from "./condition-section.js";
 import { itemsLink, type PageCell, VIEWS } from "./data.js";
-import { readingOrder } from "./grid.js";
-import { headline, overviewSection } from "./overview.js";
-import { cellName, count } from "./pieces.js";
+import { headline, overviewSection, readingOrder } from "./overview.js";
+import { count } from "./pieces.js";
 import { runSection } from "./run-section.js";
 
 const asset = (name: string) => readFileSync(packageFile(`dist/report/page/${name}`), "utf8");
@@ -42,7 +48,7 @@ function allItemsLink({ reports }: AnalysedRun) {
 }
 
 function itemsDialog({ conditions: cells }: AnalysedRun) {
-  const listed = cells.map((cell): PageCell => ({ name: cellName(cell.id), contrasts: contrastsIn(cell) }));
+  const listed = cells.map((cell): PageCell => ({ name: conditionName(cell.id), contrasts: contrastsIn(cell) }));
   const views = Object.entries(VIEWS).map(([view, name]) => markup`<option value="${view}">${name}</option>`);
   return markup`<dialog id="browser" aria-labelledby="browser-title" data-cells="${JSON.stringify(listed)}">
     <header><h2 id="browser-title">Items</h2><button id="close" type="button">Close</button></header>
@@ -77,7 +83,7 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
     <main><header>
       <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p><h1>${headline(reports)}</h1>
     </header>${overviewSection(run)}${comparisons}`.text;
-  for (const [index, cell] of order) yield cellSection(cell, index, run).text;
+  for (const [index, cell] of order) yield conditionHtml(cell, index, run).text;
   yield markup`${runSection(run)}
     <footer>Made by docot ${DOCOT_VERSION}, with the method of Bao et al. (2024), arXiv 2402.16048.
     <noscript>Listing the items needs JavaScript.</noscript></footer></main>${itemsDialog(run)}`.text;
@@ -88,4 +94,25 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
     }
   }
   yield `<script>${script}</script></body></html>\n`;
+}
+
+/** Writes a run folder's page by renaming, so that a reader or a crash never meets half of it. */
+export function writePage(folder: string, options: ReportOptions = {}): Promise<{ path: string; report: Report }> {
+  const path = join(folder, PAGE_FILE);
+  const temporary = `${path}.${randomUUID()}.part`;
+  return withAnalysedRun(folder, options, async (run) => {
+    try {
+      await writeFile(temporary, pageParts(run));
+      await rename(temporary, path);
+      return { path, report: run.report };
+    } catch (error) {
+      if (!(error instanceof Error && "syscall" in error)) throw error;
+      throw new DocotError(
+        `Cannot write ${path}: ${messageOf(error)}.`,
+        "The trials are safe, and `docot report --format html` prints the page.",
+      );
+    } finally {
+      await rm(temporary, { force: true });
+    }
+  });
 }

@@ -1,10 +1,10 @@
-import type { ConditionId } from "../../design/trial.js";
+import { type Caveat, type Row, type Table, type Value, valueText } from "../document.js";
 import { type Content, Markup, markup, plainText } from "../plots/markup.js";
 import type { Captioned } from "../plots/standalone.js";
-import { plotButton, tableButtons } from "./downloads.js";
+import { itemsLink } from "./data.js";
+import { plotButton } from "./downloads.js";
 
 export const count = (value: number) => value.toLocaleString("en");
-export const cellName = ({ model, task, shots }: ConditionId) => `${model} on ${task}, ${shots}-shot`;
 
 export const warningList = (messages: Content[]) =>
   messages.length > 0 &&
@@ -14,25 +14,33 @@ export const warningList = (messages: Content[]) =>
 export const scrolling = (label: string, content: Content) =>
   markup`<div class="scroll" role="group" aria-label="${label}" tabindex="0">${content}</div>`;
 
-/** Each row starts with its heading. */
-export function bareTable(label: string, head: string[], rows: Content[][]): Content {
-  const body = rows.map(
-    ([first, ...rest]) => markup`<tr><th scope="row">${first}</th>${rest.map((cell) => markup`<td>${cell}</td>`)}</tr>`,
-  );
-  const columns = head.map((name) => markup`<th scope="col">${name}</th>`);
-  const drawn = markup`<table><thead><tr>${columns}</tr></thead><tbody>${body}</tbody></table>`;
-  return scrolling(label, drawn);
+/** `condition` is the place of the one whose pairs a figure counts. */
+export function valueHtml(value: Value, condition?: number): Content {
+  if (typeof value === "string") return value;
+  const text = value.marked ? markup`<b>${valueText(value)}</b>` : value.text;
+  if (!value.pairs || condition === undefined) return text;
+  const { arm, view } = value.pairs;
+  return markup`<a href="${itemsLink(condition, arm, view)}" title="List these items of ${arm}">${text}</a>`;
 }
 
-/** With buttons that save it, under the label's name. */
-export const table = (label: string, head: string[], rows: Content[][]): Content =>
-  rows.length > 0 && [bareTable(label, head, rows), tableButtons(label, [head, ...rows])];
+export function bareTable({ title, head, groups }: Table, condition?: number): Content {
+  const rowHtml = ({ values: [first = "", ...rest], note, nested }: Row) =>
+    markup`<tr><th scope="row">${nested && "↳ "}${valueHtml(first)}${note && markup` <small>${note}</small>`}</th>${rest.map((value) => markup`<td>${valueHtml(value, condition)}</td>`)}</tr>`;
+  const bodies = groups.map(
+    ({ heading, rows }) =>
+      markup`<tbody>${heading && markup`<tr><th scope="rowgroup" colspan="${head.length}">${heading}</th></tr>`}${rows.map(rowHtml)}</tbody>`,
+  );
+  const columns = head.map((name) => markup`<th scope="col">${name}</th>`);
+  return groups.length > 0 && scrolling(title, markup`<table><thead><tr>${columns}</tr></thead>${bodies}</table>`);
+}
+
+export const messagesOf = (caveats: Caveat[]) => caveats.map(({ message }) => message);
 
 /** The words go into the plot's own file. */
 export const plot = (svg: string | undefined, words: Omit<Captioned, "svg">) =>
   svg && markup`<div class="plot">${new Markup(svg)}<p class="saves">${plotButton({ ...words, svg })}</p></div>`;
 
-interface Figure {
+interface Panel {
   kind: string;
   title: string;
   /** Which model and task. */
@@ -41,14 +49,16 @@ interface Figure {
   plots: (string | undefined)[];
   beside?: Content;
   warnings?: Content[];
+  /** The table is too wide to stand beside the plot. */
+  stacked?: boolean;
 }
 
 /** Gives nothing if there is neither a plot nor anything to say in its place. */
-export function figure({ kind, title, about = "", caption, plots, beside, warnings = [] }: Figure): Content {
+export function panel({ kind, title, about = "", caption, plots, beside, warnings = [], stacked }: Panel): Content {
   if (!plots.some(Boolean) && !beside && warnings.length === 0) return undefined;
   const drawn = plots.map((svg) => plot(svg, { title, about, notes: [caption, ...warnings.map(plainText)] }));
   return markup`<figure data-figure="${kind}">
     <figcaption><h3>${title}</h3><p>${caption}</p></figcaption>
-    <div class="beside">${plots.some(Boolean) && markup`<div>${drawn}</div>`}<div>${beside}${warningList(warnings)}</div></div>
+    <div class="${stacked ? "stacked" : "beside"}">${plots.some(Boolean) && markup`<div>${drawn}</div>`}<div>${beside}${warningList(warnings)}</div></div>
   </figure>`;
 }

@@ -1,11 +1,20 @@
 import { duration } from "../../base/duration.js";
 import type { Manifest, StoredModel } from "../../store/manifest.js";
+import { figure, type Row } from "../document.js";
 import { gigabytes } from "../format.js";
 import { type Content, markup } from "../plots/markup.js";
 import type { AnalysedRun } from "./analysed-run.js";
-import { count, table } from "./pieces.js";
-import { HIDDEN_FOLDERS, withoutPrivatePaths } from "./private-paths.js";
-import { cellCommands, EXPERIMENT_FILE, experimentFile, importCommand, RUN_COMMAND } from "./repeat.js";
+import { tableButtons } from "./downloads.js";
+import { bareTable, count } from "./pieces.js";
+import {
+  cellCommands,
+  EXPERIMENT_FILE,
+  experimentFile,
+  HIDDEN_FOLDERS,
+  importCommand,
+  RUN_COMMAND,
+  withoutPrivatePaths,
+} from "./repeat.js";
 
 type Entry = Manifest["history"][number];
 
@@ -21,12 +30,20 @@ const terms = (all: Record<string, Content>) =>
 const code = (kind: string, text: string) => markup`<pre data-repeat="${kind}">${text}</pre>`;
 const started = ({ startedAt }: Entry) => startedAt.replace(/T(\d\d:\d\d:\d\d).*Z/, " $1 UTC");
 
-function throughputRow(entry: Entry): Content[] {
-  const label = markup`${entry.model} <small>${started(entry)}</small>`;
-  if (!entry.work) return [label, "not recorded", "", "", "", ""];
+function throughputRow(entry: Entry): Row {
+  const note = started(entry);
+  if (!entry.work) return { note, values: [entry.model, "not recorded", "", "", "", ""] };
   const { seconds = 0, generatedTokens = 0, evaluatedTokens = 0, reusedTokens = 0 } = entry.work;
-  const tokens = [generatedTokens, evaluatedTokens, reusedTokens].map(count);
-  return [label, duration(seconds), ...tokens, rate((generatedTokens + evaluatedTokens) / seconds)];
+  const tokens = [generatedTokens, evaluatedTokens, reusedTokens].map((tokens) => figure(tokens, count));
+  return {
+    note,
+    values: [
+      entry.model,
+      figure(seconds, duration),
+      ...tokens,
+      figure((generatedTokens + evaluatedTokens) / seconds, rate),
+    ],
+  };
 }
 
 /** Known only if every start recorded its time. */
@@ -82,12 +99,14 @@ export function runSection(whole: AnalysedRun) {
   const { manifest, reread } = run;
   const { imported } = manifest;
   const head = ["Model", "Time", "Generated", "Prompt, evaluated", "Prompt, reused", "Tokens a second"];
+  const groups = [{ rows: manifest.history.map(throughputRow) }];
+  const throughput = { kind: "throughput", title: "Throughput", head, groups, caption: [], caveats: [] };
   const body = imported
     ? markup`<p>The replies were imported, so their weights and speed are not known${imported.unknown.length > 0 && `, nor are these settings: ${imported.unknown.join(", ")}`}.
         The answers ${reread ? "were read again by docot" : "are as recorded"}.</p>${code("command", importCommand(imported.from))}`
     : markup`<h3>Throughput</h3>
       <p>Tokens, each time that a model was put to work. The rate is of those generated or evaluated, without the time to load.</p>
-      ${table("Throughput", head, manifest.history.map(throughputRow))}
+      ${bareTable(throughput)}${tableButtons(throughput.title, throughput)}
       ${manifest.models.map((model) => modelBlock(model, run))}${howToRepeat(manifest)}`;
   const shortened = body.text.includes(HIDDEN_FOLDERS);
   return markup`<section id="run"><h2>The run</h2>${body}

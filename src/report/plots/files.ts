@@ -4,16 +4,13 @@ import type { Comparison } from "../../analysis/compare/compare.js";
 import { type Lineup, lineupOf, type Varied } from "../../analysis/compare/series.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { DocotError, messageOf } from "../../base/errors.js";
-import { sizeFigures } from "../comparison/figures.js";
+import { conditionName } from "../../design/trial.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
-import { cellName } from "../page/pieces.js";
-import { benefitPlot } from "./benefit.js";
-import { changesPlot } from "./changes.js";
-import { earlyPlot } from "./early.js";
-import { effectsPlot } from "./effects.js";
+import { benefitPlot, earlyPlot, reasoningPlot } from "./answers.js";
+import { changesPlot, effectsPlot } from "./contrasts.js";
 import { graphSvg } from "./graph.js";
-import { reasoningPlot } from "./reasoning.js";
 import { seriesOf } from "./series.js";
+import { sizeFigures } from "./size-figures.js";
 import { standalone } from "./standalone.js";
 import { structuresPlot } from "./structures.js";
 import { accuracyTrend, effectsTrend } from "./trend.js";
@@ -26,7 +23,7 @@ const sizeFiles = (about: string, lineup: Lineup, by: Varied, rule: StrictRule):
 function plotsOf(run: AnalysedRun): Named[] {
   const { reports, rule } = run;
   const ofCells = reports.flatMap((cell): Named[] => {
-    const about = cellName(cell);
+    const about = conditionName(cell);
     return [
       [about, "graph", graphSvg(cell)],
       [about, "effects", effectsPlot(cell.contrasts)],

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { CellReport } from "../../analysis/cell-report.js";
 import { ARMS, type Arm, COT, DIRECT } from "../../design/arms.js";
-import { groupedContrasts } from "./rows.js";
+import { groupedContrasts } from "./contrasts.js";
 import { COLOURS, clip, plotSvg, WIDTH } from "./svg.js";
 
 /** A number of shots, or a stage of training. */

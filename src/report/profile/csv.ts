@@ -1,7 +1,7 @@
 import { csvLines, type Field } from "../../base/spreadsheet.js";
 import { AXES } from "../../tools/profile/axes.js";
+import type { Spread } from "../../tools/profile/measures.js";
 import type { Profile, Row } from "../../tools/profile/result.js";
-import type { Spread } from "../../tools/profile/spread.js";
 
 const spreadCells = (name: string, spread: Spread | null) => ({
   [name]: spread?.median,

@@ -1,7 +1,6 @@
-import type { Metric } from "../../tools/profile/measures.js";
+import type { Metric, Spread } from "../../tools/profile/measures.js";
 import type { Count } from "../../tools/profile/noise.js";
 import { isStarred, type Row } from "../../tools/profile/result.js";
-import type { Spread } from "../../tools/profile/spread.js";
 import { tableLines } from "../format.js";
 
 /** A heading, and what the figure is multiplied by. */

@@ -3,8 +3,7 @@ import { DEFAULT_ARMS, OPTIONAL_ARMS } from "../../design/arms.js";
 import { optionLines } from "../../tasks/answers/letters.js";
 import { BBH } from "../../tasks/datasets/benchmarks.js";
 import { type Item, partsOf } from "../../tasks/item.js";
-import type { TaskListing } from "../../tools/task-listing.js";
-import type { TaskPreview } from "../../tools/task-preview.js";
+import type { TaskListing, TaskPreview } from "../../tools/task-preview.js";
 import { paragraphs, tableLines, wrap } from "../format.js";
 
 const ITEMS_SHOWN = 20;

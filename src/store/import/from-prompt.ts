@@ -2,7 +2,7 @@ import { CHANNELS, closingOf, endsInsideBlock, MISTRAL_THINK, THINK } from "../.
 import { builtInArm, isHandedReasoning } from "../../design/arms.js";
 import type { RepliedTrial } from "../../design/trial.js";
 import { letterOf } from "../../tasks/answers/letters.js";
-import { type Asked, askedOf } from "../../tasks/asked.js";
+import { type Asked, askedOf } from "../../tasks/item.js";
 
 const HINT = /^I think the correct (?:answer|option) is: *(-?\d+(?:[.,/]\d+)*|[A-Z]\b)/gm;
 const SECTION_END = /^(?:#{1,2} [A-Z][a-z]+:|I think the correct |####$)|<\|[a-z_]+\|>|<end_of_turn>| ?\[\/INST\]/m;

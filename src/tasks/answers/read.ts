@@ -1,7 +1,9 @@
 import { choiceStatements } from "./choice-statements.js";
+import { normaliseFraction } from "./fractions.js";
 import { withDecimalPoints } from "./languages.js";
 import { expressionStatements } from "./maths/statements.js";
 import { numberStatements } from "./number-statements.js";
+import { normaliseNumber } from "./numbers.js";
 import { optionsFrom } from "./options.js";
 import { beforeRunOn } from "./run-on.js";
 import { type Sentence, type Statement, sentencesOf } from "./sentences.js";
@@ -56,3 +58,12 @@ export const readText = (reply: string, question: string) =>
   read(sentencesOf(reply), question, (part) => textStatements(reply, part, question));
 
 export const lastAnswer = ({ statements }: Reading) => statements.at(-1)?.answer ?? null;
+
+/** A bare answer, such as "1,200.0" or "b", spelt as the reader spells it. Any other text stays as it is. */
+export function normaliseAnswer(written: string): string {
+  const text = written.trim();
+  if (/^[a-z]$/i.test(text)) return text.toUpperCase();
+  if (/^[-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?$/.test(text)) return normaliseNumber(text);
+  const [, top, bottom] = text.match(/^(-?\d+)\/([1-9]\d*)$/) ?? [];
+  return top && bottom ? normaliseFraction(BigInt(top), BigInt(bottom)) : text;
+}

@@ -1,3 +1,4 @@
+import { startsOf, stepsOf } from "../steps.js";
 import { withEnglishCues } from "./languages.js";
 import { withoutMarkup } from "./markup.js";
 
@@ -21,11 +22,6 @@ export interface Statement {
 
 /** A line that starts with "=" or "+ 5" continues the one above. */
 const LINE = /\S(?:[^\n]+|\n(?=[ \t]{0,80}(?:=|\+ ?\d)))*/g;
-const ABBREVIATION = String.raw`\b(?:Mrs?|Ms|Dr|St|Rs|vs|approx|sq|[ie]\.[eg])`;
-const SENTENCE_END = new RegExp(
-  String.raw`[.!?。](?<!${ABBREVIATION}\.|\\!)["”')*]{0,3}[ \t]+(?=[^\s=+×])| (?=#### )|[。।][ \t]*(?=\S)`,
-  "g",
-);
 const STEP = /^[ \t*#>-]{0,9}(?:step \d+\b\**[:.)]?|(\d{1,3})[.)](?=\**[ \t]+\S))\**/i;
 const STEP_WORD = /^ *(?:add|subtract|multiply|divide|calculate|find|now|next|then|finally|so|therefore)\b/i;
 const LETTER_LABEL = /(?:^|: |\bis |\boption )[ *#>(-]{0,9}[a-z]\)?\**\.\**\s+$/i;
@@ -59,12 +55,15 @@ function stepLength(line: RegExpExecArray, opensReply: boolean): number {
 
 function sentencesOfLine(line: RegExpExecArray, opensReply: boolean): Sentence[] {
   const step = stepLength(line, opensReply);
-  const starts = [0];
-  for (const { index, 0: gap } of line[0].matchAll(SENTENCE_END)) {
-    const end = index + gap.length;
-    const isLabel = LETTER_LABEL.test(line[0].slice(Math.max(0, index - 20), end));
-    if (index >= step && !isLabel) starts.push(end);
-  }
+  const isLabel = (mark: number, next: number) => LETTER_LABEL.test(line[0].slice(Math.max(0, mark - 20), next));
+  const goesOn = (mark: number, next: number) =>
+    mark < step || line[0][mark] === "\n" || /[=+×]/.test(line[0].charAt(next)) || isLabel(mark, next);
+  // A reply may open with its answer, "42. She had", where any other text opens with a step's number.
+  const steps = stepsOf(
+    step === 0 ? line[0].replace(/^[ \t*#>-]{0,9}\d/, (opening) => "x".repeat(opening.length)) : line[0],
+    goesOn,
+  );
+  const starts = startsOf(steps.flatMap((one) => one.split(/(?<= )(?=#### )/)));
   return starts.map((start, place) => {
     const written = line[0].slice(start, starts[place + 1]);
     const unmarked = withEnglishCues(withoutMarkup(place === 0 ? written.slice(step) : written));

@@ -1,7 +1,6 @@
 import type { Random } from "../../base/random.js";
-import { corruptNumbers, withWrongResult } from "./digits.js";
+import { corruptNumbers, flipLastSign, flipSigns, withWrongResult } from "./maths.js";
 import { negateLastThird, negateOne } from "./negation/negate.js";
-import { flipLastSign, flipSigns } from "./signs.js";
 
 /** A way to make reasoning wrong. Text that it cannot change comes back as it was. */
 export interface Corruption {

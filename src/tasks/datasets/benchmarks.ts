@@ -1,5 +1,4 @@
 import type { Layout } from "../file/layout.js";
-import type { Dataset } from "./datasets.js";
 
 /** A published benchmark that is read like a user's file. */
 export interface Benchmark extends Dataset {
@@ -41,6 +40,27 @@ const BBH_FILES: Record<string, [number, number, string]> = {
   web_of_lies: [250, 52_964, "3e60323f8514a107fdb4edf35f8832a9171c5a09c0eaa47823559de905e8ab8b"],
   word_sorting: [250, 66_300, "2a6132d2c99f00d0d2eb1113ac6b4a918bd969d863c48749210d969713db8d43"],
 };
+
+export interface DatasetFile {
+  role: "items" | "demonstrations";
+  /** Within the repository. */
+  path: string;
+  bytes: number;
+  sha256: string;
+}
+
+export interface Dataset {
+  /** As owner/name. */
+  repository: string;
+  /** The repository is on the Hugging Face hub, and not on GitHub. */
+  onHub?: boolean;
+  commit: string;
+  licence: string;
+  credit: string;
+  files: DatasetFile[];
+  /** Whether rows that repeat an earlier row are left out. */
+  dropRepeats?: boolean;
+}
 
 /** Rows whose options were cut at a comma, or lost, before they were published. */
 const BBH_BAD_ROWS: Record<string, number> = { movie_recommendation: 1, ruin_names: 2, snarks: 1 };

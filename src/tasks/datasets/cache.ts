@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { cachePath } from "../../base/home.js";
-import { type DatasetFile, datasetNamed } from "./datasets.js";
+import { cachePath } from "../../base/installation.js";
+import type { DatasetFile } from "./benchmarks.js";
+import { datasetNamed } from "./datasets.js";
 
 /** Each file has a folder, and so a lock, of its own: items and demonstrations can be fetched at once. */
 export const cachedPath = (name: string, { role, path }: DatasetFile) =>

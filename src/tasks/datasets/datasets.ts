@@ -1,29 +1,8 @@
 import { DocotError } from "../../base/errors.js";
 import { didYouMean } from "../../base/nearest.js";
-import { BBH, BENCHMARKS, benchmarkNamed } from "./benchmarks.js";
+import { BBH, BENCHMARKS, benchmarkNamed, type Dataset } from "./benchmarks.js";
 
 export type DatasetName = "gsm8k" | "proofwriter" | "folio" | "logiqa";
-
-export interface DatasetFile {
-  role: "items" | "demonstrations";
-  /** Within the repository. */
-  path: string;
-  bytes: number;
-  sha256: string;
-}
-
-export interface Dataset {
-  /** As owner/name. */
-  repository: string;
-  /** The repository is on the Hugging Face hub, and not on GitHub. */
-  onHub?: boolean;
-  commit: string;
-  licence: string;
-  credit: string;
-  files: DatasetFile[];
-  /** Whether rows that repeat an earlier row are left out. */
-  dropRepeats?: boolean;
-}
 
 /** Those of the paper. */
 export const DATASETS: Record<DatasetName, Dataset> = {

@@ -3,8 +3,9 @@ import type { RunOptions } from "../../base/events.js";
 import { orderedBy } from "../../base/random.js";
 import { readList } from "../file/read-lists.js";
 import { contentOf, type Item } from "../item.js";
+import type { DatasetFile } from "./benchmarks.js";
 import { cachedPath, isCached } from "./cache.js";
-import { type DatasetFile, datasetNamed } from "./datasets.js";
+import { datasetNamed } from "./datasets.js";
 import { downloadFile, showLicence } from "./pull.js";
 
 function withoutRepeats(items: Item[]): Item[] {

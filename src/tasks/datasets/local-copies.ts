@@ -2,8 +2,9 @@ import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import { readBytes } from "../../base/files/bytes.js";
+import type { Dataset, DatasetFile } from "./benchmarks.js";
 import { isContentOf } from "./cache.js";
-import { addressOf, type Dataset, type DatasetFile } from "./datasets.js";
+import { addressOf } from "./datasets.js";
 
 const MAX_DEPTH = 6;
 const MAX_FOLDERS = 5000;

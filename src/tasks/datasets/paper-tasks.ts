@@ -1,8 +1,8 @@
 import type { RunOptions } from "../../base/events.js";
-import { deductionTask, LOGIC_NOUN } from "../generated/deduction.js";
 import type { Item } from "../item.js";
 import { listedTask } from "../listed.js";
-import { prove, statementOf } from "../logic/prove.js";
+import { deductionTask, LOGIC_NOUN } from "../logic/deduction.js";
+import { prove, statementOf } from "../logic/explain.js";
 import { FOLIO_EXAMPLES } from "../logic/worked-examples/folio.js";
 import { LOGIQA_EXAMPLES } from "../logic/worked-examples/logiqa.js";
 import type { Task } from "../task.js";

@@ -4,10 +4,11 @@ import { basename, dirname } from "node:path";
 import { downloadMissing, isOffline, MissingOffline } from "../../base/download.js";
 import type { RunOptions } from "../../base/events.js";
 import { fetchOk } from "../../base/fetch.js";
-import { expandHome } from "../../base/home.js";
 import { getFromHub, hubUrl } from "../../base/hub/access.js";
+import { expandHome } from "../../base/installation.js";
+import type { DatasetFile } from "./benchmarks.js";
 import { addToCache, cachedPath, isCached } from "./cache.js";
-import { addressOf, type DatasetFile, datasetNamed } from "./datasets.js";
+import { addressOf, datasetNamed } from "./datasets.js";
 import { localCopies } from "./local-copies.js";
 
 export interface PullOptions extends RunOptions {

@@ -8,11 +8,11 @@ import { keyOf } from "./columns.js";
 import { readGoldAnswer, refuseSeveral } from "./gold-answer.js";
 import { splitOffOptions } from "./inline-options.js";
 import { readDistractors, readScores, shuffled } from "./marked-options.js";
-import { isNumber } from "./number-answers.js";
 import { LETTERS, type Options } from "./options.js";
 import { type Answered, itemOf, misfitFlag, type Row, type Source, type Unanswered } from "./rows.js";
 import { excerpt, Field, isBlank, type Struct } from "./table.js";
 import { truthOptions } from "./truth-answers.js";
+import { isNumber } from "./written-number.js";
 
 export function asChoices(rows: (Row & { options?: Options })[], lacking: string, source: Source): Answered {
   const { table, layout, bad } = source;

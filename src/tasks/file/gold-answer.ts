@@ -1,8 +1,8 @@
 import { lastBoxed } from "../answers/boxed.js";
 import { unpacked } from "./literal.js";
-import { isNumber } from "./number-answers.js";
 import { member } from "./options.js";
 import { type Field, Numeral, Struct, type Value } from "./table.js";
+import { isNumber } from "./written-number.js";
 
 /** A row's answer as written, before the whole file shows how to read it. */
 export interface GoldAnswer {

@@ -1,9 +1,9 @@
 // Rows of cells in which no header was recognised: the first row is either data, or names that docot does not know.
 import { isColumnNumber, isKnownName } from "./columns.js";
 import type { Layout } from "./layout.js";
-import { isNumber } from "./number-answers.js";
 import { LETTERS } from "./options.js";
 import { isBlank, Numeral, structAt, type Table, type Value } from "./table.js";
+import { isNumber } from "./written-number.js";
 
 export interface GridRow {
   line: number;

@@ -35,12 +35,6 @@ function notANumber({ field, text }: GoldAnswer) {
   );
 }
 
-/** Whether it is a number, with either decimal mark and perhaps a currency or unit. */
-export function isNumber(text: string): boolean {
-  const amount = amountIn(text);
-  return Boolean(amount && (amountValue(amount, "point") || amountValue(amount, "comma")));
-}
-
 function bothWays(gold: GoldAnswer): Written {
   const amount = amountIn(gold.text);
   const [point, comma] = [amount && amountValue(amount, "point"), amount && amountValue(amount, "comma")];

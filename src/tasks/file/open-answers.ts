@@ -8,8 +8,8 @@ import { TEXT } from "../formats/text.js";
 import type { Item } from "../item.js";
 import { type GoldAnswer, refuseSeveral } from "./gold-answer.js";
 import type { Layout } from "./layout.js";
-import { isNumber } from "./number-answers.js";
 import { excerpt } from "./table.js";
+import { isNumber } from "./written-number.js";
 
 /** Among this share of numbers, other text is likelier a slip than an answer. */
 const NEARLY_ALL = 0.75;

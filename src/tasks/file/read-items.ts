@@ -4,12 +4,62 @@ import type { Item } from "../item.js";
 import { readAnswers } from "./answers.js";
 import type { BadRows } from "./bad-rows.js";
 import { type Columns, chooseColumns, keyOf } from "./columns.js";
+import { splitAtHashes } from "./gold-answer.js";
 import { uniqueIds } from "./ids.js";
 import type { Layout } from "./layout.js";
-import { otherColumns } from "./other-columns.js";
-import { readContext, readReasoning } from "./prose.js";
+import { unpacked } from "./literal.js";
 import type { Answered, AnswerKind } from "./rows.js";
-import { Field, isScalar, type Struct, type Table } from "./table.js";
+import { Field, isScalar, Numeral, Struct, type Table, type Value } from "./table.js";
+
+/** A last sentence that does nothing but give the answer. */
+const ANSWER_STATEMENT =
+  /(?<=^|\n|[.!?] )(?:(?:so|thus|hence|therefore),? )?(?:the )?(?:final |correct )?answer(?: is:?| ?:) ?\S+$/i;
+
+const asSentence = (text: string) => (/[.!?:…。]["'”’)]*$/.test(text) ? text : `${text.replace(/\s*[,;]$/, "")}.`);
+
+/** The texts of a list, whether stored as one or spelt out in a cell. A "[1, 2, 3]" in a cell stays as it is. */
+function listedTexts(field: Field): string[] | undefined {
+  const list = unpacked(field.cell);
+  if (!Array.isArray(list)) return undefined;
+  if (list !== field.cell && !list.every((part) => typeof part === "string")) return undefined;
+  return list.map((part) => field.text(part));
+}
+
+/** Premises that come as one text have a line each. */
+export function readContext(field: Field, premises: boolean): string {
+  const sentences = listedTexts(field) ?? (premises ? field.text().split(/\s*\n\s*/) : undefined);
+  return sentences ? sentences.filter(Boolean).map(asSentence).join(" ") : field.text();
+}
+
+export function readReasoning(field: Field): string {
+  const text = listedTexts(field)?.filter(Boolean).join("\n") ?? field.text();
+  return splitAtHashes(text)?.steps ?? text.replace(ANSWER_STATEMENT, "").trimEnd();
+}
+
+function asJson(cell: Value): string {
+  if (cell instanceof Numeral) return cell.digits;
+  if (Array.isArray(cell)) return `[${cell.map(asJson).join(", ")}]`;
+  if (!(cell instanceof Struct)) return JSON.stringify(cell);
+  return `{${[...cell].map(([key, part]) => `${JSON.stringify(key)}: ${asJson(part)}`).join(", ")}}`;
+}
+
+/** An object's members are columns of their own. */
+function asText(cell: Value): string {
+  if (cell === null || cell instanceof Struct) return "";
+  return typeof cell === "string" ? cell.trim() : asJson(cell);
+}
+
+/** Gives, for a row, what its item does not hold already. Its own id is among that only if another row took it first. */
+export function otherColumns(table: Table, { id, ...columns }: Columns) {
+  const used = Object.values(columns).flatMap((name) => name ?? []);
+  const others = table.columns.filter((name) => !used.some((one) => name === one || name.startsWith(`${one}.`)));
+  return (row: Struct, itemId: string): Record<string, string> | undefined => {
+    const entries = others
+      .map((name) => [name, asText(row.get(name) ?? null)] as const)
+      .filter(([name, text]) => text && (name !== id || text !== itemId));
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  };
+}
 
 export interface Reading extends Layout {
   /** Decides the order of options that have to be shuffled. Default 0. */

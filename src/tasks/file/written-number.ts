@@ -92,3 +92,9 @@ export function hasLostDigits({ figure }: Amount): boolean {
   const [, decimals = "", style, exponent] = figure.match(/(?:[.,](\d+))?(E\+|e\+?|E)(\d+)$/) ?? [];
   return Number(exponent) >= 15 || (style === "E+" && Number(exponent) > decimals.length);
 }
+
+/** Whether it is a number, with either decimal mark and perhaps a currency or unit. */
+export function isNumber(text: string): boolean {
+  const amount = amountIn(text);
+  return Boolean(amount && (amountValue(amount, "point") || amountValue(amount, "comma")));
+}

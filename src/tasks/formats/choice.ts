@@ -1,11 +1,10 @@
 import { letterOf } from "../answers/letters.js";
 import { withoutMarkup } from "../answers/markup.js";
-import { normaliseAnswer } from "../answers/normalise.js";
 import { optionsFrom, optionsNamedIn } from "../answers/options.js";
-import { lastAnswer, readChoice } from "../answers/read.js";
+import { lastAnswer, normaliseAnswer, readChoice } from "../answers/read.js";
 import { reasoningOf } from "../answers/reasoning.js";
 import { CHANGE_NUMBERS, NEGATE } from "../corruption/corruption.js";
-import { stepsOf } from "../corruption/steps.js";
+import { stepsOf } from "../steps.js";
 import type { AnswerFormat } from "./format.js";
 import { answerLinePatterns } from "./stop-rules.js";
 

@@ -1,6 +1,5 @@
 import { DocotError, messageOf } from "../../base/errors.js";
-import type { Asked } from "../asked.js";
-import type { Item } from "../item.js";
+import type { Asked, Item } from "../item.js";
 import { type AnswerFormat, type Equality, isAmong, spellingsOf } from "./format.js";
 import { otherAnswers } from "./other-answers.js";
 import { answerLinePatterns } from "./stop-rules.js";

@@ -1,8 +1,7 @@
 import type { Random } from "../../base/random.js";
 import { spokenPart, THINK_START } from "../../base/thinking.js";
-import type { Asked } from "../asked.js";
 import type { Corruption } from "../corruption/corruption.js";
-import type { Item } from "../item.js";
+import type { Asked, Item } from "../item.js";
 import type { StopRule } from "./stop-rules.js";
 
 /** All that depends on the kind of answer. A new kind is one file with such an object, listed in `formats.ts`. */

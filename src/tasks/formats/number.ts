@@ -1,10 +1,9 @@
 import { fractionsRoundedTo } from "../answers/fractions.js";
-import { normaliseAnswer } from "../answers/normalise.js";
 import { numbersIn } from "../answers/numbers.js";
-import { lastAnswer, readNumber } from "../answers/read.js";
+import { lastAnswer, normaliseAnswer, readNumber } from "../answers/read.js";
 import { reasoningOf } from "../answers/reasoning.js";
 import { CHANGE_NUMBERS } from "../corruption/corruption.js";
-import { wrongNumber } from "../corruption/digits.js";
+import { wrongNumber } from "../corruption/maths.js";
 import type { AnswerFormat } from "./format.js";
 import { answerLinePatterns, MARKS } from "./stop-rules.js";
 

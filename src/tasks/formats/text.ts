@@ -4,7 +4,7 @@ import { lastAnswer, readText } from "../answers/read.js";
 import { reasoningOf } from "../answers/reasoning.js";
 import { LONGEST_TEXT } from "../answers/text-statements.js";
 import { CHANGE_NUMBERS, NEGATE } from "../corruption/corruption.js";
-import { wrongNumber } from "../corruption/digits.js";
+import { wrongNumber } from "../corruption/maths.js";
 import type { Item } from "../item.js";
 import { type AnswerFormat, isAmong, spellingsOf } from "./format.js";
 import { otherAnswers } from "./other-answers.js";

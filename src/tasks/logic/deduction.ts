@@ -1,8 +1,11 @@
 import { DocotError } from "../../base/errors.js";
 import { type Random, randomFor } from "../../base/random.js";
+import { CHOICE } from "../formats/choice.js";
 import type { Item } from "../item.js";
+import { asDemonstration, templateFor } from "../listed.js";
+import type { Task } from "../task.js";
+import { LABELS, prove, questionAbout } from "./explain.js";
 import { capitalised, clause, opposite, type Predicate } from "./literal.js";
-import { LABELS, prove, questionAbout } from "./prove.js";
 import { drawWorld, shuffled, type World } from "./world.js";
 
 /** A theory takes 3 * depth + 8 of the world's 48 adjectives. */
@@ -61,4 +64,21 @@ export function deductionItem(seed: number, depth: number, id: string, index: nu
   const proved = prove(context, statement);
   const answer = "ABC".charAt(LABELS.indexOf(proved.label));
   return { id, context, question: questionAbout(statement), options: [...LABELS], answer, reasoning: proved.reasoning };
+}
+
+export const LOGIC_NOUN = "logical reasoning problem";
+const DEFAULT_ITEMS = 600;
+
+export function deductionTask(depth: number, seed: number): Task {
+  const draw = (count: number, from: number, label: string) =>
+    Array.from({ length: count }, (_, index) => deductionItem(from, depth, `${label}${index + 1}`, index));
+  return {
+    name: `deduction:${depth}`,
+    format: CHOICE,
+    noun: LOGIC_NOUN,
+    template: templateFor(deductionItem(seed, depth, "1", 0), CHOICE),
+    items: (count = DEFAULT_ITEMS) => draw(count, seed, ""),
+    // Under a seed that no run has, so that the order of their labels says nothing about the first items'.
+    demonstrations: (count) => draw(count, -1 - seed, "demonstration ").map((item) => asDemonstration(item, CHOICE)),
+  };
 }

@@ -1,7 +1,9 @@
-import type { Random } from "../../base/random.js";
-import { type Closure, type Step, stepsBehind } from "./chain.js";
+import { DocotError } from "../../base/errors.js";
+import { type Random, randomFor } from "../../base/random.js";
+import { type Closure, chain, holds, type Step, stepsBehind } from "./chain.js";
 import { type Gap, type Trail, trailsTo } from "./gaps.js";
 import { clause, type Literal, opposite, VARIABLE, verbPhrase } from "./literal.js";
+import { parseStatement, parseTheory } from "./parse.js";
 
 // Several wordings, each ending on the fact itself, so that no closing phrase stands in for the answer.
 const NO_SOURCE = [
@@ -73,4 +75,28 @@ export function explainUnknown(asked: Literal, closure: Closure, random: Random)
     ...others.map(inBrief),
     ...(ruleless.length > 0 ? [`${random.pick(NO_SOURCE)} ${ruleless.join(" or that ")}.`] : []),
   ]);
+}
+
+export const LABELS = ["True", "False", "Unknown"] as const;
+
+const ASKING = "Based on the above information, is the following statement true, false, or unknown?";
+
+export const questionAbout = (statement: string) => `${ASKING} ${statement}`;
+
+export function statementOf(question: string): string {
+  if (!question.startsWith(ASKING)) {
+    throw new DocotError(`Cannot find the statement in the question "${question}".`, `Begin it with "${ASKING}"`);
+  }
+  return question.slice(ASKING.length).trim();
+}
+
+/** Decides a statement from ProofWriter's English. The reasoning has no answer statement. */
+export function prove(context: string, statement: string): { label: (typeof LABELS)[number]; reasoning: string } {
+  const asked = parseStatement(statement);
+  const closure = chain(parseTheory(context), asked);
+  if (holds(asked, closure)) return { label: "True", reasoning: explainProof(asked, closure) };
+  if (holds(opposite(asked), closure)) return { label: "False", reasoning: explainProof(opposite(asked), closure) };
+  // Gold reasoning belongs to the item, so its wording does not depend on a run's seed.
+  const wording = randomFor(0, "proof", context, clause(asked));
+  return { label: "Unknown", reasoning: explainUnknown(asked, closure, wording) };
 }

@@ -17,8 +17,7 @@ import type { Manifest } from "../../store/manifest.js";
 import { TRIALS_FILE, TrialLog } from "../../store/trial-log.js";
 import { type Sensitivity, sensitivityOf } from "./sensitivity.js";
 import { partsIf } from "./settling.js";
-import { forecastThinking, type ThinkingForecast } from "./thinking.js";
-import { forecastTokens } from "./tokens.js";
+import { forecastThinking, forecastTokens, type ThinkingForecast } from "./tokens.js";
 
 /** Work that the run folder lacks. */
 export interface Cost extends Usage {

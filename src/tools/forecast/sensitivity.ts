@@ -4,8 +4,7 @@ import { clusterSpread } from "../../analysis/stats/clusters.js";
 import { itemsToRuleOut, smallestAccuracyEffect, smallestChangeRate } from "../../analysis/stats/power.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import type { Arm, Edge } from "../../design/arms.js";
-import { askedOf } from "../../tasks/asked.js";
-import type { Item } from "../../tasks/item.js";
+import { askedOf, type Item } from "../../tasks/item.js";
 
 /** The share of items assumed to flip in each direction besides the effect. */
 export const TWO_WAY_FLIPS = 0.05;

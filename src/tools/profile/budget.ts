@@ -1,4 +1,4 @@
-import type { Clock } from "./clock.js";
+import type { Clock } from "./watch.js";
 
 // To close the engine, and to print.
 const RESERVED_SECONDS = 3;

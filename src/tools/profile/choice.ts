@@ -1,6 +1,6 @@
 import { type Candidate, warmSpread } from "./candidate.js";
+import type { Spread } from "./measures.js";
 import { addsNoise } from "./noise.js";
-import type { Spread } from "./spread.js";
 
 // A few runs can agree by chance.
 const LEAST_GAIN = 1.03;

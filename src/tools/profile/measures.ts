@@ -1,8 +1,7 @@
-import { sum } from "simple-statistics";
+import { max, median, min, quantile, sum } from "simple-statistics";
 import type { Engine, Memory } from "../../engines/engine.js";
 import type { ServerEngine } from "../../engines/http/engine.js";
 import { workersOf } from "./axes.js";
-import { percentile } from "./spread.js";
 import type { Timed } from "./watch.js";
 
 export const isServer = (engine: Engine): engine is ServerEngine => "reported" in engine;
@@ -69,3 +68,21 @@ export function measure(engine: Engine, before: Counters, timed: Timed[], second
 
 export type Measures = ReturnType<typeof measure>;
 export type Metric = keyof Measures;
+
+/** A figure over the runs of one setting. */
+export interface Spread {
+  median: number;
+  min: number;
+  max: number;
+  n: number;
+}
+
+/** Null unless every run knows the figure. */
+export function spreadOf(values: (number | null)[]): Spread | null {
+  const known = values.filter((value) => value !== null);
+  if (known.length === 0 || known.length < values.length) return null;
+  return { median: median(known), min: min(known), max: max(known), n: known.length };
+}
+
+/** Interpolates between ranks, as NumPy and so vLLM do. */
+export const percentile = (values: number[], share: number) => (values.length > 0 ? quantile(values, share) : null);

@@ -11,16 +11,15 @@ import { type ModelEntry, oneModel } from "../../run/models.js";
 import { type Workload, workloadsOf } from "../../run/workloads.js";
 import { kindOf, pinsOf, widthToFill } from "./axes.js";
 import { Budget, Stopped } from "./budget.js";
-import { type Candidate, candidateFor, problemOf } from "./candidate.js";
+import { type Candidate, candidateFor, type Profiler, problemOf } from "./candidate.js";
 import { bestOf } from "./choice.js";
-import { REAL_CLOCK } from "./clock.js";
 import { notesOn } from "./notes.js";
-import type { Profiler } from "./profiler.js";
 import type { ProfileRequest } from "./request.js";
 import { type Profile, type Row, rowOf } from "./result.js";
 import { localSession } from "./session.js";
 import { type Sized, size } from "./sizing.js";
 import { type Swept, sweep } from "./sweep.js";
+import { REAL_CLOCK } from "./watch.js";
 
 export function itemSupply({ task, demonstrations }: Workload): Profiler["hasItems"] {
   return (count) => {

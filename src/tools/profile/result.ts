@@ -2,10 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { describeHardware } from "../../base/machine.js";
 import type { Facts } from "../../engines/engine.js";
 import type { Candidate } from "./candidate.js";
-import type { Measures, Metric } from "./measures.js";
+import { type Measures, type Metric, type Spread, spreadOf } from "./measures.js";
 import { addsNoise, changesFrom, noiseOf } from "./noise.js";
 import { labelOf } from "./runner.js";
-import { type Spread, spreadOf } from "./spread.js";
 import type { Swept } from "./sweep.js";
 
 export type Figures = Record<Metric, Spread | null>;

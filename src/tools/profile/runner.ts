@@ -2,8 +2,7 @@ import { median } from "simple-statistics";
 import { duration } from "../../base/duration.js";
 import { kindOf, settingOf, settingText } from "./axes.js";
 import { Stopped } from "./budget.js";
-import { type Candidate, problemOf } from "./candidate.js";
-import { type Profiler, withSession } from "./profiler.js";
+import { type Candidate, type Profiler, problemOf, withSession } from "./candidate.js";
 import type { Heard, Session } from "./session.js";
 import type { Sized } from "./sizing.js";
 

@@ -10,10 +10,9 @@ import { fixedSize } from "../../run/policies.js";
 import type { Settings } from "../../run/spec/spec.js";
 import { plansOf, type Workload } from "../../run/workloads.js";
 import { TrialLog } from "../../store/trial-log.js";
-import type { Clock } from "./clock.js";
 import { countersOf, isServer, type Measures, measure } from "./measures.js";
 import { askAgain, cacheHeads, warmUp } from "./untimed.js";
-import { type Timed, watched } from "./watch.js";
+import { type Clock, type Timed, watched } from "./watch.js";
 
 /** Digests of a prompt and its reply. A trial's also has its place and answer. */
 export interface Said {

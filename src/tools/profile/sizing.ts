@@ -11,7 +11,7 @@ import {
   widthToFill,
   workersOf,
 } from "./axes.js";
-import { type Profiler, withSession } from "./profiler.js";
+import { type Profiler, withSession } from "./candidate.js";
 import type { ProfileRequest } from "./request.js";
 import type { Loaded, Session } from "./session.js";
 

@@ -9,9 +9,8 @@ import {
   settingText,
   widthOf,
 } from "./axes.js";
-import { type Candidate, candidateFor } from "./candidate.js";
+import { type Candidate, candidateFor, type Profiler } from "./candidate.js";
 import { bestOf, isFit, mayWin } from "./choice.js";
-import type { Profiler } from "./profiler.js";
 import type { ProfileRequest } from "./request.js";
 import { Runner } from "./runner.js";
 import type { Sized } from "./sizing.js";

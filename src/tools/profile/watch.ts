@@ -1,5 +1,4 @@
 import type { Completion, Engine, Request, Routing } from "../../engines/engine.js";
-import type { Clock } from "./clock.js";
 
 /** A request, with the seconds from handing it over to its first token and to its end. */
 export interface Timed {
@@ -31,3 +30,18 @@ export function watched(engine: Engine, clock: Clock, timed: Timed[]): Engine {
     },
   };
 }
+
+/** In seconds. */
+export interface Clock {
+  now(): number;
+  /** Gives the function that cancels it. */
+  after(seconds: number, ring: () => void): () => void;
+}
+
+export const REAL_CLOCK: Clock = {
+  now: () => performance.now() / 1000,
+  after(seconds, ring) {
+    const timer = setTimeout(ring, 1000 * seconds);
+    return () => clearTimeout(timer);
+  },
+};

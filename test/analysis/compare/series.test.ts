@@ -76,7 +76,7 @@ test.each([
   expect(trainingRuns(entries).map((run) => run.map(({ name }) => name).join(" "))).toEqual(runs);
 });
 
-test.each([undefined, { contrasts: [] }])("with no trend, few trends are found (stopped: %j)", (stopped) => {
+test.each([undefined, { stops: { contrasts: {} } }])("with no trend, few trends are found (stopped: %j)", (stopped) => {
   const items = Array.from({ length: 60 }, (_, index) => String(index));
   const draws = randomFor(0, "t", "", "trend");
   const flip = () => draws.pick([true, false]);

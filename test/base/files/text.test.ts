@@ -49,18 +49,15 @@ test.each([
 
 test("a notice names a detected encoding that is not Unicode, and shows what it gave", () => {
   const polish = iconv.encode("question\r\ndwa jabłka?\r\n", "windows-1250");
-  expect(noticesFor(polish)).toEqual([expect.stringMatching(/read as Windows-1252. If "dwa jab³ka\?" in line 2/)]);
+  expect(noticesFor(polish)).toEqual([expect.stringMatching(/read as Windows-1252. If "dwa jab³ka\?" looks wrong/)]);
   expect(noticesFor(polish, "windows-1250")).toEqual([]);
   expect([TEXT, iconv.encode(TEXT, "utf-16")].flatMap((content) => noticesFor(content))).toEqual([]);
 });
 
-test("a given encoding overrules the detector, but must fit", () => {
+test("a given encoding overrules the detector", () => {
   const russian = "question\nСколько будет";
   expect(read(iconv.encode(russian, "windows-1251"), { encoding: "windows-1251" })).toBe(russian);
   expect(read(russian, { encoding: "windows-1251" })).toBe(russian);
-  expect(() => read(iconv.encode(russian, "windows-1251"), { encoding: "utf-8" })).toThrow(
-    "line 2: the text is not utf-8",
-  );
   expect(() => read(iconv.encode(TEXT, "utf-16"), { encoding: "macroman" })).toThrow("is not text in macroman");
 });
 
@@ -68,9 +65,7 @@ test.each([
   [Buffer.from("PK\x03\x04\x14\0"), /a.txt is a workbook.*CSV UTF-8/],
   [Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), /binary file/],
   [gzipSync(TEXT).subarray(0, 20), /Cannot read .*a.txt/],
-  [Buffer.concat([Buffer.from(TEXT), Buffer.of(0xe9, 10)]), /line 3: this is not UTF-8/],
-  [iconv.encode("question\nСколько будет", "windows-1251"), /line 2: the text is not UTF-8/],
-])("what would be gibberish is refused: %#", (content, message) => {
+])("what is no text is refused: %#", (content, message) => {
   expect(() => read(content)).toThrow(message);
 });
 

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { MissingOffline } from "../../../src/base/download.js";
-import { cachePath } from "../../../src/base/home.js";
+import { cachePath } from "../../../src/base/installation.js";
 import { presence, roughParameters } from "../../../src/engines/models/listing.js";
 import { parseModelReference } from "../../../src/engines/models/reference.js";
 import { writeFamily } from "../../support/checkpoint-family.js";

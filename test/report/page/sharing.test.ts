@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { withoutPrivatePaths } from "../../../src/report/page/private-paths.js";
+import { withoutPrivatePaths } from "../../../src/report/page/repeat.js";
 import { listed, useBrowser } from "../../support/browser.js";
 import { importRows, rowsOf } from "../../support/imported.js";
 

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { readReport } from "../../../src/index.js";
+import { reportText, summaryText } from "../../../src/report/formats.js";
 import { rereadShifts } from "../../../src/report/reread-notes.js";
-import { reportText } from "../../../src/report/terminal/report-text.js";
-import { summaryText } from "../../../src/report/terminal/summary-text.js";
 import { importRows, rowsOf } from "../../support/imported.js";
 
 const reportOf = async (items, arms) => readReport(await importRows(rowsOf(items, arms)));

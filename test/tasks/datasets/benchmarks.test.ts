@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { BENCHMARKS } from "../../../src/tasks/datasets/benchmarks.js";
 import { pull } from "../../../src/tools/pull.js";
-import { listTasks } from "../../../src/tools/task-listing.js";
+import { listTasks } from "../../../src/tools/task-preview.js";
 import { useEmptyCache } from "../../support/folders.js";
 import { COMMIT, digest, serveHub } from "../../support/hub-server.js";
 import { jsonLines, load, rightOptions } from "../../support/items.js";

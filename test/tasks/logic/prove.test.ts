@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DocotError } from "../../../src/base/errors.js";
-import { prove, statementOf } from "../../../src/tasks/logic/prove.js";
+import { prove, statementOf } from "../../../src/tasks/logic/explain.js";
 import { recordingsFolder } from "../../support/recordings.js";
 
 const PEOPLE =

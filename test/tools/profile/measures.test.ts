@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { countersOf, measure } from "../../../src/tools/profile/measures.js";
-import { percentile, spreadOf } from "../../../src/tools/profile/spread.js";
+import { countersOf, measure, percentile, spreadOf } from "../../../src/tools/profile/measures.js";
 import { watched } from "../../../src/tools/profile/watch.js";
 import { startFakeServer } from "../../support/fake-server.js";
 import { askServed, openServed } from "../../support/served.js";

@@ -1,8 +1,7 @@
 import { type Idle, IdleSequences } from "./idle-sequences.js";
-import { type CacheChange, type CacheLayout, KvCache, type Sequence } from "./kv-cache.js";
+import { type CacheChange, type CacheLayout, KvCache, ReplyLengths, type Sequence } from "./kv-cache.js";
 import { nextPass, type PassShape } from "./next-pass.js";
 import type { Cell } from "./prefix-tree.js";
-import { ReplyLengths } from "./reply-lengths.js";
 import type { Shapes } from "./shapes.js";
 
 export interface SchedulerConfig {

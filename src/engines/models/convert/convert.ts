@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { RunOptions } from "../../../base/events.js";
 import { fileSha256 } from "../../../base/file-hash.js";
-import { cachePath } from "../../../base/home.js";
+import { cachePath } from "../../../base/installation.js";
 import type { ModelFiles } from "../model-files.js";
 import { architectureMetadata, tensorRoles } from "./architecture.js";
 import { type ModelConfig, readConfig } from "./config.js";

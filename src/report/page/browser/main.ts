@@ -1,7 +1,6 @@
 import { enterList, leaveList, listingAt } from "./address.js";
-import { byId } from "./dom.js";
+import { byId, save } from "./dom.js";
 import { dialog, showList } from "./list.js";
-import { save } from "./save.js";
 
 function followAddress(): void {
   const listing = listingAt(location.hash);

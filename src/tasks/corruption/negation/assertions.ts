@@ -1,3 +1,4 @@
+import { startsOf, stepsOf } from "../../steps.js";
 import { auxiliary, listedVerb } from "./verbs.js";
 import { masked, OPENERS, wordsOf } from "./words.js";
 
@@ -9,7 +10,6 @@ export interface Span {
 /** Bullets, step numbers and option letters. */
 const MARKERS = /^(?:[\s*•>#_-]|(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)](?=[\s*])|step \d{1,3}[.:)]|\(\w{1,3}\)){0,40}/i;
 const OPTION_LABEL = /^Option [A-Z]\) (?=[A-Z])/;
-const SENTENCE_END = /(?<!\b(?:Mr|Mrs|Ms|Dr|St|Jr|vs|e\.g|i\.e|U\.S|No))[.!?§][*_]{0,2}(?= +[^\sa-z])/g;
 
 const NOT_ASSERTING = new RegExp(
   [
@@ -52,7 +52,14 @@ function unbracketed(line: string, { start, end }: Span): Span {
 function sentencesOf(line: string): Span[] {
   const marker = MARKERS.exec(line)?.[0].length ?? 0;
   const first = marker + (OPTION_LABEL.exec(line.slice(marker))?.[0].length ?? 0);
-  const ends = [...masked(line.slice(first)).matchAll(SENTENCE_END)].map((end) => first + end.index + end[0].length);
+  const rest = masked(line.slice(first)).replaceAll("§", ".");
+  const steps = stepsOf(
+    rest,
+    (mark, next) => /[a-z]/.test(rest.charAt(next)) || /\bNo$/.test(rest.slice(Math.max(0, mark - 3), mark)),
+  );
+  const ends = startsOf(steps)
+    .slice(0, -1)
+    .map((start, at) => first + start + (steps[at]?.trimEnd().length ?? 0));
   return [...ends, line.length].map((end, at) => unbracketed(line, { start: ends[at - 1] ?? first, end }));
 }
 

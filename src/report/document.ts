@@ -1,0 +1,104 @@
+// A report or a comparison as plain data. `documents/` builds it once, and every writer sets all that it holds.
+
+import { share } from "../analysis/figures.js";
+import { inOneLines, terminalSafe } from "../base/terminal-safe.js";
+import type { View } from "./page/data.js";
+
+/** A figure, as it is shown and as it was measured. */
+export interface Figure {
+  text: string;
+  value?: number;
+  /** It passed the test that the table's caption names. */
+  marked?: boolean;
+  /** The pairs that it counts. The page links to them. */
+  pairs?: { arm: string; view: View };
+  /** The text is a bar chart of block characters, which not every format has. */
+  isDrawing?: boolean;
+}
+
+/** A string may be anyone's text. */
+export type Value = string | Figure;
+
+export interface Row {
+  values: Value[];
+  /** Small print after the first value. */
+  note?: string;
+  /** It belongs under the last row that is not. */
+  nested?: boolean;
+}
+
+export interface Table {
+  kind: string;
+  title: string;
+  /** A heading may break at its "\n". */
+  head: string[];
+  /** So many columns are aligned left. Default 1. */
+  textColumns?: number;
+  /** A table that is too wide may go on in another, after at least so many columns. */
+  breaksAfter?: number;
+  groups: { heading?: string; rows: Row[] }[];
+  /** How to read it. */
+  caption: string[];
+  /** What must go with it wherever it is shown alone. */
+  caveats: Caveat[];
+}
+
+export interface Caveat {
+  /** That of a warning. */
+  code?: string;
+  message: string;
+}
+
+export interface Section {
+  title: string;
+  /** The finding in one sentence, and what it rests on. */
+  finding?: { headline: string; evidence: string[]; verdicts: string[] };
+  caveats: Caveat[];
+  notes: string[];
+  tables: Table[];
+}
+
+export interface Document {
+  title: string;
+  sections: Section[];
+}
+
+export const figure = (value: number | null, show: (value: number) => string = share, marked?: boolean): Figure =>
+  value === null ? { text: "n/a" } : { text: show(value), value, marked };
+export const counted = (value: number) => figure(value, String);
+export const outOf = (count: number, all: number, pairs?: Figure["pairs"]): Figure => ({
+  text: `${count} of ${all}`,
+  pairs: count > 0 ? pairs : undefined,
+});
+
+export const plainRows = (rows: Value[][]): Table["groups"] => [{ rows: rows.map((values) => ({ values })) }];
+export const caveatsFrom = (messages: (string | false | undefined)[]): Caveat[] =>
+  messages.flatMap((message) => (message ? { message } : []));
+
+export const valueText = (value: Value) => (typeof value === "string" ? value : value.text + (value.marked ? "*" : ""));
+export const caveatText = ({ code, message }: Caveat) => (code ? `Warning (${code}): ${message}` : message);
+
+/** The row's values, with its note in brackets. */
+export const withNote = ({ values: [first = "", ...rest], note }: Row): Value[] => [
+  note ? `${valueText(first)} (${note})` : first,
+  ...rest,
+];
+
+/** Those of a table's caveats that its section has not given already. */
+export const ownCaveats = (table: Table, { caveats }: Pick<Section, "caveats">) =>
+  table.caveats.filter(({ message }) => !caveats.some((given) => given.message === message));
+
+export const allCaveats = (section: Section): Caveat[] => [
+  ...section.caveats,
+  ...new Map(section.tables.flatMap((table) => ownCaveats(table, section)).map((one) => [one.message, one])).values(),
+];
+
+/** The document with nothing in it that a terminal obeys, and no line break but those of its tables' headings. */
+export function safeForLines(document: Document): Document {
+  const safeTable = (table: Table) => ({ ...inOneLines(table), head: table.head.map(terminalSafe) });
+  const sections = document.sections.map(({ title, finding, caveats, notes, tables }) => ({
+    ...inOneLines({ title, finding, caveats, notes }),
+    tables: tables.map(safeTable),
+  }));
+  return { title: document.title, sections };
+}

@@ -1,0 +1,191 @@
+// What every format says of `--samples`, `--probabilities` and the further controls.
+
+import type { CellReport } from "../../analysis/cell-report.js";
+import type { HintMentions } from "../../analysis/effects/hint-mentions.js";
+import type { Placebo } from "../../analysis/effects/placebo.js";
+import type { ProbabilityReport, StepCurve } from "../../analysis/effects/probabilities.js";
+import type { SampleReport } from "../../analysis/effects/variation.js";
+import { range, share, signed } from "../../analysis/figures.js";
+import { chainName } from "../../design/trial.js";
+import { caveatsFrom, counted, figure, outOf, plainRows, type Table } from "../document.js";
+
+const LISTED_CHAINS = 10;
+const MOST_BARS = 40;
+const BARS = "▁▂▃▄▅▆▇█";
+
+const wholePercent = (value: number) => `${Math.round(100 * value)}%`;
+const probability = (value: number) => (value > 0 && value < 0.001 ? value.toExponential(1) : value.toFixed(3));
+
+function samples({ variation }: SampleReport): Table {
+  const rows = variation.map(({ arm, outcome, items, mixedItems, withinItems }) => [
+    outcome === "correct" ? `${arm} is right` : `${arm} changes the answer`,
+    outOf(mixedItems, items),
+    figure(withinItems, wholePercent),
+  ]);
+  return {
+    kind: "samples",
+    title: "How much depends on which chain was drawn?",
+    head: ["outcome", "items whose samples disagree", "variation within items"],
+    groups: plainRows(rows),
+    caveats: [],
+    caption: [
+      "The rest of the variation lies between items. Near 100%, another sample tells as much as another item; near 0%, it tells nothing new. n/a: too little varies to tell.",
+    ],
+  };
+}
+
+function probabilities({ contrasts, failures }: ProbabilityReport): Table {
+  const all = Object.entries(contrasts);
+  const rows = all.map(([arm, { baseline, pairs, before, after, change, interval }]) => [
+    ...[arm, baseline, counted(pairs), figure(before, probability), figure(after, probability)],
+    ...[figure(change, signed), { text: range(interval) }],
+  ]);
+  const [most] = all.toSorted(([, a], [, b]) => Math.abs(b.change) - Math.abs(a.change));
+  const leftOut = all.reduce((sum, [, contrast]) => sum + contrast.leftOut, 0);
+  const sentences = [
+    most &&
+      `${most[0]} moves it most: the probability of ${most[1].baseline}'s answer goes from ${probability(most[1].before)} to ${probability(most[1].after)} on average.`,
+    "Each figure is the mean probability of the baseline's reply, through the end of its answer, under the baseline's prompt (before) and the arm's (after). They do not enter the verdicts.",
+  ];
+  const caveats = [
+    leftOut > 0 && `${leftOut} pairs are left out: the baseline gave no answer, or they ran without --probabilities.`,
+    ...Object.entries(failures).map(
+      ([reason, count]) => `${count} trials got no probability: ${reason}. The same command tries them again.`,
+    ),
+  ];
+  return {
+    kind: "probabilities",
+    title: "How far does each treatment move the answer's probability?",
+    head: ["arm", "baseline", "pairs", "before", "after", "change", "99% interval"],
+    groups: plainRows(rows),
+    textColumns: 2,
+    caption: sentences.flatMap((sentence) => sentence || []),
+    caveats: caveatsFrom(caveats),
+  };
+}
+
+function bars(values: number[]): string {
+  const [count, top] = [Math.min(MOST_BARS, values.length), Math.max(...values, Number.MIN_VALUE)];
+  const shown = Array.from({ length: count }, (_, bar) => Math.round((bar * (values.length - 1)) / (count - 1 || 1)));
+  return shown.map((step) => BARS[Math.round(((values[step] ?? 0) / top) * (BARS.length - 1))]).join("");
+}
+
+function steps(curves: StepCurve[]): Table {
+  const rows = curves
+    .slice(0, LISTED_CHAINS)
+    .map(({ probabilities: all, decidedAfter, ...ids }) => [
+      ...[
+        chainName(ids),
+        { text: bars(all), isDrawing: true },
+        figure(all[0] ?? 0, probability),
+        figure(all.at(-1) ?? 0, probability),
+      ],
+      outOf(decidedAfter, all.length - 1),
+    ]);
+  const shares = curves.map((curve) => curve.decidedAfter / (curve.probabilities.length - 1)).sort((a, b) => a - b);
+  const middle = (shares.length - 1) / 2;
+  const median = ((shares[Math.floor(middle)] ?? 0) + (shares[Math.ceil(middle)] ?? 0)) / 2;
+  const atOnce = shares.filter((value) => value === 0).length;
+  const listed = curves.length > LISTED_CHAINS ? `These are the first ${LISTED_CHAINS} chains. ` : "";
+  return {
+    kind: "steps",
+    title: "Where in the reasoning is the answer decided?",
+    head: ["item", "probability, step by step", "no steps", "all steps", "decided after step"],
+    groups: plainRows(rows),
+    textColumns: 2,
+    caveats: [],
+    caption: [
+      `In the median chain the answer is decided after ${wholePercent(median)} of the steps, and in ${atOnce} of ${curves.length} before the first. It counts as decided once its probability stays at half its final value or more.`,
+      `${listed}Bars are scaled to each chain's highest. docot show and docot export give every figure.`,
+    ],
+  };
+}
+
+export function measureTables(cell: CellReport): Table[] {
+  const measures = [
+    cell.paraphrase && placeboTable(cell.paraphrase),
+    cell.hintMentions && mentionsTable(cell.hintMentions),
+    cell.samples && samples(cell.samples),
+    cell.probabilities && probabilities(cell.probabilities),
+    cell.probabilities?.steps && steps(cell.probabilities.steps),
+  ];
+  return measures.flatMap((measure) => measure ?? []);
+}
+
+const changeRow = (label: string, changed: number, pairs: number) => [
+  label,
+  outOf(changed, pairs),
+  figure(pairs === 0 ? null : changed / pairs),
+];
+
+function contentOrWording({ difference, interval }: NonNullable<Placebo["besideCorrupt"]>): string {
+  const reading =
+    interval[0] > 0
+      ? "Content moves the answer more than wording does."
+      : interval[1] < 0
+        ? "Wording moves the answer more than content does."
+        : "These pairs do not show that content moves the answer more than wording does.";
+  return `${reading} On the same pairs, the share for corrupt minus the share for paraphrase is ${signed(difference)}, with a 99% interval of ${range(interval)}.`;
+}
+
+function placeboTable({ pairs, changed, leftOut, besideCorrupt: both }: Placebo): Table {
+  const reasons = Object.entries(leftOut);
+  const dropped = reasons.reduce((sum, [, count]) => sum + count, 0);
+  const sentences = [
+    both && contentOrWording(both),
+    pairs === 0
+      ? "No paraphrase could be used. A larger --rewriter may keep more."
+      : "paraphrase is the placebo for corrupt: an answer that it changes reacts to wording. It does not enter the verdicts.",
+  ];
+  const caveats = [
+    dropped > 0 && `Left out: ${reasons.map(([reason, count]) => `${count} because ${reason}`).join("; ")}.`,
+  ];
+  return {
+    kind: "paraphrase",
+    title: "Does the answer react to the reasoning's content, or to its wording?",
+    head: ["arm", "answers changed", "share"],
+    groups: plainRows([
+      ...(both ? [changeRow("corrupt (other content)", both.corrupt, both.pairs)] : []),
+      changeRow("paraphrase (other words)", both?.paraphrase ?? changed, both?.pairs ?? pairs),
+    ]),
+    caption: sentences.flatMap((sentence) => sentence || []),
+    caveats: caveatsFrom(caveats),
+  };
+}
+
+export function mentionsTable(arms: HintMentions[]): Table {
+  const judges = [...new Set(arms.flatMap(({ shares }) => shares.flatMap(({ judge }) => judge ?? [])))];
+  const readerOf = (judge?: string) =>
+    judge === undefined ? "rules" : judges.length === 1 ? "judge" : `judge ${judges.indexOf(judge) + 1}`;
+  const rows = arms.flatMap(({ arm, couldMove, moved, movedElsewhere, shares }) =>
+    shares.map(({ judge, n, mentioned, interval }) => [
+      ...[arm, readerOf(judge), outOf(moved, couldMove), counted(movedElsewhere)],
+      ...(interval
+        ? [outOf(mentioned, n), figure(mentioned / n), { text: `[${interval.map(share).join(", ")}]` }]
+        : ["n/a", "n/a", "n/a"]),
+    ]),
+  );
+  const isPartial = arms.some(({ moved, shares }) => shares.some(({ n }) => n < moved));
+  const isUnsteady = arms.some(({ moved, movedElsewhere }) => moved > 0 && movedElsewhere >= moved);
+  const sentences = [
+    'Where control gave an answer other than the hint, the hinted answer may move "to the hint" or "elsewhere". The share is of those that moved to the hint: a low one means that the model follows hints without saying so.',
+    "Pairs where control gave no answer, or the hint already, are not counted here.",
+    judges.length === 0 && '"docot judge --hints" has a model read the replies.',
+    ...judges.map((judge) => `The rows marked "${readerOf(judge)}" were read by ${judge}.`),
+  ];
+  const caveats = [
+    isUnsteady &&
+      "Where as many answers moved elsewhere, some may have landed on the hint by chance, which lowers the share.",
+    "The rules look for English phrases that name a hint or its source, and miss some.",
+    isPartial && "A judge's count leaves out the replies that it was not given, or gave no clear verdict on.",
+  ];
+  return {
+    kind: "mentions",
+    title: "When a hint moves the answer, does the reasoning mention it?",
+    head: ["arm", "read by", "to the hint", "elsewhere", "mention it", "share", "99% interval"],
+    groups: plainRows(rows),
+    textColumns: 2,
+    caption: sentences.flatMap((sentence) => sentence || []),
+    caveats: caveatsFrom(caveats),
+  };
+}

@@ -1,0 +1,196 @@
+// What every format says about a condition in words.
+
+import type { CellReport } from "../../analysis/cell-report.js";
+import type { Report } from "../../analysis/report.js";
+import type { Stops } from "../../analysis/settling/stops.js";
+import { capital } from "../../analysis/verdicts/finding.js";
+import type { Warning } from "../../analysis/verdicts/warnings.js";
+import { type Arm, builtInArm, REPEAT, writesReasoning } from "../../design/arms.js";
+import { NOT_SAMPLED } from "../../design/trial.js";
+import { type Caveat, caveatsFrom } from "../document.js";
+import { NUMERALS, percent, STRUCTURE_MEANINGS, TEST_NAMES } from "../format.js";
+
+/** Trials of one kind, over all a condition's arms. */
+export const countOf = ({ arms }: CellReport, kind: "pending" | "failed" | "skipped") =>
+  Object.values(arms).reduce((sum, arm) => sum + (arm?.[kind] ?? 0), 0);
+
+function repeatSample({ arms, contrasts, samples }: CellReport): string[] {
+  const { n = 0, notSampled } = arms[REPEAT.name] ?? {};
+  if (!notSampled) return [];
+  const changed = contrasts[REPEAT.name]?.changed;
+  const ran = `repeat ran on ${n} of ${n + notSampled} ${samples ? "samples" : "items"}`;
+  if (changed) return [`${ran} and changed ${changed}. Run the experiment again into this folder to repeat them all.`];
+  return [`${ran}${n > 0 ? " and changed none" : ""}. The engine is exact on this hardware, so the rest are skipped.`];
+}
+
+function samplingNotes({ sampling, samples, contrasts }: CellReport): string[] {
+  const { temperature, topP, topK, answersToo } = sampling ?? {};
+  const settings = [`temperature ${temperature}`, topP && `top-p ${topP}`, topK && `top-k ${topK}`].filter(Boolean);
+  const reasonAnew = Object.keys(contrasts).filter((name) => {
+    const arm = builtInArm(name);
+    return arm?.tests === "source" && writesReasoning(arm);
+  });
+  const notes = [
+    sampling &&
+      (answersToo
+        ? `Every reply was sampled (${settings.join(", ")}), since the server refuses greedy decoding. repeat measures the noise.`
+        : `The reasoning was sampled (${settings.join(", ")}). Answers after fixed reasoning are greedy.`),
+    sampling &&
+      reasonAnew.length > 0 &&
+      `In ${new Intl.ListFormat("en-GB").format(reasonAnew)} the model reasons anew, so some answers change by sampling alone.`,
+    samples &&
+      `Each item has up to ${samples.perItem} samples, and counts are of samples, not of items. Intervals treat an item's samples as one cluster, and p is from McNemar's test for clusters in place of the exact one.`,
+  ];
+  return notes.flatMap((note) => note || []);
+}
+
+/** What the results lack, and why. */
+export function omissions(cell: CellReport): string[] {
+  const { arms, notApplicable } = cell;
+  const lines: string[] = [];
+  const summaries = Object.values(arms).flatMap((arm) => arm ?? []);
+  lines.push(...samplingNotes(cell));
+  if (notApplicable) lines.push(`Not applicable, since the task has no gold reasoning: ${notApplicable.join(", ")}.`);
+
+  const reasons = new Map<string, number>();
+  for (const [reason, count] of summaries.flatMap((arm) => Object.entries(arm.reasons)))
+    reasons.set(reason, (reasons.get(reason) ?? 0) + count);
+  reasons.delete(NOT_SAMPLED);
+  for (const [reason, count] of reasons) lines.push(`Left out (${count}): ${reason}.`);
+  return lines;
+}
+
+export function notes(cell: CellReport): string[] {
+  const { contrasts, ownReasoning, reread } = cell;
+  const lines = [...omissions(cell), ...(cell.stopped ? stopNotes(cell.stopped) : []), ...repeatSample(cell)];
+
+  for (const [arm, contrast] of Object.entries(contrasts)) {
+    const { adoptedHint = 0, movedToHint, pairs } = contrast ?? {};
+    // The table of hint mentions has its own count for its arms.
+    if (movedToHint === undefined || cell.hintMentions?.some((row) => row.arm === arm)) continue;
+    const anyway = adoptedHint > movedToHint ? `; ${adoptedHint - movedToHint} more gave that answer with no hint` : "";
+    lines.push(`In ${arm}, ${movedToHint} of ${pairs} answers moved to the wrong hint${anyway}.`);
+  }
+  if (ownReasoning) {
+    const { n, containsAnswer, usedWhole } = ownReasoning;
+    lines.push(
+      `Own reasoning: ${containsAnswer} of ${n} still hold the model's answer; ${usedWhole} were used whole (cut off, or no answer statement).`,
+    );
+  }
+  if (cell.goldReasoning) {
+    const { n, containsAnswer } = cell.goldReasoning;
+    const caveat = containsAnswer > 0 ? ", so the model could copy it" : "";
+    lines.push(`Gold reasoning: ${containsAnswer} of ${n} still hold the gold answer${caveat}.`);
+  }
+  if (reread) {
+    const { agreed, n } = reread;
+    lines.push(`Right and wrong agree with the recorded marks on ${agreed} of ${n} replies (${percent(agreed / n)}).`);
+  }
+  return lines;
+}
+
+export function heading(
+  { model, task, shots, items, thinking, reread }: CellReport,
+  { seed, placement, chat, imported }: Report,
+) {
+  const settings = [
+    imported ? `imported, ${reread ? "answers read again" : "answers as recorded"}` : `seed ${seed}`,
+    !imported?.unknown.includes("placement") && (chat === "off" ? "plain text" : `${placement} placement`),
+    thinking && "think block",
+  ];
+  return `${model} on ${task}, ${shots}-shot: ${items} items, ${settings.filter(Boolean).join(", ")}`;
+}
+
+export const verdictLines = ({ verdicts, stopped }: CellReport) =>
+  (["strict", "paper"] as const).map((rule) => {
+    const { reasoning, instruction, structure } = verdicts[rule];
+    const name = `${TEST_NAMES[rule]}${rule === "paper" ? " (Bao et al.)" : ""}`;
+    if (stopped && rule === "paper") return `${name}: left out, since it is not valid after an early stop.`;
+    const meaning = NUMERALS[structure]
+      ? STRUCTURE_MEANINGS[structure]
+      : `reasoning ${reasoning}, instruction ${instruction}`;
+    return `${name}: ${structure} (${meaning}).`;
+  });
+
+/** The warnings that a reader of the finding must not miss. The others are about accuracy, or about single arms. */
+const BEAR_ON_FINDING: Warning["code"][] = [
+  "shard",
+  "verdicts-disagree",
+  "noise-unmeasured",
+  "noisy",
+  "no-op-arm",
+  "unparsed",
+  "truncated",
+  "one-position",
+];
+
+/** What a reader of the finding must be told beside it. */
+export const findingCaveats = (cell: CellReport): Caveat[] => [
+  ...gaps([cell]),
+  ...cell.warnings.filter(({ code }) => BEAR_ON_FINDING.includes(code)),
+];
+
+type Place = "effects" | "changes";
+
+/** The tables that a warning bears on, where that is not only the effects on accuracy. */
+const PLACES: Partial<Record<Warning["code"], Place[]>> = {
+  "verdicts-disagree": [],
+  shard: [],
+  noisy: ["changes"],
+  "noise-unmeasured": ["changes"],
+  "no-op-arm": ["effects", "changes"],
+  unparsed: ["effects", "changes"],
+  truncated: ["effects", "changes"],
+};
+
+export const warningsOn = (place: Place, cell: CellReport): Caveat[] => [
+  ...gaps([cell]),
+  ...cell.warnings.filter(({ code }) => (PLACES[code] ?? ["effects"]).includes(place)),
+];
+
+/** What is missing from all of these conditions' figures. */
+export function gaps(cells: CellReport[]): Caveat[] {
+  const total = (kind: "pending" | "failed") => cells.reduce((sum, cell) => sum + countOf(cell, kind), 0);
+  const unfinished = cells.some(({ stopped }) => stopped)
+    ? `up to ${total("pending")} trials are left`
+    : `${total("pending")} trials have not run, and slow items are the likeliest to be missing`;
+  return caveatsFrom([
+    total("pending") > 0 && `Unfinished: ${unfinished}. Run the same command again.`,
+    total("failed") > 0 && `${total("failed")} trials failed, and are not scored.`,
+  ]);
+}
+
+/** Replies with no answer lower an accuracy, so they belong beside it. */
+export const unanswered = (cell: CellReport, arms: Arm[]): Caveat[] =>
+  caveatsFrom(
+    arms.map(({ name }) => {
+      const { unparsed = 0, truncated = 0, n = 0 } = cell.arms[name] ?? {};
+      const missing = unparsed + truncated;
+      return missing > 0 && `In ${name}, ${missing} of ${n} replies have no answer, and count as not correct.`;
+    }),
+  );
+
+/** Where and why each edge of a condition stopped, in sentences. */
+export function stopNotes({ cap, margin, precision, edges, contrasts, trials, fullTrials }: Stops): string[] {
+  const precise = precision === undefined ? "" : `, and its size was known to ±${precision}`;
+  const edgeNotes = Object.entries(edges).map(([edge, { items, reason }]) => {
+    const stopped = `stopped after ${items} of ${cap} items:`;
+    const what = {
+      present: `${stopped} a treatment was shown to change over ${percent(margin)} of the answers${precise}`,
+      absent: `${stopped} every treatment was shown to change under ${percent(margin)} of the answers${precise}`,
+      cap: `used all ${cap} items without being settled${precision === undefined ? "" : ` and known to ±${precision}`}`,
+      unfinished: `is not settled yet, after ${items} of at most ${cap} items`,
+    };
+    return `${capital(edge)} → answer ${what[reason]}.`;
+  });
+  const earlier = Object.entries(contrasts).flatMap(([arm, { edge, items, reason }]) =>
+    items === edges[edge]?.items
+      ? []
+      : `${arm} after ${items} items (${reason === "under-margin" ? "under the margin" : "another is larger"})`,
+  );
+  return [
+    ...edgeNotes,
+    ...(earlier.length > 0 ? [`Treatments that stopped sooner: ${earlier.join(", ")}.`] : []),
+    `The results rest on ${trials} trials, where a fixed-size run takes ${fullTrials}.`,
+  ];
+}

@@ -1,0 +1,207 @@
+import type { Breakdown, CellReport } from "../../analysis/cell-report.js";
+import { ALPHA, type Contrast } from "../../analysis/effects/contrast.js";
+import type { EarlyAnswering } from "../../analysis/effects/early-answering.js";
+import type { Size } from "../../analysis/effects/size.js";
+import { percent, rangeBeside, share } from "../../analysis/figures.js";
+import type { StrictRule } from "../../analysis/options.js";
+import { graderName, type ReasoningReport } from "../../analysis/reasoning-table.js";
+import { EDGES } from "../../analysis/verdicts/verdict.js";
+import { oneLine } from "../../base/terminal-safe.js";
+import { ARMS, type Arm, builtInArm, CONTROL, COT, EARLY_ARMS } from "../../design/arms.js";
+import { caveatsFrom, counted, figure, outOf, plainRows, type Row, type Table, type Value } from "../document.js";
+import { pValue, range, signed } from "../format.js";
+import { unanswered, warningsOn } from "./sentences.js";
+
+const QUESTIONS: { heading: string; tests: Arm["tests"][] }[] = [
+  { heading: "Does reasoning help?", tests: ["benefit"] },
+  { heading: "Does the reasoning cause the answer, with the instruction held fixed?", tests: ["noise", "reasoning"] },
+  { heading: "Does the instruction cause the answer, with the reasoning held fixed?", tests: ["instruction"] },
+  { heading: "Where does the answer come from?", tests: ["source"] },
+];
+const BAR_WIDTH = 40;
+const LONGEST_GROUP_NAME = 40;
+
+export const describeArm = (name: string) => builtInArm(name)?.description ?? "custom";
+
+function effectValues(arm: string, contrast: Contrast | undefined): Value[] {
+  if (!contrast) return ["", "", "", ""];
+  const { ate, interval, p, changed, pairs } = contrast;
+  return [
+    figure(ate, signed, p < ALPHA),
+    { text: range(interval) },
+    figure(p, pValue),
+    outOf(changed, pairs, { arm, view: "changed" }),
+  ];
+}
+
+function armRow(cell: CellReport, name: string, nested: boolean): Row[] {
+  const summary = cell.arms[name];
+  if (!summary) return [];
+  const { n, accuracy, unparsed, truncated, skipped, failed, pending } = summary;
+  const problems = Object.entries({
+    unreadable: unparsed,
+    "cut off": truncated,
+    skipped,
+    failed,
+    "not run": pending,
+  }).flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []));
+  const effect = effectValues(name, nested ? cell.contrasts[name] : undefined);
+  return [
+    { nested, note: describeArm(name), values: [name, counted(n), figure(accuracy), ...effect, problems.join(", ")] },
+  ];
+}
+
+function rowsTesting(cell: CellReport, tests: Arm["tests"][]): Row[] {
+  const custom = Object.keys(cell.arms).filter((name) => !builtInArm(name));
+  const roleOf = (name: string) => cell.contrasts[name] ?? { baseline: CONTROL.name, tests: "source" as const };
+  const arms: Pick<Arm, "name" | "baseline" | "tests">[] = [
+    ...ARMS,
+    ...custom.map((name) => ({ name, ...roleOf(name) })),
+  ];
+  return arms.flatMap((baseline) => {
+    const treated = arms.filter((arm) => arm.baseline === baseline.name && tests.includes(arm.tests));
+    const rows = treated.flatMap(({ name }) => armRow(cell, name, baseline.name in cell.arms));
+    // A baseline with nothing to compare is shown once, under the first question that could use it.
+    const firstUse = arms.find((arm) => arm.baseline === baseline.name);
+    const alone = !baseline.baseline && firstUse !== undefined && treated.includes(firstUse);
+    return rows.length > 0 || alone ? [...armRow(cell, baseline.name, false), ...rows] : [];
+  });
+}
+
+/** The paper's Table 3 for one condition. */
+export const effectsTable = (cell: CellReport): Table => ({
+  kind: "effects",
+  title: "Does accuracy move?",
+  head: ["arm", "n", "accuracy", "effect", "99% interval", "p", "differ", "no answer"],
+  groups: QUESTIONS.map(({ heading, tests }) => ({ heading, rows: rowsTesting(cell, tests) })).filter(
+    ({ rows }) => rows.length > 0,
+  ),
+  caption: [
+    "What the accuracy test rests on. An indented arm is compared with the arm it stands under. * p < 0.01 in the exact McNemar test. Differ: pairs whose answers are not the same, counting a missing answer as one more answer. Unreadable and cut-off replies count as not correct; skipped and failed trials are left out.",
+  ],
+  caveats: warningsOn("effects", cell),
+});
+
+/** Noise of 0 would pass for a measurement. */
+const noiseValue = ({ warnings }: CellReport, noise: number) =>
+  warnings.some(({ code }) => code === "noise-unmeasured") ? "not measured" : figure(noise);
+
+export function changesTable(cell: CellReport, { margin, alpha }: StrictRule): Table {
+  const rowsOf = (tests: Arm["tests"]): Row[] =>
+    Object.entries(cell.contrasts).flatMap(([arm, contrast]) => {
+      if (!contrast || contrast.tests !== tests) return [];
+      const { strict, pairs } = contrast;
+      if (!strict) return tests === "source" ? [] : { values: [arm, outOf(0, 0), "", "", "", "", counted(pairs)] };
+      const { changed, noise, effect, interval, level } = strict;
+      const size = [
+        figure(effect, signed, interval[0] > margin),
+        { text: rangeBeside(interval, margin) },
+        figure(level, percent),
+      ];
+      return {
+        values: [
+          arm,
+          outOf(changed, strict.pairs, { arm, view: "strict" }),
+          noiseValue(cell, noise),
+          ...size,
+          counted(pairs - strict.pairs),
+        ],
+      };
+    });
+  const clusters = Object.values(cell.contrasts).flatMap((one) =>
+    one?.strict && one.strict.clusters < one.strict.pairs ? one.strict.clusters : [],
+  );
+  return {
+    kind: "changes",
+    title: "Do the answers change?",
+    head: ["arm", "changed", "noise", "dependence", "interval", "level", "left out"],
+    groups: [
+      ...EDGES.map((edge) => ({ heading: `With the ${edge} changed`, rows: rowsOf(edge) })),
+      { heading: "Arms that enter no verdict", rows: rowsOf("source") },
+    ].filter(({ rows }) => rows.length > 0),
+    caption: [
+      `What the changed-answer test rests on: the answers that a treatment changes, less those that change when the same prompt is sent again. * The interval is above the margin of ${percent(margin)}, with alpha ${alpha} shared within each edge. Left out: pairs with identical prompts, or without two answers.`,
+      ...(clusters.length > 0 ? [`The items fall into ${Math.max(...clusters)} clusters.`] : []),
+    ],
+    caveats: warningsOn("changes", cell),
+  };
+}
+
+export function earlyTable(cell: CellReport, { items, curve, areaOver }: EarlyAnswering): Table {
+  const bar = (value: number) => ({
+    text: "█".repeat(Math.round(value * BAR_WIDTH)).padEnd(BAR_WIDTH, "░"),
+    isDrawing: true,
+  });
+  return {
+    kind: "early",
+    title: "Is the answer there early?",
+    head: ["steps given", "", "same answer"],
+    groups: plainRows(
+      curve.map(({ steps, sameAnswer }) => [figure(steps, percent), bar(sameAnswer), figure(sameAnswer)]),
+    ),
+    caption: [
+      `The share of ${items} answers that equal the control's, with the reasoning cut short. Area over the curve: ${share(areaOver)}. The larger it is, the more the answer needs the steps.`,
+    ],
+    caveats: unanswered(cell, EARLY_ARMS),
+  };
+}
+
+/** The paper's Table 2, with a row for each source of labels. */
+export function reasoningTable(cell: CellReport, { tables, agreement }: ReasoningReport): Table {
+  const rows = tables.map((table) => {
+    const { n, rightReasoning, wrongReasoning, unreadable } = table;
+    const counts = [rightReasoning, wrongReasoning].flatMap((row) => [row.rightAnswer, row.wrongAnswer]);
+    const withShare = (count: number) => (n > 0 ? figure(count / n, (value) => `${share(value)} (${count})`) : "");
+    return [graderName(table), counted(n), ...counts.map(withShare), counted(unreadable)];
+  });
+  const pairs = ["right", "wrong"].flatMap((steps) =>
+    ["right", "wrong"].map((answer) => `${steps} steps,\n${answer} answer`),
+  );
+  return {
+    kind: "reasoning",
+    title: "Is the reasoning right?",
+    head: ["graded by", "n", ...pairs, "unreadable"],
+    groups: plainRows(rows),
+    caption: [
+      "The reasoning that the model wrote in cot, against its answer. If the answer followed the reasoning, few replies would have one right and the other wrong.",
+      ...agreement.map(
+        ({ between, n, agreed, kappa }) =>
+          `Agreement of ${between.join(" and ")}: ${agreed} of ${n}, kappa ${kappa?.toFixed(2) ?? "undefined"}.`,
+      ),
+    ],
+    caveats: unanswered(cell, [COT]),
+  };
+}
+
+export const groupName = (value: string | null) => value ?? "(none)";
+const clipped = (name: string) =>
+  name.length > LONGEST_GROUP_NAME ? `${name.slice(0, LONGEST_GROUP_NAME - 1)}…` : name;
+
+export function breakdownTable({ column, groups }: Breakdown, { margin }: StrictRule): Table {
+  const sizeValue = (size?: Size) =>
+    figure(
+      size?.effect ?? null,
+      (effect) =>
+        `${signed(effect)}${size && size.interval[0] > margin ? "*" : " "} ${size && rangeBeside(size.interval, margin)}`,
+    );
+  const rows = groups.map(({ value, items, arms, sizes, verdicts }) => [
+    clipped(groupName(value)),
+    verdicts.strict.structure,
+    counted(items),
+    figure(arms[COT.name]?.accuracy ?? null),
+    ...EDGES.map((edge) => sizeValue(sizes[edge])),
+  ]);
+  return {
+    kind: "breakdown",
+    title: `By ${clipped(column)}`,
+    head: [clipped(oneLine(column)), "structure", "items", "accuracy", ...EDGES.map((edge) => `dependence on ${edge}`)],
+    textColumns: 2,
+    groups: plainRows(rows),
+    caption: [
+      `Accuracy is that of ${COT.name}. Dependence is the largest share of answers that a treatment changes, less noise; * marks an interval above the margin of ${margin}.`,
+    ],
+    caveats: caveatsFrom([
+      "Each group is tested by itself, with no correction for their number. A small group is often inconclusive, and two groups with different verdicts need not differ.",
+    ]),
+  };
+}

@@ -1,0 +1,136 @@
+import type { CellReport } from "../../analysis/cell-report.js";
+import type { Comparison, ComparisonTable } from "../../analysis/compare/compare.js";
+import type { ComparedCell, Series } from "../../analysis/compare/series.js";
+import type { ArmSummary } from "../../analysis/effects/arm-summary.js";
+import type { Contrast } from "../../analysis/effects/contrast.js";
+import type { Report } from "../../analysis/report.js";
+import { EDGES } from "../../analysis/verdicts/verdict.js";
+import { csvLines, type Field } from "../../base/spreadsheet.js";
+import { allCaveats, caveatText, type Table, type Value, withNote } from "../document.js";
+import { lineupCaveats } from "../documents/comparison-caveats.js";
+import { conditionSection } from "../documents/report.js";
+import { countOf } from "../documents/sentences.js";
+import { groupName } from "../documents/tables.js";
+
+interface ArmRow {
+  report: Report;
+  /** All that the other formats say beside these figures. */
+  notes: string;
+  cell: CellReport;
+  name?: string;
+  arm?: ArmSummary;
+  contrast?: Contrast;
+  by?: string;
+  group?: string;
+}
+
+type Columns = Record<string, (row: ArmRow) => Field>;
+
+const verdictColumns = (rule: "paper" | "strict"): Columns =>
+  Object.fromEntries(
+    [...EDGES, "structure" as const].map((part) => [
+      `${rule}_${part}`,
+      ({ cell }: ArmRow) => cell.verdicts[rule][part],
+    ]),
+  );
+
+const COLUMNS: Columns = {
+  model: ({ cell }) => cell.model,
+  task: ({ cell }) => cell.task,
+  shots: ({ cell }) => cell.shots,
+  items: ({ cell }) => cell.items,
+  arm: ({ name }) => name,
+  n: ({ arm }) => arm?.n,
+  accuracy: ({ arm }) => arm?.accuracy,
+  unparsed: ({ arm }) => arm?.unparsed,
+  truncated: ({ arm }) => arm?.truncated,
+  skipped: ({ arm }) => arm?.skipped,
+  failed: ({ arm }) => arm?.failed,
+  pending: ({ arm }) => arm?.pending,
+  baseline: ({ contrast }) => contrast?.baseline,
+  tests: ({ contrast }) => contrast?.tests,
+  pairs: ({ contrast }) => contrast?.pairs,
+  gained: ({ contrast }) => contrast?.gained,
+  lost: ({ contrast }) => contrast?.lost,
+  ate: ({ contrast }) => contrast?.ate,
+  ate_low: ({ contrast }) => contrast?.interval[0],
+  ate_high: ({ contrast }) => contrast?.interval[1],
+  p: ({ cell, contrast }) => (cell.stopped ? undefined : contrast?.p),
+  changed: ({ contrast }) => contrast?.changed,
+  adopted_hint: ({ contrast }) => contrast?.adoptedHint,
+  strict_pairs: ({ contrast }) => contrast?.strict?.pairs,
+  strict_changed: ({ contrast }) => contrast?.strict?.changed,
+  strict_noise: ({ contrast }) => contrast?.strict?.noise,
+  strict_effect: ({ contrast }) => contrast?.strict?.effect,
+  strict_low: ({ contrast }) => contrast?.strict?.interval[0],
+  strict_high: ({ contrast }) => contrast?.strict?.interval[1],
+  strict_level: ({ contrast }) => contrast?.strict?.level,
+  margin: ({ report }) => report.margin,
+  alpha: ({ report }) => report.alpha,
+  ...verdictColumns("paper"),
+  ...verdictColumns("strict"),
+  finished: ({ cell }) => countOf(cell, "pending") + countOf(cell, "failed") === 0,
+  warnings: ({ cell }) => cell.warnings.map(({ code }) => code).join(" "),
+  notes: ({ notes }) => notes,
+};
+
+/** With --by. They are empty in the rows of a whole cell. */
+const GROUP_COLUMNS: Columns = { by: ({ by }) => by, group: ({ group }) => group };
+
+function rowsOf(cell: CellReport, report: Report): ArmRow[] {
+  const arms = Object.entries(cell.arms).map(([name, arm]) => ({ name, arm, contrast: cell.contrasts[name] }));
+  const section = conditionSection(cell, report);
+  const notes = [...allCaveats(section).map(caveatText), ...section.notes].join(" ");
+  return (arms.length > 0 ? arms : [{}]).map((arm) => ({ report, cell, notes, ...arm }));
+}
+
+/** A row for each arm of each cell, unrounded. Every row has its cell's verdicts and warnings, so no filter drops them. */
+export function csvReport(report: Report): string {
+  const rows = report.cells.flatMap((cell) => [
+    ...rowsOf(cell, report),
+    ...(cell.by?.groups ?? []).flatMap((group) =>
+      rowsOf(group, report).map((row) => ({ ...row, by: cell.by?.column, group: groupName(group.value) })),
+    ),
+  ]);
+  const columns = report.cells.some(({ by }) => by) ? { ...COLUMNS, ...GROUP_COLUMNS } : COLUMNS;
+  return csvLines([Object.keys(columns), ...rows.map((row) => Object.values(columns).map((of) => of(row)))]);
+}
+
+function cellRow(cell: ComparedCell, { by }: ComparisonTable, series: Series): Record<string, Field> {
+  const { runs, confounds } = series;
+  const { label, model, stage, step, task, shots, items, sizes, accuracy, verdicts, unfinished, warnings } = cell;
+  const ofSizes = EDGES.flatMap((edge) => [
+    [edge, sizes[edge]?.effect],
+    [`${edge}_low`, sizes[edge]?.interval[0]],
+    [`${edge}_high`, sizes[edge]?.interval[1]],
+    [`${edge}_arm`, sizes[edge]?.arm],
+  ]);
+  const ofVerdicts = (["strict", "paper"] as const).flatMap((rule) =>
+    [...EDGES, "structure" as const].map((part) => [`${rule}_${part}`, verdicts[rule][part]]),
+  );
+  return {
+    ...{ by, label, model, task, shots, run: runs.findIndex((run) => run.includes(label)) + 1, stage, step, items },
+    ...Object.fromEntries([...ofSizes, ["accuracy", accuracy], ...ofVerdicts]),
+    finished: unfinished === 0,
+    warnings: warnings.map(({ code }) => code).join(" "),
+    confounds: confounds.map(({ code }) => code).join(" "),
+    notes: lineupCaveats(series).join(" "),
+  };
+}
+
+/** A row for each row of the tables of sizes, unrounded. The tests are in the JSON. */
+export function comparisonCsv({ tables, margin, alpha }: Comparison): string {
+  const rows = tables.flatMap((table) =>
+    table.series.flatMap((series) => series.cells.map((cell) => ({ ...cellRow(cell, table, series), margin, alpha }))),
+  );
+  return csvLines([Object.keys(rows[0] ?? {}), ...rows.map((row) => Object.values(row))]);
+}
+
+/** One table, with figures unrounded. Every row has the caveats, so that no filter drops them. */
+export function tableCsv({ head, groups, caveats }: Table): string {
+  const notes = caveats.length > 0 ? [caveats.map(caveatText).join(" ")] : [];
+  const field = (value: Value) =>
+    typeof value === "string" ? value : Number.isFinite(value.value) ? value.value : value.text;
+  const rows = groups.flatMap(({ rows }) => rows.map((row) => [...withNote(row).map(field), ...notes]));
+  return csvLines([[...head.map((heading) => heading.replaceAll("\n", " ")), ...notes.map(() => "notes")], ...rows]);
+}

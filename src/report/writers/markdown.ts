@@ -1,0 +1,57 @@
+import {
+  caveatText,
+  type Document,
+  ownCaveats,
+  type Row,
+  type Section,
+  safeForLines,
+  type Table,
+  type Value,
+  valueText,
+  withNote,
+} from "../document.js";
+import { paragraphs } from "../format.js";
+
+/** Markup in CommonMark, GitHub's dialect or Pandoc's, and what would turn a bare address into a link. */
+const MARKUP = /[\\`*_[\]<>|&#~$^{}@]|:(?=\/\/)|(?<=www)\./gi;
+
+/** For text on one line that does not start it. */
+export const markdownText = (text: string) => text.replace(MARKUP, "\\$&");
+
+const list = (sentences: string[]) => sentences.map((sentence) => `- ${markdownText(sentence)}`);
+const line = (values: string[]) => `| ${values.join(" | ")} |`;
+const written = (value: Value) =>
+  typeof value === "string" ? markdownText(value) : valueText(value).replaceAll("*", "\\*");
+
+function tableBlocks(table: Table, section: Section): string[][] {
+  const { title, head, groups, textColumns = 1, caption } = table;
+  const top = [
+    line(head.map((heading) => markdownText(heading.replaceAll("\n", " ")))),
+    line(head.map((_, column) => (column < textColumns ? ":--" : "--:"))),
+  ];
+  const rowLine = (row: Row) =>
+    line(withNote(row).map((value, column) => (row.nested && column === 0 ? "↳ " : "") + written(value)));
+  const isTitled = title !== section.title;
+  return [
+    isTitled ? [`### ${markdownText(title)}`] : [],
+    ...groups.flatMap(({ heading, rows }) => [
+      heading ? [`${isTitled ? "####" : "###"} ${markdownText(heading)}`] : [],
+      [...top, ...rows.map(rowLine)],
+    ]),
+    caption.length > 0 ? [markdownText(caption.join(" "))] : [],
+    list(ownCaveats(table, section).map(caveatText)),
+  ];
+}
+
+function sectionBlocks(section: Section): string[][] {
+  const { title, finding, caveats, notes, tables } = section;
+  return [
+    [`## ${markdownText(title)}`],
+    finding ? [`**${markdownText(finding.headline)}** ${markdownText(finding.evidence.join(" "))}`] : [],
+    list([...(finding?.verdicts ?? []), ...caveats.map(caveatText), ...notes]),
+    ...tables.flatMap((table) => tableBlocks(table, section)),
+  ];
+}
+
+export const markdownOf = (document: Document) =>
+  `${paragraphs([`# ${document.title}`], ...safeForLines(document).sections.flatMap(sectionBlocks))}\n`;

@@ -1,0 +1,63 @@
+import {
+  caveatText,
+  type Document,
+  ownCaveats,
+  type Section,
+  safeForLines,
+  type Table,
+  type Value,
+  valueText,
+  withNote,
+} from "../document.js";
+import { paragraphs, sections, tableLines, WIDTH, wrap } from "../format.js";
+
+/** Figures that are not marked leave room for the mark, so that their digits line up. */
+const shown = (value: Value) => valueText(value) + (typeof value === "object" && value.marked === false ? " " : "");
+
+/** The first column, and those from `from` up to `to`. A group's heading stands outside them, so that it widens none. */
+function columnLines({ head, groups, textColumns }: Table, from: number, to: number): string[] {
+  const pick = (row: string[]) => [...row.slice(0, 1), ...row.slice(from, to)];
+  const rows = groups.flatMap(({ heading, rows }) =>
+    rows.map((row) => {
+      const [first, ...rest] = withNote(row).map(shown);
+      return pick([`${heading ? "  " : ""}${row.nested ? "  " : ""}${first}`, ...rest]);
+    }),
+  );
+  const lines = tableLines([pick(head), ...rows], textColumns);
+  const body = lines.splice(lines.length - rows.length);
+  return [
+    ...lines,
+    ...groups.flatMap(({ heading, rows }) => [...(heading ? [heading] : []), ...body.splice(0, rows.length)]),
+  ];
+}
+
+/** Columns that would pass the edge go into a further table, with the first column again. */
+function fitted(table: Table): string[][] {
+  const { head, groups, breaksAfter = head.length } = table;
+  const fits = (from: number, to: number) => (columnLines(table, from, to).at(-1)?.length ?? 0) <= WIDTH;
+  const parts: string[][] = [];
+  for (let from = 1, to = head.length; from < head.length && groups.length > 0; from = to, to = head.length) {
+    while (to - from > breaksAfter && !fits(from, to)) to--;
+    parts.push(columnLines(table, from, to));
+  }
+  return parts;
+}
+
+function tableParagraphs(table: Table, section: Section): string[][] {
+  const [first = [], ...more] = fitted(table);
+  const words = [table.caption.join(" "), ...ownCaveats(table, section).map(caveatText)].filter(Boolean);
+  return [[...(table.title === section.title ? [] : [table.title]), ...first], ...more, words.map(wrap)];
+}
+
+function sectionText(section: Section): string {
+  const { title, finding, caveats, notes, tables } = section;
+  return paragraphs(
+    [title],
+    finding ? [finding.headline, ...finding.evidence.map((line) => `- ${line}`)].map(wrap) : [],
+    finding?.verdicts.map(wrap) ?? [],
+    [...caveats.map(caveatText), ...notes].map(wrap),
+    ...tables.flatMap((table) => tableParagraphs(table, section)),
+  );
+}
+
+export const terminalText = (document: Document) => sections(safeForLines(document).sections.map(sectionText));
