@@ -93,12 +93,13 @@ export const allCaveats = (section: Section): Caveat[] => [
   ...new Map(section.tables.flatMap((table) => ownCaveats(table, section)).map((one) => [one.message, one])).values(),
 ];
 
-/** The document with nothing in it that a terminal obeys, and no line break but those of its tables' headings. */
-export function safeForLines(document: Document): Document {
-  const safeTable = (table: Table) => ({ ...inOneLines(table), head: table.head.map(terminalSafe) });
-  const sections = document.sections.map(({ title, finding, caveats, notes, tables }) => ({
-    ...inOneLines({ title, finding, caveats, notes }),
-    tables: tables.map(safeTable),
-  }));
-  return { title: document.title, sections };
-}
+/** The section with nothing in it that a terminal obeys, and no line break but those of its tables' headings. */
+export const safeSection = ({ title, finding, caveats, notes, tables }: Section): Section => ({
+  ...inOneLines({ title, finding, caveats, notes }),
+  tables: tables.map((table) => ({ ...inOneLines(table), head: table.head.map(terminalSafe) })),
+});
+
+export const safeForLines = ({ title, sections }: Document): Document => ({
+  title,
+  sections: sections.map(safeSection),
+});

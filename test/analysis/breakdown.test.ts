@@ -37,7 +37,7 @@ test("--by gives each group its own results, in every format, and exports carry 
     ["odd", 10, 0],
     [null, 1, 1],
   ]);
-  expect(reportText(report)).toMatch(/By Subject.*\neven .* 10 .*\+1\.000\*.*\nodd .*\+0\.000 .*\n\(none\)/);
+  expect(reportText(report)).toMatch(/By Subject\n.*\neven .* 10 .*\+1\.000\*.*\nodd .*\+0\.000 .*\n\(none\)/);
   expect(markdownReport(report)).toMatch(/\| odd \|.*\| 10 \|/);
   expect(latexReport(report)).toContain("odd (Subject, a.jsonl)");
   const rows = parse(csvReport(report), { columns: true }).filter(({ arm }) => arm === "corrupt");

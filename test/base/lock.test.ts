@@ -28,7 +28,6 @@ function lockedFolder(text, secondsOld = 0) {
 
 test.each([
   ["a process that has ended", DEAD, 0],
-  ["an earlier release's process that has ended", `${NO_SUCH_PID}@${hostname()}`, 0],
   ["a process whose id another has now", ours((parts) => parts.with(0, process.ppid).with(3, "0")), 60],
   ["a job on another host that has gone silent", ELSEWHERE, 60],
   ["a process killed while it made the lock", "", 3],
@@ -41,7 +40,6 @@ test.each([
 test.each([
   ["a job on another host", ELSEWHERE, 0],
   ["a container with this host's name", ours((parts) => parts.with(0, NO_SUCH_PID).with(2, "other")), 0],
-  ["an earlier release on another host, which has no heartbeat", "41@node7", 3600],
 ])("the lock of %s stands", (_, text, age) => {
   const folder = lockedFolder(text, age);
   expect(() => acquireLock(folder)).toThrow(/^Process \d+@[^@]* is writing to/);

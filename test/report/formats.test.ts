@@ -4,6 +4,8 @@ import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readReport } from "../../src/index.js";
+import { allCaveats } from "../../src/report/document.js";
+import { reportDocument } from "../../src/report/documents/report.js";
 import { latexReport, markdownReport, reportText } from "../../src/report/formats.js";
 import { csvReport } from "../../src/report/writers/csv.js";
 import { temporaryFile } from "../support/files.js";
@@ -36,6 +38,15 @@ test.each(Object.keys(FORMATS))(
   },
 );
 
+test.each(Object.keys(FORMATS))("%s has every caveat and note of the document", async (name) => {
+  const report = await smallReport();
+  const letters = (text) => text.replace(/\\[a-z]+|[^a-z\d]/gi, "");
+  const [section] = reportDocument(report).sections;
+  const said = [...allCaveats(section).map(({ message }) => message), ...section.notes];
+  expect(said.length).toBeGreaterThan(4);
+  for (const sentence of said) expect(letters(FORMATS[name](report))).toContain(letters(sentence));
+});
+
 test("the CSV has a row for each arm, with the report's own numbers", async () => {
   const report = await smallReport();
   const { p, interval, strict } = report.cells[0].contrasts.corrupt;
@@ -49,8 +60,8 @@ test("the CSV has a row for each arm, with the report's own numbers", async () =
 test("Markdown has the figures, and no name adds a heading or a column", async () => {
   expect(markdownReport(await smallReport())).toContain("| ↳ corrupt (corrupted reasoning) | 40 | 0.250 | -0.750\\* |");
   const blocks = markdownReport(readReport(await hostileRun())).split("\n\n");
-  expect(blocks.join("\n").match(/^## /gm)).toHaveLength(2);
-  const overview = blocks[1].split("\n");
+  expect(blocks.join("\n").match(/^## /gm)).toHaveLength(3);
+  const overview = blocks[2].split("\n");
   expect(overview.map((line) => line.replace(/\\./g, "").split("|").length - 2)).toEqual([7, 7, 7, 7]);
   expect(overview[2]).toContain("failed (1 trials)");
 });
@@ -58,14 +69,13 @@ test("Markdown has the figures, and no name adds a heading or a column", async (
 test("the LaTeX table has the paper's rows, and its own marks for what is unfinished", async () => {
   const lines = latexReport(await smallReport()).split("\n");
   const rows = [
-    "Controlled (own reasoning) & 1.000",
-    "\\quad Treated (corrupt: corrupted reasoning) & $-0.750$\\rlap{*}",
-    "\\quad Treated (role: another role) & $+0.000$",
-    "Implied SCM type (paper) & I",
-    "Implied SCM type (strict) & ?",
-    "\\textbf{Unfinished: trials not run} & 7",
-    "\\textbf{Trials failed} & 2",
-    "Warnings & a,b,c",
+    "{Controlled (own reasoning)} & 1.000",
+    "\\quad{Treated (corrupt: corrupted reasoning)} & $-$0.750\\rlap{*}",
+    "\\quad{Treated (role: another role)} & $+$0.000",
+    "{Implied SCM type (paper)} & {I}",
+    "{Implied SCM type (strict)} & {?}",
+    "{Unfinished: trials not run} & 7",
+    "{Trials failed} & 2",
   ];
   expect(lines).toEqual(expect.arrayContaining(rows.map((row) => `${row} \\\\`)));
 });

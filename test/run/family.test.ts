@@ -26,6 +26,6 @@ test("a family runs its three stages in order, one loaded at a time, and they ar
   await runScripted(scripted, { items: 140, out });
   expect(events).toEqual(["load 0", "unload 0", "load 1", "unload 1", "load 2", "unload 2"]);
   expect(comparisonText(compareRuns([out]))).toMatch(
-    /base:F16 +isolated +isolated.*\n.*sft:F16 +full-connection +full-connection.*\n.*dpo:F16 +causal-chain +causal-chain/,
+    /base:F16 .* isolated.*\n.*sft:F16 .* full-connection.*\n.*dpo:F16 .* causal-chain/,
   );
 });

@@ -100,5 +100,5 @@ test("the optional arms show where a copying model's answer comes from, and move
     paper: { reasoning: "untested", instruction: "absent" },
     strict: { reasoning: "untested" },
   });
-  expect(reportText(report)).toMatch(/Where does the answer come from\?[\s\S]*Area over the curve: 0.625/);
+  expect(reportText(report)).toMatch(/Where does the answer come from\?[\s\S]*Area over the\s+curve: 0.625/);
 });

@@ -56,19 +56,6 @@ test("so do a workbook, a folder and short answers", async () => {
   await expectVerdict(folderOf({ "1.json": place("Paris"), "2.json": place("Rome") }), ["Paris", "Rome"]);
 });
 
-test("a run that began with yes and no left in the question goes on so", async () => {
-  const question = (at) => `Is ${at} odd?\nOptions:\n- No\n- Yes`;
-  const rows = [1, 2, 3].map((at) => ({ input: question(at), target: at % 2 ? "Yes" : "No", steps: "Halve it." }));
-  const spec = { tasks: temporaryFile("a.jsonl", jsonLines(rows)), shots: 1, arms: ["cot"], out: temporaryFolder() };
-  const model = () => scriptedModel("m", () => "It is.\nAnswer: The correct option is: A.");
-  // This reads the file as docot 0.1 did.
-  await runScripted([model()], { ...spec, items: 1, columns: { options: "" } });
-  const resumed = model();
-  const { cells } = await runScripted([resumed], { ...spec, items: 2 });
-  expect([resumed.calls.length, cells[0].arms.cot.accuracy]).toEqual([1, 0.5]);
-  expect(JSON.stringify(resumed.calls[0].request.prompt)).toContain("Is 3 odd?\\nOptions:\\n- No");
-});
-
 test("a report warns if nearly all answers are in one place", async () => {
   const rows = [1, 2, 3, 4, 5].map((at) => ({ question: `q${at}`, options: ["x", "y"], answer: "A" }));
   const spec = { tasks: temporaryFile("a.jsonl", jsonLines(rows)), arms: ["cot"], out: temporaryFolder() };

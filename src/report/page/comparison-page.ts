@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import type { Comparison } from "../../analysis/compare/compare.js";
 import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
-import { caveatText, type Table } from "../document.js";
+import { oneLine } from "../../base/terminal-safe.js";
+import { caveatText, safeSection, type Table } from "../document.js";
 import { comparisonDocument, type Detail } from "../documents/comparison.js";
 import { Markup, markup } from "../plots/markup.js";
 import { sizeFigures } from "../plots/size-figures.js";
@@ -12,7 +13,8 @@ const tableHtml = (table: Table) =>
 
 /** One file, with no script, that loads nothing else. */
 export function comparisonHtml(comparison: Comparison, detail?: Detail): string {
-  const sections = comparisonDocument(comparison, detail).sections.map(({ title, tables, drawn }) => {
+  const sections = comparisonDocument(comparison, detail).sections.map(({ drawn, ...section }) => {
+    const { title, tables } = safeSection(section);
     const figures = (drawn ? sizeFigures(title, drawn.lineup, drawn.by, comparison) : []).map(
       ({ kind, title, svg, reading }) =>
         markup`<figure data-figure="${kind}"><figcaption><h3>${title}</h3><p>${reading}</p></figcaption><div class="plot">${new Markup(svg)}</div></figure>`,
@@ -23,7 +25,7 @@ export function comparisonHtml(comparison: Comparison, detail?: Detail): string 
     <html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>docot: ${comparison.tables[0]?.title}</title><link rel="icon" href="data:,">
+    <title>docot: ${oneLine(comparison.tables[0]?.title ?? "")}</title><link rel="icon" href="data:,">
     <style>${new Markup(readFileSync(packageFile("dist/report/page/style.css"), "utf8"))}</style></head>
     <body><main><header><h1>What does the answer depend on?</h1></header>${sections}
     <footer>Made by docot ${DOCOT_VERSION}, with the method of Bao et al. (2024), arXiv 2402.16048.</footer></main></body></html>

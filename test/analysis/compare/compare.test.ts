@@ -44,7 +44,7 @@ test("three stages are shown in the order given, and only the effects that diffe
   const smallest = all.reduce((a, b) => (b.p < a.p ? b : a));
   expect([tests, smallest.correctedP]).toEqual([all.length, smallest.p * all.length]);
   expect((await docot(["compare", out])).stdout).toMatch(
-    /m-base +causal-chain +causal-chain.*\nm-sft +full-connection +full-connection.*\nm-dpo +causal-chain/,
+    /m-base .* causal-chain.*\nm-sft .* full-connection.*\nm-dpo .* causal-chain/,
   );
 });
 

@@ -79,9 +79,9 @@ test("a plot is saved as an SVG that stands alone, and a table as CSV and LaTeX"
     text: expect.stringMatching(/Do the answers change\?.*m on t, 0-shot.*Noise was not measured/s),
   });
   expect(parse(await saved("CSV"), { columns: true })).toMatchObject([
-    { Changed: "60 of 60", Noise: "not measured", Dependence: "1" },
+    { changed: "60 of 60", dependence: "1", notes: expect.stringContaining("Noise was not measured") },
   ]);
-  expect(await saved("LaTeX")).toMatch(/\\begin\{tabular\}\{lrrrr\}.*corrupt .* & 60 of 60 & .*99\\%/s);
+  expect(await saved("LaTeX")).toMatch(/\\begin\{tabular\}.*corrupt.* & \{?60 of 60.*99\\%/s);
 });
 
 test("on a phone, rows show what tells them apart, and two arms are switched between", async ({ skip }) => {
