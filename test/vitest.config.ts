@@ -6,23 +6,17 @@ const EVERY_CORE = [
   "test/engines/{llama,onnx}/engine.test.ts",
   "test/cli/{commands,offline}.test.ts",
 ];
+const SLOW = ["test/with-model/**/*.test.ts", "test/engines/llama/vulkan.test.ts"];
 
 const common = { setupFiles: ["test/support/setup.ts"], testTimeout: 180_000, hookTimeout: 180_000 };
+const project = (name, groupOrder, more) => ({ test: { ...common, name, sequence: { groupOrder }, ...more } });
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...common, name: "alone", include: EVERY_CORE, fileParallelism: false, sequence: { groupOrder: 1 } } },
-      {
-        test: {
-          ...common,
-          name: "side by side",
-          include: ["test/**/*.test.ts"],
-          exclude: EVERY_CORE,
-          maxWorkers: 2,
-          sequence: { groupOrder: 2 },
-        },
-      },
+      project("quick", 1, { include: ["test/**/*.test.ts"], exclude: [...EVERY_CORE, ...SLOW], maxWorkers: 2 }),
+      project("slow, alone", 2, { include: EVERY_CORE, fileParallelism: false }),
+      project("slow, side by side", 3, { include: SLOW, exclude: EVERY_CORE, maxWorkers: 2 }),
     ],
   },
 });
