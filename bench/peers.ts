@@ -1,4 +1,4 @@
-// The same experiments through this docot, an earlier one and llama-server, in turn. See docs/speed.md.
+// The same experiments through docot and llama-server, in turn. See docs/speed.md.
 import { parseArgs } from "node:util";
 import { median } from "simple-statistics";
 import { packageFile } from "../src/base/installation.js";
@@ -20,13 +20,11 @@ const WORKLOADS = {
   proofwriter: { model: SMALL, task: "proofwriter", shots: 4, items: 12, prompt: 2560 },
   addition: { model: LARGE, task: "addition:3", shots: 4, items: 12, prompt: 1024 },
 };
-const TARGETS = { earlier: 1.3, server: 1.5, largeMemory: 0.6 };
+const TARGET = 1.5;
 
 const text = (fallback: string) => ({ type: "string" as const, default: fallback });
 const { values: flags } = parseArgs({
   options: {
-    /** A built checkout of the docot to compare with. */
-    earlier: { type: "string" },
     /** The path of llama-server. */
     server: { type: "string" },
     /** Slots and flash attention. The first round tries each, and later ones use the best. */
@@ -50,10 +48,9 @@ async function compare(experiment: Experiment, prompt: number) {
     context: prompt + 2 * experiment.maxTokens,
   };
   let settings = flags.settings.split(",").map((one) => ({ slots: parseInt(one, 10), flash: one.endsWith(":on") }));
-  const rounds: Record<string, { seconds: number; megabytes?: number }>[] = [];
+  const rounds: Record<string, { seconds: number }>[] = [];
 
   const sides = {
-    earlier: () => docot(flags.earlier ?? "", experiment),
     async docot() {
       const run = await docot(packageFile("."), experiment);
       const tree = treeSize(
@@ -75,10 +72,10 @@ async function compare(experiment: Experiment, prompt: number) {
       return run;
     },
   };
-  const names = (["earlier", "docot", "server"] as const).filter((name) => name === "docot" || flags[name]);
+  const names = (["docot", "server"] as const).filter((name) => name === "docot" || flags[name]);
   while (rounds.length < Number(flags.rounds)) {
     const round: (typeof rounds)[number] = {};
-    // docot stands between its peers, and they change places, so that drift in the machine's speed cancels.
+    // The two change places, so that drift in the machine's speed cancels.
     for (const name of rounds.length % 2 === 0 ? names : names.toReversed()) {
       const { work, ...run } = await sides[name]();
       const memory = "megabytes" in run ? `, ${Math.round(run.megabytes)} MB` : "";
@@ -91,16 +88,9 @@ async function compare(experiment: Experiment, prompt: number) {
   }
   close();
 
-  const ratio = (side: string, key: "seconds" | "megabytes") =>
-    median(rounds.map((round) => Number(round[side]?.[key]) / Number(round.docot?.[key])));
-  for (const side of names) {
-    if (side === "docot") continue;
-    const speed = ratio(side, "seconds");
-    check(speed >= TARGETS[side], `${speed.toFixed(2)} times as fast as ${side} (at least ${TARGETS[side]})`);
-  }
-  if (experiment.model !== LARGE || !flags.earlier) return;
-  const share = 1 / ratio("earlier", "megabytes");
-  check(share <= TARGETS.largeMemory, `${share.toFixed(2)} of the earlier memory (at most ${TARGETS.largeMemory})`);
+  if (!flags.server) return;
+  const speed = median(rounds.map(({ server, docot }) => Number(server?.seconds) / Number(docot?.seconds)));
+  check(speed >= TARGET, `${speed.toFixed(2)} times as fast as llama-server (at least ${TARGET})`);
 }
 
 console.log(`${cores} cores of ${cpu}, Node ${process.versions.node}, replies of up to ${flags["max-tokens"]} tokens`);

@@ -39,7 +39,8 @@ async function replies(path, options) {
   const engine = await openLlamaEngine({ path, sha256: "" }, { ...options, gpu: "off", context: 1024 });
   try {
     const completions = await Promise.all(requests().map(({ request, routing }) => engine.complete(request, routing)));
-    return { texts: completions.map(({ reply }) => reply), usage: engine.usage, settings: engine.info.settings };
+    const { settings, numerics } = engine.info;
+    return { texts: completions.map(({ reply }) => reply), usage: engine.usage, settings, numerics };
   } finally {
     await engine.close();
   }
@@ -92,9 +93,10 @@ test("each distinct prompt token is evaluated once", async () => {
     requests().map(({ request }) => vocabulary.tokenize(request.prompt)),
   );
   const distinct = new Set(prompts.flatMap((tokens) => tokens.map((_, end) => tokens.slice(0, end + 1).join())));
-  const { usage } = await replies(path, { workers: 1, threads: 1, ...KERNELS["untiled flash attention"] });
-  // A prompt's last token is evaluated for its logits, even if a longer prompt has it.
-  expect(usage.evaluatedTokens).toBeLessThanOrEqual(distinct.size + prompts.length);
+  const { usage, numerics } = await replies(path, { workers: 1, threads: 1, ...KERNELS["untiled flash attention"] });
+  // A prompt's last token is evaluated for its logits, even if a longer prompt has it. AMX and ARM pad it to 8 rows.
+  const lastRows = process.arch === "x64" && !numerics.device.includes("AMX") ? 1 : 8;
+  expect(usage.evaluatedTokens).toBeLessThanOrEqual(distinct.size + lastRows * prompts.length);
 });
 
 test("tokens and replies are those of node-llama-cpp's own interface", async () => {
