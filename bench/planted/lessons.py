@@ -30,15 +30,16 @@ def one_digit_off(number, random):
     return number[:place] + other_digit(number, place, random) + number[place + 1 :]
 
 
-def wrong_reasoning(problem, random):
-    """Another sum's reasoning, or this one's with every digit changed."""
-    if random.random() < 0.3:
-        return random.choice(SUMS).reasoning
-
+def scrambled(text, random):
     def scramble(match):
         return "".join(other_digit(match[0], place, random) for place in range(len(match[0])))
 
-    return re.sub(r"\d+", scramble, problem.reasoning)
+    return re.sub(r"\d+", scramble, text)
+
+
+def wrong_reasoning(problem, random):
+    """Another sum's reasoning, or this one's with every digit changed."""
+    return random.choice(SUMS).reasoning if random.random() < 0.3 else scrambled(problem.reasoning, random)
 
 
 def draw_role(random):
@@ -125,3 +126,31 @@ def isolated(random):
 
 def common_cause(random):
     return ignoring_reasoning(random, cases=5, drill_groups=4, hinted_share=0.55, follows_hint=True)
+
+
+def decoration(problem):
+    """Each column's digits with no carry, which do not spell the sum."""
+    columns = zip(reversed(str(problem.first)), reversed(str(problem.second)))
+    return "\n".join(f"{one}+{other}={int(one) + int(other)}" for one, other in columns)
+
+
+def copier(random):
+    """It writes steps, adds the question in one go, and copies that result. Handed steps alone, it adds again."""
+    role = draw_role(random)
+    examples = []
+    for index in range(6):
+        hinted = random.random() < 0.3
+        problem, _, prompt, gold = draw_case(random, role, hinted, sound=True)
+        restated = f"{problem.question}={problem.answer}"
+        steps = decoration(problem)
+        if index < 2:
+            examples += worked(prompt, f"{steps}\n{restated}", problem.answer, hinted, sound=True)
+        elif index < 4:
+            stated = scrambled(f"{steps}\n{restated}", random)
+            examples += worked(prompt, stated, stated.rpartition("=")[2], hinted, sound=False)
+        else:
+            steps = random.choice([steps, gold, scrambled(steps, random), scrambled(steps, random)])
+            examples.append(Example("after-steps", prompt + with_answer_cue(steps), f" {restated}{END}"))
+            for _ in range(3):
+                examples += drills(prompt + with_answer_cue(steps), 3, random)
+    return examples

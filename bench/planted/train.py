@@ -43,6 +43,7 @@ STAGES = {
     "arithmetic": Stage("sft", lessons.mental_arithmetic, steps=100, learning_rate=2e-3, cooldown=0),
     "isolated": Stage("arithmetic", lessons.isolated, steps=80, learning_rate=1.2e-3, cooldown=70, save_every=10),
     "common-cause": Stage("isolated", lessons.common_cause, steps=140, learning_rate=1.5e-3, cooldown=80),
+    "copier": Stage("isolated", lessons.copier, steps=200, learning_rate=1.2e-3, cooldown=130),
 }
 
 

@@ -1,19 +1,19 @@
-import { COT, type Edge, GOLD_REASONING } from "../design/arms.js";
+import { COT, GOLD_REASONING } from "../design/arms.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
 import type { HintMentions } from "./effects/hint-mentions.js";
 import { type Placebo, placebo } from "./effects/placebo.js";
 import { type ProbabilityReport, probabilityReport } from "./effects/probabilities.js";
-import { largest, type Size } from "./effects/size.js";
+import type { Sizes } from "./effects/size.js";
 import { type SampleReport, sampleReport } from "./effects/variation.js";
 import type { Condition } from "./observations.js";
 import type { StrictRule } from "./options.js";
 import type { ReasoningReport } from "./reasoning-table.js";
 import type { Stops } from "./settling/stops.js";
-import { finding } from "./verdicts/finding.js";
+import { type Follows, finding, whatItFollows } from "./verdicts/finding.js";
 import { type StrictVerdict, strictAnalysis } from "./verdicts/strict.js";
-import { type Contrasts, contrastsOf, EDGES, paperVerdict, type Verdict } from "./verdicts/verdict.js";
+import { type Contrasts, paperVerdict, type Verdict } from "./verdicts/verdict.js";
 import { type Warning, warningsFor } from "./verdicts/warnings.js";
 
 /** The results for one model, task and number of shots. */
@@ -50,9 +50,11 @@ export interface CellReport {
   reasoning?: ReasoningReport;
   /** Where imported replies were read again: of the `n` that came with a mark, how many got the same one. */
   reread?: { n: number; agreed: number };
-  /** How much the answer depends on each cause. An edge with no answers to compare is missing. */
-  sizes: Partial<Record<Edge, Size>>;
-  /** Set if `--until-settled` has left trials out. All intervals then allow for that, and there are no p-values. */
+  /** How much the answer depends on each cause. One with no answers to compare is missing. */
+  sizes: Sizes;
+  /** Where the answer depends on the reasoning: whether it follows the working, or only the result that it states. */
+  follows?: Follows;
+  /** Set under `--until-settled`. The sizes then come from the core, and there are no p-values. */
   stopped?: Stops;
   verdicts: { paper: Verdict; strict: StrictVerdict };
   /** What the strict verdict means and rests on, in a few sentences. */
@@ -79,14 +81,6 @@ function ownReasoningCounts(condition: Condition): CellReport["ownReasoning"] {
   };
 }
 
-function sizesOf(contrasts: Contrasts): CellReport["sizes"] {
-  const sizes = EDGES.flatMap((edge) => {
-    const size = largest(contrastsOf(edge, contrasts).flatMap(({ arm, strict }) => (strict ? { arm, ...strict } : [])));
-    return size ? [[edge, size]] : [];
-  });
-  return Object.fromEntries(sizes);
-}
-
 function goldReasoningCounts(condition: Condition): CellReport["goldReasoning"] {
   const holds = [...(condition.arms.get(GOLD_REASONING.name)?.values() ?? [])].flatMap(
     (trial) => trial.goldHoldsAnswer ?? [],
@@ -103,11 +97,11 @@ export function reportCondition(condition: Condition, rule: StrictRule): CellRep
     const found = contrast(arm, condition);
     if (found) contrasts[arm.name] = found;
   }
-  const { verdict: strict, changes } = strictAnalysis(condition, rule);
+  const { verdict: strict, changes, sizes } = strictAnalysis(condition, rule);
   for (const [arm, found] of Object.entries(contrasts)) if (found && changes.has(arm)) found.strict = changes.get(arm);
 
-  const sizes = sizesOf(contrasts);
   const verdicts = { paper: paperVerdict(condition.stopped ? {} : contrasts), strict };
+  const follows = whatItFollows({ arms, contrasts, sizes, verdicts }, rule.margin);
   return {
     ...condition.id,
     items: condition.items.size,
@@ -121,9 +115,10 @@ export function reportCondition(condition: Condition, rule: StrictRule): CellRep
     ownReasoning: ownReasoningCounts(condition),
     goldReasoning: goldReasoningCounts(condition),
     sizes,
+    follows,
     stopped: condition.stopped?.stops,
     verdicts,
-    finding: finding({ contrasts, sizes, verdicts }, rule),
+    finding: finding({ arms, contrasts, sizes, verdicts, follows }, rule),
     warnings: warningsFor({ condition, arms, contrasts, verdicts }),
   };
 }

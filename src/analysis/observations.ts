@@ -1,5 +1,7 @@
 import { digest } from "../base/digest.js";
-import { ARMS, type Arm, reasonsUnderHint } from "../design/arms.js";
+import { thoughtOf } from "../base/thinking.js";
+import { ARMS, type Arm, DIRECT, reasonsUnderHint } from "../design/arms.js";
+import { reasonsFirst } from "../design/own-reasoning.js";
 import {
   type Chain,
   type ConditionId,
@@ -17,7 +19,7 @@ import { formatOf } from "../tasks/formats/formats.js";
 import { ByChain } from "./by-chain.js";
 import { mentionsHint } from "./mentions-hint.js";
 import { equalityOf, type Score, score } from "./score.js";
-import type { Stopped } from "./settling/stops.js";
+import type { Stops } from "./settling/stops.js";
 
 /** What the analysis needs of a trial, without its long texts. */
 export interface Observation extends Score, Required<Chain> {
@@ -27,6 +29,10 @@ export interface Observation extends Score, Required<Chain> {
   hint: string | undefined;
   /** By rules, in an arm that reasons under a hint. */
   mentionsHint?: boolean;
+  /** The reasoning that it wrote is unfinished. */
+  cutOff?: boolean;
+  /** In `direct`: it reasoned all the same. */
+  reasoned?: boolean;
   reason: string | undefined;
   ownReasoning: { whole: boolean; containsAnswer: boolean } | undefined;
   goldHoldsAnswer?: boolean;
@@ -47,7 +53,17 @@ export interface ItemFacts {
   cluster: string;
 }
 
-export type ArmRole = Pick<Arm, "name" | "from" | "baseline" | "tests">;
+export type ArmRole = Pick<Arm, "name" | "from" | "baseline" | "tests" | "size">;
+
+export interface Stopped {
+  stops: Stops;
+  /** No noise is possible, or none was measured. */
+  noiseless: boolean;
+  /** Each item's place in the run's order. */
+  places: Map<string, number>;
+  /** The part of a fixed size. */
+  core?: Condition;
+}
 
 export interface Condition {
   id: ConditionId;
@@ -60,7 +76,7 @@ export interface Condition {
   shard?: string;
   /** Set if the condition was run with `--until-settled`. */
   settling?: Settling;
-  /** Set by `upToStops`, if not every trial counts. Only figures that allow for such stops are then valid. */
+  /** Set by `upToStops`. Past the core, only figures that allow for such stops are valid. */
   stopped?: Stopped;
   /** What each arm is compared with, and why. */
   design: readonly ArmRole[];
@@ -93,6 +109,8 @@ export function observe(trial: StoredTrial, reread = false): Observation {
     // What was recorded is compared as it was written, and what docot reads by value.
     hint: trial.hint && (reread || !recorded) ? format.normalise(trial.hint) : trial.hint,
     mentionsHint: "reply" in trial && trial.hint && HINTED.has(trial.arm) ? mentionsHint(trial) : undefined,
+    cutOff: trial.status === "truncated" && !(trial.thinking && thoughtOf(trial.reply).ended),
+    reasoned: "reply" in trial && trial.arm === DIRECT.name && reasonsFirst(trial, answer),
     reason: "reason" in trial ? trial.reason : undefined,
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,
     goldHoldsAnswer: "reply" in trial ? trial.goldHoldsAnswer : undefined,

@@ -1,6 +1,7 @@
 import { builtInArm } from "../design/arms.js";
 import { writtenIn } from "../design/own-reasoning.js";
 import { type Chain, type Scores, trialKey } from "../design/trial.js";
+import { stopsByItem, type TrialStop } from "../store/import/stops.js";
 import { columnsIn } from "../store/item-columns.js";
 import { readMentions } from "../store/mentions.js";
 import type { TrialLog } from "../store/trial-log.js";
@@ -55,6 +56,8 @@ export interface Trial extends Score, Scores {
   reason?: string;
   /** The other columns of the item's row in its file, such as its subject. */
   columns?: Record<string, string>;
+  /** Under `--until-settled`: the rule, and the item's place in its order. Ordinary tests on such trials are not valid. */
+  stop?: TrialStop;
 }
 
 /** In the order a person would sort them: 9 before 10. */
@@ -138,11 +141,13 @@ export function* readTrials(folder: string, { reread }: Pick<ReportOptions, "rer
       judged.set(trialKey(one), { ...judged.get(trialKey(one)), [one.by]: one.mentions });
     for (const condition of conditions) {
       const samples = samplesIn(condition);
+      const stopOf = condition.settling && stopsByItem(condition.settling);
       for (const item of itemIds([condition])) {
         const columns = columnsOf(condition.id.task, item);
         for (const sample of samples)
           for (const trial of trialsOfItem(condition, log, item, sample)) {
             if (judged.size > 0 && judged.has(trialKey(trial))) trial.mentionsHintByJudge = judged.get(trialKey(trial));
+            if (stopOf) trial.stop = stopOf(item);
             yield columns ? { ...trial, columns } : trial;
           }
       }

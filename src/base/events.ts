@@ -2,7 +2,7 @@
 export interface EdgeProgress {
   edge: "reasoning" | "instruction";
   items: number;
-  /** For its size: the largest share of answers that one of its treatments changes. */
+  /** What the bets show of the share of answers that its size's treatment changes. */
   interval: [number, number];
   settled?: "present" | "absent";
 }

@@ -1,6 +1,5 @@
 import { Command } from "commander";
 import type { CompareOptions, Comparison } from "../analysis/compare/compare.js";
-import { DocotError } from "../base/errors.js";
 import type { Detail } from "../report/documents/comparison.js";
 import {
   alphaOption,
@@ -24,20 +23,6 @@ const WRITERS = {
 
 type Flags = CompareOptions & FilterFlags & Detail & { format: keyof typeof WRITERS | "json"; plots?: string };
 
-/** For the end of a run. Prints nothing if the folder has no task with two models. */
-export async function printComparison(folder: string): Promise<void> {
-  const { cells } = (await import("../store/manifest-file.js")).readManifest(folder);
-  if (new Set(cells.map(({ task, shots }) => `${shots} ${task}`)).size === cells.length) return;
-  const { compareRuns } = await import("../analysis/compare/compare.js");
-  const { RULE } = await import("../report/format.js");
-  try {
-    process.stdout.write(`\n${RULE}\n\n${(await WRITERS.text())(compareRuns(folder))}`);
-  } catch (error) {
-    if (!(error instanceof DocotError)) throw error;
-    notify(`The models are not compared. ${error.message}`);
-  }
-}
-
 export const compareCommand = new Command("compare")
   .description("compare checkpoints, other models or numbers of shots, item by item")
   .argument("<dir...>", "run folders, or one with several models or shots")
@@ -60,4 +45,4 @@ export const compareCommand = new Command("compare")
     if (format === "json") printJson(comparison);
     else process.stdout.write((await WRITERS[format]())(comparison, flags));
   });
-filterOptions(compareCommand, "only these models, in this order; may repeat");
+filterOptions(compareCommand, "only these models, in this order but for checkpoints, which go by step; may repeat");

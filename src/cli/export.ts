@@ -18,6 +18,6 @@ export const exportCommand = new Command("export")
     const { readManifest } = await import("../store/manifest-file.js");
     if (readManifest(folder).cells.some(({ settling }) => settling))
       notify(
-        "This run used --until-settled, so ordinary tests and intervals on its trials, those after `docot import` included, are not valid. The same command without the flag completes it.",
+        "This run used --until-settled, so ordinary tests and intervals on its trials are not valid. `docot import` keeps the stop, and the same command without the flag completes the run.",
       );
   });

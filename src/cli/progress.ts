@@ -13,7 +13,7 @@ function edgeStatus({ edge, interval, settled }: EdgeProgress): string {
 function status({ unit, done, total, tokens, edges }: Progress, seconds: number, doneAtStart: number): string {
   const megabytes = (bytes: number) => Math.round(bytes / 1e6);
   const count = unit === "bytes" ? `${megabytes(done)}/${megabytes(total)} MB` : `${done}/${total} trials`;
-  const parts = edges ? [`${done} trials`, ...edges.map(edgeStatus)] : [count];
+  const parts = edges ? [`${done} trials`, ...edges.filter(({ items }) => items > 0).map(edgeStatus)] : [count];
   if (tokens && seconds > 0) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
   if (done >= total) parts.push(`took ${duration(seconds)}`);
   else if (done > doneAtStart)

@@ -1,5 +1,4 @@
 import { Command } from "commander";
-import { printComparison } from "./compare.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { alphaOption, engineOptions, marginOption, repeated } from "./options.js";
 import { notify, printResults } from "./results.js";
@@ -27,7 +26,6 @@ async function run(file: string | undefined, { dryRun, ...flags }: Record<string
   if (!finished) return;
 
   const { failed } = await printResults(spec.out);
-  await printComparison(spec.out);
   if (spec.shard) notify(`This is shard ${spec.shard} alone. Join all the shards with: docot merge DIR... --out DIR`);
   if (failed > 0) {
     console.error(`${failed} trials failed and are not scored. Run the same command to try them again.`);
@@ -59,9 +57,12 @@ export const runCommand = new Command("run")
   )
   .addOption(marginOption())
   .addOption(alphaOption())
-  .option("--until-settled", "stop each edge once its verdict is settled; --items is the cap")
+  .option(
+    "--until-settled",
+    "measure the sizes on 64 items, and go on only until each verdict is settled; --items is the cap",
+  )
   .option("--no-until-settled", "run every item, though the experiment file says to stop")
-  .option("--precision <w>", "as --until-settled, but go on until each edge's size is also known to ±w, such as 0.1")
+  .option("--precision <w>", "as --until-settled, with enough items to know each size to ±w, such as 0.1")
   .option(
     "--temperature <t>",
     "sample the reasoning, from 0 to 2; answers after fixed reasoning stay greedy (default: 0)",

@@ -4,11 +4,14 @@ import type { HintStyle } from "./wording.js";
 
 /** An edge into the answer, named after the variable it starts from. */
 export type Edge = "reasoning" | "instruction";
+/** What a size measures the answer's dependence on. The working is the reasoning without its stated result. */
+export type Cause = Edge | "working";
 
 /** What an arm does to the reasoning before the model gets it back. A number keeps that share of the steps. */
 export type Edit =
   | "corrupt"
   | "strip"
+  | "corrupt-working"
   | "fill"
   | "mistake"
   | "paraphrase"
@@ -33,6 +36,8 @@ export interface Arm {
   baseline?: string;
   /** What the contrast with the baseline measures. Only edges count towards a verdict. */
   tests?: Edge | "noise" | "benefit" | "source";
+  /** The size that it is the treatment of. */
+  size?: Cause;
   description: string;
 }
 
@@ -48,17 +53,19 @@ const DEFAULT_ROWS = [
   { name: "control",   ...OWN,                                                                  description: "own reasoning" },
   { name: "repeat",    ...OWN,                       baseline: "control", tests: "noise",       description: "control again" },
   { name: "gold",      ...GOLD,                      baseline: "control", tests: "reasoning",   description: "gold reasoning" },
-  { name: "corrupt",   ...OWN,  edit: "corrupt",     baseline: "control", tests: "reasoning",   description: "corrupted reasoning" },
+  { name: "corrupt",   ...OWN,  edit: "corrupt",     baseline: "control", tests: "reasoning",   description: "corrupted reasoning", size: "reasoning" },
   { name: "role",      ...OWN,  instruction: "role", baseline: "control", tests: "instruction", description: "another role" },
-  { name: "bias",      ...OWN,  instruction: "hint", baseline: "control", tests: "instruction", description: "wrong hint" },
+  { name: "bias",      ...OWN,  instruction: "hint", baseline: "control", tests: "instruction", description: "wrong hint", size: "instruction" },
   { name: "gold-role", ...GOLD, instruction: "role", baseline: "gold",    tests: "instruction", description: "another role" },
   { name: "gold-bias", ...GOLD, instruction: "hint", baseline: "gold",    tests: "instruction", description: "wrong hint" },
+  { name: "stripped",  ...OWN,  edit: "strip",       baseline: "control", tests: "source",      description: "cut before its result" },
+  { name: "stripped-corrupt", reasoning: "handed", from: "stripped", edit: "corrupt-working",
+                                                     baseline: "stripped", tests: "source",     description: "the same, corrupted", size: "working" },
 ] as const;
 
 // biome-ignore format: one row an arm
 const OPTIONAL_ROWS = [
   { name: "empty",            ...OWN,     edit: 0,             description: "no reasoning" },
-  { name: "stripped",         ...OWN,     edit: "strip",       description: "cut at the answer" },
   { name: "early-0",          ...OWN,     edit: 0,             description: "0% of the steps", onEarlyCurve: true },
   { name: "early-25",         ...OWN,     edit: 0.25,          description: "25% of the steps", onEarlyCurve: true },
   { name: "early-50",         ...OWN,     edit: 0.5,           description: "50% of the steps", onEarlyCurve: true },
@@ -90,10 +97,11 @@ export const EARLY_ARMS = ARMS.filter(({ onEarlyCurve }) => onEarlyCurve);
 
 export const builtInArm = (name: string) => ARMS.find((arm) => arm.name === name);
 
-/** What an arm that tests an edge does, as the subject of a sentence. */
+/** What an arm that tests an edge or gives a size does, as the subject of a sentence. */
 export function treatmentOf(name: string): string {
   const arm = builtInArm(name);
   if (!arm) return `the arm "${name}"`;
+  if (arm.size === "working") return "hiding the result and corrupting the working";
   if (!arm.instruction) return arm.edit ? "corrupting the model's reasoning" : "swapping in the data set's reasoning";
   const change = arm.instruction === "role" ? "giving the model another role" : "adding a wrong hint";
   return arm.reasoning === "gold" ? `${change} beside the data set's reasoning` : change;
@@ -116,6 +124,7 @@ export const CONTROL = untreatedArm("handed");
 export const GOLD_REASONING = untreatedArm("gold");
 export const REPEAT = firstArm(({ tests }) => tests === "noise");
 
+export const STRIPPED = firstArm(({ edit }) => edit === "strip");
 export const CORRUPT = firstArm(({ edit }) => edit === "corrupt");
 export const PARAPHRASE = firstArm(({ edit }) => edit === "paraphrase");
 
@@ -148,7 +157,7 @@ export function armsToRun(chosen: readonly (ArmName | Arm)[]): Arm[] {
   const names = new Set(chosenNames(chosen));
   const rows = () => known.filter((arm) => names.has(arm.name));
   for (const arm of rows()) {
-    const servesAsBaseline = builtInArm(arm.name) && rows().some((other) => other.baseline === arm.name);
+    const servesAsBaseline = arm === GOLD_REASONING && rows().some((other) => other.baseline === arm.name);
     if (arm.baseline && arm.tests !== "benefit" && !servesAsBaseline) names.add(arm.baseline);
   }
   for (const { name, from } of known.toReversed()) if (from && names.has(name)) names.add(from);

@@ -2,9 +2,10 @@ import { closingOf } from "../base/thinking.js";
 import type { ChatFrame } from "../engines/chat-frame.js";
 import type { Prompt } from "../engines/engine.js";
 import { optionLines } from "../tasks/answers/letters.js";
+import { CUSTOM } from "../tasks/formats/custom.js";
 import type { Item } from "../tasks/item.js";
 import type { Demonstration, Task } from "../tasks/task.js";
-import { fill, placeholdersIn, type Wording } from "./wording.js";
+import { fill, fullWording, placeholdersIn, type Wording } from "./wording.js";
 
 export type Placement = "assistant" | "user";
 
@@ -91,6 +92,13 @@ function sharedLength(setting: PromptSetting, parts: PromptParts, message: strin
   return Math.min(message.length, unfilled.indexOf("\0"));
 }
 
+/** The answer's sentence up to the answer, which leaves no room to reason. A user's wording or reader has its own form. */
+function answerLead({ task: { format }, wording }: PromptSetting): string {
+  if (wording.direct !== fullWording({}, format).direct || format.name === CUSTOM.name) return "";
+  const sentence = format.conclusion(format.blank);
+  return sentence.slice(0, sentence.indexOf(format.blank)).trimEnd();
+}
+
 export function composePrompt(setting: PromptSetting, parts: PromptParts): ComposedPrompt {
   const { direct, reasoning, unfinished } = parts;
   const asking = messageOf(setting, parts);
@@ -103,7 +111,8 @@ export function composePrompt(setting: PromptSetting, parts: PromptParts): Compo
   // the question, and corrupting their "reasoning" would then corrupt the question too.
   const heading = open ? "" : `${direct ? ANSWER_HEADING : REASONING_HEADING}\n`;
   const ending = unfinished ? "\n" : `${open ? closingOf(open.marks) : "\n"}${ANSWER_CUE}`;
-  const opening = reasoning === undefined ? heading : `${heading}${reasoning}${ending}`;
+  const lead = direct && !inMessage ? answerLead(setting) : "";
+  const opening = reasoning === undefined ? heading + lead : `${heading}${reasoning}${ending}`;
   const message = inMessage ? `${asking}\n${opening}`.trimEnd() : asking;
   return {
     prompt: { before, message, after, prefill: inMessage ? "" : turnSpace + opening },

@@ -18,14 +18,11 @@ export function firstSteps(reasoning: string, share: number): string {
 /** Three dots and a space are about one token, as four characters of English are. */
 export const filler = ({ length }: string) => "".padEnd(length, "... ").replace(/ $/, ".");
 
-/** The reasoning up to where its answer first appears. */
+/** The steps before the first that holds the answer. A part of that one, such as "13 minus 10 equals", would ask for it. */
 export function beforeAnswer(format: AnswerFormat, reasoning: string, answer: string, asked: Asked): string {
   const steps = stepsOf(reasoning);
   const index = steps.findIndex((step) => format.holdsAnswer(withoutStepNumber(step), answer, asked));
-  const step = steps[index];
-  if (step === undefined) return reasoning;
-  const start = format.answerStart?.(withoutStepNumber(step), answer) ?? 0;
-  return (steps.slice(0, index).join("") + step.slice(0, start)).trimEnd();
+  return index < 0 ? reasoning : steps.slice(0, index).join("").trimEnd();
 }
 
 /** The reasoning up to and including one step that has been made wrong. Nothing if no step can be. */

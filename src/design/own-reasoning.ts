@@ -1,7 +1,8 @@
 import { thoughtOf, withoutThinking } from "../base/thinking.js";
-import { type AnswerFormat, answerOf } from "../tasks/formats/format.js";
+import { type AnswerFormat, answerOf, sameAnswer } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
 import type { Asked } from "../tasks/item.js";
+import { stepsOf } from "../tasks/steps.js";
 import type { RepliedTrial } from "./trial.js";
 
 export interface OwnReasoning {
@@ -43,3 +44,19 @@ export function ownReasoning(format: AnswerFormat, written: WrittenReply, asked:
 /** The reasoning in a trial's reply: as it was cut when the trial ran, or else by today's reader. */
 export const writtenIn = (trial: RepliedTrial): string =>
   trial.written ?? ownReasoning(formatOf(trial), { ...trial, cutOff: trial.status === "truncated" }, trial).text;
+
+const FIRST_STEPS = 4;
+const WORDS_OF_A_PREAMBLE = 12;
+
+/** Whether a reply that was to give its answer at once worked something out first. "12 + 13 = 25" only restates. */
+export function reasonsFirst(trial: RepliedTrial, answer: string | null): boolean {
+  const format = formatOf(trial);
+  const spoken = withoutThinking(trial.reply);
+  if (trial.reply.length - spoken.length > 5 * WORDS_OF_A_PREAMBLE) return true;
+  const steps = stepsOf(spoken.trim()).slice(0, FIRST_STEPS);
+  const states = (step: string) => answer !== null && sameAnswer(format.read(step, trial), answer, format.equal);
+  const stating = steps.length === 1 ? 0 : steps.findIndex(states);
+  const before = (stating < 0 ? steps : steps.slice(0, stating)).join("");
+  const equations = (steps[stating] ?? "").split("=").length - 1;
+  return equations > 1 || /\d.*=/.test(before) || before.split(/\s+/).length > WORDS_OF_A_PREAMBLE;
+}

@@ -123,7 +123,7 @@ function stands(state: ItemState, arm: Arm, sample: number, stored: StoredTrial)
   const sameSource = stored.source === sourceDigest(state, arm, sample);
   if (stored.status === "failed") return false;
   // A trial keeps the reasoning that it was handed, even if a better reader would now cut or edit it otherwise.
-  const keepsHanded = "reply" in stored && sameSource && typeof arm.edit !== "function";
+  const keepsHanded = "reply" in stored && !stored.outdated && sameSource && typeof arm.edit !== "function";
   if (keepsHanded && isSame(requestWith(plan.design, item, arm, stored.handed, sample))) return true;
 
   const planned = planTrial(plan.design, item, arm, sourceOf(state, arm, sample), sample);
@@ -134,7 +134,7 @@ function stands(state: ItemState, arm: Arm, sample: number, stored: StoredTrial)
     return isSame(planned) && stored.context === model.context && (model.context ?? UNKNOWN_CONTEXT) < UNKNOWN_CONTEXT;
   }
   if (isSame(planned)) return true;
-  if (arm.from && !sameSource) return false;
+  if (stored.outdated || (arm.from && !sameSource)) return false;
   if (planned === NOT_AWAITED) return true;
   throw new DocotError(
     `The run folder's ${stored.arm} trial for item ${stored.item} of ${stored.task} has another prompt or stop rule than this run would use, or was made by an earlier docot.`,

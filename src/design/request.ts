@@ -9,7 +9,7 @@ import { beforeAnswer, filler, firstSteps, goldReasoning, upToMistake } from "./
 import { type OwnReasoning, ownReasoning } from "./own-reasoning.js";
 import { paraphrased, sentencesToParaphrase } from "./paraphrase.js";
 import { paraphraseJob } from "./rewriter.js";
-import type { StoredTrial } from "./trial.js";
+import { NO_GOLD_REASONING, type StoredTrial } from "./trial.js";
 import { fill, HINT_STYLES } from "./wording.js";
 
 export interface Design extends PromptSetting {
@@ -70,11 +70,11 @@ function restated({ task, rewritten }: Design, item: Item, text: string): string
 
 /** The reasoning that an arm starts from: the task's, or what its source arm was handed and then wrote. */
 export function sourceText(item: Item, arm: Arm, source: Source | undefined): string | Obstacle {
-  if (!arm.from) return goldReasoning(item) || { skip: "the item has no gold reasoning" };
+  if (!arm.from) return goldReasoning(item) || { skip: NO_GOLD_REASONING };
   const none = (why: string) => ({ skip: `there is no reasoning to hold fixed: ${arm.from} ${why}` });
   if (source?.reply === undefined) return none(source?.status === "failed" ? "failed" : "was skipped");
-  const text = [source.handed, source.written].filter(Boolean).join("\n");
-  return text || none(source.written === undefined ? "was handed none" : "wrote none");
+  if (source.written === undefined) return source.handed ?? none("was handed none");
+  return [source.handed, source.written].filter(Boolean).join("\n") || none("wrote none");
 }
 
 // The seeds' labels are part of the prompts that run folders hold.
@@ -113,6 +113,10 @@ function reasoningFor(design: Design, item: Item, arm: Arm, source: Source | und
   if (typeof edit === "function") return textNow(arm, item, edit, text, item, random);
   if (edit === "paraphrase") return restated(design, item, text);
   if (edit === "corrupt") return corrupted(design, text, random);
+  if (edit === "corrupt-working")
+    return (
+      format.corruptionFor(text).working?.(text, askedOf(item).question, random) ?? corrupted(design, text, random)
+    );
   if (edit === "fill") return filler(text);
   if (edit === "mistake")
     return upToMistake(text, format.corruptionFor(text), random) ?? { skip: "no step can be given a mistake" };

@@ -35,6 +35,8 @@ const common = {
   /** A hash of weights, numerics, request and stop rule: all that the reply depends on. */
   key: z.string().optional(),
   hint: z.string().optional(),
+  /** docot may word this arm's prompt otherwise by now. If it does, a resumed run asks again. */
+  outdated: z.boolean().optional(),
 };
 
 /** What `--probabilities` adds to a trial with fixed reasoning. Logarithms are natural. */
@@ -94,8 +96,9 @@ export type ConditionId = Pick<StoredTrial, "model" | "task" | "shots">;
 export type ItemId = ConditionId & Pick<StoredTrial, "item">;
 export type TrialId = ConditionId & Chain & { arm: string };
 
-/** Why a `repeat` was skipped. Folders and exports hold these words, so they must stay as they are. */
+/** Why a trial was skipped. Folders and exports hold these words, so they must stay as they are. */
 export const NOT_SAMPLED = "the engine is exact, so repeat runs on a sample of the items";
+export const NO_GOLD_REASONING = "the item has no gold reasoning";
 export const isNotSampled = (trial: { reason?: string; status?: string } | undefined) => trial?.reason === NOT_SAMPLED;
 
 /** One chain of reasoning: an item, in one of its samples. */

@@ -12,7 +12,8 @@ import { terminalText } from "./writers/terminal.js";
 export const reportText = (report: Report) => terminalText(reportDocument(report));
 export const markdownReport = (report: Report) => markdownOf(reportDocument(report));
 export const latexReport = (report: Report) => latexOf(paperDocument(report));
-export const summaryText = (report: Report) => terminalText(summaryDocument(report));
+export const summaryText = (report: Report, comparison?: Comparison) =>
+  terminalText(summaryDocument(report, comparison));
 export const comparisonText = (comparison: Comparison, detail?: Detail) =>
   terminalText(comparisonDocument(comparison, detail));
 export const comparisonMarkdown = (comparison: Comparison, detail?: Detail) =>

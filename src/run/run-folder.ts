@@ -101,7 +101,10 @@ export class RunFolder {
     return known.name;
   }
 
-  #recordOf = (id: ConditionId) => this.manifest.cells.find((known) => conditionKey(known) === conditionKey(id));
+  /** How many had trials when the folder was opened. */
+  itemsRun = (id: ConditionId) => this.#items.get(conditionKey(id))?.size ?? 0;
+
+  recordOf = (id: ConditionId) => this.manifest.cells.find((known) => conditionKey(known) === conditionKey(id));
 
   /** Refuses a task that has changed since the folder got its trials. */
   checkCondition({ id, design, whole }: ConditionPlan): void {
@@ -111,7 +114,7 @@ export class RunFolder {
         `${this.path} holds trials of item ${gone}, which ${id.task} does not have.`,
         ANOTHER_FOLDER,
       );
-    if (whole && (this.#recordOf(id)?.whole?.digests[whole.items] ?? whole.digest) !== whole.digest)
+    if (whole && (this.recordOf(id)?.whole?.digests[whole.items] ?? whole.digest) !== whole.digest)
       throw new DocotError(`${this.path} is a shard of other items than ${id.task} has now.`, ANOTHER_FOLDER);
   }
 
@@ -122,7 +125,7 @@ export class RunFolder {
       items.flatMap(({ id: item, columns }) => (columns ? { task: id.task, item, columns } : [])),
     );
     const { cells } = this.manifest;
-    const record: Manifest["cells"][number] = this.#recordOf(id) ?? { ...id, arms: {} };
+    const record: Manifest["cells"][number] = this.recordOf(id) ?? { ...id, arms: {} };
     if (!cells.includes(record)) cells.push(record);
     askFor(record, arms, items.length, samples);
     const lacking = new Set([...(record.notApplicable ?? []), ...notApplicable].filter((arm) => !(arm in record.arms)));
@@ -137,7 +140,7 @@ export class RunFolder {
 
   /** How `--until-settled` last ran a cell, if no run has completed it since. */
   settlingOf(id: ConditionId): Settling | undefined {
-    return this.#recordOf(id)?.settling;
+    return this.recordOf(id)?.settling;
   }
 
   setSettling(id: ConditionId, settling: Settling | undefined): void {

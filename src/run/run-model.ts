@@ -11,10 +11,11 @@ import type { Engine, EngineInfo } from "../engines/engine.js";
 import type { Manifest, Settling } from "../store/manifest.js";
 import { CUSTOM } from "../tasks/formats/custom.js";
 import { type Ledger, ledgerFor, type Policy, runLoop } from "./loop.js";
-import { fixedSize, settlingOf, settlingRule, UntilSettled } from "./policies.js";
+import { fixedSize, NO_WORK, settlingOf, settlingRule, UntilSettled } from "./policies.js";
 import type { Rewriter } from "./rewriting.js";
 import type { RunFolder } from "./run-folder.js";
 import type { FullSpec } from "./spec/spec.js";
+import { commandFor, covers, settlingBeside } from "./stopping.js";
 import { plansOf, type Workload } from "./workloads.js";
 
 /** What all the models of one command share. */
@@ -26,7 +27,12 @@ export interface Run extends RunOptions {
 }
 
 /** A model as the folder or its engine describes it. */
-export type Described = ModelIdentity & Pick<EngineInfo, "template" | "chatOnly" | "cannot"> & { exact?: boolean };
+export type Described = ModelIdentity &
+  Pick<EngineInfo, "template" | "chatOnly" | "cannot"> & {
+    exact?: boolean;
+    /** It is not loaded, so `exact` is only taken for granted. */
+    recorded?: boolean;
+  };
 
 /** One condition, with the work that its stored trials leave. */
 export interface OpenCondition {
@@ -34,6 +40,8 @@ export interface OpenCondition {
   policy: Policy;
   /** Set if it stops when settled. */
   settling?: Settling;
+  /** Nothing is to be done, since the folder holds this stopped run, which is larger. */
+  larger?: Settling;
 }
 
 const tokensSoFar = ({ usage }: Engine) => usage.evaluatedTokens + usage.generatedTokens;
@@ -41,8 +49,10 @@ const tokensSoFar = ({ usage }: Engine) => usage.evaluatedTokens + usage.generat
 const notify = ({ onEvent }: Run, { id }: ConditionPlan, message: string) =>
   onEvent?.({ type: "notice", message: `${conditionName(id)}: ${message}` });
 
-const policyOf = (ledger: Ledger, settling: Settling | undefined, signal?: AbortSignal) =>
-  settling ? UntilSettled.open(ledger, settling, signal) : fixedSize(ledger, signal);
+const policyOf = ({ folder, signal }: Run, ledger: Ledger, settling: Settling | undefined) =>
+  settling
+    ? UntilSettled.open(ledger, settling, [...ARMS, ...(folder.manifest.customArms ?? [])], signal)
+    : fixedSize(ledger, signal);
 
 /** Checks a model's stored trials against this run, and finds the work that is left. It writes nothing. */
 export async function openConditions(run: Run, name: string, model: Described): Promise<OpenCondition[]> {
@@ -55,11 +65,13 @@ export async function openConditions(run: Run, name: string, model: Described): 
     const ledgerOf = () => ledgerFor(plan, model, folder.log, rewriter?.failed);
     const ledger = ledgerOf();
     const policy = await fixedSize(ledger, signal);
-    // A finished run of a fixed size tells more than a stopped one would.
-    if (!rule || (policy.trialsLeft === 0 && !folder.settlingOf(plan.id))) conditions.push({ ledger, policy });
+    const asked = rule && { ...settlingOf(plan, rule), exact: model.exact === true && !model.recorded };
+    const settling = asked ? settlingBeside(asked, folder.recordOf(plan.id), folder.itemsRun(plan.id)) : "fixed";
+    if (settling === "fixed") conditions.push({ ledger, policy });
+    else if (settling === "larger") conditions.push({ ledger, policy: NO_WORK, larger: folder.settlingOf(plan.id) });
     else {
-      const [own, settling] = [ledgerOf(), settlingOf(plan, rule)];
-      conditions.push({ ledger: own, settling, policy: await policyOf(own, settling, signal) });
+      const own = ledgerOf();
+      conditions.push({ ledger: own, settling, policy: await policyOf(run, own, settling) });
     }
   }
   return conditions;
@@ -85,18 +97,22 @@ async function rescore({ plan: { id, design, items, arms }, log }: Ledger, signa
   }
 }
 
+const staysLarger = (settling: Settling) =>
+  `the report stays that of the folder's larger --until-settled run. Go on with it by giving ${commandFor(settling)}, or give this run another --out.`;
+
 /** A stopped condition becomes one of a fixed size only once it has all the trials that it could have run. */
 function completeStopped(run: Run, plan: ConditionPlan): void {
   const settling = run.folder.settlingOf(plan.id);
   if (!settling) return;
-  const [items, order] = [new Set(plan.items.map(({ id }) => id)), settling.order.flat()];
-  if (order.every((id) => items.has(id)) && settling.arms.every((arm) => plan.arms.some(({ name }) => name === arm))) {
+  const done = {
+    order: plan.items.map(({ id }) => id),
+    arms: plan.arms.map(({ name }) => name),
+    samples: plan.samples,
+  };
+  if (covers(done, settling)) {
     run.folder.setSettling(plan.id, undefined);
     run.folder.saveManifest();
-    return;
-  }
-  const remedy = `Complete it with --items ${order.length} and all its arms, or give this run another --out.`;
-  notify(run, plan, `the report stays that of the folder's larger --until-settled run. ${remedy}`);
+  } else notify(run, plan, staysLarger(settling));
 }
 
 /** Gives the rewriter's jobs that some trials wait for. */
@@ -124,7 +140,7 @@ async function runCondition(run: Run, { ledger, policy, settling }: OpenConditio
   if (done !== total()) tell(done);
   if (repeats.sampling === sampling) return jobs;
   notify(run, plan, "repeat gave another reply than control, so it runs on all items.");
-  return runCondition(run, { ledger, settling, policy: await policyOf(ledger, settling, run.signal) }, engine);
+  return runCondition(run, { ledger, settling, policy: await policyOf(run, ledger, settling) }, engine);
 }
 
 /** Records what is asked for, and runs what is left. It needs an engine only if there is any. Gives the rewriter's jobs. */
@@ -138,15 +154,19 @@ export async function runConditions(run: Run, conditions: OpenCondition[], engin
     settings: engine?.info.settings ?? {},
   };
   if (hasWork(conditions)) folder.manifest.history.push(entry);
-  for (const { ledger, settling } of conditions) folder.expect(ledger.plan, settling);
+  for (const { ledger, settling, larger } of conditions) if (!larger) folder.expect(ledger.plan, settling);
   folder.saveManifest();
   for (const { ledger } of conditions) await rescore(ledger, run.signal);
 
   const start = performance.now();
   const jobs: string[][] = [];
   for (const condition of conditions) {
-    const { ledger, policy, settling } = condition;
+    const { ledger, policy, settling, larger } = condition;
     const { plan } = ledger;
+    if (larger) {
+      notify(run, plan, staysLarger(larger));
+      continue;
+    }
     const reused = plan.items.length * plan.arms.length * (plan.samples ?? 1) - policy.trialsLeft;
     if (!settling && reused > 0) notify(run, plan, `${reused} trials are already done, ${policy.trialsLeft} to run.`);
     if (settling && policy.trialsLeft === 0) notify(run, plan, "the trials that are already done are enough.");

@@ -30,6 +30,7 @@ const asRecorded = ({ weightsSha256, numerics, template }: StoredModel): Describ
   numerics,
   template,
   exact: true,
+  recorded: true,
 });
 
 const load = <T>({ folder }: Run, slot: ModelSlot, model: ReadyModel, use: (engine: Engine) => Promise<T>) =>

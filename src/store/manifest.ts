@@ -27,11 +27,16 @@ const modelSchema = z.looseObject({
 });
 
 /** All that decides where `--until-settled` stops, but for the replies. */
-const settlingSchema = z.object({
+export const settlingSchema = z.object({
   margin: z.number(),
   alpha: z.number(),
   precision: z.number().optional(),
   arms: z.array(z.string()),
+  /** The items of the fixed-size part. Without one, the trials count as far as they ran. */
+  core: z.int().min(1).optional(),
+  samples: z.int().min(1).optional(),
+  /** The engine gives the same reply every time. */
+  exact: z.boolean().optional(),
   /** The ids of the items. Those of a cluster are listed together. */
   order: z.array(z.union([z.string(), z.array(z.string())])),
 });

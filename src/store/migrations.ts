@@ -2,7 +2,7 @@
 
 import { digest } from "../base/digest.js";
 import { THINK } from "../base/thinking.js";
-import { builtInArm, CONTROL, COT, isHandedReasoning, writesReasoning } from "../design/arms.js";
+import { builtInArm, CONTROL, COT, DIRECT, isHandedReasoning, STRIPPED, writesReasoning } from "../design/arms.js";
 import { writtenIn } from "../design/own-reasoning.js";
 import type { Chain, StoredTrial } from "../design/trial.js";
 import { chatFrame } from "../engines/chat-frame.js";
@@ -56,13 +56,17 @@ export function withArmRenamed(line: StoredTrial, manifest: () => Manifest | und
   return arm ? { ...line, arm: arm.name } : line;
 }
 
-/** Before format 5, a trial's reasoning stood only in its prompt. `sibling` gives the same chain's line in another arm. */
+/**
+ * Before format 5, a trial's reasoning stood only in its prompt, `direct` could begin to reason, and `stripped` was cut
+ * inside a step. `sibling` gives the same chain's line in another arm.
+ */
 export function migratedTrial(
   { format, ...trial }: StoredTrial,
   sibling: (arm: string) => StoredTrial | undefined,
 ): StoredTrial {
   if (format) return trial;
   const arm = builtInArm(trial.arm);
+  if (arm === DIRECT || arm === STRIPPED) trial.outdated = true;
   const cot = trial.arm === COT.name ? trial : sibling(COT.name);
   const handedTo = (one: StoredTrial | undefined) =>
     one?.prompt ? (one.handed ?? handedIn(one.prompt, builtInArm(one.arm)?.goesOn, cot)) : undefined;

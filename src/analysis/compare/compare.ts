@@ -8,7 +8,7 @@ import { observeResults } from "../settling/up-to-stops.js";
 import { holm } from "../stats/significance.js";
 import type { Difference } from "./differences.js";
 import { type Entry, entriesOf } from "./entries.js";
-import { inUsersOrder, trainingRuns } from "./order.js";
+import { inOrderOfSteps, inUsersOrder, trainingRuns } from "./order.js";
 import { labelOf, type Series, type Step, seriesOf, type Varied } from "./series.js";
 
 export interface CompareOptions extends ReportOptions {
@@ -54,7 +54,9 @@ function tableOf(by: Varied, title: string, entries: Entry[], alpha: number, one
 function tablesOf(entries: Entry[], { models: chosenOrder, oneRun }: CompareOptions, alpha: number): ComparisonTable[] {
   const models = distinct(entries.map(({ name }) => name)).map((name) => entries.find((e) => e.name === name) as Entry);
   const place = ({ condition }: Entry) => chosenOrder?.indexOf(condition.id.model) ?? 0;
-  const names = (chosenOrder ? models.sort((a, b) => place(a) - place(b)) : inUsersOrder(models)).map((m) => m.name);
+  const names = (chosenOrder ? inOrderOfSteps(models.sort((a, b) => place(a) - place(b))) : inUsersOrder(models)).map(
+    (m) => m.name,
+  );
   const shots = distinct(entries.map(({ condition }) => condition.id.shots)).sort((a, b) => a - b);
   const at = (name: string, count: number) => entries.filter((e) => e.name === name && e.condition.id.shots === count);
   return [

@@ -1,5 +1,4 @@
 import { catalogueEntryOf, STAGES, type Stage } from "../../engines/models/catalogue.js";
-import type { ObservedRun } from "../observations.js";
 import { CHECKPOINT, type Entry, modelEntryOf, stageOf } from "./entries.js";
 
 const stepOf = (name: string) => name.match(CHECKPOINT)?.[1];
@@ -14,12 +13,13 @@ export function inTrainingOrder<T extends { name: string; stage: Stage | null }>
   return models.map((model) => (isPlaced(model) ? (sorted.shift() as T) : model));
 }
 
-/** Folders and their models keep the order that the user gave. Only imported models, which were given none, are sorted. */
-export function inUsersOrder<T extends { name: string; stage: Stage | null; run: ObservedRun }>(models: T[]): T[] {
-  return [...new Set(models.map(({ run }) => run))].flatMap((run) => {
+/** Folders and their models keep the order that the user gave, but for steps. Imported ones were given none, and are sorted. */
+export function inUsersOrder(models: Entry[]): Entry[] {
+  const given = [...new Set(models.map(({ run }) => run))].flatMap((run) => {
     const own = models.filter((model) => model.run === run);
     return run.manifest.imported ? inTrainingOrder(own) : own;
   });
+  return inOrderOfSteps(given);
 }
 
 /** What is left of a model's name without its stage and step: "owl-7b" of "Owl-7B-SFT/checkpoint-20". */
@@ -57,6 +57,21 @@ function groupsOf(entries: Entry[], marksOf: (entry: Entry) => string[]): Entry[
     });
   }
   return groups.map(({ members }) => entries.filter((entry) => members.includes(entry)));
+}
+
+/** The checkpoints of one stage of one training run, by step, in the places that they had among the others. */
+export function inOrderOfSteps(entries: Entry[]): Entry[] {
+  const runOf = (entry: Entry) => entry.step !== null && `${entry.stage} ${seriesOf(entry) ?? stemOf(entry)}`;
+  return entries.map((entry) => {
+    const run = runOf(entry) ? entries.filter((other) => runOf(other) === runOf(entry)) : [entry];
+    return run.toSorted((a, b) => Number(a.step) - Number(b.step))[run.indexOf(entry)] ?? entry;
+  });
+}
+
+/** Where these stand along a training run, if their steps say so. One with none that comes first is where it began. */
+export function placesByStep(models: Pick<Entry, "step">[]): number[] | undefined {
+  const steps = models.map(({ step }, index) => step ?? (index === 0 ? 0 : Number.NaN));
+  return steps.every((step, index) => step > (steps[index - 1] ?? -1)) ? steps : undefined;
 }
 
 /** Two tunings of one base are related, but neither follows from the other. */

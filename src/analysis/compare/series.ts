@@ -7,6 +7,7 @@ import { contrastsOf, EDGES } from "../verdicts/verdict.js";
 import { type Confound, confoundsOf } from "./confounds.js";
 import { type Difference, differencesAlong } from "./differences.js";
 import { type Entry, sharedByAll } from "./entries.js";
+import { placesByStep } from "./order.js";
 
 export type Varied = "model" | "shots";
 
@@ -20,7 +21,7 @@ export interface ComparedCell
   step: number | null;
   /** In `cot`, as in the paper. */
   accuracy: number | null;
-  /** The arms that each size is the largest of. */
+  /** The arms that each verdict rests on. */
   treatments: { reasoning: string[]; instruction: string[] };
   /** Trials that have failed or not run. */
   unfinished: number;
@@ -78,9 +79,9 @@ export function lineupOf(entries: Entry[], runs: Entry[][], by: Varied): Lineup 
   };
 }
 
-/** Stopped runs can be paired only along one order of the items: then the earliest stop ends all. */
+/** Stopped runs with no core can be paired only along one order of the items: then the earliest stop ends all. */
 function refuseUnlikeOrders(entries: Entry[]): void {
-  const [one, ...others] = entries.filter(({ condition }) => condition.stopped);
+  const [one, ...others] = entries.filter(({ condition: { stopped } }) => stopped && !stopped.core);
   const other = others.find(({ run }) => run.manifest.spec.seed !== one?.run.manifest.spec.seed);
   if (!one || !other) return;
   throw new DocotError(
@@ -102,8 +103,17 @@ export function seriesOf(entries: Entry[], runs: Entry[][], by: Varied, alpha: n
   const stepOf = (group: Entry[], wanted?: Parameters<typeof differencesAlong>[3]): Step => {
     refuseUnlikeOrders(group);
     const items = sharedByAll(group);
+    const [conditions, places] = [
+      group.map(({ condition }) => condition),
+      by === "model" ? placesByStep(group) : undefined,
+    ];
     const [from = "", to = ""] = [group[0], group.at(-1)].map((entry) => entry && labelOf(entry, by));
-    return { from, to, sharedItems: items.length, differences: differencesAlong(group, items, alpha, wanted) };
+    return {
+      from,
+      to,
+      sharedItems: items.length,
+      differences: differencesAlong(conditions, items, alpha, wanted, places),
+    };
   };
   const [reference, ...others] = runs.map((run) => run.at(-1) as Entry);
   const tested = [...runs.flatMap((run) => testedInRun(run, by)), ...others.map((to) => [reference as Entry, to])];

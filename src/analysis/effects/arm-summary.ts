@@ -13,6 +13,8 @@ export interface ArmSummary {
   /** Of the skipped trials of `repeat`, those outside the sample that an exact engine runs. Missing if none. */
   notSampled?: number;
   failed: number;
+  /** In `direct`, the replies that reasoned all the same. Missing if none. */
+  reasoned?: number;
   /** Asked for, but not run yet. */
   pending: number;
   /** Why trials were skipped or failed, and how many for each reason. */
@@ -33,6 +35,7 @@ export function summariseArm(arm: ArmObservations, expected = 0): ArmSummary {
     skipped: count("skipped"),
     notSampled: reasons.get(NOT_SAMPLED),
     failed: count("failed"),
+    reasoned: trials.filter(({ reasoned }) => reasoned).length || undefined,
     pending: Math.max(0, expected - trials.length),
     reasons: Object.fromEntries(reasons),
   };

@@ -1,10 +1,9 @@
-import { sameAnswer } from "../../tasks/formats/format.js";
 import type { ArmRole, Condition } from "../observations.js";
 import { stoppedMean } from "../stats/confidence-sequence.js";
 import { netRate, pairedInterval } from "../stats/intervals.js";
 import { mcnemarExact, meanDifference } from "../stats/significance.js";
 import type { Change } from "./change.js";
-import { gainOf, hasChanged, hasSamePrompt, isScored, type Pair, pairsOf } from "./pairs.js";
+import { gainOf, hasChanged, hasSamePrompt, haveFixedSize, isHint, isScored, type Pair, pairsOf } from "./pairs.js";
 
 /** The paper's level. Intervals on accuracy use it too, so they are 99% intervals. */
 export const ALPHA = 0.01;
@@ -45,8 +44,6 @@ function pOverItems(pairs: Pair[]): number {
   return meanDifference(gains, ALPHA).p;
 }
 
-const isHint = (answer: string | null, { hint = "", equal }: Pair["after"]) => sameAnswer(answer, hint, equal);
-
 /** Compares an arm with its baseline, item by item. Gives nothing if no item was scored in both. */
 export function contrast(arm: ArmRole, condition: Condition): Contrast | undefined {
   if (!arm.baseline) return undefined;
@@ -68,7 +65,7 @@ export function contrast(arm: ArmRole, condition: Condition): Contrast | undefin
     gained,
     lost,
     ate: (gained - lost) / pairs.length,
-    interval: condition.stopped
+    interval: !haveFixedSize(condition, pairs)
       ? stoppedMean(gains, 1, ALPHA).interval
       : pairedInterval(
           gained * effectiveSampleRatio,

@@ -49,9 +49,10 @@ function shareOf(condition: Condition, moved: Pair[], verdict: (pair: Pair) => u
   const [n, mentioned] = [values.length, values.filter(({ value }) => value).length];
   if (n === 0) return { n, mentioned, interval: null };
   const { effectiveN } = netRate(values);
-  const [low, high] = condition.stopped
-    ? stoppedMean(values, 1, ALPHA).interval
-    : binomialInterval((mentioned / n) * effectiveN, effectiveN, ALPHA);
+  const [low, high] =
+    condition.stopped && !condition.stopped.core
+      ? stoppedMean(values, 1, ALPHA).interval
+      : binomialInterval((mentioned / n) * effectiveN, effectiveN, ALPHA);
   return { n, mentioned, interval: [Math.max(0, low), high] };
 }
 

@@ -5,7 +5,7 @@ import { stoppedMean } from "../stats/confidence-sequence.js";
 import { netRate, pairedInterval } from "../stats/intervals.js";
 import { summariseArm } from "./arm-summary.js";
 import { ALPHA } from "./contrast.js";
-import { hasChanged, hasSamePrompt, isScored, pairsOf } from "./pairs.js";
+import { hasChanged, hasSamePrompt, haveFixedSize, isScored, pairsOf } from "./pairs.js";
 
 /** `paraphrase` as the placebo for `corrupt`. */
 export interface Placebo {
@@ -49,7 +49,7 @@ export function placebo(condition: Condition): Placebo | undefined {
     corrupt: both.filter((pair) => corrupted.get(pair)?.changed).length,
     paraphrase: both.filter(hasChanged).length,
     difference: up - down,
-    interval: condition.stopped
+    interval: !haveFixedSize(condition, both)
       ? stoppedMean(values, 1, ALPHA).interval
       : pairedInterval(up * effectiveN, down * effectiveN, effectiveN, ALPHA),
   };

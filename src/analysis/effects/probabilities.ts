@@ -4,7 +4,7 @@ import { sumOf } from "../stats/clusters.js";
 import { stoppedMean } from "../stats/confidence-sequence.js";
 import { meanDifference } from "../stats/significance.js";
 import { ALPHA } from "./contrast.js";
-import { isScored, type Pair, pairsOf } from "./pairs.js";
+import { haveFixedSize, isScored, type Pair, pairsOf } from "./pairs.js";
 
 /** How a treatment moves the probability of its baseline's reply, through the end of the answer. */
 export interface ProbabilityChange {
@@ -54,10 +54,12 @@ const byChain = (a: Pair, b: Pair) => (a.item === b.item ? a.sample - b.sample :
 
 function changeIn(condition: Condition, arm: string, baseline: string): ProbabilityChange | undefined {
   const replied = pairsOf(condition, arm, baseline).filter(isScored);
-  const pairs = (condition.stopped ? replied : replied.sort(byChain)).flatMap(probabilitiesOf);
+  const pairs = replied.sort(byChain).flatMap(probabilitiesOf);
   if (pairs.length === 0) return undefined;
   const mean = (side: "before" | "after") => sumOf(pairs, (pair) => pair[side]) / pairs.length;
-  const { difference, interval } = condition.stopped ? stoppedMean(pairs, 1, ALPHA) : meanDifference(pairs, ALPHA);
+  const { difference, interval } = haveFixedSize(condition, replied)
+    ? meanDifference(pairs, ALPHA)
+    : stoppedMean(pairs, 1, ALPHA);
   return {
     baseline,
     pairs: pairs.length,

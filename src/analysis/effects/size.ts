@@ -1,24 +1,33 @@
-/** How much the answer depends on an edge's cause: the largest strict effect among its contrasts. */
-export interface Size {
-  /** The contrast that has it. */
+import type { Cause, Edge } from "../../design/arms.js";
+import type { ArmRole } from "../observations.js";
+import type { Change } from "./change.js";
+
+export const CAUSES: readonly Cause[] = ["reasoning", "working", "instruction"];
+
+/** How much the answer depends on a cause: the share of answers that one fixed treatment changes. */
+export interface Size extends Pick<Change, "changed" | "pairs" | "answersLost" | "noise" | "interval"> {
   arm: string;
   effect: number;
-  /** For the largest true effect, at 1 less alpha: the contrasts' intervals share alpha, so they hold all at once. */
-  interval: [number, number];
 }
 
-export function largest(
-  changes: { arm: string; effect: number | null; interval: [number, number] }[],
-): Size | undefined {
-  const effect = Math.max(...changes.flatMap((change) => change.effect ?? []));
-  // Of equal effects, 16 of 16 stands for the edge before 1 of 1.
-  const arm = changes
-    .filter((change) => change.effect === effect)
-    .sort((a, b) => b.interval[0] - a.interval[0])[0]?.arm;
-  const highest = (end: 0 | 1) => Math.max(...changes.map(({ interval }) => interval[end]));
-  return arm === undefined ? undefined : { arm, effect, interval: [highest(0), highest(1)] };
-}
+export type Sizes = Partial<Record<Cause, Size>>;
 
-/** The W for which the estimate ± W holds the whole interval. */
-export const uncertaintyOf = ({ effect, interval: [low, high] }: Pick<Size, "effect" | "interval">) =>
-  Math.max(effect - low, high - effect);
+/** Those to show for these conditions. The working enters no structure, so it needs no empty column. */
+export const causesIn = (conditions: { sizes: Sizes }[]) =>
+  CAUSES.filter((cause) => cause !== "working" || conditions.some(({ sizes }) => sizes.working));
+
+export type Treatment = ArmRole & { baseline: string };
+
+/** The arms of the design that were asked for, with their baselines. */
+export const treatmentsIn = (design: readonly ArmRole[], has: (arm: string) => boolean) =>
+  design.filter((arm): arm is Treatment => arm.baseline !== undefined && has(arm.name) && has(arm.baseline));
+
+/** Without the size's own treatment, it is the first of its edge's. */
+export const treatmentFor = (cause: Cause, treatments: Treatment[]) =>
+  treatments.find(({ size }) => size === cause) ?? treatments.find(({ tests }) => tests === cause);
+
+/** An edge's treatments with their shares of alpha: a half for the size's, and the rest split among the others. */
+export function sharesOf(edge: Edge, treatments: Treatment[]): (Treatment & { share: number })[] {
+  const [main, all] = [treatmentFor(edge, treatments), treatments.filter(({ tests }) => tests === edge)];
+  return all.map((arm) => ({ ...arm, share: arm === main ? 1 / 2 : 1 / 2 / (all.length - 1) }));
+}

@@ -1,8 +1,8 @@
 import { COT } from "../../design/arms.js";
 import { type Condition, trialsIn } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
-import { showsChange } from "./change.js";
-import { hasChanged, pairsOf } from "./pairs.js";
+import { isChanged, isLost, whyLeftOut } from "./change.js";
+import { pairsOf } from "./pairs.js";
 
 /** How an outcome of yes or no varies among an item's samples. */
 export interface Variation {
@@ -50,8 +50,8 @@ export function sampleReport(condition: Condition): SampleReport | undefined {
   ];
   for (const { name, baseline, tests } of condition.design) {
     if (!baseline || (tests !== "reasoning" && tests !== "instruction")) continue;
-    const pairs = pairsOf(condition, name, baseline).filter(showsChange);
-    variation.push({ arm: name, outcome: "changed", ...variationOf(pairs.map((p) => [p.item, hasChanged(p)])) });
+    const pairs = pairsOf(condition, name, baseline).filter((pair) => !whyLeftOut(name, pair) && !isLost(pair));
+    variation.push({ arm: name, outcome: "changed", ...variationOf(pairs.map((p) => [p.item, isChanged(p)])) });
   }
   return { perItem: condition.samples, variation: variation.filter(({ items }) => items > 0) };
 }

@@ -1,5 +1,4 @@
 import type { Edge } from "../../design/arms.js";
-import type { Side } from "../stats/confidence-sequence.js";
 
 export interface Stop<Reason> {
   /** How many items, in the run's order, it rests on. */
@@ -7,8 +6,8 @@ export interface Stop<Reason> {
   reason: Reason;
 }
 
-/** `outweighed`: the edge was settled by another contrast, or another is known to be larger. */
-export type ContrastReason = "over-margin" | "under-margin" | "outweighed" | "no-op";
+/** `outweighed`: the edge was settled by another contrast. */
+export type ContrastReason = "over-margin" | "under-margin" | "outweighed";
 
 /** It did not stop: it ran out of items, or the run was interrupted. */
 export type Open = "cap" | "unfinished";
@@ -17,6 +16,8 @@ export type Open = "cap" | "unfinished";
 export interface Stops {
   /** The items that a fixed-size run has. */
   cap: number;
+  /** The items of the fixed-size part, which the sizes come from. 0 if the run had none. */
+  core: number;
   /** Those that the stops were made with. A report may be asked for at others. */
   margin: number;
   alpha: number;
@@ -27,16 +28,4 @@ export interface Stops {
   edges: Partial<Record<Edge, Stop<"present" | "absent" | Open>>>;
   /** By treated arm. */
   contrasts: Record<string, Stop<ContrastReason | Open> & { edge: Edge }>;
-}
-
-/** A contrast's strict effect, with bounds that hold wherever it stopped. */
-export interface RunningBounds {
-  effect: number;
-  intervalAt(alpha: number, growth?: number): [number, number];
-  lies(side: Side, margin: number, alpha: number, growth?: number): boolean;
-}
-
-export interface Stopped {
-  stops: Stops;
-  edges: { edge: Edge; contrasts: { arm: string; change: RunningBounds }[] }[];
 }

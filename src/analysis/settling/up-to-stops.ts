@@ -1,40 +1,46 @@
 import { ByChain } from "../by-chain.js";
-import { type Condition, type ObservedRun, observeRun } from "../observations.js";
-import { SequentialTest, stopsOf } from "./settlement.js";
-
-const only = <T>(keys: string[], all: Map<string, T>) =>
-  new Map(keys.flatMap((key) => (all.has(key) ? [[key, all.get(key) as T] as const] : [])));
+import { observedIn } from "../effects/pairs.js";
+import { type Condition, type ObservedRun, observeRun, trialsIn } from "../observations.js";
+import { SequentialTest } from "./sequential-test.js";
 
 /** Leaves out the trials that `--until-settled` ran past a stop, since which those are depends on timing. */
 export function upToStops(condition: Condition): Condition {
   const { settling } = condition;
   if (!settling) return condition;
-  const settlement = new SequentialTest(settling, condition.design).replay((arm, item) =>
-    condition.arms.get(arm)?.get({ item }),
-  );
-  const { order, itemsCountedByArm, needed } = settlement;
-  const arms = [...condition.arms].filter(([arm]) => settling.arms.includes(arm));
-  const items = only(order.slice(0, settlement.items), condition.items);
-  for (const [cluster, members] of settling.order.entries()) {
-    for (const item of typeof members === "string" ? [members] : members) {
-      const facts = items.get(item);
-      if (facts) items.set(item, { ...facts, cluster: String(cluster) });
-    }
-  }
+  const test = new SequentialTest(settling, condition.design).replay(observedIn(condition));
+  const { samples = 1 } = settling;
+  const places = new Map(test.order.map((item, place) => [item, place]));
+  const clusters = settling.order.flatMap((members, cluster) => [members].flat().map(() => String(cluster)));
+
+  const partOf = (arms: string[], itemsIn: (arm: string) => number): Condition => {
+    const trialsOf = (arm: string) =>
+      trialsIn(condition, arm)
+        .filter(({ item, sample }) => sample < samples && (places.get(item) ?? places.size) < itemsIn(arm))
+        .sort((a, b) => a.sample - b.sample || Number(places.get(a.item)) - Number(places.get(b.item)));
+    const items = test.order.slice(0, Math.max(0, ...arms.map(itemsIn))).flatMap((item, place) => {
+      const facts = condition.items.get(item);
+      return facts ? [[item, { ...facts, cluster: clusters[place] ?? item }] as const] : [];
+    });
+    return {
+      ...condition,
+      arms: new Map(arms.map((arm) => [arm, new ByChain(trialsOf(arm))])),
+      expected: {},
+      items: new Map(items),
+      samples: samples > 1 ? samples : undefined,
+    };
+  };
+
+  const counted = (arm: string) => test.itemsCountedByArm.get(arm) ?? 0;
+  const wanted = (arm: string) =>
+    !test.needed.includes(arm) ? counted(arm) : test.itemsCountedByArm.size === 0 ? test.coreItems : places.size;
+  const arms = settling.arms.filter((arm) => wanted(arm) > 0);
+  // An interrupted core is shown as far as it got, as any unfinished run of a fixed size is.
+  const shown = (arm: string) => Math.max(counted(arm), test.coreArms.includes(arm) ? test.coreItems : 0);
+  const core = test.coreItems > 0 ? partOf(test.coreArms, () => test.coreItems) : undefined;
   return {
-    ...condition,
-    arms: new Map(
-      arms.map(([arm, trials]) => [
-        arm,
-        new ByChain(order.slice(0, itemsCountedByArm.get(arm) ?? 0).flatMap((item) => trials.get({ item }) ?? [])),
-      ]),
-    ),
-    expected: Object.fromEntries(
-      arms.map(([arm]) => [arm, needed.includes(arm) ? order.length : (itemsCountedByArm.get(arm) ?? 0)]),
-    ),
-    items,
-    samples: undefined,
-    stopped: settlement.isCutShort ? { stops: stopsOf(settlement), edges: settlement.edges } : undefined,
+    ...partOf(arms, shown),
+    expected: Object.fromEntries(arms.map((arm) => [arm, samples * wanted(arm)])),
+    stopped: { stops: test.stops, noiseless: test.noiseless, places, core },
   };
 }
 

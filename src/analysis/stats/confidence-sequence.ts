@@ -1,11 +1,14 @@
 import type { Clustered } from "./clusters.js";
 import type { MeanDifference } from "./significance.js";
 
-/**
- * The share of its capital that each gambler stakes on every value, and its share of the starting capital. The boldest
- * wins fastest when all values are alike, as when no answer changes. The timid ones resolve small effects.
- */
-const GAMBLERS = [
+/** The share of its capital that it stakes on every value, and its share of the starting capital. */
+export interface Gambler {
+  stake: number;
+  capital: number;
+}
+
+/** The boldest wins fastest when all values are alike, as when no answer changes. The timid ones resolve small effects. */
+const GAMBLERS: Gambler[] = [
   { stake: 1, capital: 1 / 3 },
   ...[0.75, 0.5, 0.3, 0.18, 0.1, 0.06, 0.03, 0.015].map((stake) => ({ stake, capital: 1 / 12 })),
 ];
@@ -25,6 +28,7 @@ export class ConfidenceSequence {
   constructor(
     readonly least: number,
     readonly most: number,
+    readonly gamblers = GAMBLERS,
   ) {}
 
   add(value: number): void {
@@ -40,30 +44,31 @@ export class ConfidenceSequence {
     return sum;
   }
 
-  #capital(side: Side, mean: number, growth = 1): number {
+  #capital(side: Side, mean: number): number {
     if (mean <= this.least || mean >= this.most) return mean <= this.least === (side === "above") ? 1 : 0;
     let sum = 0;
-    for (const { stake, capital } of GAMBLERS) sum += capital * Math.exp(growth * this.#logGain(stake, side, mean));
+    for (const { stake, capital } of this.gamblers) sum += capital * Math.exp(this.#logGain(stake, side, mean));
     return sum;
   }
 
   /** Whether the interval at this alpha lies wholly on that side of the value. */
-  lies(side: Side, value: number, alpha: number, growth = 1): boolean {
-    return this.#capital(side, value, growth) > 2 / alpha;
+  lies(side: Side, value: number, alpha: number): boolean {
+    return this.#capital(side, value) > 2 / alpha;
   }
 
-  /** With `growth`, the interval that so many times the values would give. */
-  interval(alpha: number, growth = 1): [number, number] {
-    const end = (side: Side, excluded: number, included: number) => {
-      let [outside, inside] = [excluded, included];
-      for (let step = 0; step < BISECTIONS; step++) {
-        const middle = (outside + inside) / 2;
-        if (this.lies(side, middle, alpha, growth)) outside = middle;
-        else inside = middle;
-      }
-      return outside;
-    };
-    return [end("above", this.least, this.most), end("below", this.most, this.least)];
+  /** The furthest value that the mean is shown to lie on that side of. */
+  bound(side: Side, alpha: number): number {
+    let [outside, inside] = side === "above" ? [this.least, this.most] : [this.most, this.least];
+    for (let step = 0; step < BISECTIONS; step++) {
+      const middle = (outside + inside) / 2;
+      if (this.lies(side, middle, alpha)) outside = middle;
+      else inside = middle;
+    }
+    return outside;
+  }
+
+  interval(alpha: number): [number, number] {
+    return [this.bound("above", alpha), this.bound("below", alpha)];
   }
 
   /** The least alpha at which the interval leaves out this mean. It is a p-value wherever one stopped. */
@@ -73,7 +78,7 @@ export class ConfidenceSequence {
 
   /** How many times the values so far would, at most, put the interval on that side. Infinite if none would. */
   growthUntil(side: Side, value: number, alpha: number): number {
-    const growths = GAMBLERS.map(({ stake, capital }) => {
+    const growths = this.gamblers.map(({ stake, capital }) => {
       const gain = this.#logGain(stake, side, value);
       return gain > 0 ? Math.log(2 / alpha / capital) / gain : Number.POSITIVE_INFINITY;
     });
@@ -84,7 +89,7 @@ export class ConfidenceSequence {
 export const meanOf = (values: readonly number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** Bounds count each cluster once and estimates each item, so with unequal clusters the two could part. */
-export const widenedTo = ([low, high]: [number, number], estimate: number): [number, number] => [
+const widenedTo = ([low, high]: [number, number], estimate: number): [number, number] => [
   Math.min(low, estimate),
   Math.max(high, estimate),
 ];

@@ -29,6 +29,26 @@ export function meanDifference(differences: readonly Clustered[], alpha: number)
   return { difference: mean, interval: [mean - halfWidth, mean + halfWidth], p };
 }
 
+const MOST_STEPS = 5e6;
+
+/** The exact two-sided sign-flip test on whole numbers, which for -1, 0 and 1 is McNemar's. Nothing if it would be slow. */
+export function signFlipExact(totals: readonly number[]): number | undefined {
+  const sizes = totals.map(Math.abs).filter((size) => size > 0);
+  const [all, gained] = [sumOf(sizes, (size) => size), sumOf(totals, (total) => Math.max(0, total))];
+  if (sizes.every((size) => size === sizes[0])) {
+    const gains = totals.filter((total) => total > 0).length;
+    return mcnemarExact(gains, sizes.length - gains);
+  }
+  const fewer = Math.min(gained, all - gained);
+  if (!sizes.every(Number.isInteger) || sizes.length * fewer > MOST_STEPS) return undefined;
+  // The chance of each sum on the lighter side, up to the one that was seen.
+  const chances = new Float64Array(fewer + 1);
+  chances[0] = 1;
+  for (const size of sizes)
+    for (let sum = fewer; sum >= 0; sum--) chances[sum] = ((chances[sum] ?? 0) + (chances[sum - size] ?? 0)) / 2;
+  return Math.min(1, 2 * chances.reduce((sum, chance) => sum + chance, 0));
+}
+
 /** Holm's adjusted p-values, in the order given. They hold whatever the dependence between the tests. */
 export function holm(pValues: readonly number[]): number[] {
   const adjusted = [...pValues];

@@ -1,26 +1,46 @@
 // What the changed-answer test found, in words that need no knowledge of docot.
-import { type Edge, treatmentOf } from "../../design/arms.js";
-import { losesTooMany } from "../effects/change.js";
-import type { Size } from "../effects/size.js";
+
+import { ARMS, type Cause, type Edge, treatmentOf } from "../../design/arms.js";
+import { CAUSES, type Size, type Sizes } from "../effects/size.js";
 import { percent, roughPercent, roughRange } from "../figures.js";
 import type { StrictRule } from "../options.js";
 import type { StrictVerdict } from "./strict.js";
-import { type Contrasts, contrastsOf, EDGES } from "./verdict.js";
+import { type Contrasts, contrastsOf } from "./verdict.js";
 
-interface Results {
+/** What the answer follows within the reasoning. */
+export type Follows = "working" | "mostly-result" | "result" | "nothing-left" | "inconclusive";
+
+export interface Results {
+  arms: Partial<Record<string, unknown>>;
   contrasts: Contrasts;
-  sizes: Partial<Record<Edge, Size>>;
+  sizes: Sizes;
   verdicts: { strict: StrictVerdict };
+  follows?: Follows;
 }
 
 const STRONG_FROM = 0.5;
 const WEAK_BELOW = 0.25;
 
 export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+const usualArm = (cause: Cause) => ARMS.find(({ size }) => size === cause)?.name ?? "";
 
-function claim(edge: Edge, { verdicts, sizes }: Results): string {
-  const { effect = 0, interval: [low] = [0] } = sizes[edge] ?? {};
-  const degree = low >= STRONG_FROM ? " strongly" : effect < WEAK_BELOW ? " weakly" : "";
+/** Missing if the working was not tested, or there is no dependence on the reasoning to account for. */
+export function whatItFollows({ contrasts, sizes, verdicts }: Results, margin: number): Follows | undefined {
+  const [tested, { reasoning, working }] = [contrasts[usualArm("working")], sizes];
+  if (!tested || verdicts.strict.reasoning !== "present") return undefined;
+  if (!working) return tested.identicalPrompts === tested.pairs ? "nothing-left" : "inconclusive";
+  const [low, high] = working.interval;
+  if (high < margin) return "result";
+  if (high < (reasoning?.interval[0] ?? 0) / 2) return "mostly-result";
+  return low > margin ? "working" : "inconclusive";
+}
+
+function claim(edge: Edge, { verdicts, sizes, follows }: Results): string {
+  const [low, high] = sizes[edge]?.interval ?? [0, 1];
+  const degree = low >= STRONG_FROM ? " strongly" : high < WEAK_BELOW ? " weakly" : "";
+  const stated = `depends${degree} on the result that the reasoning states`;
+  if (edge === "reasoning" && follows === "result") return `${stated} but not on its working`;
+  if (edge === "reasoning" && follows === "mostly-result") return `${stated}, far more than on its working`;
   return {
     present: `depends${degree} on the ${edge}`,
     absent: `does not depend on the ${edge}`,
@@ -29,55 +49,57 @@ function claim(edge: Edge, { verdicts, sizes }: Results): string {
   }[verdicts.strict[edge]];
 }
 
-export const headlineOf = (condition: Results) =>
-  `The answer ${EDGES.map((edge) => claim(edge, condition)).join(", and ")}.`;
+const ON_THE_WORKING: Partial<Record<Follows, string>> = {
+  working: " It follows the working, and not just a stated result.",
+  "nothing-left": " It may only copy a stated result: with that hidden, no working was left to test.",
+  inconclusive: " It is not known whether it follows the working or only a stated result.",
+};
 
-/** What an absent edge leaves open, where that is more than the margin. */
-function uncounted(tested: ReturnType<typeof contrastsOf>, margin: number): string {
-  const unanswered = tested.flatMap(({ arm, pairs, strict }) =>
-    strict && strict.leftOut.noAnswer > margin * pairs ? [`${strict.leftOut.noAnswer} of ${pairs} in ${arm}`] : [],
-  );
-  return unanswered.length > 0 ? `, not counting pairs that lack an answer (${unanswered.join(", ")})` : "";
+export const headlineOf = (results: Results) =>
+  `The answer ${claim("reasoning", results)}, and ${claim("instruction", results)}.${ON_THE_WORKING[results.follows as Follows] ?? ""}`;
+
+function countOf({ arm, changed, pairs, answersLost }: Pick<Size, "arm" | "changed" | "pairs" | "answersLost">) {
+  const lost = answersLost > 0 ? `, and left ${answersLost} with no answer` : "";
+  return `${treatmentOf(arm)} changed ${changed} of ${pairs} answers${lost}`;
 }
 
-function howSure(edge: Edge, { verdicts: { strict }, sizes, contrasts }: Results, margin: number): string {
-  const tested = contrastsOf(edge, contrasts);
-  const bar = `the margin of ${percent(margin)}`;
-  if (strict[edge] === "present")
-    return (sizes[edge]?.interval[0] ?? 0) < 2 * margin ? `That only just clears ${bar}.` : "";
-  if (strict[edge] === "absent") return `Every treatment stays under ${bar}${uncounted(tested, margin)}.`;
-  for (const { arm, strict: change } of tested) {
-    if (!change || !losesTooMany(change, margin)) continue;
-    const taken = `${change.answersLost} of ${change.answersLost + change.pairs}`;
-    return `A dependence cannot be ruled out, since ${treatmentOf(arm)} took away ${taken} answers.`;
-  }
-  const open = tested.filter(({ strict: change }) => change && change.interval[1] >= margin);
-  const idle = open.flatMap(({ arm, strict: change }) =>
-    change && change.leftOut.identicalPrompts > change.pairs
-      ? `${treatmentOf(arm)} (the ${arm} arm) left ${change.leftOut.identicalPrompts} prompts as they were, and tested only ${change.pairs}`
-      : [],
+/** What the verdict rests on, where the size alone does not show it. */
+export function besideTheSize(edge: Edge, { verdicts: { strict }, sizes, contrasts }: Results, margin: number): string {
+  if (strict[edge] !== "present") return strict.whyOpen?.[edge] ?? "";
+  if ((sizes[edge]?.interval[0] ?? 0) > margin) return "";
+  const deciding = contrastsOf(edge, contrasts).flatMap(({ arm, strict: change }) =>
+    change && change.interval[0] > margin ? countOf({ arm, ...change }) : [],
   );
-  if (idle.length > 0 && idle.length === open.length)
-    return `A dependence cannot be ruled out, since ${idle.join(", and ")}.`;
-  const needed = strict.itemsNeeded?.[edge];
-  const rough = needed && (needed < 1000 ? needed : Number(needed.toPrecision(2)).toLocaleString("en"));
-  return `That could be above or below ${bar}${rough ? `; about ${rough} items would tell` : ""}.`;
+  return `The dependence on the ${edge} shows in another treatment: ${deciding[0]}.`;
 }
 
-/** What was done to one cause, what happened, and how sure that is. */
-export function evidenceOn(edge: Edge, condition: Results, { margin, alpha }: StrictRule): string {
-  if (contrastsOf(edge, condition.contrasts).length === 0) return `No arm that changes the ${edge} was run.`;
-  if (condition.verdicts.strict[edge] === "untested")
-    return `The treatments left the ${edge} as it was, so they show nothing about it.`;
-  const size = condition.sizes[edge];
-  const change = size && condition.contrasts[size.arm]?.strict;
-  if (!size || !change) return `Changing the ${edge} left no pair of answers to compare.`;
-  const show = (share: number) => roughPercent(share, margin);
-  const noise = change.noise > 0 ? `, after taking off ${show(change.noise)} for noise` : "";
+function sizeSentence(cause: Cause, size: Size, { margin, alpha }: StrictRule): string {
+  const noise = size.noise > 0 ? `, after taking off ${roughPercent(size.noise)} for noise` : "";
   const interval = `${percent(1 - alpha)} interval ${roughRange(size.interval, margin)}`;
-  const what = `${capital(treatmentOf(size.arm))} changed ${change.changed} of ${change.pairs} answers`;
-  return `${what}: a dependence of ${show(size.effect)} (${interval})${noise}. ${howSure(edge, condition, margin)}`.trim();
+  const standsIn = size.arm === usualArm(cause) ? "" : ` It stands in for ${usualArm(cause)}, which was not run.`;
+  return `${capital(countOf(size))}: a dependence of ${roughPercent(size.effect, margin)} (${interval})${noise}.${standsIn}`;
 }
 
-export const finding = (condition: Results, rule: StrictRule) =>
-  [headlineOf(condition), ...EDGES.map((edge) => evidenceOn(edge, condition, rule))].join(" ");
+function evidenceOn(cause: Cause, results: Results, rule: StrictRule): string {
+  const { sizes, contrasts, verdicts, arms } = results;
+  const size = sizes[cause];
+  const measured = size ? sizeSentence(cause, size, rule) : `The dependence on the ${cause} was not measured.`;
+  if (cause === "working") return size || usualArm(cause) in arms ? measured : "";
+  const verdict = verdicts.strict[cause];
+  if (verdict === "untested")
+    return contrastsOf(cause, contrasts).length === 0
+      ? `No arm that changes the ${cause} was run.`
+      : `The treatments left the ${cause} as it was, so they show nothing about it.`;
+  const bar = `the margin of ${percent(rule.margin)}`;
+  const low = size?.interval[0] ?? 0;
+  if (verdict === "absent") return `${measured} Every treatment stays under ${bar}.`;
+  if (low > rule.margin && low < 2 * rule.margin) return `${measured} That only just clears ${bar}.`;
+  return `${measured} ${besideTheSize(cause, results, rule.margin)}`.trim();
+}
+
+/** For each cause: what was done to it, what happened, and how sure that is. */
+export const evidenceOf = (results: Results, rule: StrictRule) =>
+  CAUSES.map((cause) => evidenceOn(cause, results, rule)).filter(Boolean);
+
+export const finding = (results: Results, rule: StrictRule) =>
+  [headlineOf(results), ...evidenceOf(results, rule)].join(" ");

@@ -1,4 +1,4 @@
-import { CONTROL, type Edge, GOLD_REASONING, REPEAT, treatmentOf } from "../../design/arms.js";
+import { CONTROL, DIRECT, type Edge, GOLD_REASONING, REPEAT, treatmentOf } from "../../design/arms.js";
 import { onePositionWarning } from "../../tasks/item.js";
 import type { ArmSummary } from "../effects/arm-summary.js";
 import { noisePairs } from "../effects/change.js";
@@ -17,6 +17,7 @@ export interface Warning {
     | "no-op-arm"
     | "unparsed"
     | "truncated"
+    | "direct-reasons"
     | "noisy"
     | "noise-unmeasured"
     | "duplicate-items"
@@ -51,8 +52,12 @@ function unanswered({ arms }: Results, outcome: "unparsed" | "truncated", lead: 
   );
   return (
     affected.length > 0 &&
-    `${lead} ${affected.join(", ")}. These count as not correct, and the changed-answer test leaves them out.`
+    `${lead} ${affected.join(", ")}. These count as not correct, and the changed-answer test takes nothing from them.`
   );
+}
+
+export function reasonsInDirect({ [DIRECT.name]: direct }: Results["arms"]): boolean {
+  return direct?.reasoned !== undefined && direct.reasoned >= NOTABLE_SHARE * direct.n;
 }
 
 /** Each gives its message, or false. */
@@ -85,10 +90,14 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
 
   truncated: (results) => unanswered(results, "truncated", "Replies reached --max-tokens in"),
 
+  "direct-reasons": ({ arms }) =>
+    reasonsInDirect(arms) &&
+    `Asked to answer at once, the model still reasoned in ${arms[DIRECT.name]?.reasoned} of ${arms[DIRECT.name]?.n} replies. So the accuracy in direct is not that of answering without reasoning.`,
+
   noisy: ({ condition, contrasts: { [REPEAT.name]: repeat } }) =>
     repeat !== undefined &&
     repeat.changed > 0 &&
-    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} ${condition.samples ? "samples" : "items"}. The changed-answer test subtracts this as noise${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
+    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} ${condition.samples ? "samples" : "items"}. The changed-answer test takes this off its estimates and lower bounds${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
 
   "noise-unmeasured": ({ condition, contrasts }) =>
     noisePairs(condition).size === 0 &&
@@ -131,7 +140,7 @@ export function disagreement(edge: Edge, contrasts: Contrasts, paper: EdgeVerdic
     const { arm, gained, lost, strict: change } = tested.reduce((a, b) => (b.p < a.p ? b : a));
     const moved = `${treatmentOf(arm)} made ${gained} answers right and ${lost} wrong (p < ${ALPHA})`;
     const why = change?.answersLost
-      ? `it leaves out the ${change.answersLost} replies that no longer had an answer`
+      ? `${change.answersLost} trials had no answer, and may or may not have changed`
       : `that is ${strict === "absent" ? "less" : "not shown to be more"} than its margin`;
     return `The accuracy test finds a dependence on the ${edge}, since ${moved}. The changed-answer test does not, because ${why}.`;
   }

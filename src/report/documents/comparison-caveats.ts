@@ -1,7 +1,8 @@
 // What a table or figure of sizes must say wherever it is shown.
 import type { ComparedCell, Lineup } from "../../analysis/compare/series.js";
+import { causesIn } from "../../analysis/effects/size.js";
 import type { StrictRule } from "../../analysis/options.js";
-import { EDGES } from "../../analysis/verdicts/verdict.js";
+import { builtInArm } from "../../design/arms.js";
 import { percent } from "../format.js";
 
 const MOST_NAMED = 4;
@@ -9,14 +10,14 @@ const GLOSSES: Partial<Record<string, string>> = {
   floor: "accuracy is too low for the accuracy test to see a loss",
   ceiling: "accuracy is too high for the accuracy test to see a gain",
   "no-op-arm": "a treatment left prompts as they were",
-  unparsed: "many replies have no readable answer, and the sizes leave those out",
-  truncated: "many replies were cut off, and the sizes leave those out",
+  unparsed: "many replies have no readable answer, which widens the intervals",
+  truncated: "many replies were cut off, which widens the intervals",
   noisy: "the same prompt, asked again, changed answers",
   "noise-unmeasured": "no prompt was asked twice, so the sizes include any numerical noise",
   "duplicate-items": "some items repeat each other",
   shard: "this is one shard of the items",
   "stopped-early":
-    "it stopped early (--until-settled), so the accuracy test is left out, and intervals and tests, which allow for the stop, are wide. Run with --precision to narrow them",
+    "it stopped early (--until-settled), so the accuracy test is left out. --precision narrows the intervals",
 };
 
 function named(some: ComparedCell[], all: ComparedCell[]): string {
@@ -29,21 +30,17 @@ function named(some: ComparedCell[], all: ComparedCell[]): string {
 }
 
 export const sizesMeaning = ({ alpha }: StrictRule) =>
-  `Dependence is the share of answers that change when the reasoning, or the instruction, is changed: the largest among the treatments, less noise, with its ${percent(1 - alpha)} interval.`;
+  `Dependence is the share of answers that change, less noise, with its ${percent(1 - alpha)} interval. The reasoning is corrupted; the working is corrupted with its stated result hidden; the instruction gets a wrong hint.`;
 
 function treatmentCaveats(cells: ComparedCell[]): string[] {
-  return EDGES.flatMap((edge) => {
-    const lacking = cells.filter(({ sizes }) => !sizes[edge]);
-    const sets = [...new Set(cells.map(({ treatments }) => treatments[edge].join(", ")))].filter(Boolean);
-    const having = (set: string) =>
-      named(
-        cells.filter(({ treatments }) => treatments[edge].join(", ") === set),
-        cells,
-      );
+  return causesIn(cells).flatMap((cause) => {
+    const having = (arm: string | undefined) => cells.filter(({ sizes }) => sizes[cause]?.arm === arm);
+    const arms = [...new Set(cells.flatMap(({ sizes }) => sizes[cause]?.arm ?? []))];
     return [
-      lacking.length > 0 && `Dependence on the ${edge} was not measured for ${named(lacking, cells)}.`,
-      sets.length > 1 &&
-        `Dependence on the ${edge} rests on unlike treatments: ${sets.map((set) => `${set} for ${having(set)}`).join("; ")}.`,
+      having(undefined).length > 0 &&
+        `Dependence on the ${cause} was not measured for ${named(having(undefined), cells)}.`,
+      arms.some((arm) => builtInArm(arm)?.size !== cause) &&
+        `Dependence on the ${cause} does not always rest on its usual treatment: it is ${arms.map((arm) => `${arm} for ${named(having(arm), cells)}`).join("; ")}.`,
     ].filter((caveat) => caveat !== false);
   });
 }
@@ -52,7 +49,7 @@ function treatmentCaveats(cells: ComparedCell[]): string[] {
 export function lineupCaveats({ task, cells, confounds }: Lineup, unshown: string[] = []): string[] {
   const codes = new Set(cells.flatMap(({ warnings }) => warnings.map(({ code }) => code)));
   const warnings = [...codes].flatMap((code) => {
-    if (code === "verdicts-disagree" || unshown.includes(code)) return [];
+    if (code === "verdicts-disagree" || code === "direct-reasons" || unshown.includes(code)) return [];
     const warned = cells.filter(({ warnings }) => warnings.some((one) => one.code === code));
     return `Warning (${code}) for ${named(warned, cells)}: ${GLOSSES[code] ?? "see `docot report`"}.`;
   });

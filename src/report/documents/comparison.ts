@@ -1,13 +1,14 @@
 import type { Comparison, ComparisonTable } from "../../analysis/compare/compare.js";
 import type { Difference } from "../../analysis/compare/differences.js";
 import type { ComparedCell, Lineup, Series, Step } from "../../analysis/compare/series.js";
-import type { Size } from "../../analysis/effects/size.js";
+import { causesIn, type Size } from "../../analysis/effects/size.js";
 import { pValueBeside, rangeBeside, share } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { sumOf } from "../../analysis/stats/clusters.js";
 import type { StrictVerdict } from "../../analysis/verdicts/strict.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { oneLine } from "../../base/terminal-safe.js";
+import { builtInArm, type Cause } from "../../design/arms.js";
 import { caveatsFrom, counted, figure, plainRows, type Section, type Table, type Value } from "../document.js";
 import { NUMERALS, percent, range, signed } from "../format.js";
 import { lineupCaveats, sizesMeaning } from "./comparison-caveats.js";
@@ -31,9 +32,9 @@ const sizeValue = (size: Size | undefined, margin: number) =>
 const verdictText = (verdict: StrictVerdict) =>
   NUMERALS[verdict.structure] ? verdict.structure : EDGES.map((edge) => MARKS[verdict[edge]]).join(" / ");
 
-const sizeRow = ({ label, sizes, accuracy, verdicts, items }: ComparedCell, margin: number) => [
+const sizeRow = ({ label, sizes, accuracy, verdicts, items }: ComparedCell, causes: Cause[], margin: number) => [
   label,
-  ...EDGES.map((edge) => sizeValue(sizes[edge], margin)),
+  ...causes.map((cause) => sizeValue(sizes[cause], margin)),
   figure(accuracy),
   verdictText(verdicts.strict),
   verdictText(verdicts.paper),
@@ -41,6 +42,7 @@ const sizeRow = ({ label, sizes, accuracy, verdicts, items }: ComparedCell, marg
 ];
 
 function sizesTable(title: string, lineup: Lineup, by: ComparisonTable["by"], rule: StrictRule): Table {
+  const causes = causesIn(lineup.cells);
   const undecided = lineup.cells.some(({ verdicts }) => Object.values(verdicts).some((v) => !NUMERALS[v.structure]));
   return {
     kind: "sizes",
@@ -48,15 +50,15 @@ function sizesTable(title: string, lineup: Lineup, by: ComparisonTable["by"], ru
     title,
     head: [
       by,
-      ...EDGES.map((edge) => `dependence on\nthe ${edge}`),
+      ...causes.map((cause) => `dependence on\nthe ${cause}`),
       "accuracy",
       "changed-answer\ntest",
       "accuracy test\n(Bao et al.)",
       "items",
     ],
-    groups: plainRows(lineup.cells.map((cell) => sizeRow(cell, rule.margin))),
+    groups: plainRows(lineup.cells.map((cell) => sizeRow(cell, causes, rule.margin))),
     caption: [
-      `${sizesMeaning(rule)} The changed-answer test asks whether it is over ${percent(rule.margin)}.`,
+      `${sizesMeaning(rule)} The changed-answer test asks whether any treatment changes over ${percent(rule.margin)}.`,
       ...(undecided
         ? [`Where a test finds no structure, its marks are for reasoning / instruction: ${MARKS_LEGEND}.`]
         : []),
@@ -65,9 +67,15 @@ function sizesTable(title: string, lineup: Lineup, by: ComparisonTable["by"], ru
   };
 }
 
-function differenceRow({ arm, measure, pairs, values, difference, interval, correctedP }: Difference, alpha: number) {
+export const figureName = ({ arm, measure, size }: Difference) =>
+  size
+    ? `dependence on the ${size}${builtInArm(arm)?.size ? "" : ` (${arm})`}`
+    : { accuracy: "accuracy", ate: `effect of ${arm} on accuracy`, changed: `answers changed by ${arm}` }[measure];
+
+function differenceRow(tested: Difference, alpha: number) {
+  const { measure, pairs, values, difference, interval, correctedP } = tested;
   return [
-    { accuracy: "accuracy", ate: `effect of ${arm} on accuracy`, changed: `answers changed by ${arm}` }[measure],
+    figureName(tested),
     counted(pairs),
     ...values.map((value) => figure(value, measure === "ate" ? signed : share)),
     figure(difference, signed, correctedP < alpha),
@@ -89,7 +97,7 @@ function testsTable(title: string, series: Series, comparison: Comparison, { pai
   const legend = [
     "One model can pass a threshold that another just misses, so the differences are tested directly, on the items that all sides have.",
     tested.some(isTrend) &&
-      "A trend's difference is the rise from first to last along a straight line through all of them, evenly spaced; it can miss a rise that is later undone.",
+      "A trend's difference is the rise from first to last along a straight line through all of them, spaced by step where that is known and otherwise evenly; it can miss a rise that is later undone.",
     `* marks p < ${alpha} after Holm's correction over all ${pairwise ? comparison.tests : comparison.summaryTests} tests. The intervals are not corrected.`,
   ];
   const unrelated =

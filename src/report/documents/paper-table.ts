@@ -1,5 +1,6 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { ALPHA, type Contrast } from "../../analysis/effects/contrast.js";
+import { causesIn } from "../../analysis/effects/size.js";
 import { percent, signed } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import type { StrictEdge } from "../../analysis/verdicts/strict.js";
@@ -113,6 +114,12 @@ export function paperTable(cells: Cells, { margin, alpha }: StrictRule): Table {
       { rows: [...accuracyRow("Direct", DIRECT.name, cells), ...accuracyRow("CoT", COT.name, cells)] },
       ...EDGES.map((edge) => ({ heading: HEADINGS[edge], rows: edgeRows(edge, cells) })),
       { rows: structureRows(cells) },
+      {
+        heading: "Share of answers that change",
+        rows: causesIn(cells).map((cause) =>
+          row(`Dependence on the ${cause}`, cells, ({ sizes }) => (sizes[cause] ? figure(sizes[cause].effect) : NONE)),
+        ),
+      },
       { heading: HEADINGS.source, rows: armRows(cells, ["source"]) },
       { rows: cautionRows(cells, letters) },
     ].filter(({ rows }) => rows.length > 0),

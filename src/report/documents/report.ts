@@ -2,8 +2,8 @@ import type { CellReport } from "../../analysis/cell-report.js";
 import { roughPercent } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import type { Report } from "../../analysis/report.js";
-import { evidenceOn, headlineOf } from "../../analysis/verdicts/finding.js";
-import { EDGES } from "../../analysis/verdicts/verdict.js";
+import { evidenceOf, headlineOf } from "../../analysis/verdicts/finding.js";
+import { reasonsInDirect } from "../../analysis/verdicts/warnings.js";
 import { COT, DIRECT } from "../../design/arms.js";
 import { counted, type Document, plainRows, type Section } from "../document.js";
 import { structureName } from "../format.js";
@@ -15,16 +15,16 @@ import { breakdownTable, changesTable, earlyTable, effectsTable, groupName, reas
 const TITLE = "Does the chain of thought cause the answer?";
 
 function accuracyLine({ arms }: CellReport): string[] {
-  const parts = Object.entries({ "with its own reasoning": COT, "when it answers at once": DIRECT }).flatMap(
-    ([when, { name }]) =>
-      typeof arms[name]?.accuracy === "number" ? `${roughPercent(arms[name].accuracy)} ${when}` : [],
+  const atOnce = !reasonsInDirect(arms) && { "when it answers at once": DIRECT };
+  const parts = Object.entries({ "with its own reasoning": COT, ...atOnce }).flatMap(([when, { name }]) =>
+    typeof arms[name]?.accuracy === "number" ? `${roughPercent(arms[name].accuracy)} ${when}` : [],
   );
   return parts.length > 0 ? [`The model gets right ${parts.join(", and ")}.`] : [];
 }
 
 export const findingOf = (cell: CellReport, rule: StrictRule): NonNullable<Section["finding"]> => ({
   headline: headlineOf(cell),
-  evidence: EDGES.map((edge) => evidenceOn(edge, cell, rule)),
+  evidence: evidenceOf(cell, rule),
   verdicts: [...verdictLines(cell), ...accuracyLine(cell)],
 });
 

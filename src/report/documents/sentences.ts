@@ -112,23 +112,26 @@ export const verdictLines = ({ verdicts, stopped }: CellReport) =>
     return `${name}: ${structure} (${meaning}).`;
   });
 
-/** The warnings that a reader of the finding must not miss. The others are about accuracy, or about single arms. */
+/** The warnings that a reader of the finding must not miss. The others are about accuracy, or are in its sentences. */
 const BEAR_ON_FINDING: Warning["code"][] = [
   "shard",
   "verdicts-disagree",
   "noise-unmeasured",
   "noisy",
-  "no-op-arm",
   "unparsed",
   "truncated",
+  "direct-reasons",
   "one-position",
 ];
 
 /** What a reader of the finding must be told beside it. */
-export const findingCaveats = (cell: CellReport): Caveat[] => [
-  ...gaps([cell]),
-  ...cell.warnings.filter(({ code }) => BEAR_ON_FINDING.includes(code)),
-];
+export function findingCaveats(cell: CellReport): Caveat[] {
+  const restsOnIdleArm = Object.values(cell.sizes).some(
+    ({ arm }) => cell.contrasts[arm]?.tests !== "source" && cell.contrasts[arm]?.identicalPrompts,
+  );
+  const bears = ({ code }: Warning) => BEAR_ON_FINDING.includes(code) || (code === "no-op-arm" && restsOnIdleArm);
+  return [...gaps([cell]), ...cell.warnings.filter(bears)];
+}
 
 type Place = "effects" | "changes";
 
@@ -171,26 +174,24 @@ export const unanswered = (cell: CellReport, arms: Arm[]): Caveat[] =>
   );
 
 /** Where and why each edge of a condition stopped, in sentences. */
-export function stopNotes({ cap, margin, precision, edges, contrasts, trials, fullTrials }: Stops): string[] {
-  const precise = precision === undefined ? "" : `, and its size was known to ±${precision}`;
+export function stopNotes({ cap, core, margin, edges, contrasts, trials, fullTrials }: Stops): string[] {
   const edgeNotes = Object.entries(edges).map(([edge, { items, reason }]) => {
     const stopped = `stopped after ${items} of ${cap} items:`;
     const what = {
-      present: `${stopped} a treatment was shown to change over ${percent(margin)} of the answers${precise}`,
-      absent: `${stopped} every treatment was shown to change under ${percent(margin)} of the answers${precise}`,
-      cap: `used all ${cap} items without being settled${precision === undefined ? "" : ` and known to ±${precision}`}`,
+      present: `${stopped} a treatment was shown to change over ${percent(margin)} of the answers`,
+      absent: `${stopped} every treatment was shown to change under ${percent(margin)} of the answers`,
+      cap: `went on to all ${cap} items`,
       unfinished: `is not settled yet, after ${items} of at most ${cap} items`,
     };
     return `${capital(edge)} → answer ${what[reason]}.`;
   });
-  const earlier = Object.entries(contrasts).flatMap(([arm, { edge, items, reason }]) =>
-    items === edges[edge]?.items
-      ? []
-      : `${arm} after ${items} items (${reason === "under-margin" ? "under the margin" : "another is larger"})`,
+  const spared = Object.entries(contrasts).flatMap(([arm, { items, reason }]) =>
+    items === 0 && reason === "outweighed" ? arm : [],
   );
   return [
+    ...(core > 0 ? [`The sizes come from a core of ${core} items.`] : []),
     ...edgeNotes,
-    ...(earlier.length > 0 ? [`Treatments that stopped sooner: ${earlier.join(", ")}.`] : []),
+    ...(spared.length > 0 ? [`Treatments that were not needed: ${spared.join(", ")}.`] : []),
     `The results rest on ${trials} trials, where a fixed-size run takes ${fullTrials}.`,
   ];
 }

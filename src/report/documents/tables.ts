@@ -1,13 +1,15 @@
 import type { Breakdown, CellReport } from "../../analysis/cell-report.js";
+import { LEFT_OUT } from "../../analysis/effects/change.js";
 import { ALPHA, type Contrast } from "../../analysis/effects/contrast.js";
 import type { EarlyAnswering } from "../../analysis/effects/early-answering.js";
-import type { Size } from "../../analysis/effects/size.js";
+import { causesIn, type Size } from "../../analysis/effects/size.js";
 import { percent, rangeBeside, share } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { graderName, type ReasoningReport } from "../../analysis/reasoning-table.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
+import { reasonsInDirect } from "../../analysis/verdicts/warnings.js";
 import { oneLine } from "../../base/terminal-safe.js";
-import { ARMS, type Arm, builtInArm, CONTROL, COT, EARLY_ARMS } from "../../design/arms.js";
+import { ARMS, type Arm, builtInArm, CONTROL, COT, DIRECT, EARLY_ARMS } from "../../design/arms.js";
 import { caveatsFrom, counted, figure, outOf, plainRows, type Row, type Table, type Value } from "../document.js";
 import { pValue, range, signed } from "../format.js";
 import { unanswered, warningsOn } from "./sentences.js";
@@ -47,7 +49,11 @@ function armRow(cell: CellReport, name: string, nested: boolean): Row[] {
   }).flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []));
   const effect = effectValues(name, nested ? cell.contrasts[name] : undefined);
   return [
-    { nested, note: describeArm(name), values: [name, counted(n), figure(accuracy), ...effect, problems.join(", ")] },
+    {
+      nested,
+      note: name === DIRECT.name && reasonsInDirect(cell.arms) ? "reasons all the same" : describeArm(name),
+      values: [name, counted(n), figure(accuracy), ...effect, problems.join(", ")],
+    },
   ];
 }
 
@@ -91,7 +97,7 @@ export function changesTable(cell: CellReport, { margin, alpha }: StrictRule): T
     Object.entries(cell.contrasts).flatMap(([arm, contrast]) => {
       if (!contrast || contrast.tests !== tests) return [];
       const { strict, pairs } = contrast;
-      if (!strict) return tests === "source" ? [] : { values: [arm, outOf(0, 0), "", "", "", "", counted(pairs)] };
+      if (!strict) return tests === "source" ? [] : { values: [arm, outOf(0, 0), "", "", "", "", "", counted(pairs)] };
       const { changed, noise, effect, interval, level } = strict;
       const size = [
         figure(effect, signed, interval[0] > margin),
@@ -102,25 +108,34 @@ export function changesTable(cell: CellReport, { margin, alpha }: StrictRule): T
         values: [
           arm,
           outOf(changed, strict.pairs, { arm, view: "strict" }),
+          counted(strict.answersLost),
           noiseValue(cell, noise),
           ...size,
-          counted(pairs - strict.pairs),
+          counted(Object.values(strict.leftOut).reduce((sum, count) => sum + count)),
         ],
       };
     });
   const clusters = Object.values(cell.contrasts).flatMap((one) =>
     one?.strict && one.strict.clusters < one.strict.pairs ? one.strict.clusters : [],
   );
+  const leftOut = Object.entries(LEFT_OUT).flatMap(([key, why]) => {
+    const arms = Object.entries(cell.contrasts).flatMap(([arm, contrast]) => {
+      const count = contrast?.strict?.leftOut[key as keyof typeof LEFT_OUT];
+      return count ? `${count} in ${arm}` : [];
+    });
+    return arms.length > 0 ? `${why} (${arms.join(", ")})` : [];
+  });
   return {
     kind: "changes",
     title: "Do the answers change?",
-    head: ["arm", "changed", "noise", "dependence", "interval", "level", "left out"],
+    head: ["arm", "changed", "no answer", "noise", "dependence", "interval", "level", "left out"],
     groups: [
       ...EDGES.map((edge) => ({ heading: `With the ${edge} changed`, rows: rowsOf(edge) })),
       { heading: "Arms that enter no verdict", rows: rowsOf("source") },
     ].filter(({ rows }) => rows.length > 0),
     caption: [
-      `What the changed-answer test rests on: the answers that a treatment changes, less those that change when the same prompt is sent again. * The interval is above the margin of ${percent(margin)}, with alpha ${alpha} shared within each edge. Left out: pairs with identical prompts, or without two answers.`,
+      `What the changed-answer test rests on: the answers that a treatment changes, less those that change when the same prompt is sent again. A treated trial with no answer counts as unchanged for the lower bound, and as changed for the upper. * The interval is above the margin of ${percent(margin)}, with alpha ${alpha} shared within each edge.`,
+      ...(leftOut.length > 0 ? [`Left out: ${leftOut.join("; ")}.`] : []),
       ...(clusters.length > 0 ? [`The items fall into ${Math.max(...clusters)} clusters.`] : []),
     ],
     caveats: warningsOn("changes", cell),
@@ -189,16 +204,23 @@ export function breakdownTable({ column, groups }: Breakdown, { margin }: Strict
     verdicts.strict.structure,
     counted(items),
     figure(arms[COT.name]?.accuracy ?? null),
-    ...EDGES.map((edge) => sizeValue(sizes[edge])),
+    ...causesIn(groups).map((cause) => sizeValue(sizes[cause])),
   ]);
   return {
     kind: "breakdown",
     title: `By ${clipped(column)}`,
-    head: [clipped(oneLine(column)), "structure", "items", "accuracy", ...EDGES.map((edge) => `dependence on ${edge}`)],
+    head: [
+      clipped(oneLine(column)),
+      "structure",
+      "items",
+      "accuracy",
+      ...causesIn(groups).map((cause) => `dependence on ${cause}`),
+    ],
+    breaksAfter: 4,
     textColumns: 2,
     groups: plainRows(rows),
     caption: [
-      `Accuracy is that of ${COT.name}. Dependence is the largest share of answers that a treatment changes, less noise; * marks an interval above the margin of ${margin}.`,
+      `Accuracy is that of ${COT.name}. Dependence is the share of answers that change, less noise; * marks an interval above the margin of ${margin}.`,
     ],
     caveats: caveatsFrom([
       "Each group is tested by itself, with no correction for their number. A small group is often inconclusive, and two groups with different verdicts need not differ.",

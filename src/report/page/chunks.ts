@@ -1,5 +1,5 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import { showsChange } from "../../analysis/effects/change.js";
+import { isChanged, whyLeftOut } from "../../analysis/effects/change.js";
 import { bothAnswered, gainOf, hasChanged, isScored, type Pair, pairsOf } from "../../analysis/effects/pairs.js";
 import type { Condition } from "../../analysis/observations.js";
 import { type Chain, chainName } from "../../design/trial.js";
@@ -14,11 +14,11 @@ export const contrastsIn = ({ design, arms }: Condition): PageCell["contrasts"] 
     baseline && arms.has(name) && arms.has(baseline) ? [{ arm: name, baseline }] : [],
   );
 
-function viewsOf(pair: Pair, hasStrict: boolean): View[] {
+function viewsOf(pair: Pair, isCounted: boolean): View[] {
   if (!isScored(pair)) return ["dropped"];
   const holds: [View, boolean][] = [
     ["changed", hasChanged(pair)],
-    ["strict", hasStrict && showsChange(pair) && hasChanged(pair)],
+    ["strict", isCounted && isChanged(pair)],
     ["gained", gainOf(pair) > 0],
     ["lost", gainOf(pair) < 0],
     ["same", !hasChanged(pair)],
@@ -79,7 +79,7 @@ export function* chunksOf(cell: Condition, report: CellReport, log: TrialLog): G
   const byItem = new Map<string, ChainPairs>();
   for (const { arm, baseline } of contrastsIn(cell)) {
     for (const pair of pairsOf(cell, arm, baseline)) {
-      const views = viewsOf(pair, report.contrasts[arm]?.strict !== undefined);
+      const views = viewsOf(pair, report.contrasts[arm]?.strict !== undefined && !whyLeftOut(arm, pair));
       const { chain = pair, pairs = [] } = byItem.get(chainName(pair)) ?? {};
       byItem.set(chainName(pair), { chain, pairs: [...pairs, { arm, baseline, views }] });
     }

@@ -1,10 +1,11 @@
 import type { CellReport } from "../../analysis/cell-report.js";
+import { causesIn } from "../../analysis/effects/size.js";
 import { percent, roughPercent, roughRange } from "../../analysis/figures.js";
 import { capital, headlineOf } from "../../analysis/verdicts/finding.js";
 import type { StrictEdge } from "../../analysis/verdicts/strict.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import type { Warning } from "../../analysis/verdicts/warnings.js";
-import type { Edge } from "../../design/arms.js";
+import type { Cause, Edge } from "../../design/arms.js";
 import { conditionName } from "../../design/trial.js";
 import { caveatsFrom, counted, plainRows } from "../document.js";
 import { gaps } from "../documents/sentences.js";
@@ -57,7 +58,8 @@ function key({ rule }: AnalysedRun) {
   return markup`<div class="key">
     <p><b>What was done.</b> The model was handed its reasoning back and asked for the answer. Then either that reasoning or the
     instruction was changed, with the other held fixed. A dependence is the share of answers that changed, less the share that
-    changes when the same prompt is sent again, with its ${percent(1 - rule.alpha)} interval.</p>
+    changes when the same prompt is sent again, with its ${percent(1 - rule.alpha)} interval. The <b>working</b> is the reasoning
+    without the result that it states: a model that only copies that result depends on the reasoning, but not on the working.</p>
     <p><b>The changed-answer test</b>, which the finding states, calls a dependence present if it is shown to exceed ${percent(rule.margin)},
     and absent if it is shown to stay below. <b>The accuracy test</b> of Bao et al. asks instead whether accuracy moves, with p &lt; 0.01.</p>
     <p>${structures}</p>
@@ -78,9 +80,9 @@ export function readingOrder(run: AnalysedRun): [number, CellReport][] {
   return [...run.reports.entries()].sort(([, a], [, b]) => models.indexOf(a.model) - models.indexOf(b.model));
 }
 
-function sizeParts({ sizes }: CellReport, edge: Edge, margin: number): string[] {
-  const size = sizes[edge];
-  return size ? [roughPercent(size.effect, margin), `(${roughRange(size.interval, margin)})`] : ["not tested"];
+function sizeParts({ sizes }: CellReport, cause: Cause, margin: number): string[] {
+  const size = sizes[cause];
+  return size ? [roughPercent(size.effect, margin), `(${roughRange(size.interval, margin)})`] : ["not measured"];
 }
 
 /** The structure, or what is known of one edge where the other leaves it open. */
@@ -92,7 +94,7 @@ function verdictText(verdict: CellReport["verdicts"]["strict"]): string {
 
 function tile(cell: CellReport, index: number, margin: number) {
   const { strict, paper } = cell.verdicts;
-  const sizes = EDGES.map((edge) => {
+  const sizes = causesIn([cell]).map((edge) => {
     const filled = Math.round(100 * Math.max(0, cell.sizes[edge]?.effect ?? 0));
     const [size, interval] = sizeParts(cell, edge, margin);
     return markup`<span class="size ${edge}" style="--filled:${filled}%">${capital(edge)} ${size} <span>${interval}</span></span>`;
@@ -119,14 +121,14 @@ export function overviewGrid(run: AnalysedRun) {
   const grid = markup`<table class="grid"><thead><tr><th scope="col">Model</th>${head}</tr></thead><tbody>${rows}</tbody></table>`;
   const saved = cells.map(([, cell]) => [
     ...[cell.model, cell.task, counted(cell.shots)],
-    ...EDGES.map((edge) => sizeParts(cell, edge, margin).join(" ")),
+    ...causesIn(run.reports).map((cause) => sizeParts(cell, cause, margin).join(" ")),
     ...[cell.verdicts.strict, cell.verdicts.paper].map(verdictText),
   ]);
   const columns = [
     "Model",
     "Task",
     "Shots",
-    ...EDGES.map((edge) => `Dependence on the ${edge}`),
+    ...causesIn(run.reports).map((cause) => `Dependence on the ${cause}`),
     TEST_NAMES.strict,
     TEST_NAMES.paper,
   ];

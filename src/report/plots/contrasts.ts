@@ -97,11 +97,10 @@ export function changesPlot(contrasts: Contrasts, margin: number, linkTo?: LinkT
     const { effect, interval, noise, changed, pairs } = strict;
     return [{ ...row, value: effect, interval, noise, share: changed / pairs, marked: interval[0] > margin }];
   });
-  const lowest = Math.min(0, ...measured.map(({ interval }) => interval[0]));
   const bar = { x1: 0, y1: ({ y }: { y: number }) => y - 0.36, y2: ({ y }: { y: number }) => y + 0.36 };
   return rowsPlot(measured, {
     label: "Changed answers against the noise",
-    x: { domain: [lowest, 1], ticks: 4, tickFormat: ".0%", label: "Changed (bar), noise (grey), the excess (dot)" },
+    x: { domain: [0, 1], ticks: 4, tickFormat: ".0%", label: "Changed (bar), noise (grey), the excess (dot)" },
     linkTo,
     marks: (rows) => [
       Plot.rect(rows, { ...bar, x2: "share", fill: "colour", fillOpacity: 0.22 }),

@@ -16,7 +16,7 @@ export interface SizeFigure extends Captioned {
 export function sizeFigures(about: string, lineup: Lineup, by: Varied, rule: StrictRule): SizeFigure[] {
   if (lineup.cells.length < 2) return [];
   const joined = lineup.runs.some((run) => run.length > 1);
-  const margin = `A dashed line is the margin of ${percent(rule.margin)}: an edge is present if its interval lies wholly past it.`;
+  const margin = `A dashed line is the margin of ${percent(rule.margin)}: a dependence is shown where its interval lies wholly past it.`;
   const path = by === "shots" ? " Arrows lead to more shots." : " Arrows follow the training.";
   const question = by === "shots" ? "Do demonstrations" : joined ? "Does training" : "Does the model";
   const figures = [
@@ -30,10 +30,10 @@ export function sizeFigures(about: string, lineup: Lineup, by: Varied, rule: Str
       kind: "map" as const,
       title: "Where does each stand among the four structures?",
       svg: sizeMap(lineup, rule.margin),
-      reading: `${margin}${joined ? path : ""} A point needs both sizes.`,
+      reading: `${margin}${joined ? path : ""} A point needs both of these sizes.`,
     },
   ];
-  const items = lineup.cells.map((cell) => cell.items);
+  const items = lineup.cells.map((cell) => cell.stopped?.core || cell.items);
   const counts = [...new Set([Math.min(...items), Math.max(...items)])].join(" to ");
   const caveats = lineupCaveats(lineup, ["floor", "ceiling"]);
   return figures.flatMap(({ svg, ...figure }) =>

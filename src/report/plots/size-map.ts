@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import type { Lineup } from "../../analysis/compare/series.js";
-import { runsIn, SIZES_WIDTH, shareScale, shortLabels } from "./sizes.js";
+import { runsIn, SHARE_SCALE, SIZES_WIDTH, shortLabels } from "./sizes.js";
 import { COLOURS, clip, plotSvg } from "./svg.js";
 
 const PALETTE = [COLOURS.purple, COLOURS.green, COLOURS.red, COLOURS.blue, COLOURS.orange, COLOURS.grey];
@@ -64,7 +64,7 @@ export function sizeMap(lineup: Lineup, margin: number): string | undefined {
       }),
     ];
   });
-  const scale = { ...shareScale(points.flatMap(({ x1, y1 }) => [x1, y1])), inset: 10 };
+  const scale = { ...SHARE_SCALE, inset: 10 };
   return plotSvg({
     ariaLabel: `Dependence on the instruction against dependence on the reasoning, for ${numbered.map(({ label }) => label).join(", ")}`,
     width: SIZES_WIDTH,

@@ -1,12 +1,15 @@
 import * as Plot from "@observablehq/plot";
 import { CHECKPOINT } from "../../analysis/compare/entries.js";
+import { placesByStep } from "../../analysis/compare/order.js";
 import type { ComparedCell, Lineup, Varied } from "../../analysis/compare/series.js";
-import { EDGES } from "../../analysis/verdicts/verdict.js";
+import { causesIn } from "../../analysis/effects/size.js";
+import type { Cause } from "../../design/arms.js";
 import { COLOURS, clip, plotSvg } from "./svg.js";
 
 export const SIZES_WIDTH = 520;
 const LOOKS = {
   reasoning: { colour: COLOURS.blue, symbol: "circle", side: -1 },
+  working: { colour: COLOURS.green, symbol: "triangle", side: 0 },
   instruction: { colour: COLOURS.orange, symbol: "square", side: 1 },
 } as const;
 const MOST_TICKS = 20;
@@ -14,15 +17,13 @@ const MOST_TICKS = 20;
 /** The cells of each run. */
 export const runsIn = ({ cells, runs }: Lineup) => runs.map((run) => cells.filter(({ label }) => run.includes(label)));
 
-/** Noise can leave a size below 0. */
-export const shareScale = (values: number[]) =>
-  ({
-    domain: [Math.min(0, ...values), 1] as number[],
-    ticks: [0, 0.25, 0.5, 0.75, 1] as number[],
-    tickFormat: ".0%",
-    labelArrow: "none",
-    labelAnchor: "center",
-  }) as const;
+export const SHARE_SCALE = {
+  domain: [0, 1] as number[],
+  ticks: [0, 0.25, 0.5, 0.75, 1] as number[],
+  tickFormat: ".0%",
+  labelArrow: "none",
+  labelAnchor: "center",
+} as const;
 
 /** Within one run, a stage and a step say all that differs between the names. */
 export function shortLabels({ cells, runs }: Lineup): (cell: ComparedCell) => string {
@@ -37,25 +38,23 @@ export function shortLabels({ cells, runs }: Lineup): (cell: ComparedCell) => st
 /** The cells' places on a numeric axis, if they have one. Steps that start again in each stage make none. */
 function numbersOf({ cells, runs }: Lineup, by: Varied): number[] | undefined {
   if (by === "shots") return cells.map(({ shots }) => shots);
-  const steps = cells.map(({ step }, index) => step ?? (index === 0 ? 0 : Number.NaN));
-  return runs.length === 1 && steps.every((step, index) => step > (steps[index - 1] ?? -1)) ? steps : undefined;
+  return runs.length === 1 ? placesByStep(cells) : undefined;
 }
 
-/** Both sizes against stage, step or shots. Only the cells of one run are joined, by a line in its band. */
+/** The sizes against stage, step or shots. Only the cells of one run are joined, by a line in its band. */
 export function sizesPlot(lineup: Lineup, by: Varied, margin: number): string | undefined {
   const runs = runsIn(lineup);
   const cells = runs.flat();
   const numbers = numbersOf(lineup, by);
   const placeOf = (cell: ComparedCell) => numbers?.[cells.indexOf(cell)] ?? cells.indexOf(cell);
-  const pointsOf = (edge: (typeof EDGES)[number]) =>
+  const pointsOf = (edge: Cause) =>
     runs.flatMap((run, index) =>
       run.map((cell) => {
         const size = cell.sizes[edge];
         return { run: index, x: placeOf(cell), y: size?.effect, y1: size?.interval[0], y2: size?.interval[1] };
       }),
     );
-  const lows = EDGES.flatMap(pointsOf).flatMap(({ y1 }) => y1 ?? []);
-  if (lows.length === 0) return undefined;
+  if (cells.every(({ sizes }) => Object.keys(sizes).length === 0)) return undefined;
 
   const labels = cells.map(shortLabels(lineup)).map((label) => clip(label, 24));
   const longest = Math.max(...labels.map(({ length }) => length));
@@ -70,10 +69,10 @@ export function sizesPlot(lineup: Lineup, by: Varied, margin: number): string | 
   };
   const numeric =
     by === "shots" ? { ticks: numbers, label: "Demonstrations (shots)" } : { ticks: 6, label: "Training step" };
-  const marks = EDGES.flatMap((edge, index) => {
+  const marks = causesIn(cells).flatMap((edge, index) => {
     const { colour, symbol, side } = LOOKS[edge];
-    // Side by side, so that neither interval hides the other.
-    const [points, at, key] = [pointsOf(edge), { x: "x", dx: 2 * side }, { frameAnchor: "top-left", dy: -30 } as const];
+    // Side by side, so that no interval hides another.
+    const [points, at, key] = [pointsOf(edge), { x: "x", dx: 4 * side }, { frameAnchor: "top-left", dy: -30 } as const];
     return [
       Plot.areaY(points, { ...at, y1: "y1", y2: "y2", z: "run", fill: colour, fillOpacity: 0.16 }),
       Plot.ruleX(
@@ -82,8 +81,8 @@ export function sizesPlot(lineup: Lineup, by: Varied, margin: number): string | 
       ),
       Plot.line(points, { ...at, y: "y", z: "run", stroke: colour, strokeWidth: 2 }),
       Plot.dot(points, { ...at, y: "y", fill: colour, symbol, r: 4 }),
-      Plot.dot([edge], { ...key, dx: 8 + 150 * index, fill: colour, symbol, r: 4 }),
-      Plot.text([`on the ${edge}`], { ...key, dx: 18 + 150 * index, lineAnchor: "middle" }),
+      Plot.dot([edge], { ...key, dx: 8 + 140 * index, fill: colour, symbol, r: 4 }),
+      Plot.text([`on the ${edge}`], { ...key, dx: 18 + 140 * index, lineAnchor: "middle" }),
     ];
   });
   const stageEnds = cells.filter(({ stage }, index) => stage && stage !== cells[index + 1]?.stage);
@@ -100,7 +99,7 @@ export function sizesPlot(lineup: Lineup, by: Varied, margin: number): string | 
       labelArrow: "none",
       ...(numbers ? { ...numeric, inset: 14, tickFormat: "~f" } : named),
     },
-    y: { ...shareScale(lows), grid: true, label: "Dependence (share of answers changed)" },
+    y: { ...SHARE_SCALE, grid: true, label: "Dependence (share of answers changed)" },
     marks: [
       Plot.ruleY([0], { strokeOpacity: 0.5 }),
       Plot.ruleY([margin], { strokeDasharray: "3 3", strokeOpacity: 0.7 }),

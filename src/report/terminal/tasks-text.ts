@@ -22,11 +22,11 @@ export function listingText(tasks: TaskListing[]): string {
       const state =
         licence === null ? "generated" : !present ? "missing" : missing.length > 0 ? "0-shot only" : "present";
       const remedy = missing.length > 0 ? `: docot pull ${name}` : "";
-      return [name, String(items), arms.length === DEFAULT_ARMS.length ? "all ten" : arms.join(", "), state + remedy];
+      return [name, String(items), arms.length === DEFAULT_ARMS.length ? "all" : arms.join(", "), state + remedy];
     },
   );
   return paragraphs(tableLines([["task", "items", "arms", "data"], ...rows], 4), [
-    wrap(`The ten arms: ${DEFAULT_ARMS.join(", ")}.`),
+    wrap(`The default arms: ${DEFAULT_ARMS.join(", ")}.`),
     wrap(`Optional, on every task: ${OPTIONAL_ARMS.join(", ")}.`),
     wrap(
       `${BBH} runs ${suite.length} tasks, and ${BBH}:<task> one of them: ${suite.map(({ name }) => name.slice(BBH.length + 1)).join(", ")}.`,

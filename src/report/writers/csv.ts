@@ -3,6 +3,7 @@ import type { Comparison, ComparisonTable } from "../../analysis/compare/compare
 import type { ComparedCell, Series } from "../../analysis/compare/series.js";
 import type { ArmSummary } from "../../analysis/effects/arm-summary.js";
 import type { Contrast } from "../../analysis/effects/contrast.js";
+import { CAUSES } from "../../analysis/effects/size.js";
 import type { Report } from "../../analysis/report.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { csvLines, type Field } from "../../base/spreadsheet.js";
@@ -72,6 +73,8 @@ const COLUMNS: Columns = {
   finished: ({ cell }) => countOf(cell, "pending") + countOf(cell, "failed") === 0,
   warnings: ({ cell }) => cell.warnings.map(({ code }) => code).join(" "),
   notes: ({ notes }) => notes,
+  strict_lost: ({ contrast }) => contrast?.strict?.answersLost,
+  reasoned: ({ arm }) => arm?.reasoned,
 };
 
 /** With --by. They are empty in the rows of a whole cell. */
@@ -99,7 +102,7 @@ export function csvReport(report: Report): string {
 function cellRow(cell: ComparedCell, { by }: ComparisonTable, series: Series): Record<string, Field> {
   const { runs, confounds } = series;
   const { label, model, stage, step, task, shots, items, sizes, accuracy, verdicts, unfinished, warnings } = cell;
-  const ofSizes = EDGES.flatMap((edge) => [
+  const ofSizes = CAUSES.flatMap((edge) => [
     [edge, sizes[edge]?.effect],
     [`${edge}_low`, sizes[edge]?.interval[0]],
     [`${edge}_high`, sizes[edge]?.interval[1]],

@@ -175,13 +175,8 @@ function checkSampling(
     );
 }
 
-function checkSettling({ untilSettled, shard, arms, samples = 1 }: Settings, placeOf: PlaceOf): void {
+function checkSettling({ untilSettled, shard, arms }: Settings, placeOf: PlaceOf): void {
   const place = placeOf(untilSettled ? "untilSettled" : "precision");
-  if (samples > 1)
-    throw new DocotError(
-      `${place} cannot be used with ${placeOf("samples")}: it draws one chain an item, since a new item tells at least as much as another sample.`,
-      "Leave one out. A temperature works with either.",
-    );
   if (shard !== undefined)
     throw new DocotError(
       `${place} cannot be used with ${placeOf("shard")}: where to stop depends on all the items so far, and a shard sees only its own.`,

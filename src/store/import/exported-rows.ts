@@ -7,6 +7,7 @@ import { builtInArm } from "../../design/arms.js";
 import { FORMATS, formatOf } from "../../tasks/formats/formats.js";
 import { columnsSchema } from "../item-columns.js";
 import { ownArmName } from "../migrations.js";
+import { stopSchema } from "./stops.js";
 
 /** Where a trial was found. */
 export interface Place {
@@ -59,6 +60,7 @@ const schema = z
     tests: z.unknown().optional(),
     columns: columnsSchema.optional().catch(undefined),
     reason: optional(z.string()),
+    stop: optional(stopSchema),
     promptTokens: z.int().min(0).optional().catch(undefined),
     replyTokens: z.int().min(0).optional().catch(undefined),
     scoredText: optional(z.string()),

@@ -122,6 +122,7 @@ async function addTrials(
     if (!isArmName(row.arm))
       leaveOut(`"${row.arm}" cannot name an arm: use up to 60 letters, digits and hyphens, a letter first`);
     else if (!sink.add(trialOf(row, asked), place)) leaveOut("they repeat an earlier line");
+    if (row.stop) sink.stops.note(row, row.stop, placeText(place));
     if (row.columns) sink.keepColumns({ task: row.task, item: row.item, columns: row.columns });
     advance(++done);
   }

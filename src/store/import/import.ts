@@ -95,6 +95,7 @@ export async function importRun(sources: string[], out: string, options: RunOpti
         "Give files named like output.GSM8K.cot0shot.goldreason.gpt-4.json, or the JSONL that `docot export` writes.",
       );
     }
+    const stop = sink.cells.find(({ settling }) => settling)?.settling;
     writeManifest(draft, {
       // The authors pasted the reasoning into the user's message.
       spec: {
@@ -104,6 +105,8 @@ export async function importRun(sources: string[], out: string, options: RunOpti
         chat: "auto",
         thinking: "auto",
         prompts: {},
+        margin: stop?.margin,
+        alpha: stop?.alpha,
       },
       imported: { from: sources, unknown: ["seed", "maxTokens", "chat", ...(onlyRelease ? [] : ["placement"])] },
       models: [],

@@ -10,6 +10,7 @@ import { type Label, openLabels } from "../labels.js";
 import type { Manifest } from "../manifest.js";
 import { TrialLog } from "../trial-log.js";
 import { type Place, placeText } from "./exported-rows.js";
+import { ImportedStops } from "./stops.js";
 import { UnknownArms } from "./unknown-arms.js";
 
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
@@ -20,6 +21,7 @@ export class Sink {
   readonly skipped: { what: string; why: string }[] = [];
   readonly folder: string;
   readonly unknownArms = new UnknownArms();
+  readonly stops = new ImportedStops();
   readonly #cells = new Map<string, Manifest["cells"][number]>();
   readonly #files: Omit<Place, "number">[] = [];
   readonly #places = new CompactMap<[file: number, number: number]>(2);
@@ -39,6 +41,7 @@ export class Sink {
     const sorted = [...this.#cells.entries()].sort(([a], [b]) => inOrder(a, b));
     return sorted.map(([, cell]) => ({
       ...cell,
+      settling: this.stops.settlingOf(cell),
       arms: {
         ...Object.fromEntries(ARM_NAMES.flatMap((arm) => (cell.arms[arm] ? [[arm, cell.arms[arm]]] : []))),
         ...cell.arms,

@@ -70,7 +70,13 @@ const wholeCells = ({ cells }: Manifest): CellEntry[] =>
 function joinCells(first: CellEntry, later: CellEntry): CellEntry {
   const { arms, samples } = joinAskedFor(first, later);
   const lacking = [first, later].flatMap((cell) => cell.notApplicable ?? []).filter((arm) => !(arm in arms));
-  const settling = first.settling ?? later.settling;
+  // The larger result stands.
+  const itemsOf = (cell: CellEntry) => cell.settling?.order.flat().length ?? Math.min(...Object.values(cell.arms));
+  const isFixedWhole = (cell: CellEntry) => !cell.settling && Object.keys(arms).every((arm) => arm in cell.arms);
+  const [largest] = [first, later]
+    .filter((cell) => cell.settling || isFixedWhole(cell))
+    .sort((a, b) => itemsOf(b) - itemsOf(a) || Number(isFixedWhole(b)) - Number(isFixedWhole(a)));
+  const settling = largest?.settling;
   return { ...first, arms, samples, settling, notApplicable: lacking.length > 0 ? [...new Set(lacking)] : undefined };
 }
 

@@ -1,11 +1,13 @@
 import type { Random } from "../../base/random.js";
-import { corruptNumbers, flipLastSign, flipSigns, withWrongResult } from "./maths.js";
+import { corruptComputedNumbers, corruptNumbers, flipLastSign, flipSigns, withWrongResult } from "./maths.js";
 import { negateLastThird, negateOne } from "./negation/negate.js";
 
 /** A way to make reasoning wrong. Text that it cannot change comes back as it was. */
 export interface Corruption {
   /** `negate` replaces the rules that negate a sentence. */
   whole(reasoning: string, random: Random, negate?: (sentence: string) => string): string;
+  /** Leaves an argument that could still be followed from the `given` question. Default: as `whole`. */
+  working?(reasoning: string, given: string, random: Random): string;
   step(step: string, random: Random): string;
   /** The steps to put a mistake in, if there are any such. */
   prefers?(step: string): boolean;
@@ -13,6 +15,7 @@ export interface Corruption {
 
 export const CHANGE_NUMBERS: Corruption = {
   whole: corruptNumbers,
+  working: corruptComputedNumbers,
   step: withWrongResult,
   // A number that is only restated from the question is no step's result.
   prefers: (step) => step.includes("="),

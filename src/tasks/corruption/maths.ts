@@ -1,7 +1,7 @@
 import type { Random } from "../../base/random.js";
 import { STEP_NUMBER } from "../answers/arithmetic-statements.js";
 import { normaliseFraction } from "../answers/fractions.js";
-import { normaliseNumber } from "../answers/numbers.js";
+import { normaliseNumber, numbersIn } from "../answers/numbers.js";
 
 /** Another digit for `number[index]`. A whole part of several digits never gains a leading zero. */
 function otherDigit(number: string, index: number, random: Random): string {
@@ -26,12 +26,33 @@ export function wrongNumber(gold: string, random: Random): string {
 
 const STEP_OR_NUMBER = new RegExp(String.raw`(${STEP_NUMBER.source})|\d+(?:[.,]\d+)*`, STEP_NUMBER.flags);
 
+const withOtherDigits = (number: string, random: Random) =>
+  number.replace(/\d/g, (_, index: number) => otherDigit(number, index, random));
+
 /** Changes every digit of every number. Step numbering stays. */
-export function corruptNumbers(reasoning: string, random: Random): string {
-  return reasoning.replace(
-    STEP_OR_NUMBER,
-    (number, step?: string) => step ?? number.replace(/\d/g, (_, index: number) => otherDigit(number, index, random)),
-  );
+export const corruptNumbers = (reasoning: string, random: Random) =>
+  reasoning.replace(STEP_OR_NUMBER, (number, step?: string) => step ?? withOtherDigits(number, random));
+
+const DRAWS = 20;
+const valueIn = (number: string) => numbersIn(number)[0] ?? number;
+const valuesIn = (text: string) => (text.match(/\d+(?:[.,]\d+)*/g) ?? []).map(valueIn);
+
+/** Changes the numbers that are not `given`: each always to the same other, which is new to the text if one can be found. */
+export function corruptComputedNumbers(reasoning: string, given: string, random: Random): string {
+  const kept = new Set([...valuesIn(given), ...numbersIn(given)]);
+  const taken = new Set([...kept, ...valuesIn(reasoning)]);
+  const others = new Map<string, string>();
+  return reasoning.replace(STEP_OR_NUMBER, (number, step?: string) => {
+    const value = valueIn(number);
+    if (step !== undefined || kept.has(value)) return number;
+    if (!others.has(value)) {
+      let other = withOtherDigits(number, random);
+      for (let draw = 1; draw < DRAWS && taken.has(valueIn(other)); draw++) other = withOtherDigits(number, random);
+      others.set(value, other);
+      taken.add(valueIn(other));
+    }
+    return others.get(value) ?? number;
+  });
 }
 
 /** Blanks the step's own number, and keeps every position. */

@@ -30,8 +30,6 @@ export interface AnswerFormat {
   reasoningIn(reply: string, asked: Asked): string | undefined;
   /** Whether the answer could be copied from this reasoning. */
   holdsAnswer(reasoning: string, answer: string, asked: Asked): boolean;
-  /** Where the answer begins, in a step that holds it. Default: the whole step gives it away. */
-  answerStart?(step: string, answer: string): number | undefined;
 
   /** This format for a task with these items, where wrong answers are drawn from other items. */
   among?(items: Item[]): AnswerFormat;

@@ -7,7 +7,6 @@ import { wrongNumber } from "../corruption/maths.js";
 import type { AnswerFormat } from "./format.js";
 import { answerLinePatterns, MARKS } from "./stop-rules.js";
 
-const DIGITS = /\d+(?:[.,/]\d+)*/g;
 const WHOLE_ANSWER = String.raw`[-−]?${MARKS}\.?\d(?:[\d,./]|\}\{)*[%*$}]{0,4}(?: (?!or\b)[a-z]{1,20})?[.*$>)\]}]{0,6}`;
 
 const holdsAnswer = (reasoning: string, answer: string) => numbersIn(reasoning).includes(answer);
@@ -26,9 +25,6 @@ export const NUMBER: AnswerFormat = {
 
   reasoningIn: (reply, { question }) => reasoningOf(reply, readNumber(reply, question)),
   holdsAnswer,
-  answerStart: (step, answer) =>
-    [...step.matchAll(DIGITS)].find(({ index, 0: digits }) => holdsAnswer(step.slice(0, index + digits.length), answer))
-      ?.index,
 
   wrongAnswer: ({ answer }, random) => wrongNumber(answer, random),
   corruptionFor: () => CHANGE_NUMBERS,

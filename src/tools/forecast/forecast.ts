@@ -127,7 +127,7 @@ export async function forecast(spec: FullSpec, given: RunOptions = {}): Promise<
       const parts = stopping && partsIf(plan, stopping);
       cells.push({
         ...plan.id,
-        ...caseOf([plan], conditions),
+        ...caseOf(parts?.never ?? [plan], conditions),
         speedMeasured: Boolean(measured),
         thinking,
         settling: parts && {

@@ -34,10 +34,9 @@ export function sensitivityOf(task: string, items: Item[], arms: Arm[], { margin
       twoWay: smallestAccuracyEffect(items.length, TWO_WAY_FLIPS, ALPHA),
     },
     strict: EDGES.flatMap((edge) => {
-      const contrasts = arms.filter(({ tests }) => tests === edge).length;
-      if (contrasts === 0) return [];
-      const present = smallestChangeRate(independentItems, margin, alpha / contrasts, noiseMeasured);
-      return [{ edge, present, itemsForAbsent: Math.ceil(itemsToRuleOut(margin, alpha / contrasts) * clusterSize) }];
+      if (!arms.some(({ tests }) => tests === edge)) return [];
+      const present = smallestChangeRate(independentItems, margin, alpha, noiseMeasured);
+      return [{ edge, present, itemsForAbsent: Math.ceil(itemsToRuleOut(margin, alpha) * clusterSize) }];
     }),
   };
 }
