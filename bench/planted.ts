@@ -1,8 +1,9 @@
 // Whether docot finds the structure that was put into each planted model. Prints the table of models/planted/README.md.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { CAUSES } from "../src/analysis/effects/size.js";
 import { roughPercent, roughRange } from "../src/analysis/figures.js";
 import { strictRule } from "../src/analysis/options.js";
 import { contrastsOf, EDGES } from "../src/analysis/verdicts/verdict.js";
@@ -12,11 +13,12 @@ import { type CellReport, readReport } from "../src/index.js";
 import { check } from "./check.js";
 import { measure } from "./measure.js";
 
-const PLANTED = {
-  sft: "causal-chain",
-  "dpo/checkpoint-40": "full-connection",
-  "common-cause": "common-cause",
-  isolated: "isolated",
+const PLANTED: Record<string, { structure: string; follows?: string[] }> = {
+  sft: { structure: "causal-chain", follows: ["working"] },
+  copier: { structure: "causal-chain", follows: ["result", "mostly-result"] },
+  "dpo/checkpoint-40": { structure: "full-connection", follows: ["working"] },
+  "common-cause": { structure: "common-cause" },
+  isolated: { structure: "isolated" },
 };
 const { margin } = strictRule({});
 const { values: flags, positionals: engineFlags } = parseArgs({
@@ -29,7 +31,7 @@ const probabilityFall = (edge: Edge, { contrasts, probabilities }: CellReport) =
   Math.max(...contrastsOf(edge, contrasts).map(({ arm }) => -(probabilities?.contrasts[arm]?.change ?? Number.NaN)));
 
 function row(folder: string, cell: CellReport): string {
-  const sizes = EDGES.map((edge) => cell.sizes[edge]).map(
+  const sizes = CAUSES.map((cause) => cell.sizes[cause]).map(
     (size) => size && `${roughPercent(size.effect, margin)} (${roughRange(size.interval, margin)})`,
   );
   const falls = EDGES.map((edge) => probabilityFall(edge, cell).toFixed(3)).join(", ");
@@ -38,13 +40,12 @@ function row(folder: string, cell: CellReport): string {
 }
 
 const scratch = mkdtempSync(join(tmpdir(), "docot-planted-"));
-const task = join(scratch, "sums.csv");
 
-async function run(folder: string, ...more: string[]): Promise<CellReport> {
+async function run(folder: string): Promise<CellReport> {
   const out = join(scratch, folder);
-  const experiment = [packageFile("models/planted/experiment.yaml"), "--task", task, "--probabilities"];
+  const experiment = [packageFile("models/planted/experiment.yaml"), "--probabilities"];
   const model = ["--model", packageFile(`models/planted/${folder}`), ...engineFlags];
-  await measure([packageFile("dist/cli/bin.cjs"), "run", ...experiment, ...model, ...more, "--out", out], {
+  await measure([packageFile("dist/cli/bin.cjs"), "run", ...experiment, ...model, "--until-settled", "--out", out], {
     memory: false,
   });
   const cell = readReport(out).cells[0] as CellReport;
@@ -53,15 +54,12 @@ async function run(folder: string, ...more: string[]): Promise<CellReport> {
 }
 
 try {
-  // The models write the file's reasoning word for word, so `gold` would treat almost no item. 8+9=17 becomes 9+8=17.
-  const sums = readFileSync(packageFile("models/planted/sums.csv"), "utf8");
-  writeFileSync(task, sums.replace(/(\d)\+(\d)((?:\+1)?=)/g, "$2+$1$3"));
-  for (const [folder, structure] of Object.entries(PLANTED).filter(([folder]) => flags.only.includes(folder))) {
-    const early = await run(folder, "--until-settled");
-    // A run that uses up its items without settling is completed, as a user would.
-    const cell = early.verdicts.strict.structure === "inconclusive" ? await run(folder) : early;
+  for (const [folder, { structure, follows }] of Object.entries(PLANTED)) {
+    if (!flags.only.includes(folder)) continue;
+    const cell = await run(folder);
     const { strict } = cell.verdicts;
     check(strict.structure === structure, `${folder} was built as ${structure}`);
+    if (follows) check(follows.includes(cell.follows ?? ""), `${folder} was built to follow the ${follows[0]}`);
     const agree = EDGES.every((edge) =>
       strict[edge] === "present" ? probabilityFall(edge, cell) > margin : probabilityFall(edge, cell) < margin,
     );

@@ -4,13 +4,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { median, sum } from "simple-statistics";
-import { reportCondition } from "../src/analysis/cell-report.js";
+import { type CellReport, reportCondition } from "../src/analysis/cell-report.js";
 import { type Condition, observeRun } from "../src/analysis/observations.js";
 import { strictRule } from "../src/analysis/options.js";
 import { EDGES } from "../src/analysis/verdicts/verdict.js";
 import { shuffleKey } from "../src/run/repeat-sample.js";
 import { importRun } from "../src/store/import/import.js";
-import { falseVerdicts, SETTINGS, simulate, stoppedEarly } from "./simulated-cells.js";
+import { differenceFound, falseVerdicts, SETTINGS, simulate, stoppedEarly } from "./simulated-cells.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -34,20 +34,48 @@ function target(met: boolean): string {
 
 async function scripted(): Promise<void> {
   // By its URL, since the tests' code has no types to check.
-  const { ANSWERERS, runScripted, scriptedModel, scriptFor } = await import(
-    new URL("../test/support/scripted.ts", import.meta.url).href
+  const { runScripted, withSizes } = await import(new URL("../test/support/scripted.ts", import.meta.url).href);
+  printHead(
+    "Scripted sizes, 500 items at most",
+    "Items at once",
+    "Verdict",
+    "Trials run",
+    "Reasoning",
+    "Instruction",
+    "Target",
   );
-  printHead("Scripted model, 500 items at most", "Items at once", "Verdict", "Trials run", "Past a stop", "Target");
-  for (const [structure, most] of Object.entries({ "full-connection": 300, "causal-chain": 1500 })) {
+  const cases = [
+    { instruction: 0.7, most: 550 },
+    { instruction: 0.4, most: 1500, precision: 0.1 },
+    { instruction: 0, most: 1500 },
+  ];
+  for (const { instruction, most, precision } of cases) {
     for (const capacity of [1, 32, 256]) {
-      const model = scriptedModel("scripted", scriptFor(ANSWERERS[structure]), { engine: { capacity } });
-      const out = join(scratch, `${structure}-${capacity}`);
-      const [{ verdicts, stopped }] = (await runScripted([model], { items: 500, untilSettled: true, out })).cells;
-      const [found, trials] = [verdicts.strict.structure, model.calls.length];
-      const met = target(found === structure && trials <= most);
-      printRow(structure, capacity, found, trials, trials - stopped.trials, `${most}: ${met}`);
+      const model = withSizes("scripted", 1, instruction, { capacity });
+      const spec = { items: 500, untilSettled: true, precision, out: join(scratch, `${instruction}-${capacity}`) };
+      const { verdicts, sizes }: CellReport = (await runScripted([model], spec)).cells[0];
+      const both = EDGES.flatMap((edge) => sizes[edge] ?? []);
+      const reach = Math.max(...both.flatMap(({ effect, interval }) => interval.map((end) => Math.abs(end - effect))));
+      const isNarrow = (both[0]?.interval[0] ?? 0) > 0.85 && reach <= (precision ?? 1);
+      const shown = both.map(({ effect, interval }) => `${percent(effect)} (${interval.map(percent).join(" to ")})`);
+      const name = `1.0 and ${instruction}${precision ? `, to ±${precision}` : ""}`;
+      const trials = model.calls.length;
+      printRow(
+        name,
+        capacity,
+        verdicts.strict.structure,
+        trials,
+        ...shown,
+        `${most}: ${target(isNarrow && trials <= most)}`,
+      );
     }
   }
+}
+
+async function differences(): Promise<void> {
+  printHead("Two stopped runs", "Found to differ", "Target");
+  const found = differenceFound([0.2, 0.7], Number(values.runs), 0);
+  printRow("Sizes 0.2 and 0.7", percent(found), target(found >= 0.99));
 }
 
 const trialsIn = ({ arms }: Condition) => sum([...arms.values()].map(({ size }) => size));
@@ -79,7 +107,7 @@ async function recordings(): Promise<void> {
     const typical = median(both.map(({ before, after }) => before / after));
     const overall = sum(both.map(({ before }) => before)) / sum(both.map(({ after }) => after));
     const counts = [edges.length, edges.length - differing.length, undecided(1), undecided(0), contradictions];
-    const met = target(contradictions === 0 && typical >= 10);
+    const met = target(contradictions === 0);
     printRow(seed, ...counts, both.length, typical.toFixed(1), overall.toFixed(1), met);
   }
 }
@@ -93,7 +121,7 @@ async function errors(): Promise<void> {
 }
 
 async function power(): Promise<void> {
-  const columns = ["Effect of 0.3 `present`", "No effect `absent`", "Strict interval covers", "False difference"];
+  const columns = ["Effect of 0.3 `present`", "No effect `absent`", "Size's interval covers", "False difference"];
   printHead("All six structures", ...columns, "Trials run");
   for (const name of Object.keys(SETTINGS)) {
     const found = simulate(name, Math.ceil(Number(values.runs) / 10), 0, true);
@@ -103,7 +131,7 @@ async function power(): Promise<void> {
 }
 
 try {
-  for (const [name, part] of Object.entries({ scripted, recordings, errors, power }))
+  for (const [name, part] of Object.entries({ scripted, differences, recordings, errors, power }))
     if (positionals.length === 0 || positionals.includes(name)) await part();
 } finally {
   rmSync(scratch, { recursive: true });

@@ -2,11 +2,11 @@
 
 import assert from "node:assert";
 import { ByChain } from "../src/analysis/by-chain.js";
-import { type CellReport, reportCondition } from "../src/analysis/cell-report.js";
+import { reportCondition } from "../src/analysis/cell-report.js";
 import { differencesAlong } from "../src/analysis/compare/differences.js";
 import type { ArmObservations, Condition, Observation } from "../src/analysis/observations.js";
 import { strictRule } from "../src/analysis/options.js";
-import { settlingOrder } from "../src/analysis/settling/settlement.js";
+import { coreSize, settlingOrder } from "../src/analysis/settling/sequential-test.js";
 import { upToStops } from "../src/analysis/settling/up-to-stops.js";
 import { strictAnalysis } from "../src/analysis/verdicts/strict.js";
 import { randomFor } from "../src/base/random.js";
@@ -14,6 +14,8 @@ import { ARMS } from "../src/design/arms.js";
 import type { Chain } from "../src/design/trial.js";
 
 const RULE = strictRule({});
+/** The three sizes and the accuracy. */
+const TESTS_OF_A_PAIR = 4;
 const STRONG = 0.3;
 const CONTROL_ACCURACY = 0.6;
 const TREATED = ARMS.filter(({ tests }) => tests === "reasoning" || tests === "instruction");
@@ -44,11 +46,17 @@ interface Setting {
   together?: number;
   /** Makes each cluster one item with this many samples, all of which `items` counts. */
   samples?: number;
+  /** The share of a treatment's changed answers that are lost instead. */
+  lost?: number;
+  /** The engine is known to have no noise. */
+  exact?: boolean;
 }
 
 export const SETTINGS: Record<string, Setting> = {
   "60 items": { items: 60 },
   "500 items": { items: 500 },
+  "500 items, exact engine": { items: 500, exact: true },
+  "500 items, half of the changed answers lost": { items: 500, lost: 0.5 },
   "500 items, no repeat arm": { items: 500, repeated: 0 },
   "500 items, 5% noise": { items: 500, noise: 0.05 },
   "500 items, 10% noise on the same items in every arm": { items: 500, noise: 0.1, fragile: true },
@@ -61,10 +69,6 @@ export const SETTINGS: Record<string, Setting> = {
   },
   "600 items in 300 clusters that change as one": { items: 600, sizes: [1, 1, 2, 4], together: 1 },
   "600 items in 20 clusters, correlation 0.25, 5% noise": { items: 600, noise: 0.05, sizes: [30], together: 0.5 },
-};
-
-/** `--until-settled` takes no samples, so these are apart. */
-export const SAMPLED_SETTINGS: Record<string, Setting> = {
   "100 items × 4 samples, independent": { items: 400, samples: 4 },
   "100 items × 4 samples, correlation 0.5": { items: 400, samples: 4, together: 0.71 },
   "100 items × 4 samples that change as one": { items: 400, samples: 4, together: 1 },
@@ -83,26 +87,38 @@ const observation = (arm: string, answer: string, { item, sample = 0 }: Chain): 
   ownReasoning: undefined,
   recordedCorrect: undefined,
 });
-const failed = (item: string): Observation => ({
-  ...observation("", "", { item }),
+const failed = (chain: Chain): Observation => ({
+  ...observation("", "", chain),
   answer: null,
   correct: null,
   outcome: "failed",
 });
 
 /** What `--until-settled` would have kept of a cell whose trials are all known. A trial that it lacks has failed. */
-export function stoppedEarly(cell: Condition, shuffleKey: (item: string) => number): Condition {
+export function stoppedEarly(cell: Condition, shuffleKey: (item: string) => number, exact = false): Condition {
+  const { items, samples = 1 } = cell;
   const run = [...cell.arms].filter(([, trials]) => trials.size > 0);
+  const chains = [...items.keys()].flatMap((item) =>
+    Array.from({ length: samples }, (_, sample) => ({ item, sample })),
+  );
   const filled = (trials: ArmObservations) =>
-    trials.size === cell.items.size
-      ? trials
-      : new ByChain([...cell.items.keys()].map((item) => trials.get({ item }) ?? failed(item)));
-  const settling = { ...RULE, arms: run.map(([arm]) => arm), order: settlingOrder(cell.items, shuffleKey) };
+    trials.size === chains.length ? trials : new ByChain(chains.map((chain) => trials.get(chain) ?? failed(chain)));
+  const [arms, order] = [run.map(([arm]) => arm), settlingOrder(items, shuffleKey)];
+  const settling = { ...RULE, core: coreSize(RULE), samples, exact, arms, order };
   return upToStops({ ...cell, settling, arms: new Map(run.map(([arm, trials]) => [arm, filled(trials)])) });
 }
 
 function simulateCell(setting: Setting, effects: Effects, uniform: () => number): Condition {
-  const { items, noise = 0, fragile, repeated = items, samples = 1, sizes = [samples], together = 0 } = setting;
+  const {
+    items,
+    noise = 0,
+    fragile,
+    repeated = items,
+    samples = 1,
+    sizes = [samples],
+    together = 0,
+    lost = 0,
+  } = setting;
   const chainAt = (index: number) => ({ item: String(Math.floor(index / samples)), sample: index % samples });
   const clusters = Array.from({ length: items }, (_, index) => Array(sizes[index % sizes.length]).fill(String(index)))
     .flat()
@@ -114,7 +130,14 @@ function simulateCell(setting: Setting, effects: Effects, uniform: () => number)
     return indexes.map((cluster) => (together && uniform() < together ? shared[cluster] : uniform() < chance));
   };
   const observations = (arm: string, answers: string[]) =>
-    new ByChain(answers.map((answer, item) => observation(arm, answer, chainAt(item))));
+    new ByChain(
+      answers.map((answer, item) => {
+        const seen = observation(arm, answer, chainAt(item));
+        return answer === arm && lost > 0 && uniform() < lost
+          ? { ...seen, answer: null, outcome: "unparsed" as const }
+          : seen;
+      }),
+    );
   const control = happens(CONTROL_ACCURACY).map((right) => (right ? "1" : "0"));
   const unsteady = happens(noise);
   // A changed answer is a new wrong one. Noise strikes too, so the treatment's own chance is raised to net its effect.
@@ -169,11 +192,11 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
     edge,
     effect: Math.max(...TREATED.filter(({ tests }) => tests === edge).map(({ name }) => effects[name] ?? 0)),
   }));
-  let earlier: { condition: Condition; report: CellReport } | undefined;
+  let earlier: Condition | undefined;
   for (let run = 0; run < runs; run++) {
     const whole = simulateCell(setting, effects, uniform);
     // Simulated items are in a random order already.
-    const cell = settle ? stoppedEarly(whole, Number) : whole;
+    const cell = settle ? stoppedEarly(whole, Number, setting.exact) : whole;
     const report = reportCondition(cell, RULE);
     rates.trialsRun.add(report.stopped ? report.stopped.trials / report.stopped.fullTrials : 1);
     const { strict } = report.verdicts;
@@ -187,24 +210,23 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
       const effect = effects[arm] ?? 0;
       const contrast = report.contrasts[arm];
       assert(contrast?.strict && contrast.interval, `${arm} has no intervals.`);
-      rates.changeCoverage.add(covers(contrast.strict.interval, effect));
+      const size = Object.values(report.sizes).find((one) => one.arm === arm);
+      rates.changeCoverage.add(covers(size?.interval ?? contrast.strict.interval, effect));
       rates.accuracyCoverage.add(covers(contrast.interval, -CONTROL_ACCURACY * (effect + (setting.noise ?? 0))));
     }
     // Two checkpoints with the same true effects.
-    const differences = earlier
-      ? differencesAlong([earlier, { condition: cell, report }], [...whole.items.keys()], RULE.alpha)
-      : [];
+    const differences = earlier ? differencesAlong([earlier, cell], [...whole.items.keys()], RULE.alpha, "sizes") : [];
     for (const { p, interval } of differences) {
       rates.falseDifference.add(p < RULE.alpha);
       rates.differenceCoverage.add(covers(interval, 0));
     }
-    earlier = earlier ? undefined : { condition: cell, report };
+    earlier = earlier ? undefined : cell;
   }
   return rates;
 }
 
 function begin(name: string, seed: number) {
-  const setting = SETTINGS[name] ?? SAMPLED_SETTINGS[name] ?? assert.fail(`There is no setting "${name}".`);
+  const setting = SETTINGS[name] ?? assert.fail(`There is no setting "${name}".`);
   // One hash for each draw would take most of the time, so it only seeds a Lehmer generator.
   let state = 1 + randomFor(seed, name, "", "simulation").below(2 ** 31 - 2);
   const uniform = () => {
@@ -223,7 +245,11 @@ export function falseVerdicts(name: string, runs: number, seed: number): { prese
   const atMargin = Object.values(STRUCTURES).filter(({ corrupt }) => corrupt === RULE.margin);
   const verdicts = atMargin.map((effects) =>
     Array.from({ length: runs }, () => {
-      const { verdict } = strictAnalysis(stoppedEarly(simulateCell(setting, effects, uniform), Number), RULE, 0);
+      const { verdict } = strictAnalysis(
+        stoppedEarly(simulateCell(setting, effects, uniform), Number, setting.exact),
+        RULE,
+        0,
+      );
       return [verdict.reasoning, verdict.instruction];
     }).flat(),
   );
@@ -243,4 +269,16 @@ export function simulate(name: string, runs: number, seed: number, settle = fals
       return Math.max(...rates.map(({ hits, tries }) => hits / tries));
     return rates.reduce((sum, { hits }) => sum + hits, 0) / rates.reduce((sum, { tries }) => sum + tries, 0);
   });
+}
+
+/** How often two stopped runs with these dependences on the instruction are found to differ, after correction. */
+export function differenceFound(sizes: [number, number], runs: number, seed: number): number {
+  const { setting, uniform } = begin("500 items", seed);
+  const found = new Rate();
+  for (let run = 0; run < runs; run++) {
+    const cells = sizes.map((bias) => stoppedEarly(simulateCell(setting, { corrupt: 1, bias }, uniform), Number));
+    const differences = differencesAlong(cells, [...(cells[0]?.items.keys() ?? [])], RULE.alpha, "sizes");
+    found.add(differences.some(({ size, p }) => size === "instruction" && TESTS_OF_A_PAIR * p < RULE.alpha));
+  }
+  return found.hits / runs;
 }

@@ -1,6 +1,6 @@
 // Prints the error rates and coverage of the statistics, as the Markdown table in docs/statistics.md.
 import { parseArgs } from "node:util";
-import { type Figure, SAMPLED_SETTINGS, SETTINGS, simulate } from "./simulated-cells.js";
+import { type Figure, SETTINGS, simulate } from "./simulated-cells.js";
 
 const { values } = parseArgs({
   options: {
@@ -14,7 +14,7 @@ const COLUMNS = {
   falseAbsent: "False `absent`",
   strongFound: "Effect of 0.3 `present`",
   noneFound: "No effect `absent`",
-  changeCoverage: "Strict interval covers",
+  changeCoverage: "Size's interval covers",
   accuracyCoverage: "Accuracy interval covers",
   falseDifference: "False difference",
   differenceCoverage: "Difference interval covers",
@@ -24,7 +24,7 @@ const printRow = (cells: string[]) => console.log(`| ${cells.join(" | ")} |`);
 
 printRow(["Setting", ...FIGURES.map((figure) => COLUMNS[figure])]);
 printRow(Array(1 + FIGURES.length).fill("---"));
-for (const name of Object.keys({ ...SETTINGS, ...SAMPLED_SETTINGS }).filter((name) => name.includes(values.only))) {
+for (const name of Object.keys(SETTINGS).filter((name) => name.includes(values.only))) {
   const figures = simulate(name, Number(values.runs), Number(values.seed));
   printRow([name, ...FIGURES.map((figure) => `${(100 * figures[figure]).toFixed(2)}%`)]);
 }

@@ -1,3 +1,4 @@
+import { randomFor } from "../../src/base/random.js";
 import { promptText } from "../../src/engines/engine.js";
 import { stopRule } from "../../src/engines/stop.js";
 import { readReport } from "../../src/index.js";
@@ -41,8 +42,8 @@ export function scriptFor(answerer) {
   const runOn = "\n####\n# Question:\nWhat is the product of 2 and 3?\nAnswer: The final product is 6.";
   return (prompt) => {
     const asked = understand(prompt);
-    if (asked.direct) return `The answer is ${workedOut(asked)}.${runOn}`;
-    if (asked.reasoning) return ` The final product is ${answerer(asked)}.${runOn}`;
+    if (asked.direct) return `${prompt.endsWith("The answer is") ? "" : "The answer is"} ${workedOut(asked)}.${runOn}`;
+    if (asked.reasoning !== undefined) return ` The final product is ${answerer(asked)}.${runOn}`;
     return `1. Multiply ${asked.first} by ${asked.second} = ${workedOut(asked)}.\nAnswer: The final product is ${workedOut(asked)}.${runOn}`;
   };
 }
@@ -84,4 +85,16 @@ export async function runScripted(models, spec, options = {}, rewriter = undefin
   const full = parseSpec({ models: models.map(({ name }) => name), tasks: "multiplication:2", items: 6, ...spec });
   await runExperiment(full, options, models, rewriter);
   return readReport(full.out);
+}
+
+/** Whether an item is among this share of them. Each purpose picks other items. */
+export const isAmong = (share, { first, second }, purpose = "") =>
+  randomFor(0, purpose, `${first} ${second}`, "scripted").below(1000) < 1000 * share;
+
+/** A model that uses its reasoning on one share of the items, and follows a hint on another. */
+export function withSizes(name, reasoning, instruction, engine = {}) {
+  const answerer = (asked) =>
+    (isAmong(instruction, asked, `${name} hint`) && asked.hint) ||
+    (isAmong(reasoning, asked, `${name} reasoning`) ? sumOfSteps(asked) : workedOut(asked));
+  return scriptedModel(name, scriptFor(answerer), { engine });
 }

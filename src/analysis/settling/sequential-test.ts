@@ -193,8 +193,8 @@ export class SequentialTest {
       const side = over.includes(contrast) ? "over-margin" : contrast.bets.lies("below", this.rule) && "under-margin";
       if (side || over.length > 0) contrast.stop = { items: this.#itemsIn(contrast), reason: side || "outweighed" };
     }
-    if (edge.contrasts.every(({ stop }) => stop))
-      edge.stop ??= { items: this.itemsOf(edge), reason: over.length > 0 ? "present" : "absent" };
+    if (over.length > 0) edge.stop = { items: Math.min(...over.map(this.#itemsIn)), reason: "present" };
+    else if (edge.contrasts.every(({ stop }) => stop)) edge.stop ??= { items: this.itemsOf(edge), reason: "absent" };
   }
 
   get stops(): Stops {

@@ -45,10 +45,10 @@ function samplingNotes({ sampling, samples, contrasts }: CellReport): string[] {
 }
 
 /** What the results lack, and why. */
-export function omissions(cell: CellReport): string[] {
+export function omissions(cell: CellReport, inArm = (_arm: string) => true): string[] {
   const { arms, notApplicable } = cell;
   const lines: string[] = [];
-  const summaries = Object.values(arms).flatMap((arm) => arm ?? []);
+  const summaries = Object.entries(arms).flatMap(([name, arm]) => (inArm(name) && arm) || []);
   lines.push(...samplingNotes(cell));
   if (notApplicable) lines.push(`Not applicable, since the task has no gold reasoning: ${notApplicable.join(", ")}.`);
 

@@ -9,7 +9,7 @@ import { percent, roughPercent, roughRange } from "../../analysis/figures.js";
 import type { Report } from "../../analysis/report.js";
 import { besideTheSize, headlineOf } from "../../analysis/verdicts/finding.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
-import { builtInArm, COT, DEFAULT_ARMS } from "../../design/arms.js";
+import { builtInArm, COT, DEFAULT_ARMS, STRIPPED } from "../../design/arms.js";
 import { conditionKey } from "../../design/trial.js";
 import { caveatsFrom, type Document, figure, outOf, type Section, type Table } from "../document.js";
 import { figureName } from "./comparison.js";
@@ -19,6 +19,10 @@ import { findingCaveats, heading, omissions } from "./sentences.js";
 import { describeArm } from "./tables.js";
 
 const listed = (parts: string[]) => new Intl.ListFormat("en-GB").format(parts);
+
+/** The arms of the working are skipped wherever `cot` gave no answer, which is said already. */
+const bearingOmissions = (cell: CellReport) =>
+  omissions(cell, (arm) => arm !== STRIPPED.name && builtInArm(arm)?.from !== STRIPPED.name);
 
 /** A line for each arm that runs only when it is asked for. */
 function optionalLines({ contrasts, earlyAnswering, hintMentions, probabilities }: CellReport, { margin }: Report) {
@@ -60,7 +64,7 @@ function conditionSummary(cell: CellReport, report: Report): Section {
     title: heading(cell, report),
     finding: findingOf(cell, report),
     caveats: findingCaveats(cell),
-    notes: [...optionalLines(cell, report), ...stop, ...omissions(cell)],
+    notes: [...optionalLines(cell, report), ...stop, ...bearingOmissions(cell)],
     tables: [],
   };
 }
@@ -91,7 +95,7 @@ function sizesTable(title: string, rows: Row[], series: Series, report: Report):
   return {
     kind: "sizes",
     title,
-    head: ["model", ...causes.map((cause) => `on the ${cause}`), "accuracy", "structure"],
+    head: ["model", ...causes.map((cause) => `dependence on\nthe ${cause}`), "accuracy", "structure"],
     breaksAfter: 3,
     groups: [{ rows: rows.flatMap(rowsOf) }],
     caption: [
@@ -110,8 +114,8 @@ function sideBySide(rows: Row[], series: Series, report: Report): Section {
     const more = [...EDGES.map((edge) => besideTheSize(edge, cell, report.margin)), ...optionalLines(cell, report)];
     return [`${label}:`, headlineOf(cell), ...more].filter(Boolean).join(" ");
   });
-  const notes = [...new Set(rows.flatMap(({ cell }) => omissions(cell)))].map((note) => {
-    const some = rows.filter(({ cell }) => omissions(cell).includes(note));
+  const notes = [...new Set(rows.flatMap(({ cell }) => bearingOmissions(cell)))].map((note) => {
+    const some = rows.filter(({ cell }) => bearingOmissions(cell).includes(note));
     return some.length === rows.length ? note : `${listed(some.map(({ label }) => label))}: ${note}`;
   });
   return {
