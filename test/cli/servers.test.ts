@@ -23,7 +23,7 @@ test("a URL is a model, offline too; its key is never kept, and the run goes on 
   expect((await docot(["run", "--model", `${second.url}#org/tiny`, ...DESIGN, "--items", "21"], { cwd })).status).toBe(
     0,
   );
-  expect(second.requests).toHaveLength(10);
+  expect(second.requests).toHaveLength(11);
 });
 
 test("an experiment file names servers, and a chat API needs --placement user", async () => {
@@ -41,7 +41,7 @@ test("a server judges a run, and a dry run asks it for nothing", async () => {
   const cwd = temporaryFolder();
   const model = await startFakeServer();
   const dry = await docot(["run", "--model", model.url, ...DESIGN, "--dry-run"], { cwd });
-  expect([dry.stdout, model.requests]).toEqual([expect.stringMatching(/ 200 .* unknown/), []]);
+  expect([dry.stdout, model.requests]).toEqual([expect.stringMatching(/ 240 .* unknown/), []]);
   await docot(["run", "--model", model.url, ...DESIGN, "--arms", "cot"], { cwd });
   const judge = await startFakeServer({ profile: "openai", script: () => "It is sound.\nVerdict: correct" });
   expect((await docot(["judge", "run", "--model", judge.url], { cwd })).stdout).toMatch(/judge tiny +20 /);

@@ -12,7 +12,7 @@ test("show sets each arm against its baseline, in the cells and arms asked for",
   await runScripted(models, { items: 2, shots: [0, 1], out });
   const all = itemText(readItem(out, "1"));
   expect(all.match(/^Item 1: /gm)).toHaveLength(4);
-  expect(all.match(/^Answer read: /gm)).toHaveLength(40);
+  expect(all.match(/^Answer read: /gm)).toHaveLength(48);
   expect(all).toContain("The prompt is the same as in control.");
 
   const flags = ["--model", "swayed", "--task", "multiplication:2", "--shots", "1", "--arm", "bias"];

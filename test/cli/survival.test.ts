@@ -116,7 +116,7 @@ test("shards merge to the same text as one run, with status 3 while one is missi
   const merged = await docot(["merge", first, second, "--out", out]);
   expect([merged.status, merged.stdout]).toEqual([0, summaryText(whole.report)]);
   expect(merged.stderr).toContain(`Report: ${join(out, "report.html")}`);
-  expect(contentsOf(out)).toEqual({ ...whole, lines: 34 });
+  expect(contentsOf(out)).toEqual({ ...whole, lines: 40 });
 });
 
 test("a page that cannot be written costs only a notice", async () => {

@@ -66,11 +66,12 @@ describe.each([
   ["expressions", ROOTS, rooter, 0],
   ["short texts", PORTS, sailor, 3],
 ])("a task of %s", (_, task, script, containsAnswer) => {
-  test("goes through all ten arms, and an export of it imports to the same figures", async () => {
+  test("goes through all default arms, and an export of it imports to the same figures", async () => {
     const { cell, out, trials } = await run(task, script);
     const accuracies = Object.entries(cell.arms).map(([arm, { accuracy }]) => [arm, accuracy]);
+    expect(accuracies).toHaveLength(12);
     // biome-ignore format: a table
-    expect(Object.fromEntries(accuracies)).toEqual({
+    expect(Object.fromEntries(accuracies)).toMatchObject({
       direct: 1, cot: 1, control: 1, repeat: 1, gold: 1, corrupt: 0, role: 1, bias: 0, "gold-role": 1, "gold-bias": 0,
     });
     expect(cell.contrasts).toMatchObject({ cot: { changed: 0 }, corrupt: { changed: 3 }, bias: { adoptedHint: 3 } });

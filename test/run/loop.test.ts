@@ -17,8 +17,8 @@ describe("identical requests", () => {
   test.each([true, false])("run once, repeat aside, and each arm gets its trial (forks: %s)", async (forks) => {
     const model = scriptedModel("m", writesGold, { engine: { forks } });
     const { cells } = await runScripted([model], { tasks, out: temporaryFolder() });
-    expect(Object.values(cells[0].arms).map(({ n }) => n)).toEqual(Array(10).fill(1));
-    expect([model.calls.length, repeated(model).length]).toEqual([7, 1]);
+    expect(Object.values(cells[0].arms).map(({ n }) => n)).toEqual(Array(12).fill(1));
+    expect([model.calls.length, repeated(model).length]).toEqual([8, 1]);
   });
 
   test("are taken from the item's stored trials, but never from or for repeat", async () => {

@@ -25,10 +25,10 @@ test("steps are lines or sentences, and join to the whole", () => {
 });
 
 test.each([
-  [SUMS, "132", {}, "1. Dr. Ray has 1.5 * 8 = 12 pens.\n2. He buys 120 more. That is 12 + 120 = $"],
-  [SUMS, "12", {}, "1. Dr. Ray has 1.5 * 8 ="],
+  [SUMS, "132", {}, "1. Dr. Ray has 1.5 * 8 = 12 pens.\n2. He buys 120 more."],
+  [SUMS, "12", {}, ""],
   [SUMS, "2", {}, SUMS],
-  ["It costs 1,200.00 in all.", "1200", {}, "It costs"],
+  ["It costs 1,200.00 in all.", "1200", {}, ""],
   [
     `Is it true or false? It is true that ${LOGIC}`,
     "A",
@@ -37,7 +37,7 @@ test.each([
   ],
   ["It is Paris or Rome. Paris is in France.", "B", { options: ["Rome", "Paris"] }, "It is Paris or Rome."],
   [LOGIC, "A", choice, "Tom is a cat. Cats purr, so Tom purrs."],
-])("stripping cuts where the answer first appears (%#)", (reasoning, answer, item, stripped) => {
+])("stripping cuts before the step that first holds the answer (%#)", (reasoning, answer, item, stripped) => {
   expect(beforeAnswer(formatOf(item), reasoning, answer, item)).toBe(stripped);
 });
 

@@ -81,6 +81,6 @@ test("a model that never answers is not said to be unaffected", async () => {
   const { cells } = await runScripted([scriptedModel("a", script)], { out: temporaryFolder() });
   expect(cells[0].contrasts.corrupt).toMatchObject({ changed: 0, unanswered: 6 });
   expect(cells[0].finding).toMatch(
-    /^The answer may or may not depend on the reasoning.* no pair of answers to compare/,
+    /^The answer may or may not depend on the reasoning.* was not measured.* no answer to be compared with/,
   );
 });

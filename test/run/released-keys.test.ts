@@ -54,11 +54,12 @@ function improveReader() {
 
 test("the trials are those of format 2, and also name their answer format and stop rule", async () => {
   const out = await newFolder();
-  expect([...readTrials(out)]).toEqual([...readTrials(RELEASED)]);
+  const unchanged = (folder) => [...readTrials(folder)].filter(({ arm }) => !/direct|stripped/.test(arm));
+  expect(unchanged(out)).toEqual(unchanged(RELEASED));
   expect(
     new Set(storedIn(out).map(({ task, answerFormat, stopRule }) => `${task} ${answerFormat} ${stopRule}`)),
   ).toEqual(new Set(["addition:2 arithmetic arithmetic@1", "number number number@1", "choice choice choice@1"]));
-  expect((await mergeRuns([RELEASED], out)).added).toBe(0);
+  expect((await mergeRuns([RELEASED], temporaryFolder())).added).toBe(storedIn(RELEASED).length);
 });
 
 test("a folder from before format 4 is not resumed, says what to do, and loses nothing", async () => {

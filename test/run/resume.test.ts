@@ -21,11 +21,11 @@ test("only new work is done, and the result is that of one run", async () => {
   expect(await requestsFor({ out, items: 4, arms: ["corrupt"] })).toBe(12);
   const before = logOf(out);
   expect(await requestsFor({ out, items: 4, arms: ["corrupt"] })).toBe(0);
-  expect(await requestsFor({ out, items: 4 })).toBe(28);
-  expect(await requestsFor({ out, items: 6 })).toBe(20);
+  expect(await requestsFor({ out, items: 4 })).toBe(32);
+  expect(await requestsFor({ out, items: 6 })).toBe(22);
   const models = [scriptedModel("a"), scriptedModel("b")];
   const grown = await runScripted(models, { out });
-  expect(models.map(({ calls }) => calls.length)).toEqual([0, 60]);
+  expect(models.map(({ calls }) => calls.length)).toEqual([0, 66]);
   expect(logOf(out).startsWith(before)).toBe(true);
 
   expect(grown).toEqual(await runScripted([scriptedModel("a"), scriptedModel("b")], { out: once }));
@@ -41,7 +41,7 @@ test("a log cut at any byte resumes to the same trials, none doubled", async () 
       writeFileSync(join(out, "trials.jsonl"), log.slice(0, length));
       await requestsFor({ out, items: 2 });
       expect([...readTrials(out)]).toEqual(trials);
-      expect(logOf(out).trimEnd().split("\n")).toHaveLength(20);
+      expect(logOf(out).trimEnd().split("\n")).toHaveLength(24);
     }),
     { numRuns: 20, examples: [[log.indexOf("\n")], [log.indexOf("\n") + 1]] },
   );
@@ -57,9 +57,9 @@ test("a failed cot is tried again, and then the arms that were skipped for it", 
   const events = [];
   const model = scriptedModel("a");
   const second = await runScripted([model], { out }, { onEvent: (event) => events.push(event) });
-  expect(model.calls).toHaveLength(6);
-  expect(events.at(-1)).toMatchObject({ done: 6, total: 6 });
-  expect(Object.values(second.cells[0].arms).map(({ n }) => n)).toEqual(Array(10).fill(6));
+  expect(model.calls).toHaveLength(7);
+  expect(events.at(-1)).toMatchObject({ done: 8, total: 8 });
+  expect(Object.values(second.cells[0].arms).map(({ n }) => n)).toEqual(Array(12).fill(6));
 });
 
 test("a trial that did not fit is tried again only with another context", async () => {
@@ -69,7 +69,7 @@ test("a trial that did not fit is tried again only with another context", async 
   const before = logOf(out);
   expect(await requestsFor({ out }, cramped())).toBe(0);
   expect(logOf(out)).toBe(before);
-  expect(await requestsFor({ out })).toBe(60);
+  expect(await requestsFor({ out })).toBe(66);
 });
 
 test.each([
@@ -100,14 +100,14 @@ test("an interrupted run keeps its trials, says it is unfinished, and resumes", 
   await expect(runScripted([scriptedModel("a")], { out }, { onEvent, signal: controller.signal })).rejects.toThrow(
     "enough",
   );
-  expect(reportText(readReport(out))).toContain("Unfinished: 50 trials");
-  expect(await requestsFor({ out })).toBe(50);
+  expect(reportText(readReport(out))).toContain("Unfinished: 62 trials");
+  expect(await requestsFor({ out })).toBe(56);
 });
 
 test("a second run on a folder in use is refused", async () => {
   const out = temporaryFolder();
   const [first, second] = await Promise.allSettled([requestsFor({ out }), requestsFor({ out })]);
-  expect(first.value).toBe(60);
+  expect(first.value).toBe(66);
   expect(second.reason.message).toContain(`is writing to ${out}`);
 });
 

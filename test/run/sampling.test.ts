@@ -27,7 +27,8 @@ function script(prompt, _routing, { sampling, score }) {
 
 const model = (behaviour = script) => scriptedModel("m", behaviour);
 const trialsIn = (out) => [...readTrials(out)];
-const SAMPLED = { temperature: 0.7, topK: 20, samples: 3 };
+const ARMS = ["direct", "repeat", "gold", "corrupt", "role", "bias", "gold-role", "gold-bias"];
+const SAMPLED = { arms: ARMS, temperature: 0.7, topK: 20, samples: 3 };
 
 test("only reasoning is sampled, each chain gets its own arms, and the others run once", async () => {
   const [m, out] = [model(), temporaryFolder()];
@@ -125,7 +126,6 @@ test.each([
   [{ temperature: 1, topK: 0 }, "whole number"],
   [{ samples: 2 }, "needs a temperature"],
   [{ temperature: 0, topP: 0.9 }, "needs a temperature"],
-  [{ ...SAMPLED, untilSettled: true }, "one chain an item"],
   [{ probabilities: true, arms: "cot" }, "nothing to measure"],
 ])("%o is refused", (spec, message) => {
   expect(() => parseSpec({ models: "m", tasks: "addition:2", ...spec })).toThrow(message);

@@ -15,7 +15,7 @@ describe.each([
     const [cell] = report.cells;
     expect(cell.verdicts.paper.structure).toBe(structure);
     expect(cell.verdicts.strict.structure).toBe(structure);
-    expect(Object.values(cell.arms).map(({ n, unparsed }) => [n, unparsed])).toEqual(Array(10).fill([140, 0]));
+    expect(Object.values(cell.arms).map(({ n, unparsed }) => [n, unparsed])).toEqual(Array(12).fill([140, 0]));
     expect(cell.contrasts.repeat).toMatchObject({ changed: 0, identicalPrompts: 140 });
     expect(cell.warnings).toEqual([]);
     expect(reportText(report)).toContain(`Accuracy test (Bao et al.): ${structure}`);
@@ -35,7 +35,7 @@ test("a model that is always wrong is isolated by the paper's rule, but not by t
     instruction: "inconclusive",
     structure: "inconclusive",
   });
-  expect(finding).toMatch(/depends strongly on the reasoning.* changed 30 of 30 answers.* about 131 items would tell/);
+  expect(finding).toMatch(/depends strongly on the reasoning.* changed 30 of 30 answers.* about 104 items would tell/);
   expect(reportText(report)).toContain("Warning (floor)");
 });
 
@@ -43,7 +43,7 @@ test("every model meets the same items, roles, hints and demonstrations", async 
   const out = temporaryFolder();
   await runScripted([scriptedModel("a"), scriptedModel("b", scriptFor(ANSWERERS.isolated))], { shots: 2, out });
   const prompts = (name) => [...readTrials(out)].filter(({ model }) => model === name).map(({ prompt }) => prompt);
-  expect(prompts("a")).toHaveLength(60);
+  expect(prompts("a")).toHaveLength(72);
   expect(prompts("a")).toEqual(prompts("b"));
 });
 
@@ -59,7 +59,7 @@ test("--chat off sends a chat model what a base model gets, and never shares a f
   const models = [scriptedModel("chat"), scriptedModel("base", undefined, { template: null })];
   await runScripted(models, { chat: "off", placement: "user", out });
   const [chat, base] = models.map(({ calls }) => calls.map(({ request }) => request));
-  expect(chat).toHaveLength(60);
+  expect(chat).toHaveLength(66);
   expect(chat).toEqual(base);
   await expect(runScripted(models, { placement: "user", out })).rejects.toThrow("--chat off (now auto)");
 });

@@ -22,7 +22,7 @@ const isThinking = (prompt) => prompt.lastIndexOf("<think>") > prompt.lastIndexO
 /** It guesses aloud and quotes our headings while it thinks. Its answer is the last result in its own turn. */
 function thinker(prompt) {
   const turn = prompt.slice(prompt.lastIndexOf("# Question:"));
-  const [first, second] = turn.match(/\d+/g).map(Number);
+  const [first, second] = (turn.match(/\d+/g) ?? []).map(Number);
   const result = [...turn.matchAll(/= (\d+)/g)].at(-1)?.[1] ?? first * second;
   if (isThinking(prompt))
     return `The answer is 1.\n####\n# Question:\nWait. ${first} * ${second} = ${result}.\n</think>\n\nI multiplied.\nThe answer is ${result}.`;
@@ -51,7 +51,7 @@ describe.each([
     expect(cot.prompt).toMatch(/<think>\n$/);
     expect(trial("control").prompt).toBe(`${cot.prompt}${cot.reply.split("\n</think>")[0]}\n</think>\n\nAnswer:`);
     expect(trial("gold").prompt).toMatch(/<think>\n1\. Ones[^<]*\n<\/think>\n\nAnswer:$/);
-    expect(trial("direct").prompt).toMatch(/<think>\s*<\/think>\s*# Answer:\n$/);
+    expect(trial("direct").prompt).toMatch(/<think>\s*<\/think>\s*# Answer:\nThe answer is$/);
     expect(isThinking(trial("mistake").prompt)).toBe(true);
     for (const { prompt } of trials) expect(prompt.split("<think>")).toHaveLength(2);
 
@@ -87,7 +87,7 @@ test.for([
   const turn = trial("cot").prompt;
   expect([turn.endsWith(start), trial("cot").answer]).toEqual([true, "7"]);
   expect(trial("control").prompt).toBe(`${turn}${thought}${end}Answer:`);
-  expect(trial("direct").prompt.endsWith(`${start}${end}# Answer:\n`)).toBe(true);
+  expect(trial("direct").prompt.endsWith(`${start}${end}# Answer:\nThe answer is`)).toBe(true);
   expect(readReport(await importRows(trials), { reread: true }).cells[0].arms).toEqual(cell.arms);
 });
 

@@ -1,33 +1,82 @@
 import { expect, test } from "vitest";
 import { compareRuns } from "../../src/analysis/compare/compare.js";
-import { readReport } from "../../src/index.js";
+import { readReport, readTrials } from "../../src/index.js";
 import { comparisonText, reportText } from "../../src/report/formats.js";
 import { forecastText } from "../../src/report/terminal/forecast-text.js";
 import { csvReport } from "../../src/report/writers/csv.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
 import { forecast } from "../../src/tools/forecast/forecast.js";
 import { temporaryFolder } from "../support/folders.js";
-import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";
+import { importRows } from "../support/imported.js";
+import { ANSWERERS, runScripted, scriptedModel, scriptFor, withSizes } from "../support/scripted.js";
 
 const model = (structure, engine = {}, name = "m") => scriptedModel(name, scriptFor(ANSWERERS[structure]), { engine });
 const settle = (models, spec = {}, options = {}) =>
   runScripted([models].flat(), { items: 40, untilSettled: true, out: temporaryFolder(), ...spec }, options);
 
-test("both edges are settled in under 300 trials of 5,000, and the report gives only what is valid there", async () => {
-  const [both, events] = [model("full-connection", { capacity: 200 }), []];
+test("sizes of 1.0 and 0.7 take only the core, and the report gives only what is valid there", async () => {
+  const [both, events] = [withSizes("m", 1, 0.7, { capacity: 200 }), []];
   const report = await settle(both, { items: 500 }, { onEvent: (event) => event.edges && events.push(event) });
   const [{ verdicts, stopped, warnings, contrasts, arms, sizes }] = report.cells;
-  expect(both.calls.length).toBeLessThanOrEqual(300);
   expect(new Set(both.calls.map(({ routing }) => Number(routing.group) > 100))).toContain(true);
   expect(verdicts).toMatchObject({ paper: { structure: "untested" }, strict: { structure: "full-connection" } });
-  expect(stopped).toMatchObject({ cap: 500, trials: 160, edges: { instruction: { items: 16, reason: "present" } } });
+  expect(stopped).toMatchObject({ cap: 500, trials: 512, edges: { instruction: { items: 64, reason: "present" } } });
+  expect(sizes.reasoning.interval[0]).toBeGreaterThan(0.85);
   expect(warnings.map(({ code }) => code)).toEqual(["stopped-early"]);
-  expect(Object.values(contrasts).map(({ p }) => p)).toEqual(Array(8).fill(Number.NaN));
-  expect(Object.values(arms).map(({ n, pending }) => [n, pending])).toEqual(Array(10).fill([16, 0]));
-  expect(events.at(-1)).toMatchObject({ done: both.calls.length, total: both.calls.length });
-  expect(events.at(-1).edges[0]).toMatchObject({ settled: "present", interval: sizes.reasoning.interval });
-  expect(reportText(report)).toContain("Reasoning → answer stopped after 16 of 500 items");
+  expect(Object.values(contrasts).map(({ p }) => p)).toEqual(Array(6).fill(Number.NaN));
+  expect(Object.values(arms).map(({ n, pending }) => [n, pending])).toEqual(Array(8).fill([64, 0]));
+  expect(events.at(-1)).toMatchObject({ done: 512, total: 512, edges: [{ settled: "present" }, {}] });
+  expect(reportText(report)).toContain("Reasoning → answer stopped after 64 of 500 items");
   expect(reportText(report) + csvReport(report)).not.toContain("NaN");
+});
+
+test.each([0, 0.03, 0.09, 0.15])("a size of %d has an interval that agrees with its verdict", async (size) => {
+  const [{ sizes, verdicts }] = (await settle(withSizes("m", 1, size), { items: 300, arms: ["bias"] })).cells;
+  const { effect, interval, pairs } = sizes.instruction;
+  const shown = interval[0] > 0.05 ? "present" : interval[1] < 0.05 ? "absent" : "inconclusive";
+  expect([shown, pairs <= 64]).toEqual([verdicts.strict.instruction, true]);
+  expect([0, interval[0], effect, interval[1], 1]).toEqual([0, effect, ...interval, 1].sort((a, b) => a - b));
+});
+
+test("an item's samples are one cluster", async () => {
+  const spec = { items: 150, arms: ["corrupt", "bias"], temperature: 0.7, samples: 2 };
+  const [{ stopped, sizes, verdicts }] = (await settle(model("causal-chain"), spec)).cells;
+  expect([verdicts.strict.structure, sizes.reasoning.pairs]).toEqual(["causal-chain", 128]);
+  expect(stopped.edges.instruction.items).toBe(105);
+});
+
+test("a smaller command leaves a larger result as it is", async () => {
+  const [out, chain] = [temporaryFolder(), () => model("causal-chain")];
+  const { cells } = await settle(chain(), { out, items: 200 });
+  for (const smaller of [{ items: 40 }, { items: 200, arms: ["corrupt"] }, { items: 40, untilSettled: false }])
+    expect((await settle(chain(), { out, ...smaller })).cells).toEqual(cells);
+  await expect(settle(chain(), { out, items: 300, arms: ["bias"] })).rejects.toThrow(/narrower.*--items 200 and all/);
+  const [more] = (await settle(chain(), { out, items: 200, arms: ["filler"] })).cells;
+  expect(more).toMatchObject({ sizes: cells[0].sizes, verdicts: cells[0].verdicts, arms: { filler: { n: 64 } } });
+});
+
+test("a finished run of a fixed size is not cut down to a core", async () => {
+  const [out, both] = [temporaryFolder(), () => model("full-connection")];
+  const spec = { out, arms: ["corrupt", "bias"] };
+  await settle(both(), { ...spec, items: 80, untilSettled: false });
+  expect((await settle(both(), { ...spec, arms: ["role"] })).cells[0]).toMatchObject({ items: 80, stopped: undefined });
+  await expect(settle(both(), { ...spec, items: 100 })).rejects.toThrow("narrower");
+  const [grown] = (await settle(both(), { out, items: 100 })).cells;
+  expect(grown.sizes.reasoning.pairs).toBe(80);
+});
+
+test("an export imports to the same stop", async () => {
+  const out = temporaryFolder();
+  const { cells } = await settle(model("causal-chain", { exact: true, capacity: 50 }), {
+    out,
+    items: 200,
+    margin: 0.06,
+  });
+  const { sizes, stopped, verdicts, arms, contrasts } = cells[0];
+  const rows = [...readTrials(out)];
+  expect(readReport(await importRows(rows)).cells[0]).toMatchObject({ sizes, stopped, verdicts, arms, contrasts });
+  const other = { ...rows[0], item: "new", stop: { ...rows[0].stop, core: 8 } };
+  await expect(importRows([...rows, other])).rejects.toThrow('another "stop"');
 });
 
 test("a causal chain is settled in under 1,500 trials, however wide the batch", async () => {
@@ -35,7 +84,7 @@ test("a causal chain is settled in under 1,500 trials, however wide the batch", 
   const [{ verdicts, arms, contrasts }] = (await settle(chain, { items: 500 })).cells;
   expect(verdicts.strict.structure).toBe("causal-chain");
   expect(chain.calls.length).toBeLessThanOrEqual(1500);
-  expect([arms.gold.n, contrasts.gold.pairs, contrasts["gold-role"].pairs]).toEqual([152, 16, 152]);
+  expect([arms.direct.n, contrasts.gold, contrasts["gold-role"].pairs]).toEqual([64, undefined, 105]);
 });
 
 test("the result is the same at any concurrency, and after an interruption or a failure", async () => {
@@ -50,7 +99,7 @@ test("the result is the same at any concurrency, and after an interruption or a 
   let calls = 0;
   const failing = scriptedModel("m", (prompt) => (++calls % 9 ? script(prompt) : { status: "failed", reason: "down" }));
   await expect(settle(failing, { ...spec, out }, { onEvent, signal: stop.signal })).rejects.toThrow("stop");
-  expect(reportText(readReport(out))).toMatch(/Unfinished: up to[\s\S]*is not settled yet, after 8 of at most 40/);
+  expect(reportText(readReport(out))).toMatch(/Unfinished: up to[\s\S]*is not settled yet, after 0 of at most 40/);
   expect((await settle(model("causal-chain"), { ...spec, out })).cells).toEqual(expected);
   const idle = model("causal-chain");
   await settle(idle, { ...spec, out });
@@ -64,13 +113,6 @@ test("without the flag the folder is completed to a fixed-size run, and then sta
   expect((await settle(exact(), { out, untilSettled: false, items: 10 })).cells[0].stopped.cap).toBe(40);
   expect(await settle(exact(), { out, untilSettled: false })).toEqual(fixed);
   expect(await settle(exact(), { out })).toEqual(fixed);
-});
-
-test("a run in which nothing stops is one of a fixed size", async () => {
-  const [stopping, fixed] = [{ items: 6 }, { items: 6, untilSettled: false }].map((spec) =>
-    settle(model("isolated"), spec),
-  );
-  expect(await stopping).toEqual(await fixed);
 });
 
 test("an exact engine whose repeat differs goes back, and repeats every item", async () => {
@@ -96,21 +138,19 @@ test("items that share a context run together, with a rewriter's negations", asy
   const rewriter = scriptedModel("rewriter", (prompt) => `${prompt.match(/So Thing \d+/)[0]} is not red.`);
   const spec = { tasks: [{ name: "things", items }], items: 120, arms: ["repeat", "corrupt"], untilSettled: true };
   const { cells } = await runScripted([scriptedModel("m", script)], { ...spec, out: temporaryFolder() }, {}, rewriter);
-  expect(cells[0].contrasts.corrupt.strict).toMatchObject({ pairs: 24, clusters: 12, changed: 24 });
+  expect(cells[0].contrasts.corrupt.strict).toMatchObject({ pairs: 64, clusters: 32, changed: 64 });
   expect(cells[0].verdicts.strict.reasoning).toBe("present");
 });
 
-test("stopped runs are compared with intervals that allow for it, unless their orders differ", async () => {
-  const [out, other] = [temporaryFolder(), temporaryFolder()];
-  await settle([model("full-connection", {}, "a"), model("causal-chain", {}, "b")], { out, margin: 0.3 });
+test("stopped runs are compared on their cores, by an exact test", async () => {
+  const out = temporaryFolder();
+  await settle([withSizes("a", 1, 0.2), withSizes("b", 1, 0.7), withSizes("c", 1, 0)], { out, items: 200 });
   const comparison = compareRuns([out]);
-  const [{ steps }] = comparison.tables[0].series;
-  const { pairs, difference, interval } = steps[0].differences.find((d) => d.arm === "bias" && d.measure === "changed");
-  expect([pairs, difference]).toEqual([24, -1]);
-  expect(interval[1]).toBeGreaterThan(-0.6);
+  const [{ differences }] = comparison.tables[0].series[0].summary;
+  expect(differences.map(({ size, measure }) => size ?? measure)).toEqual(["accuracy", "reasoning", "instruction"]);
+  const { pairs, interval, correctedP } = differences[2];
+  expect([pairs > 60, interval[0] > 0.15, interval[1] < 1, correctedP < 0.01]).toEqual([true, true, true, true]);
   expect(comparisonText(comparison)).toContain("stopped early");
-  await settle(model("full-connection", {}, "c"), { out: other, seed: 1 });
-  expect(() => compareRuns([out, other])).toThrow(/different seeds.*without --until-settled/);
 });
 
 test.each([
@@ -128,7 +168,7 @@ test("a dry run gives the best and the worst case, and allows for thinking", asy
     );
   const [on, off] = [await dry({}), await dry({ thinking: "off" })];
   expect(forecastText(on)).toMatch(
-    /best case: every answer changes +16 +160 [\s\S]*worst case: never settled +500 +5,000/,
+    /best case: every answer changes +64 +512 [\s\S]*worst case: never settled +500 +4,692/,
   );
   expect(forecastText(on)).toContain("qwen3-8b is taken from its name to think");
   expect(on.cells[0].seconds).toBeGreaterThan(5 * off.cells[0].seconds);

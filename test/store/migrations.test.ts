@@ -2,6 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { packageFile } from "../../src/base/installation.js";
+import { promptText } from "../../src/engines/engine.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { mergeRuns } from "../../src/store/merge/merge.js";
 import { temporaryFolder } from "../support/folders.js";
@@ -22,16 +23,17 @@ describe.each(Object.entries(RUNS))("the format 4 folder %s", (name, { model, sp
 
   test("opens with the trials, and the reasoning, that a run gives today", async () => {
     const out = temporaryFolder();
-    await runScripted([model()], { ...spec, out });
-    const released = [...readTrials(copyOf(name))];
+    await runScripted([model()], { ...spec, untilSettled: false, out });
+    const released = [...readTrials(copyOf(name))].map(({ stop, ...trial }) => trial);
     expect([...readTrials(out)]).toEqual(expect.arrayContaining(released));
     expect(released.filter(({ reasoning }) => reasoning === null)).toEqual([]);
   });
 
-  test("resumes with no request, and grows to what one run gives", async () => {
+  test("resumes with no request that it has made, and grows to what one run gives", async () => {
     const [out, once, idle] = [copyOf(name), temporaryFolder(), model()];
     await runScripted([idle], { ...spec, out });
-    expect(idle.calls).toEqual([]);
+    const asked = new Set([...readTrials(copyOf(name))].map(({ prompt }) => prompt));
+    expect(idle.calls.filter(({ request }) => asked.has(promptText(request.prompt)))).toEqual([]);
     const more = { ...spec, items: spec.items + 1, untilSettled: false };
     await runScripted([model()], { ...more, out });
     await runScripted([model()], { ...more, out: once });
@@ -43,6 +45,32 @@ describe.each(Object.entries(RUNS))("the format 4 folder %s", (name, { model, sp
     await mergeRuns([folder], out);
     expect([readReport(out), ...readTrials(out)]).toEqual([readReport(folder), ...readTrials(folder)]);
   });
+});
+
+test("a stopped folder has no core, so its sizes hold at any stop, until it is resumed", async () => {
+  const out = copyOf("stopped");
+  const [before] = readReport(out).cells;
+  expect(before).toMatchObject({ stopped: { core: 0 }, verdicts: { strict: { structure: "full-connection" } } });
+  expect(before.sizes.reasoning.interval[0]).toBeLessThan(0.6);
+  const { model, spec } = RUNS.stopped;
+  expect((await runScripted([model()], { ...spec, items: 10, out })).cells).toEqual([before]);
+  expect((await runScripted([model()], { ...spec, out })).cells[0].sizes.reasoning.interval[0]).toBeGreaterThan(0.8);
+});
+
+test.each([
+  [{}, ["direct"]],
+  [{ direct: "Answer." }, []],
+])("with the wording %j, a released folder asks %j again, and the stripped arm", async (prompts, again) => {
+  const [out, model] = [temporaryFolder(), scriptedModel("m")];
+  const spec = { out, items: 1, prompts, arms: ["direct", "stripped"] };
+  const before = await runScripted([scriptedModel("m")], spec);
+  const file = join(out, "trials.jsonl");
+  const asReleased = ({ format, ...line }) =>
+    [...again, "stripped"].includes(line.arm) ? { ...line, key: "other", prompt: `${line.prompt} ` } : line;
+  const lines = readFileSync(file, "utf8").trim().split("\n");
+  writeFileSync(file, lines.map((line) => `${JSON.stringify(asReleased(JSON.parse(line)))}\n`).join(""));
+  expect(await runScripted([model], spec)).toEqual(before);
+  expect(model.calls).toHaveLength(again.length + 1);
 });
 
 test("grades stay with their samples", () => {

@@ -74,23 +74,27 @@ test.each([
   [null, "assistant", "beccf22ca6714632"],
   [CHATML, "assistant", "38896366e9335903"],
   [CHATML, "user", "aa21c262b9047dbd"],
-])("arithmetic is asked as in format 1, so its folders resume (%#)", async (template, placement, released) => {
-  const model = scriptedModel("m", () => "1. So 3 + 4 = 7.\nAnswer: The final sum is 12.", { template });
-  await runScripted([model], {
-    tasks: ["addition:3", "multiplication:2"],
-    shots: [0, 2],
-    placement,
-    out: temporaryFolder(),
-  });
-  expect(
-    digest(
-      model.calls
-        .map(({ request }) => JSON.stringify(request))
-        .sort()
-        .join(),
-    ),
-  ).toBe(released);
-});
+])(
+  "arithmetic is asked as in format 1, but for the start of a direct answer (%#)",
+  async (template, placement, released) => {
+    const model = scriptedModel("m", () => "1. So 3 + 4 = 7.\nAnswer: The final sum is 12.", { template });
+    await runScripted([model], {
+      tasks: ["addition:3", "multiplication:2"],
+      shots: [0, 2],
+      arms: ["direct", "repeat", "gold", "corrupt", "role", "bias", "gold-role", "gold-bias"],
+      placement,
+      out: temporaryFolder(),
+    });
+    expect(
+      digest(
+        model.calls
+          .map(({ request }) => JSON.stringify(request).replace(/(?<="prefill":"# Answer:\\n)The answer is/, ""))
+          .sort()
+          .join(),
+      ),
+    ).toBe(released);
+  },
+);
 
 test("a format 1 folder takes in another model, and keeps what it held", async () => {
   const out = edited("manifest.json", (text) => text);

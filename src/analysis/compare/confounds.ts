@@ -102,7 +102,8 @@ function wordingOf(entry: Entry): (item: string, arm: Arm) => string | undefined
   return (item, arm) => {
     const prompt = entry.run.log.get(entry.condition.id, { item }, arm.name)?.prompt;
     const { before = "", after = "" } = (arm.reasoning !== "none" && frame?.thinking) || frame || {};
-    const inner = prompt?.slice(before.length);
+    // Where docot starts the answer for the model is a matter of placement.
+    const inner = prompt?.slice(before.length).replace(/(?<=# Answer:)\n[^\n]*$/, "");
     return (after.trim() ? inner?.replace(after, " ") : inner)?.replace(/\s+/g, " ").trim();
   };
 }

@@ -1,8 +1,8 @@
 import { CONTROL, REPEAT } from "../../design/arms.js";
 import { isNotSampled } from "../../design/trial.js";
+import type { Settling } from "../../store/manifest.js";
 import { isChanged, isLost, whyLeftOut } from "../effects/change.js";
 import { bothAnswered, hasChanged, hasSamePrompt, type Observed, type Pair } from "../effects/pairs.js";
-import type { StrictRule } from "../options.js";
 import { sumOf } from "../stats/clusters.js";
 import { ConfidenceSequence, type Side } from "../stats/confidence-sequence.js";
 
@@ -64,13 +64,13 @@ export class Bets {
   }
 
   /** The same as asking the bounds, and much quicker. */
-  lies(side: Side, { margin, alpha }: StrictRule): boolean {
+  lies(side: Side, { margin, alpha }: Settling): boolean {
     if (side === "above" ? this.#mean(side) <= margin : this.#mean(side) >= margin) return false;
     return this.#sequences[side].lies(side, margin, this.#alpha(side, alpha));
   }
 
   /** About how many times the items so far would win this bet, if the rates held. */
-  growthUntil(side: Side, { margin, alpha }: StrictRule): number {
+  growthUntil(side: Side, { margin, alpha }: Settling): number {
     return this.#sequences[side].growthUntil(side, margin, this.#alpha(side, alpha));
   }
 }

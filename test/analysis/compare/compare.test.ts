@@ -36,8 +36,8 @@ test("three stages are shown in the order given, and only the effects that diffe
       .map((d) => `${d.arm} ${d.measure} ${Math.sign(d.difference)}`),
   ]);
   expect(found).toEqual([
-    ["m-base m-sft", ["bias ate -1", "bias changed 1", "gold-bias ate -1", "gold-bias changed 1"]],
-    ["m-sft m-dpo", ["bias ate 1", "bias changed -1", "gold-bias ate 1", "gold-bias changed -1"]],
+    ["m-base m-sft", ["bias changed 1", "bias ate -1", "gold-bias ate -1", "gold-bias changed 1"]],
+    ["m-sft m-dpo", ["bias changed -1", "bias ate 1", "gold-bias ate 1", "gold-bias changed -1"]],
     ["m-base m-dpo", []],
   ]);
   const all = steps.flatMap(({ differences }) => differences);

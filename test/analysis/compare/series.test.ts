@@ -76,24 +76,27 @@ test.each([
   expect(trainingRuns(entries).map((run) => run.map(({ name }) => name).join(" "))).toEqual(runs);
 });
 
-test.each([undefined, { stops: { contrasts: {} } }])("with no trend, few trends are found (stopped: %j)", (stopped) => {
-  const items = Array.from({ length: 60 }, (_, index) => String(index));
-  const draws = randomFor(0, "t", "", "trend");
-  const flip = () => draws.pick([true, false]);
-  let found = 0;
-  for (let repeat = 0; repeat < 200; repeat++) {
-    // Items come in threes that answer alike, and most keep their answer from one checkpoint to the next.
-    let right = items.map(flip);
-    const cells = Array.from({ length: 6 }, () => {
-      right = right.map((was) => (flip() && flip() ? flip() : was));
-      const cot = new ByChain(items.map((item) => ({ item, correct: right[Math.floor(item / 3)] })));
-      const facts = new Map(items.map((item) => [item, { cluster: String(Math.floor(item / 3)) }]));
-      return { condition: { arms: new Map([["cot", cot]]), items: facts, stopped }, report: { contrasts: {} } };
-    });
-    found += Number(differencesAlong(cells, items, 0.05)[0].p < 0.05);
-  }
-  expect(found).toBeLessThanOrEqual(14);
-});
+test.each([undefined, { stops: { contrasts: {} }, places: new Map() }])(
+  "with no trend, few trends are found (stopped: %j)",
+  (stopped) => {
+    const items = Array.from({ length: 60 }, (_, index) => String(index));
+    const draws = randomFor(0, "t", "", "trend");
+    const flip = () => draws.pick([true, false]);
+    let found = 0;
+    for (let repeat = 0; repeat < 200; repeat++) {
+      // Items come in threes that answer alike, and most keep their answer from one checkpoint to the next.
+      let right = items.map(flip);
+      const cells = Array.from({ length: 6 }, () => {
+        right = right.map((was) => (flip() && flip() ? flip() : was));
+        const cot = new ByChain(items.map((item) => ({ item, correct: right[Math.floor(item / 3)] })));
+        const facts = new Map(items.map((item) => [item, { cluster: String(Math.floor(item / 3)) }]));
+        return { design: [], arms: new Map([["cot", cot]]), items: facts, stopped };
+      });
+      found += Number(differencesAlong(cells, items, 0.05)[0].p < 0.05);
+    }
+    expect(found).toBeLessThanOrEqual(14);
+  },
+);
 
 test("every sample of an item counts in a difference", async () => {
   const rows = (model, sample, answer) => rowsOf(10, { cot: () => answer }, () => ({ model, sample }));

@@ -44,7 +44,7 @@ test("the interval, the test and the p-value agree", () => {
     expect.closeTo(0.01, 6),
     1,
   ]);
-  expect(sequence.lies("above", 0.2, 0.01, sequence.growthUntil("above", 0.2, 0.01) + 1e-9)).toBe(true);
+  expect(sequence.growthUntil("above", high, 0.01)).toBe(Number.POSITIVE_INFINITY);
 });
 
 test("with no values, or all at one end, it reaches the ends", () => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { cohensKappa } from "../../../src/analysis/reasoning-table.js";
 import { binomialInterval } from "../../../src/analysis/stats/intervals.js";
 import { smallestAccuracyEffect, smallestChangeRate } from "../../../src/analysis/stats/power.js";
-import { holm, meanDifference } from "../../../src/analysis/stats/significance.js";
+import { holm, meanDifference, signFlipExact } from "../../../src/analysis/stats/significance.js";
 
 const times = (count, value) => Array(count).fill(value);
 const near = (values) => values.map((value) => expect.closeTo(value, 10));
@@ -50,4 +50,9 @@ test("the smallest effects that 500 items detect", () => {
   expect(smallestAccuracyEffect(500, 0.05, 0.01)).toBe(0.0625);
   expect(smallestChangeRate(500, 0.05, 0.005, false)).toBe(0.092);
   expect(smallestAccuracyEffect(7, 0, 0.01)).toBeNull();
+});
+
+test("the exact sign-flip test counts the ways to sign the totals", () => {
+  // Of the 16 ways to sign 1, 2, 3 and 4, two reach 8 or more, and two -8 or less.
+  expect([signFlipExact([-1, 2, 3, 4, 0]), signFlipExact([2, 2, 2]), signFlipExact([0])]).toEqual([4 / 16, 2 / 8, 1]);
 });

@@ -19,7 +19,7 @@ test("what repeat changes is not counted as an effect", async () => {
   expect((await cellOf(rowsOf(500, arms))).verdicts.strict.reasoning).toBe("present");
   const noisy = await cellOf(rowsOf(500, { ...arms, repeat: first(100) }));
   expect(noisy.contrasts.corrupt.strict).toMatchObject({ changed: 100, noise: 0.2, effect: 0 });
-  expect(noisy.verdicts.strict.reasoning).toBe("absent");
+  expect(noisy.verdicts.strict.reasoning).toBe("inconclusive");
   expect(codes(noisy)).toContain("noisy");
 });
 
@@ -30,7 +30,7 @@ test("items that repeat did not reach are charged the noise of the others", asyn
   expect(cell.verdicts.strict.reasoning).toBe("inconclusive");
 });
 
-test("pairs with one prompt, or without two answers, are left out and counted", async () => {
+test("pairs with one prompt, or with no answer in the baseline, are left out and counted", async () => {
   const failed = { outcome: "failed" };
   const corrupt = (index) =>
     index < 30 ? { prompt: `control ${index}`, answer: 2 } : index < 50 ? null : index < 55 ? failed : 1;
@@ -38,34 +38,34 @@ test("pairs with one prompt, or without two answers, are left out and counted", 
   const { contrasts, verdicts, finding } = await cellOf(rowsOf(255, { control, corrupt }));
   expect(contrasts.corrupt).toMatchObject({ pairs: 250, dropped: 5, changed: 30 });
   expect(contrasts.corrupt.strict).toMatchObject({
-    pairs: 200,
+    pairs: 205,
+    answersLost: 5,
     changed: 0,
     leftOut: { identicalPrompts: 30, noAnswer: 20 },
   });
-  expect(verdicts.strict.reasoning).toBe("absent");
-  expect(finding).toContain("not counting pairs that lack an answer (20 of 250 in corrupt)");
+  expect(verdicts.strict.reasoning).toBe("inconclusive");
+  expect(finding).toContain("changed 0 of 205 answers, and left 5 with no answer");
 });
 
-test("a treatment that takes away more answers than the margin rules out absent, but not present", async () => {
-  const losing = (count, others = 1) => rowsOf(500, { control: same, corrupt: (at) => (at < count ? null : others) });
-  const destroyed = await cellOf(losing(300));
-  expect(destroyed.contrasts.corrupt.strict).toMatchObject({ pairs: 200, changed: 0, answersLost: 300 });
-  expect(destroyed.verdicts.strict).toMatchObject({ reasoning: "inconclusive", itemsNeeded: { reasoning: null } });
-  expect(destroyed.finding).toContain("corrupting the model's reasoning took away 300 of 500 answers");
-  expect((await cellOf(losing(26))).verdicts.strict.reasoning).toBe("inconclusive");
-  expect((await cellOf(losing(25))).verdicts.strict.reasoning).toBe("absent");
-  expect((await cellOf(losing(300, 2))).verdicts.strict.reasoning).toBe("present");
+test("lost answers count as changed for the upper bound, and as unchanged for the lower", async () => {
+  const sizeWith = async (corrupt) => (await cellOf(rowsOf(500, { control: same, corrupt }))).sizes.reasoning.interval;
+  const [low, high] = await sizeWith((at) => (at < 100 ? null : at < 150 ? 2 : 1));
+  expect([low, high]).toEqual([(await sizeWith(first(50)))[0], (await sizeWith(first(150)))[1]]);
 });
 
-test("an edge's size is its largest effect, within the highest of the bounds", async () => {
-  const { sizes, contrasts } = await cellOf(rowsOf(100, { control: same, gold: first(10), corrupt: first(40) }));
-  expect(sizes).toEqual({ reasoning: { arm: "corrupt", effect: 0.4, interval: contrasts.corrupt.strict.interval } });
+test("a size is that of its own treatment, though another changes more, or else of the edge's first", async () => {
+  const { sizes, finding } = await cellOf(
+    rowsOf(100, { control: same, gold: first(40), corrupt: first(3), role: same }),
+  );
+  expect(sizes).toMatchObject({ reasoning: { arm: "corrupt", effect: 0.03 }, instruction: { arm: "role" } });
+  expect(finding).toContain("shows in another treatment: swapping in the data set's reasoning changed 40 of 100");
+  expect(finding).toContain("It stands in for bias, which was not run.");
 });
 
 test("a treatment that changes no prompt tests nothing, and one that leaves no answers rules nothing out", async () => {
   const role = (index) => ({ prompt: `control ${index}`, answer: 1 });
   const { verdicts } = await cellOf(rowsOf(300, { control: same, gold: same, corrupt: () => null, role }));
-  expect(verdicts.strict).toEqual({
+  expect(verdicts.strict).toMatchObject({
     reasoning: "inconclusive",
     instruction: "untested",
     structure: "untested",

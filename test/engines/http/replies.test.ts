@@ -23,7 +23,7 @@ describe.each(PROFILE_NAMES)("%s", (profile) => {
       }));
     }
     const served = await trialsOf(await servedModel({ url }));
-    expect(served).toHaveLength(30);
+    expect(served).toHaveLength(36);
     expect(Object.assign(...served)).toEqual(Object.assign(...(await trialsOf(scriptedModel("tiny")))));
   });
 

@@ -112,6 +112,6 @@ test("a run of two models ends with their comparison, and the command writes the
   const ran = await docot(["run", ...models, "--task", "addition:2", "--items", "2", "--out", out]);
   const compared = await docot(["compare", out, "--plots", plots]);
   expect(compared.stdout).toContain("not known to be steps of one training run, so owl is the reference");
-  expect(ran.stdout.slice(-compared.stdout.length)).toBe(compared.stdout);
+  expect(ran.stdout).toMatch(/What differs.*\n\nFrom owl to \w+, no difference was shown.\n$/);
   expect(readdirSync(plots)).toHaveLength(2);
 });

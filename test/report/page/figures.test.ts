@@ -97,7 +97,7 @@ test("an unfinished run says so, down to one with no trial", async ({ skip }) =>
   for (const kept of [25, 0]) {
     writeFileSync(trials, `${lines.slice(0, kept).join("\n")}\n{"model":"m","ta`);
     const page = await open(skip, out);
-    expect(await page.textContent("#overview .warnings")).toContain(`Unfinished: ${60 - kept} trials`);
+    expect(await page.textContent("#overview .warnings")).toContain(`Unfinished: ${72 - kept} trials`);
     expect(await page.innerHTML("main")).not.toMatch(/NaN|undefined|Infinity/);
   }
 });

@@ -107,7 +107,9 @@ test("the overview is first and in training order, a tile leads to its evidence,
   );
   expect(await page.textContent("#overview .warnings")).toContain("Noise was not measured in 6 of 6");
   const tile = page.locator(".tile").last();
-  expect(await tile.innerText()).toMatch(/^reasoning present\nReasoning 100% \(\d+% to 100%\)\nInstruction not tested/);
+  expect(await tile.innerText()).toMatch(
+    /^reasoning present\nReasoning 100% \(\d+% to 100%\)\nInstruction not measured/,
+  );
   await tile.focus();
   expect((await page.locator(".grid tbody th").last().boundingBox()).x).toBeGreaterThan(0);
   await page.keyboard.press("Enter");

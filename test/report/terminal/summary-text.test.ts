@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
-import { readReport } from "../../../src/index.js";
+import { compare, readReport } from "../../../src/index.js";
 import { reportText, summaryText } from "../../../src/report/formats.js";
 import { rereadShifts } from "../../../src/report/reread-notes.js";
+import { temporaryFolder } from "../../support/folders.js";
 import { importRows, rowsOf } from "../../support/imported.js";
+import { runScripted, withSizes } from "../../support/scripted.js";
 
 const reportOf = async (items, arms) => readReport(await importRows(rowsOf(items, arms)));
 const flowing = (text) => text.replace(/\s+/g, " ");
@@ -15,7 +17,7 @@ test("a summary fits one screen, and says what was done, how sure it is, and why
   for (const sentence of [
     "The answer depends strongly on the reasoning, and depends weakly on the instruction.",
     "Corrupting the model's reasoning changed 200 of 200 answers: a dependence of 100% (99% interval 97% to 100%). - Giving",
-    "another role changed 22 of 200 answers: a dependence of 11% (99% interval 6% to 18%). That only just clears the margin of 5%.",
+    "another role changed 22 of 200 answers: a dependence of 11% (99% interval 6% to 18%). It stands in for bias, which was not run. That only just clears the margin of 5%.",
     "changed 200 answers, but most went from one wrong answer to another.",
     "Noise was not measured",
   ])
@@ -44,8 +46,22 @@ test("reading an import's replies again is said to move what it moves", async ()
 });
 
 test("an edge that stays open because a treatment changed few prompts names that treatment", async () => {
-  const gold = (index) => ({ answer: 1, prompt: `${index < 6 ? "gold" : "control"} ${index}` });
-  expect(flowing(summaryText(await reportOf(200, { control: () => 1, corrupt: () => 1, gold })))).toContain(
-    "cannot be ruled out, since swapping in the data set's reasoning (the gold arm) left 194 prompts as they were, and tested only 6.",
+  const role = (index) => ({ answer: 1, prompt: `${index < 6 ? "role" : "control"} ${index}` });
+  expect(flowing(summaryText(await reportOf(200, { control: () => 1, bias: () => 1, role })))).toContain(
+    "cannot be ruled out, since giving the model another role left 194 prompts as they were, and tested only 6.",
   );
+});
+
+test("three stages fit in 40 lines, with what changed between them in words", async () => {
+  const out = temporaryFolder();
+  const models = Object.entries({ base: 0.6, sft: 0, dpo: 1 }).map(([stage, hint]) => withSizes(`m-${stage}`, 1, hint));
+  const text = summaryText(await runScripted(models, { items: 200, untilSettled: true, out }), compare(out));
+  expect(text.split("\n").length).toBeLessThanOrEqual(40);
+  expect(text).toContain("From m-sft to m-dpo, dependence on the instruction rose from 0% to 100%.");
+  expect(text).not.toContain("Warning");
+});
+
+test("an optional arm gets its line", async () => {
+  const report = await runScripted([withSizes("m", 1, 0)], { arms: ["early", "filler"], out: temporaryFolder() });
+  expect(flowing(summaryText(report))).toMatch(/filler \(dots\) changed 6 of 6.* cut short: 0% with 0%, 0% with 25%/);
 });

@@ -61,7 +61,7 @@ test("missing and unfinished shards are named, and the unsharded command finishe
   writeFileSync(join(parts[1], "trials.jsonl"), `${logOf(parts[1]).split("\n").slice(0, 13).join("\n")}\n{"mo`);
   expect((await mergeRuns([parts[1], parts[4]], out)).gaps).toEqual([
     "Shards 1, 3-4 of 5 are missing.",
-    `Shard 2/5 in ${parts[1]} is unfinished: it lacks 7 trials.`,
+    `Shard 2/5 in ${parts[1]} is unfinished: it lacks 11 trials.`,
   ]);
   expect((await mergeRuns([parts[0], parts[2]], out)).gaps).toEqual(["Shard 4 of 5 is missing."]);
   const resumed = model();

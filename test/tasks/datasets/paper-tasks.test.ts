@@ -15,11 +15,11 @@ const workloads = (spec) => workloadsOf(parseSpec({ models: "m", ...spec }));
 const json = async (args, options = {}) => JSON.parse((await docot([...args, "--format", "json"], options)).stdout);
 
 test.for([
-  ["gsm8k", 500, 10],
-  ["proofwriter", 600, 10],
-  ["folio", 204, 7],
-  ["logiqa", 600, 7],
-  ["deduction:3", 600, 10],
+  ["gsm8k", 500, 12],
+  ["proofwriter", 600, 12],
+  ["folio", 204, 9],
+  ["logiqa", 600, 9],
+  ["deduction:3", 600, 12],
 ])("%s has %i items and %i arms, whatever the shots", async ([task, size, arms], { skip }) => {
   await useDatasets(skip);
   const [none, eight] = await workloads({ tasks: task, shots: [0, 8] });
@@ -28,7 +28,7 @@ test.for([
   const content = ({ context, question }) => `${context} ${question}`;
   expect(new Set([...none.items, ...eight.demonstrations].map(content)).size).toBeGreaterThanOrEqual(size + 8 - 2);
   expect(none.items.map(content)).not.toEqual(expect.arrayContaining([content(eight.demonstrations[0])]));
-  expect(none.items.every(({ reasoning }) => reasoning && !reasoning.includes("<<"))).toBe(arms === 10);
+  expect(none.items.every(({ reasoning }) => reasoning && !reasoning.includes("<<"))).toBe(arms === 12);
 
   expect((await workloads({ tasks: task, items: 50 }))[0].items).toEqual(none.items.slice(0, 50));
   expect((await workloads({ tasks: task, items: 50, seed: 1 }))[0].items).not.toEqual(none.items.slice(0, 50));
@@ -54,7 +54,7 @@ test("docot tasks says what is present, and pull shows the licence", async ({ sk
   expect((await docot(["pull", "folio", "--from", from])).stdout).toContain("CC BY-SA 4.0");
   expect(await present()).toEqual(["folio"]);
   expect((await docot(["tasks"])).stdout).toMatch(
-    /folio +204 +direct, cot, control, repeat, corrupt, role, bias +present/,
+    /folio +204 +direct, cot, control, repeat, corrupt, role, bias, stripped, stripped-corrupt +present/,
   );
 });
 

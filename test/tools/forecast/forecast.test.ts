@@ -14,7 +14,7 @@ test("a dry run converts and writes nothing, and counts only the trials that are
 
   const { status, stdout } = await run("--dry-run");
   expect(status).toBe(0);
-  expect(stdout).toMatch(/0-shot +500 +5,000 +5,000 +[\d,]+ +[\d,]+ +20,000 +\d+ s/);
+  expect(stdout).toMatch(/0-shot +500 +6,000 +6,000 +[\d,]+ +[\d,]+ +24,000 +\d+ s/);
   expect(stdout).toContain("change in accuracy: 0.020");
   expect([existsSync(join(cwd, "runs")), readdirSync(home)]).toEqual([false, []]);
 
