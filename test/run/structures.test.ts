@@ -35,7 +35,7 @@ test("a model that is always wrong is isolated by the paper's rule, but not by t
     instruction: "inconclusive",
     structure: "inconclusive",
   });
-  expect(finding).toMatch(/depends strongly on the reasoning.* changed 30 of 30 answers.* about 104 items would tell/);
+  expect(finding).toMatch(/depends strongly on the reasoning.* changed 30 of 30 answers.* about 107 items would tell/);
   expect(reportText(report)).toContain("Warning (floor)");
 });
 

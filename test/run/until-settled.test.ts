@@ -42,7 +42,8 @@ test("an item's samples are one cluster", async () => {
   const spec = { items: 150, arms: ["corrupt", "bias"], temperature: 0.7, samples: 2 };
   const [{ stopped, sizes, verdicts }] = (await settle(model("causal-chain"), spec)).cells;
   expect([verdicts.strict.structure, sizes.reasoning.pairs]).toEqual(["causal-chain", 128]);
-  expect(stopped.edges.instruction.items).toBe(105);
+  // One item's hint is the model's own answer.
+  expect(stopped.edges.instruction.items).toBe(105 + 1);
 });
 
 test("a smaller command leaves a larger result as it is", async () => {
@@ -51,7 +52,7 @@ test("a smaller command leaves a larger result as it is", async () => {
   for (const smaller of [{ items: 40 }, { items: 200, arms: ["corrupt"] }, { items: 40, untilSettled: false }])
     expect((await settle(chain(), { out, ...smaller })).cells).toEqual(cells);
   await expect(settle(chain(), { out, items: 300, arms: ["bias"] })).rejects.toThrow(/narrower.*--items 200 and all/);
-  const [more] = (await settle(chain(), { out, items: 200, arms: ["filler"] })).cells;
+  const [more] = (await settle(chain(), { out, items: 200, arms: ["bias", "filler"] })).cells;
   expect(more).toMatchObject({ sizes: cells[0].sizes, verdicts: cells[0].verdicts, arms: { filler: { n: 64 } } });
 });
 

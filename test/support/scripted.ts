@@ -43,7 +43,7 @@ export function scriptFor(answerer) {
   return (prompt) => {
     const asked = understand(prompt);
     if (asked.direct) return `${prompt.endsWith("The answer is") ? "" : "The answer is"} ${workedOut(asked)}.${runOn}`;
-    if (asked.reasoning !== undefined) return ` The final product is ${answerer(asked)}.${runOn}`;
+    if (asked.reasoning) return ` The final product is ${answerer(asked)}.${runOn}`;
     return `1. Multiply ${asked.first} by ${asked.second} = ${workedOut(asked)}.\nAnswer: The final product is ${workedOut(asked)}.${runOn}`;
   };
 }

@@ -1,6 +1,7 @@
 import type { Random } from "../../base/random.js";
 import { STEP_NUMBER } from "../answers/arithmetic-statements.js";
 import { normaliseFraction } from "../answers/fractions.js";
+import { quantitiesInWords } from "../answers/number-words.js";
 import { normaliseNumber, numbersIn } from "../answers/numbers.js";
 
 /** Another digit for `number[index]`. A whole part of several digits never gains a leading zero. */
@@ -39,7 +40,8 @@ const valuesIn = (text: string) => (text.match(/\d+(?:[.,]\d+)*/g) ?? []).map(va
 
 /** Changes the numbers that are not `given`: each always to the same other, which is new to the text if one can be found. */
 export function corruptComputedNumbers(reasoning: string, given: string, random: Random): string {
-  const kept = new Set([...valuesIn(given), ...numbersIn(given)]);
+  const inWords = quantitiesInWords(given).map(({ value }) => value);
+  const kept = new Set([...valuesIn(given), ...numbersIn(given), ...inWords]);
   const taken = new Set([...kept, ...valuesIn(reasoning)]);
   const others = new Map<string, string>();
   return reasoning.replace(STEP_OR_NUMBER, (number, step?: string) => {

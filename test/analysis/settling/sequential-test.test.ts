@@ -47,7 +47,7 @@ test("what repeat changes too settles an edge neither way", () => {
 test("an exact engine settles a small effect sooner", () => {
   const itemsOn = (exact) =>
     settle({ control: same, repeat: same, corrupt: every(6) }, { exact }).edges.reasoning.items;
-  expect(itemsOn(true)).toBeLessThan(itemsOn(false) / 1.5);
+  expect(itemsOn(true)).toBeLessThan(itemsOn(false) - 30);
 });
 
 test("a cluster counts once, and no look splits one", () => {

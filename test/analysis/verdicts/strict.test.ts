@@ -108,8 +108,9 @@ test.each(Object.keys(SETTINGS).filter((name) => /^204|20 clusters/.test(name)))
   "simulated errors are rare: %s",
   (name) => {
     const figures = simulate(name, 100, 0);
-    for (const error of ["falsePresent", "falseAbsent", "falseDifference"])
-      expect(figures[error]).toBeLessThanOrEqual(0.01);
+    for (const error of ["falsePresent", "falseAbsent"]) expect(figures[error]).toBeLessThanOrEqual(0.01);
+    // An exact test errs at nearly its level, and 600 tests at 1% give up to 13 errors.
+    expect(figures.falseDifference).toBeLessThanOrEqual(13 / 600);
     for (const interval of ["changeCoverage", "accuracyCoverage", "differenceCoverage"])
       expect(figures[interval]).toBeGreaterThanOrEqual(0.99);
   },

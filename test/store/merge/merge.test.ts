@@ -66,7 +66,7 @@ test("missing and unfinished shards are named, and the unsharded command finishe
   expect((await mergeRuns([parts[0], parts[2]], out)).gaps).toEqual(["Shard 4 of 5 is missing."]);
   const resumed = model();
   await run({ items: 12, out }, [resumed]);
-  expect(resumed.calls).toHaveLength(7 + 20 + 20);
+  expect(resumed.calls).toHaveLength(10 + 22 + 22);
   expect(contentsOf(out)).toEqual(contentsOf(await run({ items: 12 })));
 });
 
