@@ -55,7 +55,7 @@ async function scripted(): Promise<void> {
       const spec = { items: 500, untilSettled: true, precision, out: join(scratch, `${instruction}-${capacity}`) };
       const { verdicts, sizes }: CellReport = (await runScripted([model], spec)).cells[0];
       const both = EDGES.flatMap((edge) => sizes[edge] ?? []);
-      const reach = Math.max(...both.flatMap(({ effect, interval }) => interval.map((end) => Math.abs(end - effect))));
+      const reach = Math.max(...both.map(({ interval: [low, high] }) => (high - low) / 2));
       const isNarrow = (both[0]?.interval[0] ?? 0) > 0.85 && reach <= (precision ?? 1);
       const shown = both.map(({ effect, interval }) => `${percent(effect)} (${interval.map(percent).join(" to ")})`);
       const name = `1.0 and ${instruction}${precision ? `, to ±${precision}` : ""}`;

@@ -2,8 +2,8 @@
 
 import assert from "node:assert";
 import { ByChain } from "../src/analysis/by-chain.js";
-import { reportCondition } from "../src/analysis/cell-report.js";
 import { differencesAlong } from "../src/analysis/compare/differences.js";
+import { contrast } from "../src/analysis/effects/contrast.js";
 import type { ArmObservations, Condition, Observation } from "../src/analysis/observations.js";
 import { strictRule } from "../src/analysis/options.js";
 import { coreSize, settlingOrder } from "../src/analysis/settling/sequential-test.js";
@@ -197,22 +197,22 @@ function simulateStructure(setting: Setting, effects: Effects, runs: number, uni
     const whole = simulateCell(setting, effects, uniform);
     // Simulated items are in a random order already.
     const cell = settle ? stoppedEarly(whole, Number, setting.exact) : whole;
-    const report = reportCondition(cell, RULE);
-    rates.trialsRun.add(report.stopped ? report.stopped.trials / report.stopped.fullTrials : 1);
-    const { strict } = report.verdicts;
+    // A whole report would spend most of its time on how many items an open edge needs.
+    const { verdict: strict, sizes } = strictAnalysis(cell, RULE, 0);
+    const { trials = 1, fullTrials = 1 } = cell.stopped?.stops ?? {};
+    rates.trialsRun.add(trials / fullTrials);
     for (const { edge, effect } of truths) {
       if (effect <= RULE.margin) rates.falsePresent.add(strict[edge] === "present");
       if (effect >= RULE.margin) rates.falseAbsent.add(strict[edge] === "absent");
       if (effect === STRONG) rates.strongFound.add(strict[edge] === "present");
       if (effect === 0) rates.noneFound.add(strict[edge] === "absent");
     }
-    for (const arm of ["corrupt", "bias"]) {
-      const effect = effects[arm] ?? 0;
-      const contrast = report.contrasts[arm];
-      assert(contrast?.strict && contrast.interval, `${arm} has no intervals.`);
-      const size = Object.values(report.sizes).find((one) => one.arm === arm);
-      rates.changeCoverage.add(covers(size?.interval ?? contrast.strict.interval, effect));
-      rates.accuracyCoverage.add(covers(contrast.interval, -CONTROL_ACCURACY * (effect + (setting.noise ?? 0))));
+    for (const arm of TREATED.filter(({ size }) => size)) {
+      const effect = effects[arm.name] ?? 0;
+      const [size, onAccuracy] = [arm.size && sizes[arm.size], contrast(arm, cell)];
+      assert(size && onAccuracy, `${arm.name} has no intervals.`);
+      rates.changeCoverage.add(covers(size.interval, effect));
+      rates.accuracyCoverage.add(covers(onAccuracy.interval, -CONTROL_ACCURACY * (effect + (setting.noise ?? 0))));
     }
     // Two checkpoints with the same true effects.
     const differences = earlier ? differencesAlong([earlier, cell], [...whole.items.keys()], RULE.alpha, "sizes") : [];

@@ -4,7 +4,7 @@ import { type Figure, SETTINGS, simulate } from "./simulated-cells.js";
 
 const { values } = parseArgs({
   options: {
-    runs: { type: "string", default: "2000" },
+    runs: { type: "string", default: "1000" },
     seed: { type: "string", default: "0" },
     only: { type: "string", default: "" },
   },
