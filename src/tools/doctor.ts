@@ -21,6 +21,9 @@ const backendChecks = () =>
     () => [],
   );
 
+const cpuKernels = () =>
+  import("../engines/llama/describe-backend.js").then(({ describeKernels }) => describeKernels()).catch(() => null);
+
 function bytesIn(path: string): number {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats?.size ?? 0;
@@ -39,6 +42,7 @@ export async function checkup() {
     backends: await backendChecks(),
     onnxInstalled: isOnnxInstalled(),
     cache: { path: cache, exists: existsSync(cache), bytes: bytesIn(cache) },
+    kernels: await cpuKernels(),
     offline: isOffline({}),
     hubTokenSet: hubToken() !== undefined,
   };

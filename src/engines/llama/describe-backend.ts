@@ -2,7 +2,10 @@ import { messageOf } from "../../base/errors.js";
 import { BACKENDS, type Backend } from "../local/native-config.js";
 import { Supervisor } from "../local/supervisor.js";
 import { LLAMA_CPP, openBackend, opener } from "./backend.js";
+import { firstThatWorks, WITHOUT_KERNELS } from "./kernels/choose.js";
+import { variantsFor } from "./kernels/compile.js";
 import { NoGpu, notInstalled } from "./no-gpu.js";
+import { ENGINE } from "./plan.js";
 import type { LlamaTasks } from "./worker.js";
 
 export interface BackendFacts {
@@ -20,6 +23,21 @@ export async function describeBackend(): Promise<BackendFacts> {
     const { hardware } = await openBackend(opener(supervisor, LLAMA_CPP), LLAMA_CPP, {}, () => {});
     const { version, backend, gpus, freeVram, unifiedVram } = hardware;
     return { version, backend, gpus, freeGpuMemory: freeVram - unifiedVram };
+  } finally {
+    await supervisor.close();
+  }
+}
+
+/** The kernels that a Q8_0 model would get on the CPU, and why not faster ones. */
+export async function describeKernels(): Promise<{ inUse: string; problem?: string }> {
+  const supervisor = new Supervisor<LlamaTasks>({});
+  try {
+    const open = opener(supervisor, LLAMA_CPP);
+    const opened = await open("cpu");
+    const variants = variantsFor(opened.hardware.cpuFeatures);
+    if (variants.length === 0) return { inUse: ENGINE, problem: "docot's own need Linux and a processor with AVX2." };
+    const { build, problem } = await firstThatWorks(variants, opened, open);
+    return build ? { inUse: build.variant, problem } : { inUse: ENGINE, problem: `${problem} ${WITHOUT_KERNELS}` };
   } finally {
     await supervisor.close();
   }

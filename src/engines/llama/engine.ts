@@ -6,6 +6,7 @@ import { adapted, type LlamaEngine, readyForAdapters } from "./adapted.js";
 import { LLAMA_CPP, type Opened, openBackend, opener } from "./backend.js";
 import { INSTALL_BINARIES } from "./binding/binaries.js";
 import { type Deployment, deploy } from "./deploy.js";
+import { chooseKernels } from "./kernels/choose.js";
 import { ENGINE, type Plan, type Weights } from "./plan.js";
 import type { LlamaTasks } from "./worker.js";
 
@@ -35,7 +36,7 @@ function describe({ processes, plan }: Deployment): Pick<EngineInfo, "numerics" 
     context: settings.context,
     settings: {
       backend,
-      ...(backend !== "cpu" && { processes: processes.length }),
+      ...(backend === "cpu" ? { kernels: plan.kernels } : { processes: processes.length }),
       ...settings,
       ...{ cache: layout.shared ? "shared" : "separate", cacheTokens: layout.cells, reuse, batchSize },
       ...(!layout.shared && { minCopyTokens }),
@@ -75,7 +76,8 @@ export async function openLlamaEngine(
     });
     const { backend } = first.hardware;
     const model = readyForAdapters(await first.process.run("inspect", { backend, path }), weights);
-    const deployment = await deploy(first, open, { model, weights, options });
+    const { opened, build } = await chooseKernels(first, open, { model, weights, options }, notify);
+    const deployment = await deploy(opened, open, { model, weights, options, build });
     const { processes, plan } = deployment;
     const { workers, sequences } = plan.settings;
     const { layout, reuse, room } = plan.worker.batcher;

@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import koffi from "koffi";
 import { messageOf } from "../../base/errors.js";
 import type { Backend } from "../local/native-config.js";
+import { CPU_DEVICE, onDevice, TENSOR_TYPES } from "./binding/graph.js";
 import { type Library, openLibrary, type Pointer } from "./binding/library.js";
 import { withLog } from "./binding/load.js";
 
@@ -32,7 +33,7 @@ interface Addon {
 }
 
 const ERRORS_ONLY = 2;
-const DEVICE = { cpu: 0, gpu: 1, integratedGpu: 2 };
+const DEVICE = { gpu: 1, integratedGpu: 2 };
 const CUDA_DRIVER = process.platform === "win32" ? "nvcuda.dll" : "libcuda.so.1";
 
 /** The GPUs that llama.cpp would use: integrated ones only if there is no other. */
@@ -88,7 +89,7 @@ function loadBackends(library: Library): string | undefined {
 export function proveKernels(backend: Backend): void {
   const library = openLibrary(backend);
   const [freest] = gpusOf(library).sort((a, b) => b.free - a.free);
-  runKernels(library, freest?.device ?? library.ggml_backend_dev_by_type(DEVICE.cpu));
+  runKernels(library, freest?.device ?? library.ggml_backend_dev_by_type(CPU_DEVICE));
 }
 
 /** Loads a build's backends into this process. It must come before any other use of them, and only once. */
@@ -112,7 +113,6 @@ export function openHardware(backend: Backend): Hardware {
   };
 }
 
-const F32 = 0;
 // CUDA leaves a product of this size to cuBLAS.
 const SIDE = 32;
 
@@ -121,25 +121,13 @@ const SIDE = 32;
  * llama.cpp's own kernels and a matrix product are run on it. A failure may abort the process.
  */
 export function runKernels(library: Library, device: Pointer): void {
-  const backend = library.ggml_backend_dev_init(device, null);
-  if (!backend) throw new Error("the device did not start");
-  const context = library.ggml_init({ mem_size: 2 ** 20, mem_buffer: null, no_alloc: true });
-  const input = library.ggml_new_tensor_2d(context, F32, SIDE, SIDE);
-  const sum = library.ggml_add(context, input, input);
-  // Vulkan has no second library to prove, and may take seconds to compile a product's shader.
-  const [result, expected] =
-    library.binaries.backend === "vulkan" ? [sum, 2] : [library.ggml_mul_mat(context, input, sum), 2 * SIDE];
-  const graph = library.ggml_new_graph(context);
-  library.ggml_build_forward_expand(graph, result);
-  const buffer = library.ggml_backend_alloc_ctx_tensors(context, backend);
-  if (!buffer) throw new Error("the device is out of memory");
-
-  const values = new Float32Array(SIDE * SIDE).fill(1);
-  library.ggml_backend_tensor_set(input, values, 0, values.byteLength);
-  const status = library.ggml_backend_graph_compute(backend, graph);
-  library.ggml_backend_tensor_get(result, values, 0, values.byteLength);
-  library.ggml_backend_buffer_free(buffer);
-  library.ggml_free(context);
-  library.ggml_backend_free(backend);
-  if (status !== 0 || values.some((value) => value !== expected)) throw new Error("a test kernel gave a wrong result");
+  onDevice(library, device, ({ context, input, compute }) => {
+    const ones = input(TENSOR_TYPES.F32, [SIDE, SIDE], new Float32Array(SIDE * SIDE).fill(1));
+    const sum = library.ggml_add(context, ones, ones);
+    // Vulkan has no second library to prove, and may take seconds to compile a product's shader.
+    const [result, expected] =
+      library.binaries.backend === "vulkan" ? [sum, 2] : [library.ggml_mul_mat(context, ones, sum), 2 * SIDE];
+    if (compute(result, SIDE * SIDE).some((value) => value !== expected))
+      throw new Error("a test kernel gave a wrong result");
+  });
 }

@@ -21,6 +21,8 @@ export interface ModelFacts {
   canRewind: boolean;
   slidingWindow: boolean;
   experts: boolean;
+  architecture?: string;
+  headSize?: number;
 }
 
 const MIB = 2 ** 20;
@@ -71,8 +73,13 @@ export function inspectModel(library: Library, path: string): ModelFacts {
     const tensors = ggufParts(path).flatMap((file) => tensorsOf(library, file));
     const bytesOf = (prefix: string) => sum(tensors.map(({ name, bytes }) => (name.startsWith(prefix) ? bytes : 0)));
     const blocks = Array.from({ length: library.llama_model_n_layer(model) }, (_, block) => bytesOf(`blk.${block}.`));
-    const fileType = Buffer.alloc(16);
-    const digits = library.llama_model_meta_val_str(model, "general.file_type", fileType, fileType.length);
+    const meta = (key: string) => {
+      const value = Buffer.alloc(64);
+      const length = library.llama_model_meta_val_str(model, key, value, value.length);
+      return length > 0 ? value.toString("utf8", 0, length) : undefined;
+    };
+    const [fileType, architecture] = [meta("general.file_type"), meta("general.architecture")];
+    const count = (key: string) => Number(meta(`${architecture}.${key}`));
     return {
       weightBytes: bytesOf(""),
       layerBytes: [bytesOf("output.") || bytesOf("token_embd."), ...blocks.reverse()],
@@ -81,10 +88,12 @@ export function inspectModel(library: Library, path: string): ModelFacts {
       trainedContext: library.llama_model_n_ctx_train(model) || undefined,
       matrixTypes: [...new Set(tensors.filter(({ isMatrix }) => isMatrix).map(({ type }) => type))],
       templateSource: library.llama_model_chat_template(model, null) ?? undefined,
-      quantisation: digits > 0 ? GGMLFileQuantizationType[Number(fileType.toString("utf8", 0, digits))] : undefined,
+      quantisation: fileType && GGMLFileQuantizationType[Number(fileType)],
       canRewind: !library.llama_model_is_hybrid(model) && !library.llama_model_is_recurrent(model),
       slidingWindow: library.llama_model_n_swa(model) > 0,
       experts: tensors.some(({ name }) => name.includes("_exps")),
+      architecture,
+      headSize: count("attention.key_length") || count("embedding_length") / count("attention.head_count") || undefined,
     };
   });
 }

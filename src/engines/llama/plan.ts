@@ -1,6 +1,7 @@
 import { availableCores, availableMemory } from "../../base/machine.js";
 import type { EngineOptions, Facts } from "../engine.js";
 import { chooseConfig, ownConfig } from "../local/choose-config.js";
+import type { Variant } from "../local/native-config.js";
 import {
   chooseSettings,
   type Resources,
@@ -14,6 +15,7 @@ import type { ContextConfig } from "./binding/load.js";
 import { type CacheDemand, layersThatFit, MOST_SEQUENCE_IDS, sizeCache, spareForCache, vramMargin } from "./budget.js";
 import type { Hardware } from "./hardware.js";
 import type { ModelFacts } from "./inspect.js";
+import { REVISION } from "./kernels/compile.js";
 import { paddedRows, shapesFor } from "./scheduler/shapes.js";
 
 /** A LoRA adapter as a GGUF, with the chat template and end token that it was trained with, if it has its own. */
@@ -58,30 +60,61 @@ export interface Planning {
   model: ModelFacts;
   weights: Weights;
   options: EngineOptions;
+  /** The build of docot's own kernels that has passed its check, if one is to be used. */
+  build?: { variant: Variant; file: string };
 }
 
-/** The config, and what it makes of llama.cpp's kernels. */
-function kernelsFor(hardware: Hardware, { model, weights, options }: Planning, notices: string[]) {
-  const { backend, cpuFeatures } = hardware;
-  const { canRewind, matrixTypes } = model;
-  const gpu = backend !== "cpu";
+// These have no sinks, soft caps or ALiBi, which llama.cpp's interface does not tell of.
+const PLAIN_ATTENTION = ["llama", "mistral3", "olmo2", "qwen2", "qwen3", "smollm3"];
+const HEAD_SIZES = [64, 128, 256];
+
+/** The config, and which operations docot's own kernels could take under it. */
+export function configFor(hardware: Hardware, { model, weights, options }: Planning, notices: string[] = []) {
+  const { backend } = hardware;
+  const { canRewind, matrixTypes, architecture = "", headSize = 0 } = model;
   const target = { weightsSha256: weights.sha256, engine: ENGINE, backend, device: deviceOf(hardware) };
   // The tiled kernel speeds up attention, which is little of a large model's work, but replies cannot serve prompts.
   const automatic = { flashAttention: canRewind, tiledPrefill: model.weightBytes <= SMALL_MODEL_BYTES };
   const config = chooseConfig(target, options, (notice) => notices.push(notice), automatic);
-  const { flashAttention, batchSize } = config;
   // Only flash attention lets a sequence attend to its own cells alone, and Vulkan's does not.
-  const shared = flashAttention && backend !== "vulkan" && canRewind && !model.slidingWindow;
-  if (shared && ownConfig(options).minCopyTokens !== undefined)
+  const shared = config.flashAttention && backend !== "vulkan" && canRewind && !model.slidingWindow;
+  const isPlain = PLAIN_ATTENTION.includes(architecture) && HEAD_SIZES.includes(headSize);
+  const covered = {
+    product: !model.experts && kinds(matrixTypes.filter((type) => type !== "F32")) === "Q8_0",
+    attention: shared && isPlain && config.cacheType === "F16",
+  };
+  return { config, shared, covered };
+}
+
+/** Which kernels run, and the shapes of pass that they allow. */
+function kernelsFor(hardware: Hardware, planning: Planning, notices: string[]) {
+  const { model, options, build } = planning;
+  const { canRewind, matrixTypes } = model;
+  const gpu = hardware.backend !== "cpu";
+  const { config, shared, covered } = configFor(hardware, planning, notices);
+  const { flashAttention, batchSize } = config;
+  const own = build && { file: build.file, ...covered };
+  const given = { ...ownConfig(options), ...options.tuning };
+  if (shared && given.minCopyTokens !== undefined)
     notices.push('The setting "minCopyTokens" has no effect here: sequences share one KV cache, so nothing is copied.');
-  const canTile = !gpu && flashAttention && canRewind && config.cacheType !== "Q8_0";
+  if (own?.attention && typeof given.tiledPrefill === "boolean")
+    notices.push('The setting "tiledPrefill" has no effect here: it needs "kernels": "llama.cpp" in a native config.');
+  const canTile = !gpu && !own?.attention && flashAttention && canRewind && config.cacheType !== "Q8_0";
   const tiledPrefill = canTile && config.tiledPrefill;
-  const kernels = { gpu, arch: process.arch, cpuFeatures, matrixTypes, flashAttention, canRewind, batchSize };
-  const shapes = shapesFor({ ...kernels, shared, tiledPrefill });
+  const owned = { ownProduct: own?.product ?? false, ownAttention: own?.attention ?? false };
+  const shapes = shapesFor({
+    ...{ gpu, arch: process.arch, cpuFeatures: hardware.cpuFeatures, matrixTypes },
+    ...{ flashAttention, canRewind, batchSize, shared, tiledPrefill, ...owned },
+  });
   // Trial keys hold the folder's own spelling, which may name each GPU.
-  const device = gpu && recordedOn(hardware.gpus, options) ? String(options.recorded?.device) : target.device;
-  const numerics: Facts = canTile && !tiledPrefill ? { tiledPrefill } : {};
-  return { config, shared, shapes, device, numerics, tiledPrefill: canTile ? tiledPrefill : undefined };
+  const device = gpu && recordedOn(hardware.gpus, options) ? String(options.recorded?.device) : deviceOf(hardware);
+  const numerics: Facts = {
+    ...(canTile && !tiledPrefill && { tiledPrefill }),
+    ...(build && { kernels: build.variant, kernelsRevision: REVISION, ...owned }),
+  };
+  const only = !own?.attention ? " (matrix product only)" : own.product ? "" : " (attention only)";
+  const kernels = build ? build.variant + only : ENGINE;
+  return { config, shared, shapes, own, kernels, device, numerics, tiledPrefill: canTile ? tiledPrefill : undefined };
 }
 
 /**
@@ -92,7 +125,7 @@ export function planFor(hardware: Hardware, processes: number, planning: Plannin
   const { model, options } = planning;
   const gpu = hardware.backend !== "cpu";
   const notices: string[] = [];
-  const { config, shared, shapes, ...kernels } = kernelsFor(hardware, planning, notices);
+  const { config, shared, shapes, own, ...kernels } = kernelsFor(hardware, planning, notices);
   const cores = Math.min(availableCores(), hardware.mathCores);
   const tokenBytes = model.tokenBytes * CACHE_BYTES_PER_F16[config.cacheType];
   const resources: Resources = {
@@ -151,6 +184,7 @@ export function planFor(hardware: Hardware, processes: number, planning: Plannin
   const sequenceIds = cache.ids + Number(layout.keepsOrder);
   const llamaContext: ContextConfig = {
     ...{ shared, cells: cache.cells, sequenceIds, threads, gpuLayers, flashAttention, cacheType },
+    kernels: own,
     batchSize: Math.max(batchSize, paddedRows(sequenceIds, shapes.decode)),
   };
   return {

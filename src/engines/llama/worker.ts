@@ -6,6 +6,7 @@ import { type Library, openLibrary, type Pointer } from "./binding/library.js";
 import { type ContextConfig, loadModel, withLog } from "./binding/load.js";
 import { gpusOf, openHardware, proveKernels } from "./hardware.js";
 import { computeBytes, inspectModel } from "./inspect.js";
+import { checkKernels } from "./kernels/hook.js";
 import { ModelRunner } from "./runner.js";
 import { Vocabulary } from "./vocabulary.js";
 
@@ -64,6 +65,8 @@ export const open = openHardware;
 
 export const prove = proveKernels;
 
+export const check = (file: string) => checkKernels(openLibrary("cpu"), file);
+
 export const quantise = quantiseFile;
 
 export const inspect = ({ backend, path }: ModelFile) => inspectModel(openLibrary(backend), path);
@@ -73,7 +76,11 @@ export const measure = ({ backend, path, context }: Omit<WorkerConfig, "batcher"
 
 export const serve = serving(async ({ backend, path, context, batcher }: WorkerConfig) => {
   const library = openLibrary(backend);
-  const model = loadModel(library, path, { n_gpu_layers: context.gpuLayers });
+  // llama.cpp would repack the weights for its own product.
+  const model = loadModel(library, path, {
+    n_gpu_layers: context.gpuLayers,
+    use_extra_bufts: !context.kernels?.product,
+  });
   const runner = new ModelRunner(library, model, context, batcher.layout);
   const freeVram = gpusOf(library).reduce((sum, { free }) => sum + free, 0);
   return { batcher: adapterSwitch(library, model, runner, batcher), ready: { freeVram } };
@@ -85,6 +92,7 @@ export default open;
 export type LlamaTasks = {
   open: typeof open;
   prove: typeof prove;
+  check: typeof check;
   quantise: typeof quantise;
   inspect: typeof inspect;
   measure: typeof measure;

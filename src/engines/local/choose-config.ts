@@ -50,10 +50,11 @@ const withoutBlanks = <T extends object>(values: T) =>
 function recordedConfig({ engine, backend }: Target, recorded: Facts | undefined): Partial<WrittenConfig> {
   if (recorded?.engine !== engine || recorded.backend !== backend) return {};
   const { flashAttention, cacheType, gpuLayers } = recorded;
-  // Only its absence is recorded.
-  const canTile = backend === "cpu" && flashAttention && cacheType !== "Q8_0";
+  const kernels = backend === "cpu" ? (recorded.kernels ?? "llama.cpp") : undefined;
+  // Folders store tiledPrefill only when it is false.
+  const canTile = backend === "cpu" && flashAttention && cacheType !== "Q8_0" && !recorded.ownAttention;
   const tiledPrefill = canTile ? (recorded.tiledPrefill ?? true) : undefined;
-  const config = configSchema.partial().safeParse({ flashAttention, cacheType, gpuLayers, tiledPrefill });
+  const config = configSchema.partial().safeParse({ kernels, flashAttention, cacheType, gpuLayers, tiledPrefill });
   return withoutBlanks(config.data ?? {});
 }
 
@@ -102,6 +103,7 @@ export function chooseConfig(
   const leftOpen = {
     gpuLayers: usual.gpuLayers ?? recorded.gpuLayers,
     // So does one that was written before there was a choice of kernels.
+    kernels: (written.kernels ?? "auto") === "auto" ? recorded.kernels : undefined,
     flashAttention: written.flashAttention === "auto" ? recorded.flashAttention : undefined,
     tiledPrefill: typeof written.tiledPrefill === "boolean" ? undefined : recorded.tiledPrefill,
   };

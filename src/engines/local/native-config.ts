@@ -8,13 +8,19 @@ import { readJsonFile } from "../../base/json-file.js";
 export const BACKENDS = ["cpu", "cuda", "metal", "vulkan"] as const;
 export type Backend = (typeof BACKENDS)[number];
 
+/** The builds of docot's own CPU kernels, the fastest first. */
+export const VARIANTS = ["amx", "avx512", "avx2"] as const;
+export type Variant = (typeof VARIANTS)[number];
+
 const yesNoOrAuto = z.union([yesOrNo, z.literal("auto")], { error: 'must be true, false or "auto"' });
 
 export const configSchema = z.strictObject({
   backend: oneOf(BACKENDS).optional(),
+  /** On a CPU. Default `auto`: the fastest that works. */
+  kernels: oneOf(["auto", "llama.cpp", ...VARIANTS]).optional(),
   /** `auto` turns it on, unless the model is hybrid or recurrent. */
   flashAttention: yesNoOrAuto,
-  /** Prefill with flash attention's tiled CPU kernel. Default `auto`: where attention is much of a model's work. */
+  /** Prefill with llama.cpp's tiled attention kernel. Default `auto`: where attention is much of a model's work. */
   tiledPrefill: yesNoOrAuto.optional(),
   cacheType: oneOf(["F16", "F32", "Q8_0"]),
   /** The most tokens in one prefill pass. Full passes must need no padding. */

@@ -47,10 +47,11 @@ export function requireMemory(workers: number, bytesEach: number, memory: number
 }
 
 function defaultWorkers({ gpu, cores, weightBytes, threadsPerWorker = 1 }: Resources, threads?: number): number {
-  if (gpu || weightBytes > SMALL_MODEL_BYTES) return 1;
-  const most = Math.min(MOST_DEFAULT_WORKERS, Math.max(1, Math.floor(cores / (threads ?? threadsPerWorker))));
+  // A user who limits threads means to limit cores.
+  if (gpu || threads || weightBytes > SMALL_MODEL_BYTES) return 1;
+  const most = Math.min(MOST_DEFAULT_WORKERS, Math.floor(cores / threadsPerWorker));
   // The most workers that leave no core unused.
-  return threads ? most : ([4, 3, 2].find((workers) => workers <= most && cores % workers === 0) ?? 1);
+  return [4, 3, 2].find((workers) => workers <= most && cores % workers === 0) ?? 1;
 }
 
 /** A config's workers and threads were chosen as a pair, so one is dropped when the user changes the other. */

@@ -32,7 +32,8 @@ function backendText(check: BackendCheck): string {
 }
 
 export function checkupText(facts: Awaited<ReturnType<typeof checkup>>): string {
-  const { llama, cache } = facts;
+  const { llama, cache, kernels } = facts;
+  const kernelsUsed = kernels?.inUse === "llama.cpp" ? "llama.cpp's" : `docot's own, for ${kernels?.inUse}`;
   const gpus =
     "error" in llama || llama.gpus.length === 0
       ? "none in use"
@@ -44,6 +45,7 @@ export function checkupText(facts: Awaited<ReturnType<typeof checkup>>): string 
     ...Object.fromEntries(facts.backends.map((check) => [`  ${check.backend}`, backendText(check)])),
     GPU: gpus,
     cores: `${facts.cores} (${facts.cpu})`,
+    ...(kernels && { kernels: `${kernelsUsed}, on the CPU. ${kernels.problem ?? "They agree with llama.cpp's."}` }),
     memory: `${gigabytes(facts.freeMemoryBytes)} free of ${gigabytes(facts.memoryBytes)}`,
     ONNX: facts.onnxInstalled ? "installed" : "not installed; see docs/engines.md",
     cache: `${cache.path}, ${cache.exists ? gigabytes(cache.bytes) : "not made yet"}`,

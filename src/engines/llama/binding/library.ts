@@ -75,7 +75,11 @@ const BASE = {
   ggml_backend_graph_compute: ["int", "pointer", "pointer"],
   ggml_init: ["pointer", "ggml"],
   ggml_free: ["void", "pointer"],
-  ggml_new_tensor_2d: ["pointer", "pointer", "int", "long", "long"],
+  ggml_op_name: ["text", "int"],
+  ggml_op_desc: ["text", "pointer"],
+  ggml_new_tensor_4d: ["pointer", "pointer", "int", "long", "long", "long", "long"],
+  // biome-ignore format: one function a line
+  ggml_flash_attn_ext_rows: ["pointer", "pointer", "pointer", "pointer", "pointer", "pointer", "pointer", "float", "float", "float"],
   ggml_add: ["pointer", "pointer", "pointer", "pointer"],
   ggml_mul_mat: ["pointer", "pointer", "pointer", "pointer"],
   ggml_new_graph: ["pointer", "pointer"],

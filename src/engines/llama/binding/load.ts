@@ -1,9 +1,9 @@
 import koffi from "koffi";
 import type { NativeConfig } from "../../local/native-config.js";
+import { hookFor, type KernelsInUse } from "../kernels/hook.js";
+import { TENSOR_TYPES } from "./graph.js";
 import type { Library, Pointer } from "./library.js";
 import type { ModelParams } from "./structs.js";
-
-const CACHE_TYPES = { F32: 0, F16: 1, Q8_0: 8 };
 
 export interface ContextConfig extends Pick<NativeConfig, "flashAttention" | "cacheType" | "batchSize"> {
   /** One cache for all sequences, or one for each. */
@@ -13,6 +13,8 @@ export interface ContextConfig extends Pick<NativeConfig, "flashAttention" | "ca
   sequenceIds: number;
   threads: number;
   gpuLayers: number;
+  /** Without them, all is left to llama.cpp. */
+  kernels?: KernelsInUse;
 }
 
 export function loadModel(library: Library, path: string, params: Partial<ModelParams>, log?: Log): Pointer {
@@ -33,10 +35,11 @@ export function createContext(library: Library, model: Pointer, config: ContextC
     n_threads: config.threads,
     n_threads_batch: config.threads,
     flash_attn_type: Number(config.flashAttention),
-    type_k: CACHE_TYPES[config.cacheType],
-    type_v: CACHE_TYPES[config.cacheType],
+    type_k: TENSOR_TYPES[config.cacheType],
+    type_v: TENSOR_TYPES[config.cacheType],
     kv_unified: config.shared,
     op_offload: config.gpuLayers > 0,
+    ...(config.kernels && hookFor(library, config.kernels)),
   });
   if (!context) throw new Error(log?.firstError ?? "its KV cache cannot be made");
   return context;

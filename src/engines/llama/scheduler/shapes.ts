@@ -11,8 +11,8 @@ export function paddedRows(rows: number, { min, multiple }: Rows): number {
 }
 
 /**
- * llama.cpp picks its CPU kernels by the shape of a forward pass, and two kernels round differently. A reply depends on
- * its prompt alone only if each position meets the same kernels every time, so passes keep to shapes that ensure it.
+ * docot's own kernels allow any shape. llama.cpp picks its CPU kernels by the shape of a forward pass, and two kernels
+ * round differently. Where they run, passes keep to shapes in which each position meets the same kernels every time.
  */
 export interface Shapes {
   /** The tokens that one sequence may have in a prefill pass. A shorter run is padded at its end. */
@@ -25,6 +25,8 @@ export interface Shapes {
 
 export interface Kernels {
   gpu: boolean;
+  ownProduct?: boolean;
+  ownAttention?: boolean;
   arch: string;
   cpuFeatures: string;
   matrixTypes: string[];
@@ -41,17 +43,17 @@ const TWO_OR_MORE: Rows = { min: 2, multiple: 1 };
 const FOURS_FROM_EIGHT: Rows = { min: 8, multiple: 4 };
 export const FLASH_TILE_ROWS = 64;
 
-function weightRows({ gpu, arch, cpuFeatures, matrixTypes }: Kernels): Rows {
+function weightRows({ gpu, ownProduct, arch, cpuFeatures, matrixTypes }: Kernels): Rows {
   const plainX86 = arch === "x64" && !cpuFeatures.includes("AMX");
   const only = (...types: string[]) => plainX86 && matrixTypes.every((type) => types.includes(type));
-  if (gpu || only("Q8_0")) return ANY_ROWS;
+  if (gpu || ownProduct || only("Q8_0")) return ANY_ROWS;
   return only("Q8_0", "F16", "BF16", "F32") ? TWO_OR_MORE : FOURS_FROM_EIGHT;
 }
 
 const atLeast = (min: number, rows: Rows): Rows => ({ ...rows, min: Math.max(min, rows.min) });
 
 export function shapesFor(kernels: Kernels): Shapes {
-  const { gpu, flashAttention, tiledPrefill, shared, canRewind, batchSize } = kernels;
+  const { gpu, ownAttention, flashAttention, tiledPrefill, shared, canRewind, batchSize } = kernels;
   const rows = weightRows(kernels);
   // On a cache of its own, a lone sequence meets a flash kernel that splits the cache among the threads.
   const decode = !gpu && flashAttention && !shared ? atLeast(2, rows) : rows;
@@ -62,7 +64,7 @@ export function shapesFor(kernels: Kernels): Shapes {
   });
   // Padding cannot be taken out of a recurrent state. Nothing is reused there, so a prompt is always cut up alike.
   if (!canRewind) return shapes(ANY_ROWS, false);
-  if (gpu) return shapes(ANY_ROWS, true);
+  if (gpu || ownAttention) return shapes(rows, true);
   // Flash attention has one kernel for a tile or more of a sequence, and one for less.
   if (flashAttention && tiledPrefill) return shapes(atLeast(FLASH_TILE_ROWS, rows), false);
   if (flashAttention) return shapes(atLeast(2, rows), true, FLASH_TILE_ROWS - rows.multiple);

@@ -1,0 +1,60 @@
+// docot's CPU kernels are shipped as C, and compiled into the cache when they are first needed.
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { digest } from "../../../base/digest.js";
+import { cachePath, packageFile } from "../../../base/installation.js";
+import { VARIANTS, type Variant } from "../../local/native-config.js";
+
+/** Part of every trial's key. Raise it with any change to the kernels that moves a bit of their results. */
+export const REVISION = 1;
+
+const SOURCES = packageFile("src/engines/llama/kernels");
+// With every multiply-add spelt out and none fused by the compiler, all compilers give the same results.
+const COMMON = "-O2 -std=gnu11 -ffp-contract=off -fno-strict-aliasing";
+const AVX2 = { flags: "-mavx2 -mfma -mf16c", features: "AVX2 FMA F16C" };
+const AVX512 = {
+  flags: `${AVX2.flags} -mavx512f -mavx512bw -mavx512vl -mavx512vnni`,
+  features: `${AVX2.features} AVX512 AVX512_VNNI`,
+};
+const AMX = {
+  flags: `${AVX512.flags} -mavx512bf16 -mamx-tile -mamx-bf16`,
+  features: `${AVX512.features} AVX512_BF16 AMX_INT8`,
+};
+const NEEDS = { amx: AMX, avx512: AVX512, avx2: AVX2 };
+
+export const flagsFor = (variant: Variant) => `${COMMON} ${NEEDS[variant].flags}`.split(" ");
+
+/** The fastest first. `cpuFeatures` are in llama.cpp's words. */
+export function variantsFor(cpuFeatures: string): Variant[] {
+  const has = (feature: string) => cpuFeatures.split(" ").includes(feature);
+  return VARIANTS.filter((variant) => process.platform === "linux" && NEEDS[variant].features.split(" ").every(has));
+}
+
+export class NoCompiler extends Error {}
+
+/** Gives the path of the shared library. */
+export async function compiled(variant: Variant): Promise<string> {
+  const flags = [...flagsFor(variant), "-shared", "-fPIC"];
+  const names = readdirSync(SOURCES).filter((name) => /\.[ch]$/.test(name));
+  const sources = names.sort().map((name) => readFileSync(join(SOURCES, name), "utf8"));
+  const file = cachePath("kernels", `${variant}-${digest(JSON.stringify([flags, sources]))}.so`);
+  if (existsSync(file)) return file;
+  mkdirSync(dirname(file), { recursive: true });
+  // Jobs that share a cache may compile at the same time.
+  const partial = `${file}.${randomUUID()}`;
+  const [compiler = "cc", ...given] = process.env.CC?.match(/\S+/g) ?? [];
+  try {
+    await promisify(execFile)(compiler, [...given, ...flags, join(SOURCES, "kernels.c"), "-o", partial]);
+    renameSync(partial, file);
+    return file;
+  } catch (error) {
+    const { code, stderr = "", message } = error as NodeJS.ErrnoException & { stderr?: string };
+    if (code === "ENOENT") throw new NoCompiler(`there is no C compiler called ${compiler}`);
+    throw new Error(`${compiler} failed: ${stderr.match(/\berror\b.*/)?.[0] ?? message.split("\n")[0]}`);
+  } finally {
+    rmSync(partial, { force: true });
+  }
+}
