@@ -6,7 +6,11 @@ const EVERY_CORE = [
   "test/engines/{llama,onnx}/engine.test.ts",
   "test/cli/{commands,offline}.test.ts",
 ];
-const SLOW = ["test/with-model/**/*.test.ts", "test/engines/llama/vulkan.test.ts"];
+const SLOW = [
+  "test/with-model/**/*.test.ts",
+  "test/engines/llama/vulkan.test.ts",
+  "test/engines/llama/kernels/*.test.ts",
+];
 
 const common = { setupFiles: ["test/support/setup.ts"], testTimeout: 180_000, hookTimeout: 180_000 };
 const project = (name, groupOrder, more) => ({ test: { ...common, name, sequence: { groupOrder }, ...more } });

@@ -34,7 +34,7 @@ async function inTurn(entries, plain) {
 test("a base is loaded once for its adapters, and each replies as it does alone in plain mode", async () => {
   useEmptyCache();
   const [base, first, second] = [temporaryFolder(), temporaryFolder(), temporaryFolder()];
-  const { tensors } = writeCheckpoint(base);
+  const { tensors } = writeCheckpoint(base, { width: 256 });
   const config = { base_model_name_or_path: base };
   writeAdapter(first, tensors, { config });
   writeAdapter(second, tensors, { seed: 1, config: { ...config, r: 16 }, rankOf: () => 16 });

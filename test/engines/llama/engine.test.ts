@@ -9,9 +9,9 @@ import { TOKEN, writeCheckpoint } from "../../support/checkpoint.js";
 import { temporaryFolder } from "../../support/folders.js";
 import { hybridModel } from "../../support/hybrid-model.js";
 
-async function randomModel(quant, edit = undefined) {
+async function randomModel(quant, edit = undefined, width = undefined) {
   const folder = temporaryFolder();
-  writeCheckpoint(folder, { edit });
+  writeCheckpoint(folder, { edit, width });
   const path = join(folder, "model.gguf");
   await convertCheckpoint(folder, quant, path);
   return path;
@@ -50,17 +50,22 @@ async function replies(path, options) {
 const moreFiles = process.env.DOCOT_TEST_GGUF?.split(delimiter) ?? [];
 
 const KERNELS = {
-  "tiled flash attention": { tuning: { flashAttention: true, tiledPrefill: true } },
-  "untiled flash attention": { tuning: { flashAttention: true, tiledPrefill: false } },
-  "plain attention": { tuning: { flashAttention: false } },
+  "the default kernels": { tuning: { flashAttention: true } },
+  "tiled flash attention": { tuning: { kernels: "llama.cpp", flashAttention: true, tiledPrefill: true } },
+  "untiled flash attention": { tuning: { kernels: "llama.cpp", flashAttention: true, tiledPrefill: false } },
+  "plain attention": { tuning: { kernels: "llama.cpp", flashAttention: false } },
 };
+// Its heads are wide enough for docot's own attention.
+const WIDE = 256;
 
 test.each(["Q8_0", "F16", ...moreFiles].flatMap((model) => Object.keys(KERNELS).map((kernels) => [model, kernels])))(
   "%s, %s: a reply depends on its prompt alone",
   { timeout: 600_000 },
   async (model, kernels) => {
     const { tuning } = KERNELS[kernels];
-    const path = moreFiles.includes(model) ? model : await randomModel(model);
+    const path = moreFiles.includes(model)
+      ? model
+      : await randomModel(model, undefined, tuning.kernels ? undefined : WIDE);
     const plain = await replies(path, { plain: true, threads: 1, tuning });
     expect(new Set(plain.texts).size).toBeGreaterThan(8);
     expect(plain.usage.reusedTokens).toBe(0);
@@ -88,14 +93,14 @@ test("a hybrid model is batched on separate caches, reuses nothing, and gives th
 });
 
 test("each distinct prompt token is evaluated once", async () => {
-  const path = await randomModel("Q8_0");
+  const path = await randomModel("Q8_0", undefined, WIDE);
   const prompts = await withVocabulary(path, (vocabulary) =>
     requests().map(({ request }) => vocabulary.tokenize(request.prompt)),
   );
   const distinct = new Set(prompts.flatMap((tokens) => tokens.map((_, end) => tokens.slice(0, end + 1).join())));
-  const { usage, numerics } = await replies(path, { workers: 1, threads: 1, ...KERNELS["untiled flash attention"] });
-  // A prompt's last token is evaluated for its logits, even if a longer prompt has it. AMX and ARM pad it to 8 rows.
-  const lastRows = process.arch === "x64" && !numerics.device.includes("AMX") ? 1 : 8;
+  const { usage, numerics } = await replies(path, { threads: 1, tuning: { tiledPrefill: false } });
+  // A prompt's last token is evaluated for its logits, even if a longer prompt has it. llama.cpp's kernels may need padding.
+  const lastRows = numerics.kernels ? 1 : 8;
   expect(usage.evaluatedTokens).toBeLessThanOrEqual(distinct.size + lastRows * prompts.length);
 });
 

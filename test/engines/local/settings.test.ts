@@ -25,6 +25,7 @@ test.each([
   [{}, { cores: 16, trainedContext: 1024 }, [4, 4, 8, 1024]],
   [{}, { memory: 2 * GIB }, [1, 2, 8, 4096]],
   [{ threads: 2 }, {}, [1, 2, 8, 4096]],
+  [{ threads: 1 }, { cores: 16 }, [1, 1, 8, 4096]],
   [{ workers: 1, sequences: 3, context: 512 }, {}, [1, 2, 3, 512]],
   [{ plain: true }, {}, [1, 2, 1, 4096]],
   [{}, llama7b, [1, 16, 2, 4096]],
@@ -38,7 +39,7 @@ test.each([
   [{}, [1, 2, 5]],
   [{ sequences: 3 }, [1, 2, 3]],
   [{ workers: 2 }, [2, 1, 5]],
-  [{ threads: 1 }, [2, 1, 5]],
+  [{ threads: 1 }, [1, 1, 5]],
   [{ sequences: 3, tuning: { workers: 2, sequences: 4 } }, [2, 1, 3]],
 ])("%j beats a config of 1 worker, 2 threads and 5 sequences", (options, [workers, threads, sequences]) => {
   const config = { ...nativeConfig("cpu"), workers: 1, threads: 2, sequences: 5 };

@@ -169,7 +169,8 @@ INLINE void attend_together(const int count, const struct query *queries, const 
 }
 
 static void attend(int count, const struct query *queries, const struct chunk *chunk) {
-#define TOGETHER(count) if (count <= QUERIES) attend_together(least(count, QUERIES), queries, chunk)
+#define TOGETHER(count) \
+  if (count <= QUERIES) attend_together(least(count, QUERIES), queries, chunk)
   WITH_CONSTANT(count, TOGETHER)
 }
 
@@ -243,9 +244,12 @@ static void run_attention_job(const struct attention_job *job, float scale) {
       chunk.length = least(CHUNK, sequence->length - start);
       for (int head = job->first_head; head < job->end_head; head++) {
         unpack_chunk(job->node, sequence, head, &chunk);
-        if (head + 1 < job->end_head) fetch_chunk(job->node, sequence, start, head + 1);
-        else if (start + CHUNK < sequence->length) fetch_chunk(job->node, sequence, start + CHUNK, job->first_head);
-        else if (at + 1 < end) fetch_chunk(job->node, sequence + 1, sequence[1].shared / CHUNK * CHUNK, job->first_head);
+        if (head + 1 < job->end_head)
+          fetch_chunk(job->node, sequence, start, head + 1);
+        else if (start + CHUNK < sequence->length)
+          fetch_chunk(job->node, sequence, start + CHUNK, job->first_head);
+        else if (at + 1 < end)
+          fetch_chunk(job->node, sequence + 1, sequence[1].shared / CHUNK * CHUNK, job->first_head);
         attend_to_chunk(job, from, to, head, &chunk);
       }
     }

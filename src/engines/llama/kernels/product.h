@@ -126,7 +126,8 @@ static void pack_floats(const char *const rows[PANEL], int type, int start, int 
     }
 }
 
-static void multiply_floats(const void *panel, const void *tokens, int count, int length, struct ahead *ahead, floats sums[][2]) {
+static void multiply_floats(const void *panel, const void *tokens, int count, int length, struct ahead *ahead,
+                            floats sums[][2]) {
   (void)ahead;
   const floats(*weights)[2] = panel;
   const float(*values)[FLOAT_PIECE] = tokens;

@@ -46,7 +46,8 @@ static void prepare_q8(const float *values, int length, void *into) {
 }
 
 // The byte of each lane that lies `shift` bits below its top, times the scale.
-#define WEIGHTS(quads, shift, scales) (_mm512_cvtepi32_ps(_mm512_srai_epi32(_mm512_slli_epi32(quads, shift), 24)) * scales)
+#define WEIGHTS(quads, shift, scales) \
+  (_mm512_cvtepi32_ps(_mm512_srai_epi32(_mm512_slli_epi32(quads, shift), 24)) * scales)
 
 static void pack_q8(const char *const rows[PANEL], int type, int start, int length, void *panel) {
   (void)type;

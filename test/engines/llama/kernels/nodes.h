@@ -65,12 +65,13 @@ static struct tensor *attention_node(struct pass pass) {
     int old = before[sequence] = pass.prefix + draw() % (pass.own + 1), other = sequence ? draw() % sequence : 0;
     int copied = sequence && draw() % 2 ? draw() % (least(old, before[other]) + 1) : 0;
     for (int at = 0; at < longest; at++)
-      list[at] = at < pass.prefix          ? at
-                 : at < copied             ? ((int32_t *)row_of(cells, other, 0, 0))[at]
+      list[at] = at < pass.prefix        ? at
+                 : at < copied           ? ((int32_t *)row_of(cells, other, 0, 0))[at]
                  : at < old + pass.width ? used++
-                                           : -1;
+                                         : -1;
     for (int token = 0; token < pass.width; token++)
-      for (int at = 0; at < longest; at++) ((uint16_t *)row_of(mask, token, 0, sequence))[at] = at > old + token ? MASKED : 0;
+      for (int at = 0; at < longest; at++)
+        ((uint16_t *)row_of(mask, token, 0, sequence))[at] = at > old + token ? MASKED : 0;
   }
   node->source[QUERY] = swapped(filled(tensor(TYPE_F32, pass.head_size, node->size[1], pass.width, pass.sequences), 4));
   for (int part = KEYS; part <= VALUES; part++)

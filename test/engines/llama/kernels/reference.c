@@ -56,8 +56,8 @@ static void check_product(struct kernels *kernels, int type, int width, int heig
     run_nodes(kernels, &alone, 1, 1);
     exact &= memcmp(alone->data, got, height * sizeof(float)) == 0;
   }
-  printf("{\"kernel\":\"%s\",\"shape\":[%d,%d,%d],\"error\":%g,\"exact\":%s}\n", type == TYPE_Q8_0 ? "q8" : "floats", width,
-         height, tokens, worst, exact ? "true" : "false");
+  printf("{\"kernel\":\"%s\",\"shape\":[%d,%d,%d],\"error\":%g,\"exact\":%s}\n", type == TYPE_Q8_0 ? "q8" : "floats",
+         width, height, tokens, worst, exact ? "true" : "false");
 }
 
 static void attend_plainly(const struct tensor *node, int sequence, int token, int head, int length, double *expected) {
@@ -106,7 +106,7 @@ static void check_attention(struct kernels *kernels, struct pass pass) {
 }
 
 static void *check_products(void *kernels) {
-  const int shapes[][4] = {{32, 16, 1, 1},  {64, 33, 5, 1},   {576, 70, 37, 1}, {800, 31, 3, 4},
+  const int shapes[][4] = {{32, 16, 1, 1},   {64, 33, 5, 1},    {576, 70, 37, 1}, {800, 31, 3, 4},
                            {96, 64, 256, 1}, {4128, 48, 18, 1}, {14336, 17, 2, 1}};
   for (size_t at = 0; at < sizeof shapes / sizeof shapes[0]; at++)
     check_product(kernels, TYPE_Q8_0, shapes[at][0], shapes[at][1], shapes[at][2], shapes[at][3]);
@@ -123,7 +123,7 @@ int main(void) {
   // Two workers in one process.
   pthread_t other;
   pthread_create(&other, NULL, check_products, open_kernels(PRODUCT, ATTENTION, CUSTOM));
-  const struct pass passes[] = {{64, 1, 1, 1, 0, 0, 1},     {64, 3, 3, 1, 0, 0, 131},  {64, 2, 1, 256, 70, 140, 1},
+  const struct pass passes[] = {{64, 1, 1, 1, 0, 0, 1},     {64, 3, 3, 1, 0, 0, 131},   {64, 2, 1, 256, 70, 140, 1},
                                 {128, 2, 4, 9, 128, 90, 3}, {256, 1, 7, 4, 33, 200, 2}, {64, 13, 2, 5, 0, 150, 7},
                                 {64, 1, 2, 2, 20000, 99, 1}};
   for (size_t at = 0; at < sizeof passes / sizeof passes[0]; at++) check_attention(kernels, passes[at]);
