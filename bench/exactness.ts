@@ -21,8 +21,10 @@ const scratch = mkdtempSync(join(tmpdir(), "docot-exactness-"));
 async function run(name: string, more: string[], count = items) {
   const out = join(scratch, name);
   const experiment = { model: flags.model, task: "addition:2", shots: 4, items: count, maxTokens: 128 };
-  const cost = await measure([packageFile("dist/cli/bin.cjs"), "run", ...runFlags(experiment), ...more, "--out", out]);
-  return { ...cost, replies: new Map([...readTrials(out)].map(({ item, arm, reply }) => [`${item} ${arm}`, reply])) };
+  const given = [...runFlags(experiment), "--probabilities", ...more];
+  const cost = await measure([packageFile("dist/cli/bin.cjs"), "run", ...given, "--out", out]);
+  const replies = [...readTrials(out)].map((one) => [`${one.item} ${one.arm}`, `${one.logprob} ${one.reply}`] as const);
+  return { ...cost, replies: new Map(replies) };
 }
 
 const WAYS: Record<string, () => ReturnType<typeof run>> = {
@@ -48,7 +50,10 @@ try {
     const { replies, seconds } = await way();
     const differing = [...wide.replies].filter(([trial, reply]) => replies.get(trial) !== reply).length;
     const times = `${seconds.toFixed(0)} s against ${wide.seconds.toFixed(0)} s`;
-    check(differing === 0, `${name}: ${differing} of ${replies.size} replies differ (none may); ${times}`);
+    check(
+      differing === 0,
+      `${name}: ${differing} of ${replies.size} replies or log-probabilities differ (none may); ${times}`,
+    );
   }
 } finally {
   rmSync(scratch, { recursive: true });

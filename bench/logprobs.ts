@@ -5,12 +5,14 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { max, mean } from "simple-statistics";
 import { packageFile } from "../src/base/installation.js";
 import { modelFiles } from "../src/engines/models/model-files.js";
 import { parseModelReference } from "../src/engines/models/reference.js";
 import { readTrials } from "../src/index.js";
 import { check } from "./check.js";
 import { measure } from "./measure.js";
+import { LLAMA_KERNELS } from "./peers/sides.js";
 
 const MOST_DIFFERENCE = 0.1;
 
@@ -28,32 +30,29 @@ const { values } = parseArgs({
   },
 });
 const { python, ...flags } = values;
-const out = mkdtempSync(join(tmpdir(), "docot-logprobs-"));
 
-try {
-  const experiment = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]);
-  await measure([
-    packageFile("dist/cli/bin.cjs"),
-    "run",
-    ...experiment,
-    "--workers=1",
-    "--probabilities",
-    "--out",
-    out,
-  ]);
-  const trials = [...readTrials(out)].filter(({ logprob }) => logprob !== undefined);
-  const { folder } = await modelFiles(parseModelReference(flags.model), {});
-  const input = trials.map((trial) => JSON.stringify(trial)).join("\n");
-  const script = packageFile("bench/logprobs/reference.py");
-  const reference = execFileSync(python, [script, folder, flags.threads], { input, encoding: "utf8" }).split("\n");
-  const differences = trials.map(({ item, arm, scoredText, logprob = 0 }, index) => {
-    const theirs = Number(reference[index]);
-    console.log(`${item} ${arm} ${JSON.stringify(scoredText)}: ${logprob.toFixed(4)}, PyTorch ${theirs.toFixed(4)}`);
-    return Math.abs(logprob - theirs);
-  });
-  const most = Math.max(...differences);
-  const found = `${trials.length} log-probabilities differ from PyTorch's by up to ${most.toFixed(4)}`;
-  check(trials.length > 0 && most <= MOST_DIFFERENCE, `${found} (at most ${MOST_DIFFERENCE})`);
-} finally {
-  rmSync(out, { recursive: true });
+/** How far each log-probability is from PyTorch's in F32. */
+async function distances(more: string[]): Promise<number[]> {
+  const out = mkdtempSync(join(tmpdir(), "docot-logprobs-"));
+  try {
+    const experiment = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]);
+    await measure([packageFile("dist/cli/bin.cjs"), "run", ...experiment, ...more, "--probabilities", "--out", out]);
+    const trials = [...readTrials(out)].filter(({ logprob }) => logprob !== undefined);
+    const { folder } = await modelFiles(parseModelReference(flags.model), {});
+    const input = trials.map((trial) => JSON.stringify(trial)).join("\n");
+    const script = packageFile("bench/logprobs/reference.py");
+    const reference = execFileSync(python, [script, folder, flags.threads], { input, encoding: "utf8" }).split("\n");
+    return trials.map(({ logprob = 0 }, index) => Math.abs(logprob - Number(reference[index])));
+  } finally {
+    rmSync(out, { recursive: true });
+  }
 }
+
+const described = (found: number[]) =>
+  `${found.length} log-probabilities differ from PyTorch's by ${mean(found).toFixed(4)} on average, and up to ${max(found).toFixed(4)}`;
+
+const [ours, theirs] = [await distances([]), await distances(LLAMA_KERNELS)];
+console.log(`       on llama.cpp's kernels, ${described(theirs)}`);
+check(mean(ours) <= mean(theirs), `${described(ours)} (no more than on llama.cpp's kernels)`);
+// Quantised weights are further off by themselves.
+if (flags.model.endsWith(":F16")) check(max(ours) <= MOST_DIFFERENCE, `none differs by more than ${MOST_DIFFERENCE}`);

@@ -1,7 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { setMaxListeners } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { packageFile } from "../../src/base/installation.js";
+import { modelFiles } from "../../src/engines/models/model-files.js";
+import { parseModelReference } from "../../src/engines/models/reference.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { runExperiment } from "../../src/run/run.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
@@ -15,7 +19,12 @@ export interface Experiment {
   shots: number;
   items: number;
   maxTokens: number;
+  /** Without them, the default ones. */
+  arms?: string[];
 }
+
+export const PAPER_ARMS = "direct cot control repeat gold corrupt role bias gold-role gold-bias".split(" ");
+export const LLAMA_KERNELS = ["--native-config", packageFile("bench/peers/llama-kernels.json")];
 
 /** Runs `work` on an empty run folder, and reads what it left there. */
 async function inFolder<T>(work: (out: string) => Promise<T>) {
@@ -26,14 +35,15 @@ async function inFolder<T>(work: (out: string) => Promise<T>) {
     const lost = trials.find(({ outcome }) => outcome === "failed");
     if (lost) throw new Error(`The ${lost.arm} trial of item ${lost.item} failed: ${lost.reason}.`);
     const structure = readReport(out).cells[0]?.verdicts.strict.structure;
-    return { ...cost, trials, structure, work: readManifest(out).history.at(-1)?.work };
+    const { history, models } = readManifest(out);
+    return { ...cost, trials, structure, work: history.at(-1)?.work, kernels: models[0]?.numerics.kernels };
   } finally {
     rmSync(out, { recursive: true });
   }
 }
 
-export const runFlags = ({ model, task, shots, items, maxTokens }: Experiment) =>
-  Object.entries({ model, task, shots, items, "max-tokens": maxTokens, gpu: "off", "native-config": "cpu" }).map(
+export const runFlags = ({ model, task, shots, items, maxTokens, arms = ["default"] }: Experiment) =>
+  Object.entries({ model, task, shots, items, arms, "max-tokens": maxTokens, gpu: "off", "native-config": "cpu" }).map(
     ([name, value]) => `--${name}=${value}`,
   );
 
@@ -46,8 +56,8 @@ export const docot = (checkout: string, experiment: Experiment, more: string[] =
 /** As many items under way as there are slots. When an item's `cot` ends, its other arms are sent together. */
 export const served = (server: Server, setting: ServerSetting, experiment: Experiment, signal?: AbortSignal) =>
   inFolder(async (out) => {
-    const { model, task, shots, items, maxTokens } = experiment;
-    const spec = parseSpec({ models: [model], tasks: [task], shots: [shots], items, maxTokens, out });
+    const { model, task, shots, items, maxTokens, arms } = experiment;
+    const spec = parseSpec({ models: [model], tasks: [task], shots: [shots], items, maxTokens, arms, out });
     const start = performance.now();
     const open = () => openServer(server, setting, signal);
     await runExperiment(spec, {}, [{ name: model, given: model, source: model, prepare: async () => open }]);
@@ -68,4 +78,27 @@ export async function bestServed(server: Server, settings: ServerSetting[], expe
   }
   if (!best) throw new Error("Give llama-server at least one setting.");
   return best;
+}
+
+/** The same prompts on transformers. It is broken off after `mostSeconds`. */
+export async function onTransformers(
+  python: string,
+  model: string,
+  cores: number,
+  trials: object[],
+  mostSeconds: number,
+) {
+  const { folder } = await modelFiles(parseModelReference(model), {});
+  const start = performance.now();
+  const { status, signal, stdout, stderr } = spawnSync(
+    python,
+    [packageFile("bench/peers/transformers_peer.py"), folder, String(cores)],
+    {
+      input: trials.map((trial) => JSON.stringify(trial)).join("\n"),
+      encoding: "utf8",
+      timeout: Math.ceil(1000 * mostSeconds),
+    },
+  );
+  if (status !== 0 && signal !== "SIGTERM") throw new Error(`transformers failed:\n${stderr}`);
+  return { seconds: (performance.now() - start) / 1000, finished: status === 0, arms: stdout.split("\n").length - 1 };
 }

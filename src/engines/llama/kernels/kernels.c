@@ -10,6 +10,8 @@
 #include "q8-avx2.h"
 #endif
 
+_Static_assert(PIECE / BLOCK * sizeof(struct packed) <= MOST_PANEL_BYTES, "a piece of a panel must fit");
+
 // llama.cpp's own limit.
 #define MOST_SEQUENCES 256
 

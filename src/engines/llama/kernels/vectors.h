@@ -107,21 +107,10 @@ INLINE float largest_magnitude(const float *values, int count) {
 // Loops unroll into registers only for a constant count, so each count gets its own copy of `call`.
 #define WITH_CONSTANT(count, call) \
   switch (count) {                 \
-    case 1:                        \
-      call(1);                     \
-      break;                       \
-    case 2:                        \
-      call(2);                     \
-      break;                       \
-    case 3:                        \
-      call(3);                     \
-      break;                       \
-    case 4:                        \
-      call(4);                     \
-      break;                       \
-    case 5:                        \
-      call(5);                     \
-      break;                       \
-    default:                       \
-      call(6);                     \
+    case 1: call(1); break;        \
+    case 2: call(2); break;        \
+    case 3: call(3); break;        \
+    case 4: call(4); break;        \
+    case 5: call(5); break;        \
+    default: call(6);              \
   }

@@ -11,6 +11,8 @@ import { temporaryFolder } from "../../../support/folders.js";
 const run = promisify(execFile);
 const runnable = variantsFor(openHardware("cpu").cpuFeatures);
 const WARNINGS = ["-Wall", "-Wextra", "-Werror"];
+// A program at a random address can collide with the sanitiser's own memory.
+const SANITISED = ["-O1", "-fsanitize=address", "-no-pie"];
 // Activations have 16 bits on AVX2, and 8 on the others.
 const MOST_ERROR = { avx2: 1e-4, avx512: 0.015, amx: 0.015, floats: 1e-5, attention: 2e-5 };
 
@@ -24,8 +26,8 @@ test.for(VARIANTS)("%s agrees with plain loops, is exact, and stays within its m
   if (!runnable.includes(variant)) skip("this processor cannot run it");
   const program = join(temporaryFolder(), "reference");
   const source = packageFile("test/engines/llama/kernels/reference.c");
-  await run("cc", [...flagsFor(variant), "-O1", "-fsanitize=address", source, "-o", program, "-lm", "-pthread"]);
-  const { stdout } = await run(program, { env: { ASAN_OPTIONS: "detect_leaks=0" } });
+  await run("cc", [...flagsFor(variant), ...SANITISED, source, "-o", program, "-lm", "-pthread"]);
+  const { stdout } = await run(program, { env: { ASAN_OPTIONS: "detect_leaks=0:use_sigaltstack=0" } });
   const cases = stdout.match(/.+/g).map((line) => JSON.parse(line));
   if (cases[0].refused) skip("this system does not allow it");
   expect(cases).toHaveLength(18);
