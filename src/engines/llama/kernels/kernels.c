@@ -2,15 +2,7 @@
 // node that is made a custom operation then runs here, on ggml's own threads.
 #include <stdio.h>
 #include "attention.h"
-#if defined(__AMX_BF16__)
-#include "q8-amx.h"
-#elif defined(__AVX512VNNI__)
-#include "q8-vnni.h"
-#else
-#include "q8-avx2.h"
-#endif
-
-_Static_assert(PIECE / BLOCK * sizeof(struct packed) <= MOST_PANEL_BYTES, "a piece of a panel must fit");
+#include "q8.h"
 
 // llama.cpp's own limit.
 #define MOST_SEQUENCES 256

@@ -19,10 +19,6 @@ INLINE void read_ahead(struct ahead *ahead) {
     _mm_prefetch(ahead->next, _MM_HINT_T1);
 }
 
-INLINE void copy_scales(const char *const rows[LANES], size_t offset, uint16_t scales[LANES]) {
-  UNROLLED for (int row = 0; row < LANES; row++) { scales[row] = ((const struct block *)(rows[row] + offset))->scale; }
-}
-
 // One way to multiply. Rows are taken in pieces of at most `piece` weights, so that a panel stays in the cache.
 struct method {
   int piece, tile, token_bytes;

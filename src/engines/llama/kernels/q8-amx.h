@@ -4,8 +4,9 @@
 #include <unistd.h>
 #include "product.h"
 
-#define PIECE (64 * BLOCK)
+#define PIECE (48 * BLOCK)
 #define TILE_ROWS 16
+#define TILE (2 * TILE_ROWS)
 
 // The compiler is not told that tile instructions touch memory.
 #define MEMORY_IS_USED __asm__ volatile("" ::: "memory")
@@ -18,6 +19,7 @@ struct token {
 
 struct packed {
   ints pairs[2][BLOCK / 2];
+  uint16_t scales[PANEL];
 };
 
 static bool may_use_tiles(void) {
@@ -45,41 +47,24 @@ static void prepare_q8(const float *values, int length, void *into) {
     _mm512_store_si512(token->values + at, to_bf16(load(values + at), load(values + at + LANES)));
 }
 
-// The byte of each lane that lies `shift` bits below its top, times the scale.
-#define WEIGHTS(quads, shift, scales) \
-  (_mm512_cvtepi32_ps(_mm512_srai_epi32(_mm512_slli_epi32(quads, shift), 24)) * scales)
+INLINE floats byte_of(ints quads, const int byte) {
+  return _mm512_cvtepi32_ps(_mm512_srai_epi32(_mm512_slli_epi32(quads, 24 - 8 * byte), 24));
+}
 
-static void pack_q8(const char *const rows[PANEL], int type, int start, int length, void *panel) {
-  (void)type;
+INLINE void pack_block(const ints quads[BLOCK / 4], int half, struct packed *packed) {
   static const uint16_t alternating[] = {0, 16, 1, 17, 2,  18, 3,  19, 4,  20, 5,  21, 6,  22, 7,  23,
                                          8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31};
-  const ints order = _mm512_loadu_si512(alternating);
-  for (int half = 0; half < 2; half++) {
-    uint16_t all_scales[PIECE / BLOCK][LANES];
-    for (int block = 0; block < length / BLOCK; block++)
-      copy_scales(rows + half * LANES, (start / BLOCK + block) * sizeof(struct block), all_scales[block]);
-    for (int block = 0; block < length / BLOCK; block++) {
-      ints *pairs = ((struct packed *)panel)[block].pairs[half];
-      size_t offset = (start / BLOCK + block) * sizeof(struct block) + offsetof(struct block, weights);
-      floats scales = load_halves(all_scales[block]);
-      UNROLLED for (int at = 0; at < BLOCK; at += 16) {
-        ints columns[4];
-        load_columns(rows + half * LANES, offset + at, columns);
-        UNROLLED for (int column = 0; column < 4; column++) {
-          ints quads = columns[column];
-          *pairs++ = _mm512_permutexvar_epi16(order, to_bf16(WEIGHTS(quads, 24, scales), WEIGHTS(quads, 16, scales)));
-          *pairs++ = _mm512_permutexvar_epi16(order, to_bf16(WEIGHTS(quads, 8, scales), WEIGHTS(quads, 0, scales)));
-        }
-      }
-    }
+  floats scales = load_halves(packed->scales + half * LANES);
+  UNROLLED for (int pair = 0; pair < BLOCK / 2; pair++) {
+    floats first = byte_of(quads[pair / 2], pair % 2 * 2), second = byte_of(quads[pair / 2], pair % 2 * 2 + 1);
+    packed->pairs[half][pair] =
+        _mm512_permutexvar_epi16(_mm512_loadu_si512(alternating), to_bf16(first * scales, second * scales));
   }
 }
 
 // Tiles 0 to 3 hold sums, 4 and 5 tokens, and 6 and 7 weights.
-static void multiply_q8(const void *packed, const void *prepared, int count, int length, struct ahead *ahead,
-                        floats sums[][2]) {
-  const struct packed *panel = packed;
-  const struct token *tokens = prepared;
+INLINE void multiply_tile(const struct packed *panel, const struct token *tokens, int count, int length,
+                          struct ahead *ahead, floats sums[][2]) {
   MEMORY_IS_USED;
   _tile_zero(0);
   _tile_zero(1);
@@ -103,14 +88,3 @@ static void multiply_q8(const void *packed, const void *prepared, int count, int
   _tile_stored(3, &sums[TILE_ROWS][1], sizeof sums[0]);
   MEMORY_IS_USED;
 }
-
-static const struct method Q8_0 = {
-    .piece = PIECE,
-    .tile = 2 * TILE_ROWS,
-    .token_bytes = sizeof(struct token),
-    .prepare = prepare_q8,
-    .pack = pack_q8,
-    .multiply = multiply_q8,
-    .begin = configure_tiles,
-    .end = release_tiles,
-};

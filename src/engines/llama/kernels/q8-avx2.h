@@ -4,6 +4,7 @@
 #include "product.h"
 
 #define PIECE (24 * BLOCK)
+#define TILE 6
 
 struct token {
   _Alignas(LINE) int16_t values[PIECE];
@@ -30,66 +31,28 @@ static void prepare_q8(const float *values, int length, void *into) {
   }
 }
 
-static void pack_q8(const char *const rows[PANEL], int type, int start, int length, void *panel) {
-  (void)type;
-  for (int half = 0; half < 2; half++)
-    for (int block = 0; block < length / BLOCK; block++) {
-      struct packed *packed = (struct packed *)panel + block;
-      size_t offset = (start / BLOCK + block) * sizeof(struct block);
-      copy_scales(rows + half * LANES, offset, packed->scales + half * LANES);
-      UNROLLED for (int at = 0; at < BLOCK; at += 16) {
-        ints columns[4];
-        load_columns(rows + half * LANES, offset + offsetof(struct block, weights) + at, columns);
-        UNROLLED for (int column = 0; column < 4; column++) {
-          packed->pairs[at / 2 + 2 * column][half] = _mm256_srai_epi16(_mm256_slli_epi16(columns[column], 8), 8);
-          packed->pairs[at / 2 + 2 * column + 1][half] = _mm256_srai_epi16(columns[column], 8);
-        }
-      }
-    }
+INLINE void pack_block(const ints quads[BLOCK / 4], int half, struct packed *packed) {
+  UNROLLED for (int quad = 0; quad < BLOCK / 4; quad++) {
+    packed->pairs[2 * quad][half] = _mm256_srai_epi16(_mm256_slli_epi16(quads[quad], 8), 8);
+    packed->pairs[2 * quad + 1][half] = _mm256_srai_epi16(quads[quad], 8);
+  }
 }
 
 INLINE void multiply_tile(const struct packed *panel, const struct token *tokens, const int count, int length,
                           struct ahead *ahead, floats sums[][2]) {
-  memset(sums, 0, count * sizeof sums[0]);
+  EACH_OUTPUT { sums[token][half] = spread(0); }
   for (int block = 0; block < length / BLOCK; block++) {
     read_ahead(ahead);
-    ints whole[6][2];
+    ints whole[TILE][2] = {0};
     UNROLLED for (int pair = 0; pair < BLOCK / 2; pair++) {
-      ints weights[2] = {panel[block].pairs[pair][0], panel[block].pairs[pair][1]};
-      UNROLLED for (int token = 0; token < count; token++) {
+      EACH_OUTPUT {
         ints values = spread_4_bytes(tokens[token].values + block * BLOCK + 2 * pair);
-        UNROLLED for (int half = 0; half < 2; half++) {
-          ints products = _mm256_madd_epi16(values, weights[half]);
-          whole[token][half] = pair == 0 ? products : _mm256_add_epi32(whole[token][half], products);
-          IN_A_REGISTER(whole[token][half]);
-        }
+        whole[token][half] = _mm256_add_epi32(whole[token][half], _mm256_madd_epi16(values, panel[block].pairs[pair][half]));
+        IN_A_REGISTER(whole[token][half]);
       }
     }
-    UNROLLED for (int half = 0; half < 2; half++) {
-      floats scales = load_halves(panel[block].scales + half * LANES);
-      UNROLLED for (int token = 0; token < count; token++) {
-        sums[token][half] = multiply_add(_mm256_cvtepi32_ps(whole[token][half]), scales, sums[token][half]);
-      }
-    }
+    floats scales[2] = {load_halves(panel[block].scales), load_halves(panel[block].scales + LANES)};
+    EACH_OUTPUT { sums[token][half] = multiply_add(_mm256_cvtepi32_ps(whole[token][half]), scales[half], sums[token][half]); }
   }
-  for (int token = 0; token < count; token++)
-    for (int half = 0; half < 2; half++) sums[token][half] *= spread(tokens[token].scale);
+  EACH_OUTPUT { sums[token][half] *= spread(tokens[token].scale); }
 }
-
-static void multiply_q8(const void *panel, const void *tokens, int count, int length, struct ahead *ahead,
-                        floats sums[][2]) {
-#define TILE(count) multiply_tile(panel, tokens, count, length, ahead, sums)
-  WITH_CONSTANT(count, TILE)
-}
-
-#ifndef TT
-#define TT 6
-#endif
-static const struct method Q8_0 = {
-    .piece = PIECE,
-    .tile = TT,
-    .token_bytes = sizeof(struct token),
-    .prepare = prepare_q8,
-    .pack = pack_q8,
-    .multiply = multiply_q8,
-};
