@@ -64,35 +64,47 @@ static void list_sequences(const struct tensor *cells, struct sequence *sequence
   }
 }
 
-static void fetch_chunk(const struct tensor *node, const struct sequence *sequence, int start, int head) {
+// Where one head's keys and values lie for a chunk. Past the sequence's end, its last position stands in.
+struct rows {
+  const char *keys[CHUNK], *values[CHUNK];
+};
+
+static void find_rows(const struct tensor *node, const struct sequence *sequence, int start, int head,
+                      struct rows *rows) {
   const struct tensor *keys = node->source[KEYS], *values = node->source[VALUES];
-  for (int at = start; at < least(start + CHUNK, sequence->length); at++)
-    for (int64_t byte = 0; byte < 2 * keys->size[0]; byte += LINE) {
-      _mm_prefetch(row_of(keys, sequence->cells[at], head, 0) + byte, _MM_HINT_T1);
-      _mm_prefetch(row_of(values, sequence->cells[at], head, 0) + byte, _MM_HINT_T1);
-    }
+  const char *first_key = row_of(keys, 0, head, 0), *first_value = row_of(values, 0, head, 0);
+  const size_t key_stride = keys->stride[1], value_stride = values->stride[1];
+  for (int at = 0; at < CHUNK; at++) {
+    size_t cell = sequence->cells[least(start + at, sequence->length - 1)];
+    rows->keys[at] = first_key + cell * key_stride;
+    rows->values[at] = first_value + cell * value_stride;
+  }
 }
 
-// Keys get a lane for each position, and values a lane for each dimension.
-static void unpack_chunk(const struct tensor *node, const struct sequence *sequence, int head, struct chunk *chunk) {
-  const int size = chunk->head_size, length = chunk->length;
-  const int32_t *cells = sequence->cells + chunk->start;
-  const char *keys[CHUNK];
-  for (int at = 0; at < CHUNK; at++) keys[at] = row_of(node->source[KEYS], cells[least(at, length - 1)], head, 0);
-  for (int at = 0; at < CHUNK; at += LANES)
-    for (int dimension = 0; dimension < size; dimension += 8) {
-      ints columns[4];
-      load_columns(keys + at, 2 * dimension, columns);
-      UNROLLED for (int column = 0; column < 4; column++) {
-        float *first = chunk->keys + (dimension + 2 * column) * CHUNK + at;
-        split_halves(columns[column], (floats *)first, (floats *)(first + CHUNK));
+// Keys get a lane for each position, and values a lane for each dimension. The next rows are fetched meanwhile.
+static void unpack_chunk(const struct rows *rows, const struct rows *next, struct chunk *chunk) {
+  const int size = chunk->head_size;
+  for (int from = 0; from < size; from += 64)
+    for (int first = 0; first < CHUNK; first += LANES)
+      for (int step = 0; step < 8; step++) {
+        ints columns[4];
+        load_columns(rows->keys + first, 2 * (from + 8 * step), columns);
+        UNROLLED for (int column = 0; column < 4; column++) {
+          float *keys = chunk->keys + (from + 8 * step + 2 * column) * CHUNK + first;
+          split_halves(columns[column], (floats *)keys, (floats *)(keys + CHUNK));
+        }
+        UNROLLED for (int part = 0; part < LANES / 8; part++) {
+          int at = first + step * LANES / 8 + part;
+          UNROLLED for (int line = 0; line < 2; line++) {
+            _mm_prefetch(next->keys[at] + 2 * from + line * LINE, _MM_HINT_T1);
+            _mm_prefetch(next->values[at] + 2 * from + line * LINE, _MM_HINT_T1);
+          }
+          const char *values = rows->values[at] + 2 * from;
+          UNROLLED for (int dimension = 0; dimension < 64; dimension += LANES) {
+            store(chunk->values + at * size + from + dimension, load_halves(values + 2 * dimension));
+          }
+        }
       }
-    }
-  for (int at = 0; at < length; at++) {
-    const char *values = row_of(node->source[VALUES], cells[at], head, 0);
-    for (int dimension = 0; dimension < size; dimension += LANES)
-      store(chunk->values + at * size + dimension, load_halves(values + 2 * dimension));
-  }
 }
 
 // For exponents up to 0. The polynomial is a least-squares fit on ±1/2, and is within 1e-7 there.
@@ -109,7 +121,7 @@ INLINE floats power_of_two(floats exponent) {
 // Adds to each query's sums its factors times the rows of a matrix that is CHUNK wide.
 INLINE void accumulate(const int count, const float *const factors[], const float *matrix, int stride, int rows,
                        floats sums[][4]) {
-  for (int row = 0; row < rows; row++) {
+  _Pragma("GCC unroll 4") for (int row = 0; row < rows; row++) {
     floats factor[QUERIES];
     UNROLLED for (int query = 0; query < count; query++) { factor[query] = spread(factors[query][row]); }
     UNROLLED for (int part = 0; part < 4; part++) {
@@ -243,13 +255,15 @@ static void run_attention_job(const struct attention_job *job, float scale) {
       chunk.start = start;
       chunk.length = least(CHUNK, sequence->length - start);
       for (int head = job->first_head; head < job->end_head; head++) {
-        unpack_chunk(job->node, sequence, head, &chunk);
+        struct rows rows, next;
+        find_rows(job->node, sequence, start, head, &rows);
         if (head + 1 < job->end_head)
-          fetch_chunk(job->node, sequence, start, head + 1);
-        else if (start + CHUNK < sequence->length)
-          fetch_chunk(job->node, sequence, start + CHUNK, job->first_head);
-        else if (at + 1 < end)
-          fetch_chunk(job->node, sequence + 1, sequence[1].shared / CHUNK * CHUNK, job->first_head);
+          find_rows(job->node, sequence, start, head + 1, &next);
+        else if (start + CHUNK < sequence->length || at + 1 == end)
+          find_rows(job->node, sequence, start + CHUNK, job->first_head, &next);
+        else
+          find_rows(job->node, sequence + 1, sequence[1].shared / CHUNK * CHUNK, job->first_head, &next);
+        unpack_chunk(&rows, &next, &chunk);
         attend_to_chunk(job, from, to, head, &chunk);
       }
     }

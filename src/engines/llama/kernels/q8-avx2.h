@@ -47,12 +47,15 @@ INLINE void multiply_tile(const struct packed *panel, const struct token *tokens
     UNROLLED for (int pair = 0; pair < BLOCK / 2; pair++) {
       EACH_OUTPUT {
         ints values = spread_4_bytes(tokens[token].values + block * BLOCK + 2 * pair);
-        whole[token][half] = _mm256_add_epi32(whole[token][half], _mm256_madd_epi16(values, panel[block].pairs[pair][half]));
+        whole[token][half] =
+            _mm256_add_epi32(whole[token][half], _mm256_madd_epi16(values, panel[block].pairs[pair][half]));
         IN_A_REGISTER(whole[token][half]);
       }
     }
     floats scales[2] = {load_halves(panel[block].scales), load_halves(panel[block].scales + LANES)};
-    EACH_OUTPUT { sums[token][half] = multiply_add(_mm256_cvtepi32_ps(whole[token][half]), scales[half], sums[token][half]); }
+    EACH_OUTPUT {
+      sums[token][half] = multiply_add(_mm256_cvtepi32_ps(whole[token][half]), scales[half], sums[token][half]);
+    }
   }
   EACH_OUTPUT { sums[token][half] *= spread(tokens[token].scale); }
 }

@@ -34,7 +34,9 @@ static void prepare_q8(const float *values, int length, void *into) {
 }
 
 INLINE void pack_block(const ints quads[BLOCK / 4], int half, struct packed *packed) {
-  UNROLLED for (int quad = 0; quad < BLOCK / 4; quad++) { packed->quads[quad][half] = quads[quad] ^ _mm512_set1_epi8(INT8_MIN); }
+  UNROLLED for (int quad = 0; quad < BLOCK / 4; quad++) {
+    packed->quads[quad][half] = quads[quad] ^ _mm512_set1_epi8(INT8_MIN);
+  }
 }
 
 INLINE void multiply_tile(const struct packed *panel, const struct token *tokens, const int count, int length,
