@@ -16,6 +16,9 @@ import type { LlamaTasks } from "./worker.js";
 /** The best first. */
 export const GPU_BACKENDS = ["cuda", "metal", "vulkan"] as const;
 
+// With them, clearing a CPU's KV cache at the start takes seconds less.
+const HUGE_PAGES = { GLIBC_TUNABLES: process.env.GLIBC_TUNABLES ?? "glibc.malloc.hugetlb=1" };
+
 /** All that the engine needs of llama.cpp and the machine's GPUs. Tests script it. */
 export const LLAMA_CPP = {
   script: packageFile("dist/engines/llama/worker.js"),
@@ -45,7 +48,7 @@ export const opener =
     for (const fallback of ["", ...fallbacks(backend)]) {
       // Metal would otherwise pin its buffers from a thread of its own, which outlives them.
       const env = { GGML_METAL_NO_RESIDENCY: "1", DOCOT_GPU_FALLBACK: fallback, ...given };
-      const process = supervisor.launch({ script, env });
+      const process = supervisor.launch({ script, env: backend === "cpu" ? { ...HUGE_PAGES, ...env } : env });
       try {
         const hardware = await process.run("open", backend);
         if (backend === "cpu") return { process, hardware };

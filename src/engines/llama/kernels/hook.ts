@@ -1,6 +1,5 @@
 // Loads compiled kernels into a model's process, and holds them to llama.cpp's own before they are trusted.
 import koffi, { type LibraryHandle } from "koffi";
-import { randomFor } from "../../../base/random.js";
 import { CPU_DEVICE, type Graph, onDevice, TENSOR_TYPES } from "../binding/graph.js";
 import type { Library, Pointer } from "../binding/library.js";
 
@@ -39,15 +38,17 @@ const MASKED = 0xfc00;
 
 /** Nodes whose sizes fill no tile, each with the number of its results. */
 function smallCases(library: Library, { context, input }: Graph): Record<string, [Pointer, number]> {
-  const random = randomFor(0, "kernels", "check", "values");
-  const floats = (length: number) => Float32Array.from({ length }, () => random.below(2001) / 1000 - 1);
-  const half = () => 0x3400 + random.below(0x800) + 0x8000 * random.below(2);
+  // Every start pays for these, and `randomFor` would take a third of a second.
+  let state = 1;
+  const below = (bound: number) => (state = (state * 48_271) % 0x7fffffff) % bound;
+  const floats = (length: number) => new Float32Array(length).map(() => below(2001) / 1000 - 1);
+  const half = () => 0x3400 + below(0x800) + 0x8000 * below(2);
   const { F16, F32, I32, Q8_0 } = TENSOR_TYPES;
 
-  const [width, height, tokens] = [2144, 70, 39];
+  const [width, height, tokens] = [1568, 35, 37];
   // A block is a scale, and 32 bytes from -127 to 127.
-  const twoBytes = () => ((129 + random.below(255)) % 256) * 256 + ((129 + random.below(255)) % 256);
-  const blocks = Uint16Array.from({ length: (17 * width * height) / 32 }, (_, at) => (at % 17 ? twoBytes() : half()));
+  const twoBytes = () => ((129 + below(255)) % 256) * 256 + ((129 + below(255)) % 256);
+  const blocks = new Uint16Array((17 * width * height) / 32).map((_, at) => (at % 17 ? twoBytes() : half()));
   const activations = input(F32, [width, tokens], floats(width * tokens));
   const times = (weights: Pointer) => library.ggml_mul_mat(context, weights, activations);
 
@@ -58,7 +59,7 @@ function smallCases(library: Library, { context, input }: Graph): Record<string,
   const lists = Int32Array.from({ length: 2 * listed }, (_, at) => cellOf(Math.floor(at / listed), at % listed));
   const isSeen = (at: number) => at % listed <= 97 + (Math.floor(at / listed) % 3);
   const mask = Uint16Array.from({ length: 6 * listed }, (_, at) => (isSeen(at) ? 0 : MASKED));
-  const cache = () => input(F16, [size, cells, 2], Uint16Array.from({ length: size * cells * 2 }, half));
+  const cache = () => input(F16, [size, cells, 2], new Uint16Array(size * cells * 2).map(half));
   const attention = library.ggml_flash_attn_ext_rows(
     context,
     input(F32, [size, 3, heads, 2], floats(size * heads * 6)),
