@@ -40,7 +40,10 @@ const MASKED = 0xfc00;
 function smallCases(library: Library, { context, input }: Graph): Record<string, [Pointer, number]> {
   // Every start pays for these, and `randomFor` would take a third of a second.
   let state = 1;
-  const below = (bound: number) => (state = (state * 48_271) % 0x7fffffff) % bound;
+  function below(bound: number): number {
+    state = (state * 48_271) % 0x7fffffff;
+    return state % bound;
+  }
   const floats = (length: number) => new Float32Array(length).map(() => below(2001) / 1000 - 1);
   const half = () => 0x3400 + below(0x800) + 0x8000 * below(2);
   const { F16, F32, I32, Q8_0 } = TENSOR_TYPES;

@@ -1,17 +1,22 @@
 // What the threads of one llama.cpp context share while they run a kernel.
 #pragma once
-#include <sched.h>
+#include <linux/futex.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include "vectors.h"
 
 // ggml's own limit.
 #define MOST_THREADS 512
 // Some tens of microseconds. A thread that is later than that has probably lost its core.
+#ifndef SPINS
 #define SPINS 1000
+#endif
 
 struct team {
   _Alignas(LINE) atomic_int arrived;
   _Alignas(LINE) atomic_uint meetings;
+  atomic_int asleep;
   struct {
     _Alignas(LINE) atomic_int taken;
   } shares[MOST_THREADS];
@@ -28,14 +33,13 @@ static void wait_for_all(struct member self) {
   if (atomic_fetch_add(&team->arrived, 1) == self.count - 1) {
     atomic_store(&team->arrived, 0);
     atomic_store(&team->meetings, before + 1);
+    if (atomic_load(&team->asleep)) syscall(SYS_futex, &team->meetings, FUTEX_WAKE_PRIVATE, MOST_THREADS);
   }
-  for (int spins = 0; atomic_load(&team->meetings) == before;) {
-    if (spins == SPINS) {
-      sched_yield();
-    } else {
-      spins++;
-      _mm_pause();
-    }
+  for (int spins = 0; spins < SPINS && atomic_load(&team->meetings) == before; spins++) _mm_pause();
+  while (atomic_load(&team->meetings) == before) {
+    atomic_fetch_add(&team->asleep, 1);
+    syscall(SYS_futex, &team->meetings, FUTEX_WAIT_PRIVATE, before, NULL);
+    atomic_fetch_sub(&team->asleep, 1);
   }
 }
 
