@@ -32,7 +32,9 @@ function bytesIn(path: string): number {
 
 /** What a run on this machine would find. It opens no connection. */
 export async function checkup() {
-  const cache = cachePath();
+  const path = cachePath();
+  // Before the kernels are compiled into it.
+  const cache = { path, exists: existsSync(path), bytes: bytesIn(path) };
   return {
     docot: DOCOT_VERSION,
     node: process.versions.node,
@@ -41,7 +43,7 @@ export async function checkup() {
     llama: await llamaBackend(),
     backends: await backendChecks(),
     onnxInstalled: isOnnxInstalled(),
-    cache: { path: cache, exists: existsSync(cache), bytes: bytesIn(cache) },
+    cache,
     kernels: await cpuKernels(),
     offline: isOffline({}),
     hubTokenSet: hubToken() !== undefined,

@@ -9,6 +9,7 @@ import type { ModelProcess } from "../local/process/model-process.js";
 import type { Supervisor } from "../local/supervisor.js";
 import { findBinaries } from "./binding/binaries.js";
 import type { Hardware } from "./hardware.js";
+import { compiledBarrier } from "./kernels/compile.js";
 import { NoGpu, notInstalled } from "./no-gpu.js";
 import { openVocabulary } from "./vocabulary.js";
 import type { LlamaTasks } from "./worker.js";
@@ -45,10 +46,11 @@ export const opener =
   (supervisor: Supervisor<LlamaTasks>, { script, fallbacks }: Native): Open =>
   async (backend, given) => {
     const said: string[] = [];
+    const onCpu = backend === "cpu" && { ...HUGE_PAGES, DOCOT_BARRIER: (await compiledBarrier()) ?? "" };
     for (const fallback of ["", ...fallbacks(backend)]) {
       // Metal would otherwise pin its buffers from a thread of its own, which outlives them.
-      const env = { GGML_METAL_NO_RESIDENCY: "1", DOCOT_GPU_FALLBACK: fallback, ...given };
-      const process = supervisor.launch({ script, env: backend === "cpu" ? { ...HUGE_PAGES, ...env } : env });
+      const env = { GGML_METAL_NO_RESIDENCY: "1", DOCOT_GPU_FALLBACK: fallback, ...onCpu, ...given };
+      const process = supervisor.launch({ script, env });
       try {
         const hardware = await process.run("open", backend);
         if (backend === "cpu") return { process, hardware };

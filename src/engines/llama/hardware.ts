@@ -7,6 +7,7 @@ import type { Backend } from "../local/native-config.js";
 import { CPU_DEVICE, onDevice, TENSOR_TYPES } from "./binding/graph.js";
 import { type Library, openLibrary, type Pointer } from "./binding/library.js";
 import { withLog } from "./binding/load.js";
+import { loadBarrier } from "./kernels/hook.js";
 
 /** What one process sees. */
 export interface Hardware {
@@ -97,6 +98,8 @@ export function openHardware(backend: Backend): Hardware {
   const library = openLibrary(backend);
   const addon: Addon = createRequire(import.meta.url)(join(library.binaries.folder, "llama-addon.node"));
   addon.setLoggerLogLevel(ERRORS_ONLY);
+  // Set by `opener`.
+  if (process.env.DOCOT_BARRIER) loadBarrier(process.env.DOCOT_BARRIER);
   const whyNoGpu = loadBackends(library);
   const gpus = gpusOf(library);
   const freeOn = (some: typeof gpus) => some.reduce((sum, { free }) => sum + free, 0);

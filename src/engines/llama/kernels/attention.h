@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include "team.h"
 #include "tensor.h"
+#include "vectors.h"
 
 #define CHUNK (4 * LANES)
 // As many queries as fill the registers.

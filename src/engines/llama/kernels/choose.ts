@@ -4,7 +4,7 @@ import type { Variant } from "../../local/native-config.js";
 import { ProcessFailure } from "../../local/process/failure.js";
 import type { Open, Opened } from "../backend.js";
 import { configFor, type Planning } from "../plan.js";
-import { compiled, NoCompiler, variantsFor } from "./compile.js";
+import { compiledKernels, NoCompiler, variantsFor } from "./compile.js";
 
 interface Choice {
   /** A failed check may have ended the process that was given. */
@@ -19,7 +19,7 @@ export async function firstThatWorks(variants: Variant[], first: Opened, open: O
   let problem: string | undefined;
   for (const variant of variants) {
     try {
-      const file = await compiled(variant);
+      const file = await compiledKernels(variant);
       await opened.process.run("check", file);
       return { opened, build: { variant, file }, problem };
     } catch (error) {

@@ -35,19 +35,26 @@ export function variantsFor(cpuFeatures: string): Variant[] {
 
 export class NoCompiler extends Error {}
 
-/** Gives the path of the shared library. */
-export async function compiled(variant: Variant): Promise<string> {
-  const flags = [...flagsFor(variant), "-shared", "-fPIC"];
-  const names = readdirSync(SOURCES).filter((name) => /\.[ch]$/.test(name));
-  const sources = names.sort().map((name) => readFileSync(join(SOURCES, name), "utf8"));
-  const file = cachePath("kernels", `${variant}-${digest(JSON.stringify([flags, sources]))}.so`);
+/** Each gives the path of a shared library. */
+export const compiledKernels = (variant: Variant) => compiled(variant, "kernels.c", flagsFor(variant));
+
+/** Nothing if it cannot be had, which costs only speed on busy cores. */
+export async function compiledBarrier(): Promise<string | undefined> {
+  if (process.platform !== "linux" || process.arch !== "x64") return undefined;
+  return compiled("barrier", "barrier.c", COMMON.split(" ")).catch(() => undefined);
+}
+
+async function compiled(name: string, source: string, flags: string[]): Promise<string> {
+  const names = readdirSync(SOURCES).filter((one) => /\.[ch]$/.test(one));
+  const sources = names.sort().map((one) => readFileSync(join(SOURCES, one), "utf8"));
+  const file = cachePath("kernels", `${name}-${digest(JSON.stringify([flags, sources]))}.so`);
   if (existsSync(file)) return file;
   mkdirSync(dirname(file), { recursive: true });
   // Jobs that share a cache may compile at the same time.
   const partial = `${file}.${randomUUID()}`;
   const [compiler = "cc", ...given] = process.env.CC?.match(/\S+/g) ?? [];
   try {
-    await promisify(execFile)(compiler, [...given, ...flags, join(SOURCES, "kernels.c"), "-o", partial]);
+    await promisify(execFile)(compiler, [...given, ...flags, "-shared", "-fPIC", join(SOURCES, source), "-o", partial]);
     renameSync(partial, file);
     return file;
   } catch (error) {

@@ -13,6 +13,13 @@ export interface KernelsInUse {
 // A handle that is collected would unload its library.
 const handles: LibraryHandle[] = [];
 
+/** It must come before ggml's CPU backend is loaded. A cache that programs cannot be run from is no reason to stop. */
+export function loadBarrier(file: string): void {
+  try {
+    handles.push(koffi.load(file, { global: true }));
+  } catch {}
+}
+
 function operationNamed(library: Library, name: string): number {
   let operation = 0;
   while (library.ggml_op_name(operation) !== name) operation++;

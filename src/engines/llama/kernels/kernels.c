@@ -48,12 +48,10 @@ static bool is_plain_attention(const struct tensor *node) {
          size % 64 == 0 && size <= MOST_HEAD_SIZE;
 }
 
-// Each ends with a wait of its own, since ggml's only spins.
 static void run_product(struct tensor *node, int thread, int threads, void *context) {
   struct kernels *kernels = context;
   struct member self = {&kernels->team, thread, threads};
   product(method_for(node), node, self, kernels->scratch);
-  wait_for_all(self);
 }
 
 static void run_attention(struct tensor *node, int thread, int threads, void *context) {
@@ -66,7 +64,6 @@ static void run_attention(struct tensor *node, int thread, int threads, void *co
     list_sequences(kernels->listed, kernels->sequences);
   }
   attention(node, custom.scale, kernels->sequences, self, kernels->scratch);
-  wait_for_all(self);
 }
 
 static void replace(struct tensor *node, operation *run, struct kernels *kernels, size_t scratch_bytes) {

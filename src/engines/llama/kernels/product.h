@@ -3,6 +3,7 @@
 #pragma once
 #include "team.h"
 #include "tensor.h"
+#include "vectors.h"
 
 #define PANEL (2 * LANES)
 #define MOST_TILE 32

@@ -1,24 +1,33 @@
 // What the threads of one llama.cpp context share while they run a kernel.
 #pragma once
-#include <linux/futex.h>
+#include <sched.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-#include "vectors.h"
+#include <stdint.h>
 
 // ggml's own limit.
 #define MOST_THREADS 512
 // Some tens of microseconds. A thread that is later than that has probably lost its core.
-#ifndef SPINS
 #define SPINS 1000
-#endif
+
+struct meeting {
+  _Alignas(64) atomic_int arrived;
+  _Alignas(64) atomic_int held;
+};
+
+static inline void meet(struct meeting *meeting, int threads) {
+  int before = atomic_load(&meeting->held);
+  if (atomic_fetch_add(&meeting->arrived, 1) == threads - 1) {
+    atomic_store(&meeting->arrived, 0);
+    atomic_fetch_add(&meeting->held, 1);
+  }
+  for (int spins = 0; spins < SPINS && atomic_load(&meeting->held) == before; spins++) __builtin_ia32_pause();
+  while (atomic_load(&meeting->held) == before) sched_yield();
+}
 
 struct team {
-  _Alignas(LINE) atomic_int arrived;
-  _Alignas(LINE) atomic_uint meetings;
-  atomic_int asleep;
+  struct meeting meeting;
   struct {
-    _Alignas(LINE) atomic_int taken;
+    _Alignas(64) atomic_int taken;
   } shares[MOST_THREADS];
 };
 
@@ -27,29 +36,13 @@ struct member {
   int index, count;
 };
 
-static void wait_for_all(struct member self) {
-  struct team *team = self.team;
-  unsigned before = atomic_load(&team->meetings);
-  if (atomic_fetch_add(&team->arrived, 1) == self.count - 1) {
-    atomic_store(&team->arrived, 0);
-    atomic_store(&team->meetings, before + 1);
-    if (atomic_load(&team->asleep)) syscall(SYS_futex, &team->meetings, FUTEX_WAKE_PRIVATE, MOST_THREADS);
-  }
-  for (int spins = 0; spins < SPINS && atomic_load(&team->meetings) == before; spins++) _mm_pause();
-  while (atomic_load(&team->meetings) == before) {
-    atomic_fetch_add(&team->asleep, 1);
-    syscall(SYS_futex, &team->meetings, FUTEX_WAIT_PRIVATE, before, NULL);
-    atomic_fetch_sub(&team->asleep, 1);
-  }
-}
-
-static void begin_jobs(struct member self) {
+static inline void begin_jobs(struct member self) {
   atomic_store(&self.team->shares[self.index].taken, 0);
-  wait_for_all(self);
+  meet(&self.team->meeting, self.count);
 }
 
 // A thread works through its own share in order, which lets it read ahead, and then helps the others. -1 at the end.
-static int next_job(struct member self, int jobs) {
+static inline int next_job(struct member self, int jobs) {
   for (int turn = 0; turn < self.count; turn++) {
     int owner = (self.index + turn) % self.count;
     int start = (int64_t)jobs * owner / self.count, end = (int64_t)jobs * (owner + 1) / self.count;

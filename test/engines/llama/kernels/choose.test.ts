@@ -25,7 +25,8 @@ async function opened(options = {}) {
 /** A compiler that gets the sources wrong in this way. */
 function useFaultyCompiler(edit) {
   const folder = temporaryFolder();
-  const script = `for last; do :; done; cd ${folder}; cp ${packageFile("src/engines/llama/kernels")}/*.[ch] .
+  const script = `case "$*" in *barrier.c*) exec cc "$@";; esac
+    for last; do :; done; cd ${folder}; cp ${packageFile("src/engines/llama/kernels")}/*.[ch] .
     sed -i '${edit}' *.[ch]; cc -O1 -mavx2 -mfma -mf16c -shared -fPIC kernels.c -o "$last"`;
   writeFileSync(join(folder, "cc.sh"), script);
   useEmptyCache();
@@ -46,7 +47,7 @@ describe.skipIf(!isRunnable)("on a processor with AVX2", () => {
     const cache = useEmptyCache();
     const own = await opened({ tuning: { kernels: "avx2" } });
     expect(own.numerics).toMatchObject({ kernels: "avx2", ownProduct: true, ownAttention: true });
-    expect(readdirSync(join(cache, "kernels"))).toEqual([expect.stringMatching(/^avx2-\w+\.so$/)]);
+    expect(readdirSync(join(cache, "kernels")).map((name) => name.split("-")[0])).toEqual(["avx2", "barrier"]);
 
     vi.stubEnv("CC", "no-such-compiler");
     const theirs = await opened({ tuning: { kernels: "llama.cpp" } });
