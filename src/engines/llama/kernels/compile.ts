@@ -1,11 +1,11 @@
 // docot's CPU kernels are shipped as C, and compiled into the cache when they are first needed.
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { digest } from "../../../base/digest.js";
-import { cachePath, packageFile } from "../../../base/installation.js";
+import { cachePath, defaultHome, packageFile } from "../../../base/installation.js";
 import { VARIANTS, type Variant } from "../../local/native-config.js";
 
 /** Part of every trial's key. Raise it with any change to the kernels that moves a bit of their results. */
@@ -44,10 +44,24 @@ export async function compiledBarrier(): Promise<string | undefined> {
   return compiled("barrier", "barrier.c", COMMON.split(" ")).catch(() => undefined);
 }
 
+function canWriteIn(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 async function compiled(name: string, source: string, flags: string[]): Promise<string> {
   const names = readdirSync(SOURCES).filter((one) => /\.[ch]$/.test(one));
   const sources = names.sort().map((one) => readFileSync(join(SOURCES, one), "utf8"));
-  const file = cachePath("kernels", `${name}-${digest(JSON.stringify([flags, sources]))}.so`);
+  const built = `${name}-${digest(JSON.stringify([flags, sources]))}.so`;
+  // A cache may be read-only.
+  const folder =
+    existsSync(cachePath("kernels", built)) || canWriteIn(cachePath("kernels")) ? cachePath() : defaultHome();
+  const file = join(folder, "kernels", built);
   if (existsSync(file)) return file;
   mkdirSync(dirname(file), { recursive: true });
   // Jobs that share a cache may compile at the same time.

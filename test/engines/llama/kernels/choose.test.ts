@@ -60,6 +60,14 @@ describe.skipIf(!isRunnable)("on a processor with AVX2", () => {
     await expect(opened({ recorded: own.numerics })).rejects.toThrow(/began on docot's avx2 kernels.*no C compiler/);
   });
 
+  test("a cache that cannot be written leaves them in the default one", async () => {
+    writeFileSync(join(useEmptyCache(), "kernels"), "");
+    const usual = temporaryFolder();
+    vi.stubEnv("XDG_CACHE_HOME", usual);
+    expect(await opened({ tuning: { kernels: "avx2" } })).toMatchObject({ settings: { kernels: "avx2" }, notices: [] });
+    expect(readdirSync(join(usual, "docot", "kernels"))).toHaveLength(2);
+  });
+
   test("with no compiler a model runs on llama.cpp's kernels, which is said once", async () => {
     useEmptyCache();
     vi.stubEnv("CC", "no-such-compiler");
