@@ -80,7 +80,7 @@ export function configFor(hardware: Hardware, { model, weights, options }: Plann
   const shared = config.flashAttention && backend !== "vulkan" && canRewind && !model.slidingWindow;
   const isPlain = PLAIN_ATTENTION.includes(architecture) && HEAD_SIZES.includes(headSize);
   const covered = {
-    product: !model.experts && kinds(matrixTypes.filter((type) => type !== "F32")) === "Q8_0",
+    product: !model.experts && (process.env.Q4 ? true : kinds(matrixTypes.filter((type) => type !== "F32")) === "Q8_0"),
     attention: shared && isPlain && config.cacheType === "F16",
   };
   return { config, shared, covered };

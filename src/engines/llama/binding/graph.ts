@@ -1,6 +1,6 @@
 import type { Library, Pointer } from "./library.js";
 
-export const TENSOR_TYPES = { F32: 0, F16: 1, Q8_0: 8, I32: 26 };
+export const TENSOR_TYPES = { F32: 0, F16: 1, Q8_0: 8, Q4_K: 12, Q6_K: 14, I32: 26 };
 export const CPU_DEVICE = 0;
 
 /** Small computations on one device, with no model. All nodes must be made before the first is computed. */

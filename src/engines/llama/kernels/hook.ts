@@ -53,12 +53,15 @@ function smallCases(library: Library, { context, input }: Graph): Record<string,
   }
   const floats = (length: number) => new Float32Array(length).map(() => below(2001) / 1000 - 1);
   const half = () => 0x3400 + below(0x800) + 0x8000 * below(2);
-  const { F16, F32, I32, Q8_0 } = TENSOR_TYPES;
+  const { F16, F32, I32, Q8_0, Q4_K, Q6_K } = TENSOR_TYPES;
 
-  const [width, height, tokens] = [1568, 35, 37];
+  const [width, height, tokens] = [1792, 35, 37];
   // A block is a scale, and 32 bytes from -127 to 127.
   const twoBytes = () => ((129 + below(255)) % 256) * 256 + ((129 + below(255)) % 256);
   const blocks = new Uint16Array((17 * width * height) / 32).map((_, at) => (at % 17 ? twoBytes() : half()));
+  // Any bytes make a block of these, but for its scales.
+  const kBlocks = (words: number, scales: number[]) =>
+    new Uint16Array((words * width * height) / 256).map((_, at) => (scales.includes(at % words) ? half() : below(2 ** 16)));
   const activations = input(F32, [width, tokens], floats(width * tokens));
   const times = (weights: Pointer) => library.ggml_mul_mat(context, weights, activations);
 
@@ -83,6 +86,8 @@ function smallCases(library: Library, { context, input }: Graph): Record<string,
   );
   return {
     "Q8_0 product": [times(input(Q8_0, [width, height], blocks)), height * tokens],
+    "Q4_K product": [times(input(Q4_K, [width, height], kBlocks(72, [0, 1]))), height * tokens],
+    "Q6_K product": [times(input(Q6_K, [width, height], kBlocks(105, [104]))), height * tokens],
     "F32 product": [times(input(F32, [width, 3], floats(width * 3))), 3 * tokens],
     attention: [attention, size * heads * 6],
   };

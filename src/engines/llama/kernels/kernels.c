@@ -2,6 +2,7 @@
 // node that is made a custom operation then runs here, on ggml's own threads.
 #include <stdio.h>
 #include "attention.h"
+#include "k-quants.h"
 #include "q8.h"
 
 // llama.cpp's own limit.
@@ -35,6 +36,8 @@ static const struct method *method_for(const struct tensor *node) {
   bool is_matrix = !weights->view_of && !weights->operation && weights->size[2] * weights->size[3] == 1;
   if (!is_matrix || input->type != TYPE_F32 || input->stride[0] != sizeof(float)) return NULL;
   if (weights->type == TYPE_Q8_0) return &Q8_0;
+  if (weights->type == TYPE_Q4_K) return &Q4_K;
+  if (weights->type == TYPE_Q6_K) return &Q6_K;
   return weights->type == TYPE_F32 || weights->type == TYPE_F16 || weights->type == TYPE_BF16 ? &FLOATS : NULL;
 }
 

@@ -8,6 +8,7 @@
 #define PANEL (2 * LANES)
 #define MOST_TILE 32
 #define MOST_PANEL_BYTES (128 * 1024)
+#define EACH_OUTPUT UNROLLED for (int token = 0; token < count; token++) UNROLLED for (int half = 0; half < 2; half++)
 
 // The next panel's weights, which are fetched from memory a few lines at a time while this one is multiplied.
 struct ahead {
@@ -22,7 +23,7 @@ INLINE void read_ahead(struct ahead *ahead) {
 
 // One way to multiply. Rows are taken in pieces of at most `piece` weights, so that a panel stays in the cache.
 struct method {
-  int piece, tile, token_bytes;
+  int block, piece, tile, token_bytes;
   void (*prepare)(const float *values, int length, void *token);
   void (*pack)(const char *const rows[PANEL], int type, int start, int length, void *panel);
   // For up to `tile` tokens.
@@ -35,7 +36,7 @@ static int tokens_in(const struct tensor *input) { return input->size[1] * input
 
 // Pieces are about equally long, and hold whole blocks.
 static int piece_length(const struct method *method, int width) {
-  return BLOCK * divide_up(divide_up(width, BLOCK), divide_up(width, method->piece));
+  return method->block * divide_up(divide_up(width, method->block), divide_up(width, method->piece));
 }
 
 // A method may read a whole tile where it was given fewer tokens.
@@ -77,7 +78,7 @@ static void multiply_panel(const struct method *method, struct tensor *output, i
   struct ahead ahead = {
       .next = row_of(weights, least(first_row + PANEL, height), 0, 0),
       .end = row_of(weights, least(first_row + 2 * PANEL, height), 0, 0),
-      .lines = divide_up(PANEL * sizeof(struct block), LINE * tiles),
+      .lines = divide_up(PANEL * weights->stride[1] / divide_up(width, BLOCK), LINE * tiles),
   };
   _Alignas(LINE) char panel[MOST_PANEL_BYTES];
   for (int start = 0; start < width; start += piece) {
@@ -139,6 +140,7 @@ static void multiply_floats(const void *panel, const void *tokens, int count, in
 }
 
 static const struct method FLOATS = {
+    .block = 1,
     .piece = FLOAT_PIECE,
     .tile = 4,
     .token_bytes = FLOAT_PIECE * sizeof(float),

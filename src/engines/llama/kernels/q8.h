@@ -2,8 +2,6 @@
 #pragma once
 #include "product.h"
 
-#define EACH_OUTPUT UNROLLED for (int token = 0; token < count; token++) UNROLLED for (int half = 0; half < 2; half++)
-
 #if defined(__AMX_BF16__)
 #include "q8-amx.h"
 #elif defined(__AVX512VNNI__)
@@ -44,6 +42,7 @@ static void multiply_q8(const void *panel, const void *tokens, int count, int le
 }
 
 static const struct method Q8_0 = {
+    .block = BLOCK,
     .piece = PIECE,
     .tile = TILE,
     .token_bytes = sizeof(struct token),
