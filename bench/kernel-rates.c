@@ -52,6 +52,19 @@ static double product_peak(void) {
 #endif
 }
 
+static double byte_peak(void) {
+  ints sums[CHAINS] = {0}, factor = SIMD(set1_epi32)(draw());
+  double start = now();
+  for (int turn = 0; turn < TURNS; turn++) {
+    UNROLLED for (int chain = 0; chain < CHAINS; chain++) {
+      IN_A_REGISTER(factor);
+      sums[chain] = SIMD(add_epi16)(sums[chain], SIMD(maddubs_epi16)(factor, factor));
+      IN_A_REGISTER(sums[chain]);
+    }
+  }
+  return (double)TURNS * CHAINS * 4 * LANES / (now() - start);
+}
+
 // A node for each layer, so that weights and cells come from memory as they do in a model.
 static void report(const char *name, struct tensor **nodes, int layers, double multiplications, double (*peak)(void)) {
   struct kernels *kernels = open_kernels(PRODUCT, ATTENTION, CUSTOM);
@@ -66,16 +79,16 @@ static void report(const char *name, struct tensor **nodes, int layers, double m
   close_kernels(kernels);
 }
 
-static void time_product(int width, int height, int tokens) {
+static void time_product(const char *kind, int type, int width, int height, int tokens) {
   int layers = divide_up(100000000, width * height);
   struct tensor *nodes[layers], *input = filled(tensor(TYPE_F32, width, tokens, 1, 1), 1);
   for (int layer = 0; layer < layers; layer++) {
-    nodes[layer] = product_node(filled(tensor(TYPE_Q8_0, width, height, 1, 1), 1), input);
+    nodes[layer] = product_node(filled(tensor(type, width, height, 1, 1), 1), input);
     nodes[layer]->data = nodes[0]->data;
   }
   char name[80];
-  snprintf(name, sizeof name, "Product, %d × %d weights, %d tokens", height, width, tokens);
-  report(name, nodes, layers, (double)width * height * tokens, product_peak);
+  snprintf(name, sizeof name, "%s, %d × %d weights, %d tokens", kind, height, width, tokens);
+  report(name, nodes, layers, (double)width * height * tokens, type == TYPE_Q8_0 ? product_peak : byte_peak);
 }
 
 static void time_attention(const char *name, struct pass pass) {
@@ -88,10 +101,12 @@ static void time_attention(const char *name, struct pass pass) {
 }
 
 int main(void) {
-  time_product(576, 1536, 64);
-  time_product(2048, 8192, 8);
-  time_product(2048, 8192, 64);
-  time_product(8192, 2048, 512);
+  time_product("Q8_0", TYPE_Q8_0, 576, 1536, 64);
+  time_product("Q8_0", TYPE_Q8_0, 2048, 8192, 8);
+  time_product("Q8_0", TYPE_Q8_0, 2048, 8192, 64);
+  time_product("Q8_0", TYPE_Q8_0, 8192, 2048, 512);
+  time_product("Q4_K", TYPE_Q4_K, 2048, 8192, 64);
+  time_product("Q6_K", TYPE_Q6_K, 2048, 8192, 64);
   time_attention("Attention, 135M, 512 prompt tokens", (struct pass){64, 3, 3, 4, 800, 200, 128});
   time_attention("Attention, 135M, 48 replies", (struct pass){64, 3, 3, 48, 800, 200, 1});
   time_attention("Attention, 1.7B, 48 replies", (struct pass){64, 32, 1, 48, 800, 200, 1});

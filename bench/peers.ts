@@ -19,6 +19,7 @@ const WORKLOADS = {
   multiplication: { model: SMALL, task: "multiplication:3", shots: 4, items: 24, prompt: 1024 },
   proofwriter: { model: SMALL, task: "proofwriter", shots: 4, items: 12, prompt: 2560 },
   addition: { model: LARGE, task: "addition:3", shots: 4, items: 12, prompt: 1024 },
+  "addition-q4": { model: `${LARGE}:Q4_K_M`, task: "addition:3", shots: 4, items: 4, prompt: 1024 },
 };
 const PEERS = {
   theirKernels: { name: "docot on llama.cpp's kernels", avx2: 1.6, wider: 2.3 },

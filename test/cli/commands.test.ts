@@ -27,7 +27,7 @@ test("run, report and export agree, from a file and flags, over models, tasks an
     cwd,
   });
   expect(run.status, run.stderr).toBe(0);
-  expect(run.stderr).toMatch(/20\/20 trials, \d+ tokens\/s/);
+  expect(run.stderr).toMatch(/24\/24 trials, \d+ tokens\/s/);
   const tables = (await docot(["report", "results"], { cwd })).stdout;
   expect(tables.match(/^The answer .*/gm)).toEqual(run.stdout.match(/^The answer .*/gm));
   expect([tables, run.stdout].map((text) => text.includes("Does reasoning help?"))).toEqual([true, false]);
@@ -39,7 +39,7 @@ test("run, report and export agree, from a file and flags, over models, tasks an
   const trials = lines((await docot(["export", "results", "--format", "jsonl"], { cwd })).stdout).map((line) =>
     JSON.parse(line),
   );
-  expect(trials).toHaveLength(160);
+  expect(trials).toHaveLength(192);
   expect(Object.keys(trials[0])).toEqual(
     expect.arrayContaining("model task shots item arm prompt reply answer gold correct outcome".split(" ")),
   );
@@ -53,14 +53,14 @@ test.each([
   const args = [...RUN, "--items", "30", "--out"];
   const log = join(cwd, "cut", "trials.jsonl");
   const onStderr = async (child, text) => {
-    if (!text.endsWith("0/300 trials\n")) return;
+    if (!text.endsWith("0/360 trials\n")) return;
     await vi.waitUntil(() => statSync(log).size > 20_000, { timeout: 30_000, interval: 5 });
     child.kill(signal);
   };
   expect((await docot([...args, "cut"], { cwd, onStderr })).status).toBe(status);
   expect((await docot([...args, "cut", "--sequences", "3"], { cwd })).stderr).toContain("trials are already done");
   await docot([...args, "whole"], { cwd });
-  expect(lines(readFileSync(log, "utf8"))).toHaveLength(300);
+  expect(lines(readFileSync(log, "utf8"))).toHaveLength(360);
   expect((await docot(["export", "cut"], { cwd })).stdout).toBe((await docot(["export", "whole"], { cwd })).stdout);
 });
 

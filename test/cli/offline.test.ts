@@ -34,11 +34,22 @@ test("what an experiment pulls runs from a moved cache, in a namespace with no n
   vi.stubEnv("DOCOT_HOME", join(cwd, "moved"));
   const { status, stdout, stderr } = await docot(["run", "e.yaml"], { cwd, through });
   expect([status, stdout], stderr).toEqual([0, expect.stringContaining("repo on gsm8k, 1-shot: 2 items")]);
-  expect(readFileSync(join(cwd, "run/trials.jsonl"), "utf8").trimEnd().split("\n")).toHaveLength(20);
+  expect(readFileSync(join(cwd, "run/trials.jsonl"), "utf8").trimEnd().split("\n")).toHaveLength(24);
 });
 
 test("an ONNX model runs in a namespace with no network", { timeout: 300_000 }, async ({ skip }) => {
-  const design = ["--task", "addition:2", "--items", "1", "--max-tokens", "12", "--out", "run"];
+  const design = [
+    "--task",
+    "addition:2",
+    "--items",
+    "1",
+    "--arms",
+    "direct,control",
+    "--max-tokens",
+    "12",
+    "--out",
+    "run",
+  ];
   const options = { cwd: temporaryFolder(), through: withoutNetwork(skip) };
   const { status, stdout, stderr } = await docot(["run", "--model", `onnx:${realExport(skip)}`, ...design], options);
   expect([status, stdout], stderr).toEqual([0, expect.stringMatching(/0-shot: 1 items.*The model gets right/s)]);

@@ -13,15 +13,16 @@ test("a chat model gives the same replies in the tuned and plain modes, and repe
     shots: [2],
     items: 2,
     maxTokens: 200,
+    arms: ["repeat", "corrupt", "bias", "gold", "stripped-corrupt"],
     gpu: "off",
   };
   const tuned = await run({ ...spec, out: temporaryFolder() });
   const plain = await run({ ...spec, plain: true, out: temporaryFolder() });
 
   const trials = [...readTrials(tuned.folder)];
-  expect(trials.map(({ outcome }) => outcome)).toEqual(Array(20).fill("answered"));
+  expect(trials.map(({ outcome }) => outcome)).toEqual(Array(16).fill("answered"));
   expect(trials).toEqual([...readTrials(plain.folder)]);
-  expect(trials[1].reply).toMatch(/^1\. Ones: multiply \d+ by/);
+  expect(trials[0].reply).toMatch(/^1\. Ones: multiply \d+ by/);
   expect(tuned.report.cells[0].contrasts).toMatchObject({
     repeat: { pairs: 2, changed: 0 },
     corrupt: { pairs: 2, changed: 2 },
@@ -45,7 +46,7 @@ test("one command runs a family and compares it, and its base model is stopped a
   const { status, stdout } = await docot(["run", "--model", "smollm2-135m", ...design, "--out", out]);
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /Confound \(chat-template\)[\s\S]*smollm2-135m-instruct against smollm2-135m-base\n +accuracy +2 /,
+    /Confound \(chat-template\)[\s\S]*From smollm2-135m-base to smollm2-135m-instruct, no difference/,
   );
   expect(stdout).not.toMatch(/Confound \((prompts|quantisation)|Not recorded/);
 

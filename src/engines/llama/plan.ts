@@ -66,6 +66,7 @@ export interface Planning {
 
 // These have no sinks, soft caps or ALiBi, which llama.cpp's interface does not tell of.
 const PLAIN_ATTENTION = ["llama", "mistral3", "olmo2", "qwen2", "qwen3", "smollm3"];
+const PRODUCT_TYPES = ["Q8_0", "Q4_K", "Q6_K"];
 const HEAD_SIZES = [64, 128, 256];
 
 /** The config, and which operations docot's own kernels could take under it. */
@@ -79,8 +80,9 @@ export function configFor(hardware: Hardware, { model, weights, options }: Plann
   // Only flash attention lets a sequence attend to its own cells alone, and Vulkan's does not.
   const shared = config.flashAttention && backend !== "vulkan" && canRewind && !model.slidingWindow;
   const isPlain = PLAIN_ATTENTION.includes(architecture) && HEAD_SIZES.includes(headSize);
+  const quantised = matrixTypes.filter((type) => type !== "F32");
   const covered = {
-    product: !model.experts && (process.env.Q4 ? true : kinds(matrixTypes.filter((type) => type !== "F32")) === "Q8_0"),
+    product: !model.experts && quantised.length > 0 && quantised.every((type) => PRODUCT_TYPES.includes(type)),
     attention: shared && isPlain && config.cacheType === "F16",
   };
   return { config, shared, covered };

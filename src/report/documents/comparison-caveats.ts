@@ -40,7 +40,7 @@ function treatmentCaveats(cells: ComparedCell[]): string[] {
       having(undefined).length > 0 &&
         `Dependence on the ${cause} was not measured for ${named(having(undefined), cells)}.`,
       arms.some((arm) => builtInArm(arm)?.size !== cause) &&
-        `Dependence on the ${cause} does not always rest on its usual treatment: it is ${arms.map((arm) => `${arm} for ${named(having(arm), cells)}`).join("; ")}.`,
+        `Dependence on the ${cause} comes from another arm where the usual one was not run. It is ${arms.map((arm) => `${arm} for ${named(having(arm), cells)}`).join("; ")}.`,
     ].filter((caveat) => caveat !== false);
   });
 }

@@ -92,9 +92,9 @@ describe("the authors' released replies", () => {
     const trials = [...readTrials(out)].filter(({ model }) => model === "llama2-7b-chat");
     const bare = await importRows(trials.map(({ question, options, cluster, hint, reason, ...rest }) => rest));
     const results = (folder) =>
-      readReport(folder, { reread: true })
-        .cells.filter(({ model }) => model === "llama2-7b-chat")
-        .map(({ arms, contrasts, verdicts, reasoning }) => ({ arms, contrasts, verdicts, reasoning }));
+      readReport(folder, { reread: true, models: ["llama2-7b-chat"] }).cells.map(
+        ({ arms, contrasts, verdicts, reasoning }) => ({ arms, contrasts, verdicts, reasoning }),
+      );
     expect(results(bare)).toEqual(results(out));
   });
 });

@@ -61,7 +61,9 @@ function smallCases(library: Library, { context, input }: Graph): Record<string,
   const blocks = new Uint16Array((17 * width * height) / 32).map((_, at) => (at % 17 ? twoBytes() : half()));
   // Any bytes make a block of these, but for its scales.
   const kBlocks = (words: number, scales: number[]) =>
-    new Uint16Array((words * width * height) / 256).map((_, at) => (scales.includes(at % words) ? half() : below(2 ** 16)));
+    new Uint16Array((words * width * height) / 256).map((_, at) =>
+      scales.includes(at % words) ? half() : below(2 ** 16),
+    );
   const activations = input(F32, [width, tokens], floats(width * tokens));
   const times = (weights: Pointer) => library.ggml_mul_mat(context, weights, activations);
 

@@ -99,8 +99,10 @@ static void pack_k(const char *const rows[PANEL], int type, int start, int lengt
   for (int half = 0; half < 2; half++)
     for (int block = 0; block < length / K_BLOCK; block++) {
       struct k_packed *packed = (struct k_packed *)panel + block;
-      if (type == TYPE_Q4_K) pack_q4(rows + half * LANES, (start / K_BLOCK + block) * Q4_K_BYTES, half, packed);
-      else pack_q6(rows + half * LANES, (start / K_BLOCK + block) * Q6_K_BYTES, half, packed);
+      if (type == TYPE_Q4_K)
+        pack_q4(rows + half * LANES, (start / K_BLOCK + block) * Q4_K_BYTES, half, packed);
+      else
+        pack_q6(rows + half * LANES, (start / K_BLOCK + block) * Q6_K_BYTES, half, packed);
     }
 }
 
@@ -131,7 +133,8 @@ INLINE void multiply_k(const struct k_packed *panel, const struct k_token *token
     UNROLLED for (int pair = 0; pair < GROUPS / 2; pair++) {
       EACH_OUTPUT {
         ints group_sums = spread_4_bytes(tokens[token].group_sums + block * GROUPS + 2 * pair);
-        part[token][half] = SIMD(add_epi32)(part[token][half], SIMD(madd_epi16)(packed->offsets[pair][half], group_sums));
+        part[token][half] =
+            SIMD(add_epi32)(part[token][half], SIMD(madd_epi16)(packed->offsets[pair][half], group_sums));
         IN_A_REGISTER(part[token][half]);
       }
     }
@@ -143,12 +146,23 @@ INLINE void multiply_k(const struct k_packed *panel, const struct k_token *token
   }
 }
 
-#define K_METHOD(name, run) \
-  static void multiply_##name(const void *panel, const void *tokens, int count, int length, struct ahead *ahead, floats sums[][2]) { \
-    if (count > 2) multiply_k(panel, tokens, K_TILE, run, length, ahead, sums); \
-    else multiply_k(panel, tokens, 2, run, length, ahead, sums); \
-  } \
-  static const struct method name = {K_BLOCK, K_PIECE, K_TILE, sizeof(struct k_token), prepare_k, pack_k, multiply_##name, NULL, NULL}
+static void multiply_q4(const void *panel, const void *tokens, int count, int length, struct ahead *ahead,
+                        floats sums[][2]) {
+  if (count > 2)
+    multiply_k(panel, tokens, K_TILE, 8, length, ahead, sums);
+  else
+    multiply_k(panel, tokens, 2, 8, length, ahead, sums);
+}
 
-K_METHOD(Q4_K, 8);
-K_METHOD(Q6_K, 2);
+static void multiply_q6(const void *panel, const void *tokens, int count, int length, struct ahead *ahead,
+                        floats sums[][2]) {
+  if (count > 2)
+    multiply_k(panel, tokens, K_TILE, 2, length, ahead, sums);
+  else
+    multiply_k(panel, tokens, 2, 2, length, ahead, sums);
+}
+
+#define K_METHOD                                                                                                   \
+  .block = K_BLOCK, .piece = K_PIECE, .tile = K_TILE, .token_bytes = sizeof(struct k_token), .prepare = prepare_k, \
+  .pack = pack_k
+static const struct method Q4_K = {K_METHOD, .multiply = multiply_q4}, Q6_K = {K_METHOD, .multiply = multiply_q6};

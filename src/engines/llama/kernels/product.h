@@ -21,7 +21,8 @@ INLINE void read_ahead(struct ahead *ahead) {
     _mm_prefetch(ahead->next, _MM_HINT_T1);
 }
 
-// One way to multiply. Rows are taken in pieces of at most `piece` weights, so that a panel stays in the cache.
+// One way to multiply. Rows are taken in pieces of whole blocks, of at most `piece` weights, so that a panel stays in
+// the cache.
 struct method {
   int block, piece, tile, token_bytes;
   void (*prepare)(const float *values, int length, void *token);
@@ -34,7 +35,7 @@ struct method {
 
 static int tokens_in(const struct tensor *input) { return input->size[1] * input->size[2] * input->size[3]; }
 
-// Pieces are about equally long, and hold whole blocks.
+// Pieces are about equally long.
 static int piece_length(const struct method *method, int width) {
   return method->block * divide_up(divide_up(width, method->block), divide_up(width, method->piece));
 }

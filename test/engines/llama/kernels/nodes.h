@@ -14,8 +14,10 @@ static float uniform(void) { return draw() / (float)(1 << 23) - 1; }
 static struct tensor *tensor(int type, int first, int second, int third, int fourth) {
   struct tensor *made = calloc(1, sizeof *made);
   *made = (struct tensor){.type = type, .size = {first, second, third, fourth}};
-  made->stride[0] = type == TYPE_Q8_0 ? sizeof(struct block) : type == TYPE_F16 || type == TYPE_BF16 ? 2 : 4;
-  made->stride[1] = made->stride[0] * (type == TYPE_Q8_0 ? first / BLOCK : first);
+  int k_bytes = type == TYPE_Q4_K ? Q4_K_BYTES : type == TYPE_Q6_K ? Q6_K_BYTES : 0;
+  int bytes = type == TYPE_Q8_0 ? sizeof(struct block) : type == TYPE_F16 || type == TYPE_BF16 ? 2 : 4;
+  made->stride[0] = k_bytes ? k_bytes : bytes;
+  made->stride[1] = made->stride[0] * (first / (k_bytes ? K_BLOCK : type == TYPE_Q8_0 ? BLOCK : 1));
   made->stride[2] = made->stride[1] * second;
   made->stride[3] = made->stride[2] * third;
   made->data = malloc(made->stride[3] * fourth);
@@ -27,6 +29,13 @@ static struct tensor *filled(struct tensor *made, float size) {
     if (made->type == TYPE_F32) ((float *)made->data)[at] = size * uniform();
     if (made->type == TYPE_F16) ((uint16_t *)made->data)[at] = _cvtss_sh(size * uniform(), 0);
     if (made->type == TYPE_BF16) ((uint16_t *)made->data)[at] = 0x3e00 + (draw() & 0x81ff);
+    if (made->type == TYPE_Q4_K || made->type == TYPE_Q6_K) {
+      uint16_t *words = (uint16_t *)(made->data + at * made->stride[0]);
+      for (size_t word = 0; word < made->stride[0] / 2; word++) {
+        bool is_scale = made->type == TYPE_Q4_K ? word < 2 : word == 104;
+        words[word] = is_scale ? _cvtss_sh(size * uniform() / 512, 0) : draw();
+      }
+    }
     if (made->type != TYPE_Q8_0) continue;
     struct block *block = (struct block *)made->data + at;
     block->scale = _cvtss_sh(size * uniform() / 127, 0);

@@ -2,7 +2,24 @@
 // worst error of a row, relative to the row's size, and whether a row's bits are the same alone and on any threads.
 #include "nodes.h"
 
+static double q4_weight(const uint8_t *block, int at) {
+  const uint8_t *six = block + 4;
+  int group = at / 32, bits = block[16 + at / 64 * 32 + at % 32] >> 4 * (group % 2) & 15;
+  int factor = group < 4 ? six[group] & 63 : (six[group + 4] & 15) + 16 * (six[group - 4] >> 6);
+  int offset = group < 4 ? six[group + 4] & 63 : (six[group + 4] >> 4) + 16 * (six[group] >> 6);
+  return (double)_cvtsh_ss(((uint16_t *)block)[0]) * factor * bits - _cvtsh_ss(((uint16_t *)block)[1]) * offset;
+}
+
+static double q6_weight(const uint8_t *block, int at) {
+  int half = at / 128, within = at % 128;
+  int low = block[64 * half + within % 64] >> 4 * (within / 64) & 15;
+  int high = block[128 + 32 * half + within % 32] >> 2 * (within / 32) & 3;
+  return (double)_cvtsh_ss(((uint16_t *)block)[104]) * (int8_t)block[192 + at / 16] * (low + 16 * high - 32);
+}
+
 static double value_at(const struct tensor *from, const char *row, int at) {
+  if (from->type == TYPE_Q4_K) return q4_weight((uint8_t *)row + at / K_BLOCK * Q4_K_BYTES, at % K_BLOCK);
+  if (from->type == TYPE_Q6_K) return q6_weight((uint8_t *)row + at / K_BLOCK * Q6_K_BYTES, at % K_BLOCK);
   if (from->type == TYPE_F32) return ((float *)row)[at];
   if (from->type == TYPE_F16) return _cvtsh_ss(((uint16_t *)row)[at]);
   if (from->type == TYPE_Q8_0) {
@@ -56,7 +73,10 @@ static void check_product(struct kernels *kernels, int type, int width, int heig
     run_nodes(kernels, &alone, 1, 1);
     exact &= memcmp(alone->data, got, height * sizeof(float)) == 0;
   }
-  printf("{\"kernel\":\"%s\",\"shape\":[%d,%d,%d],\"error\":%g,\"exact\":%s}\n", type == TYPE_Q8_0 ? "q8" : "floats",
+  printf("{\"kernel\":\"%s\",\"shape\":[%d,%d,%d],\"error\":%g,\"exact\":%s}\n",
+         type == TYPE_Q8_0                        ? "q8"
+         : type == TYPE_Q4_K || type == TYPE_Q6_K ? "k"
+                                                  : "floats",
          width, height, tokens, worst, exact ? "true" : "false");
 }
 
@@ -110,6 +130,10 @@ static void *check_products(void *kernels) {
                            {96, 64, 256, 1}, {4128, 48, 18, 1}, {14336, 17, 2, 1}};
   for (size_t at = 0; at < sizeof shapes / sizeof shapes[0]; at++)
     check_product(kernels, TYPE_Q8_0, shapes[at][0], shapes[at][1], shapes[at][2], shapes[at][3]);
+  for (int type = TYPE_Q4_K; type <= TYPE_Q6_K; type += TYPE_Q6_K - TYPE_Q4_K) {
+    check_product(kernels, type, 256, 33, 1, 1);
+    check_product(kernels, type, 2304, 70, 23, 1);
+  }
   check_product(kernels, TYPE_F32, 576, 3, 9, 1);
   check_product(kernels, TYPE_F32, 3, 100, 9, 1);
   check_product(kernels, TYPE_F16, 130, 16, 1, 1);

@@ -13,8 +13,8 @@ const runnable = variantsFor(openHardware("cpu").cpuFeatures);
 const WARNINGS = ["-Wall", "-Wextra", "-Werror"];
 // A program at a random address can collide with the sanitiser's own memory.
 const SANITISED = ["-O1", "-fsanitize=address", "-no-pie"];
-// Activations have 16 bits on AVX2, and 8 on the others.
-const MOST_ERROR = { avx2: 1e-4, avx512: 0.015, amx: 0.015, floats: 1e-5, attention: 2e-5 };
+// Activations have 16 bits for Q8_0 on AVX2, and otherwise 8.
+const MOST_ERROR = { avx2: 1e-4, avx512: 0.015, amx: 0.015, k: 0.015, floats: 1e-5, attention: 2e-5 };
 
 test.skipIf(runnable.length === 0).each(VARIANTS)("%s compiles with no warning", async (variant) => {
   const source = packageFile("src/engines/llama/kernels/kernels.c");
@@ -30,7 +30,7 @@ test.for(VARIANTS)("%s agrees with plain loops, is exact, and stays within its m
   const { stdout } = await run(program, { env: { ASAN_OPTIONS: "detect_leaks=0:use_sigaltstack=0" } });
   const cases = stdout.match(/.+/g).map((line) => JSON.parse(line));
   if (cases[0].refused) skip("this system does not allow it");
-  expect(cases).toHaveLength(18);
+  expect(cases).toHaveLength(22);
   const isWrong = ({ kernel, error, exact }) => !exact || error > MOST_ERROR[kernel === "q8" ? variant : kernel];
   expect(cases.filter(isWrong)).toEqual([]);
 });
