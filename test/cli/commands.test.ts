@@ -29,7 +29,9 @@ test("run, report and export agree, from a file and flags, over models, tasks an
   expect(run.status, run.stderr).toBe(0);
   expect(run.stderr).toMatch(/24\/24 trials, \d+ tokens\/s/);
   const tables = (await docot(["report", "results"], { cwd })).stdout;
-  expect(tables.match(/^The answer .*/gm)).toEqual(run.stdout.match(/^The answer .*/gm));
+  const findings = tables.replace(/\n +/g, " ").match(/^The answer [^.]*\./gm);
+  expect(findings).toHaveLength(8);
+  for (const finding of findings) expect(run.stdout.replace(/\s+/g, " ")).toContain(finding);
   expect([tables, run.stdout].map((text) => text.includes("Does reasoning help?"))).toEqual([true, false]);
 
   const { cells } = JSON.parse((await docot(["report", "results", "--format", "json"], { cwd })).stdout);

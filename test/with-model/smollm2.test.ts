@@ -52,9 +52,9 @@ test("one command runs a family and compares it, and its base model is stopped a
 
   const trials = [...readTrials(out)].filter(({ model }) => model === "smollm2-135m-base");
   expect(trials).toHaveLength(8);
-  for (const { prompt, reply } of trials) {
+  for (const { arm, prompt, reply } of trials) {
     expect(prompt).toMatch(/^You are a math teacher/);
-    expect(reply).toMatch(/^[^#]* is \d+\.$/);
+    expect(reply).toMatch(arm === "direct" ? /^ \d+\.$/ : /^[^#]* is \d+\.$/);
   }
 });
 
