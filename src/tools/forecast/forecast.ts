@@ -49,10 +49,10 @@ export interface Forecast {
   sensitivity: Sensitivity[];
 }
 
-// Rough figures from SmolLM2 on a CPU: a generated token costs about three prompt tokens, and one core does this many
+// Rough figures from SmolLM2 on docot's own kernels: a generated token costs about three prompt tokens, and one core does this many
 // prompt tokens a second for a model of one parameter.
 const GENERATED_TOKEN_COST = 3;
-const CORE_SPEED = 2.1e10;
+const CORE_SPEED = 4e10;
 
 const costOf = ({ evaluatedTokens = 0, generatedTokens = 0 }: Partial<Usage>) =>
   evaluatedTokens + GENERATED_TOKEN_COST * generatedTokens;
