@@ -119,6 +119,8 @@ export interface Usage {
 export interface Passes {
   prefillSeconds: number;
   decodeSeconds: number;
+  /** The part of both that was spent outside the model's forward pass, if the engine can tell. */
+  hostSeconds?: number;
   /** Forward passes of either kind. */
   count: number;
   /** Tokens in all of them, padding included. */

@@ -36,14 +36,14 @@ function replyTo(job: Job): Reply {
 
 /** Continuous batching: schedule a pass, run it, and record the tokens that it gives. */
 export class Batcher {
-  readonly #runner: Pick<ModelRunner, "run">;
+  readonly #runner: Pick<ModelRunner, "run" | "forwardSeconds">;
   readonly #vocabulary: Pick<Vocabulary, "piece" | "isEnd">;
   readonly #config: BatcherConfig;
   readonly #scheduler: Scheduler<Reply>;
   #widest = 0;
 
   constructor(
-    runner: Pick<ModelRunner, "run">,
+    runner: Pick<ModelRunner, "run" | "forwardSeconds">,
     vocabulary: Pick<Vocabulary, "piece" | "isEnd">,
     config: BatcherConfig,
   ) {
@@ -95,6 +95,7 @@ export class Batcher {
     report.passes = {
       count: 1,
       rows,
+      hostSeconds: seconds - this.#runner.forwardSeconds,
       ...(isPrefill ? { prefillSeconds: seconds } : { decodeSeconds: seconds, ...batch }),
     };
   }

@@ -15,6 +15,8 @@ export type Output = { token: number } | { logits: Float32Array };
 
 /** Carries out the scheduler's passes on a llama.cpp context. */
 export class ModelRunner {
+  /** How long llama.cpp took over the last pass. */
+  forwardSeconds = 0;
   readonly #library: Library;
   readonly #context: Pointer;
   readonly #memory: Pointer;
@@ -51,9 +53,11 @@ export class ModelRunner {
       if (logits) library.llama_batch_ext_set_output_logits(this.#batch, first, true);
       return first;
     });
+    const start = performance.now();
     const status = library.llama_process(this.#context, DECODE, this.#batch);
     if (status !== 0) throw new Error(`a forward pass failed with status ${status}`);
     library.llama_synchronize(this.#context);
+    this.forwardSeconds = (performance.now() - start) / 1000;
     return runs.map(({ feeds }, index) => (feeds ? this.#output(firstRows[index] as number) : undefined));
   }
 
