@@ -121,8 +121,8 @@ export async function openLlamaEngine(
       }),
       capacity: processes.length * workers * Math.min(2 * sequences, Math.ceil(layout.cells / LEAST_ITEM_CELLS)),
       forks: reuse,
-      // An expert's share of a pass, and so its kernel, depends on the other sequences.
-      exact: !gpu && !model.experts,
+      // An expert's share of a pass, and so its kernel, depends on the other sequences. So does a Mac's use of BLAS.
+      exact: !gpu && !model.experts && process.platform !== "darwin",
       close,
     };
     return adapted({ base, weights, options, vocabulary, dispatcher, reuse, room, isClosed: () => Boolean(closing) });

@@ -68,10 +68,9 @@ export class Vocabulary {
     return piece;
   }
 
+  /** Not every end-of-turn token: gpt-oss's only closes its analysis channel. */
   isEnd(token: number): boolean {
-    const { llama_vocab_is_eog, llama_vocab_eos, llama_vocab_eot } = this.#library;
-    const vocab = this.#vocab;
-    return llama_vocab_is_eog(vocab, token) || token === llama_vocab_eos(vocab) || token === llama_vocab_eot(vocab);
+    return this.#library.llama_vocab_is_eog(this.#vocab, token);
   }
 
   #facts(): TokenFacts {

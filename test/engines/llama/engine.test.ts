@@ -140,3 +140,22 @@ test("control tokens spelt out in text stay text, and a prompt has one BOS", asy
     expect(tokens(" t", "he", "<s>").slice(0, 3)).toEqual(tokens(" the", "", ""));
   });
 });
+
+test.each([
+  [
+    ["<|end|>", "<|call|>", "<|return|>"],
+    [false, true, true],
+  ],
+  [
+    ["<|end|>", "<|user|>", "<|eot_id|>"],
+    [true, false, true],
+  ],
+])("of the tokens %j, these end a reply: %j", async (names, ends) => {
+  const path = await randomModel("Q8_0", ({ tokenizer, settings }) => {
+    for (const [at, token] of tokenizer.added_tokens.entries()) token.content = names[at];
+    Object.assign(settings, { bos_token: undefined, eos_token: names[2], chat_template: undefined });
+  });
+  await withVocabulary(path, (vocabulary) => {
+    expect(Object.values(TOKEN).map((token) => vocabulary.isEnd(token))).toEqual(ends);
+  });
+});

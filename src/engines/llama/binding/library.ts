@@ -127,7 +127,6 @@ const LLAMA = {
   llama_vocab_get_add_bos: ["bool", "pointer"],
   llama_vocab_bos: ["int", "pointer"],
   llama_vocab_eos: ["int", "pointer"],
-  llama_vocab_eot: ["int", "pointer"],
   llama_vocab_is_eog: ["bool", "pointer", "int"],
   llama_tokenize: ["int", "pointer", "bytes", "int", "bytes", "int", "bool", "bool"],
   llama_token_to_piece: ["int", "pointer", "int", "bytes", "int", "int", "bool"],
