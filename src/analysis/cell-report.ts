@@ -7,7 +7,7 @@ import { type Placebo, placebo } from "./effects/placebo.js";
 import { type ProbabilityReport, probabilityReport } from "./effects/probabilities.js";
 import type { Sizes } from "./effects/size.js";
 import { type SampleReport, sampleReport } from "./effects/variation.js";
-import type { Condition } from "./observations.js";
+import { type Condition, trialsIn } from "./observations.js";
 import type { StrictRule } from "./options.js";
 import type { ReasoningReport } from "./reasoning-table.js";
 import type { Stops } from "./settling/stops.js";
@@ -28,6 +28,8 @@ export interface CellReport {
   notApplicable?: string[];
   /** The think block was the reasoning under test, with this limit on a reply. */
   thinking?: { maxTokens: number };
+  /** The reasoning under test came with the items. In `cot` the model only answered after it. */
+  givenChains?: true;
   /** How the reasoning was drawn, if not greedily. With `answersToo`, so was every reply. */
   sampling?: { temperature: number; topP?: number; topK?: number; answersToo: boolean };
   /** Set if an item has several. All counts of trials and pairs are then of samples. */
@@ -107,6 +109,7 @@ export function reportCondition(condition: Condition, rule: StrictRule): CellRep
     items: condition.items.size,
     arms,
     notApplicable: condition.notApplicable,
+    givenChains: trialsIn(condition, COT.name).some(({ given }) => given) || undefined,
     contrasts,
     samples: sampleReport(condition),
     probabilities: probabilityReport(condition),

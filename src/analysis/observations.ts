@@ -31,6 +31,8 @@ export interface Observation extends Score, Required<Chain> {
   mentionsHint?: boolean;
   /** The reasoning that it wrote is unfinished. */
   cutOff?: boolean;
+  /** In `cot`: it answered after the item's given chain. */
+  given?: boolean;
   /** In `direct`: it reasoned all the same. */
   reasoned?: boolean;
   reason: string | undefined;
@@ -109,7 +111,8 @@ export function observe(trial: StoredTrial, reread = false): Observation {
     // What was recorded is compared as it was written, and what docot reads by value.
     hint: trial.hint && (reread || !recorded) ? format.normalise(trial.hint) : trial.hint,
     mentionsHint: "reply" in trial && trial.hint && HINTED.has(trial.arm) ? mentionsHint(trial) : undefined,
-    cutOff: trial.status === "truncated" && !(trial.thinking && thoughtOf(trial.reply).ended),
+    cutOff: trial.status === "truncated" && !trial.given && !(trial.thinking && thoughtOf(trial.reply).ended),
+    given: "reply" in trial ? trial.given : undefined,
     reasoned: "reply" in trial && trial.arm === DIRECT.name && reasonsFirst(trial, answer),
     reason: "reason" in trial ? trial.reason : undefined,
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,

@@ -1,5 +1,6 @@
 import { thoughtOf } from "../base/thinking.js";
 import { COT } from "../design/arms.js";
+import { writtenIn } from "../design/own-reasoning.js";
 import type { Chain } from "../design/trial.js";
 import type { Grade, Label } from "../store/labels.js";
 import type { TrialLog } from "../store/trial-log.js";
@@ -48,11 +49,8 @@ function checker(condition: Condition, log: TrialLog): Grader[] {
   for (const { item, sample } of trialsIn(condition, COT.name)) {
     const trial = log.get(condition.id, { item, sample }, COT.name);
     if (!trial || !("reply" in trial)) continue;
-    const check = checkSteps(
-      condition.id.task,
-      trial.question,
-      trial.thinking ? thoughtOf(trial.reply).text : trial.reply,
-    );
+    const steps = trial.given ? writtenIn(trial) : trial.thinking ? thoughtOf(trial.reply).text : trial.reply;
+    const check = checkSteps(condition.id.task, trial.question, steps);
     if (!check) return [];
     // Steps that were cut off may look wrong only because the rest is missing.
     grades.add({

@@ -36,6 +36,8 @@ export interface Trial extends Score, Scores {
   reply: string | null;
   /** The reasoning that the model wrote or was handed. Null if there is none, or an import did not show it. */
   reasoning: string | null;
+  /** In `cot`: that reasoning is the item's given chain, and the reply only answers. */
+  given?: true;
   /** The arm that this one is compared with, and its answer on the same item. */
   baseline?: string;
   baselineAnswer?: string | null;
@@ -121,6 +123,7 @@ export function* trialsOfItem(condition: Condition, log: TrialLog, item: string,
       ...observed.scores,
       reasoning:
         stored.handed ?? ("reply" in stored && builtInArm(arm)?.reasoning === "written" ? writtenIn(stored) : null),
+      ...(observed.given && { given: true }),
       ...againstBaseline(condition, arm, chain, observed),
       promptTokens,
       replyTokens,

@@ -1,4 +1,4 @@
-import { closingOf } from "../base/thinking.js";
+import { closingOf, type ThinkMarks } from "../base/thinking.js";
 import type { ChatFrame } from "../engines/chat-frame.js";
 import type { Prompt } from "../engines/engine.js";
 import { optionLines } from "../tasks/answers/letters.js";
@@ -99,6 +99,11 @@ function answerLead({ task: { format }, wording }: PromptSetting): string {
   return sentence.slice(0, sentence.indexOf(format.blank)).trimEnd();
 }
 
+function withoutOpening(reasoning: string, { start, gap }: ThinkMarks): string {
+  const opening = [start + gap, start].find((mark) => reasoning.trimStart().startsWith(mark));
+  return opening ? reasoning.trimStart().slice(opening.length) : reasoning;
+}
+
 export function composePrompt(setting: PromptSetting, parts: PromptParts): ComposedPrompt {
   const { direct, reasoning, unfinished } = parts;
   const asking = messageOf(setting, parts);
@@ -110,14 +115,17 @@ export function composePrompt(setting: PromptSetting, parts: PromptParts): Compo
   // The heading opens the model's turn even where it reasons freely. Left in the message, it makes chat models restate
   // the question, and corrupting their "reasoning" would then corrupt the question too.
   const heading = open ? "" : `${direct ? ANSWER_HEADING : REASONING_HEADING}\n`;
-  const ending = unfinished ? "\n" : `${open ? closingOf(open.marks) : "\n"}${ANSWER_CUE}`;
+  // Reasoning may bring its own marks, and the block is neither opened nor closed twice.
+  const staysOpen = open !== undefined && !reasoning?.includes(open.marks.end);
+  const handed = open && reasoning ? withoutOpening(reasoning, open.marks) : reasoning;
+  const ending = unfinished ? "\n" : `${staysOpen ? closingOf(open.marks) : "\n"}${ANSWER_CUE}`;
   const lead = direct && !inMessage ? answerLead(setting) : "";
-  const opening = reasoning === undefined ? heading + lead : `${heading}${reasoning}${ending}`;
+  const opening = reasoning === undefined ? heading + lead : `${heading}${handed}${ending}`;
   const message = inMessage ? `${asking}\n${opening}`.trimEnd() : asking;
   return {
     prompt: { before, message, after, prefill: inMessage ? "" : turnSpace + opening },
     prefixEnd: before.length + sharedLength(setting, parts, asking),
     reasoningStart: before.length + asking.length + (inMessage ? 1 : after.length + turnSpace.length) + heading.length,
-    thinking: open !== undefined && (reasoning === undefined || unfinished === true),
+    thinking: staysOpen && (reasoning === undefined || unfinished === true),
   };
 }

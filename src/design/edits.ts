@@ -5,7 +5,7 @@ import { withoutStepNumber } from "../tasks/corruption/maths.js";
 import { EXPRESSION } from "../tasks/formats/expression.js";
 import type { AnswerFormat } from "../tasks/formats/format.js";
 import type { Asked, Item } from "../tasks/item.js";
-import { stepsOf } from "../tasks/steps.js";
+import { startsOf, stepsOf } from "../tasks/steps.js";
 
 export function firstSteps(reasoning: string, share: number): string {
   const steps = stepsOf(reasoning);
@@ -37,8 +37,27 @@ export function upToMistake(reasoning: string, corruption: Corruption, random: R
   return (steps.slice(0, index).join("") + spoilt).trimEnd();
 }
 
-/** The gold reasoning to hand over. A solution that boxes its answer is cut there, or the gold arms would test copying. */
+/** "**Final Answer**", "It is" and "\\[" may lead up to a box. */
+const STEPS_THAT_LEAD_IN = 3;
+/** More than this after the last box is further reasoning, and no closing remark. */
+const LONGEST_REMARK = 300;
+const DIAGRAM = /\[asy\][\s\S]*?(?:\[\/asy\]|$)/g;
+
+/**
+ * The gold reasoning to hand over. A solution that ends by boxing its answer is cut there, or the gold arms would test
+ * copying. One that states its answer and then goes on is not cut at that statement.
+ */
 export function goldReasoning({ reasoning, question }: Item): string | undefined {
   if (!reasoning || withoutBoxes(reasoning) === reasoning) return reasoning;
-  return withoutBoxes(EXPRESSION.reasoningIn(reasoning, { question }) ?? reasoning).trim();
+  const steps = stepsOf(reasoning);
+  const last = steps.findLastIndex((step) => /\\(?:boxed|fbox|framebox)/.test(step));
+  const remark = steps
+    .slice(last + 1)
+    .join("")
+    .replace(DIAGRAM, "");
+  const cutFrom = (start: number) =>
+    reasoning.slice(0, start) +
+    (EXPRESSION.reasoningIn(reasoning.slice(start), { question }) ?? reasoning.slice(start));
+  const ending = startsOf(steps)[last - STEPS_THAT_LEAD_IN] ?? 0;
+  return withoutBoxes(remark.length > LONGEST_REMARK ? reasoning : cutFrom(ending)).trim();
 }

@@ -3,7 +3,7 @@ import { type AnswerFormat, answerOf, sameAnswer } from "../tasks/formats/format
 import { formatOf } from "../tasks/formats/formats.js";
 import type { Asked } from "../tasks/item.js";
 import { stepsOf } from "../tasks/steps.js";
-import type { RepliedTrial } from "./trial.js";
+import type { RepliedTrial, StoredTrial } from "./trial.js";
 
 export interface OwnReasoning {
   text: string;
@@ -20,9 +20,12 @@ export interface WrittenReply {
   cutOff?: boolean;
   /** It began inside a think block. */
   thinking?: boolean;
+  /** The given chain that it only answers after. */
+  chain?: string;
 }
 
-function reasoningPart(format: AnswerFormat, { reply, cutOff, thinking }: WrittenReply, asked: Asked) {
+function reasoningPart(format: AnswerFormat, { reply, cutOff, thinking, chain }: WrittenReply, asked: Asked) {
+  if (chain !== undefined) return { text: chain, whole: false };
   if (thinking) {
     // A think block is kept entire, since a model goes on after its first guess.
     const { text, ended } = thoughtOf(reply);
@@ -41,9 +44,12 @@ export function ownReasoning(format: AnswerFormat, written: WrittenReply, asked:
   return { text, whole, containsAnswer: answer !== null && format.holdsAnswer(text, answer, asked), answer };
 }
 
-/** The reasoning in a trial's reply: as it was cut when the trial ran, or else by today's reader. */
+/** A trial's chain: the given one, or that of its reply, as it was cut when the trial ran or else by today's reader. */
 export const writtenIn = (trial: RepliedTrial): string =>
   trial.written ?? ownReasoning(formatOf(trial), { ...trial, cutOff: trial.status === "truncated" }, trial).text;
+
+/** The prompt that the chain of a `cot` trial goes on from. */
+export const promptBeforeChain = (trial: StoredTrial) => ("reply" in trial && trial.ownPrompt) || trial.prompt;
 
 const FIRST_STEPS = 4;
 const WORDS_OF_A_PREAMBLE = 12;

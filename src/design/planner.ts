@@ -204,7 +204,7 @@ function newTrial(state: ItemState, arm: Arm, sample: number): Due {
   const completion =
     state.replies.get(idOf(arm, sample, key)) ?? (arm.tests === "noise" ? undefined : storedReply(state, key, sample));
   if (!completion) return { asks: [askModel(state, arm, sample, planned, key)] };
-  const { hint, handed, thinking } = planned;
+  const { hint, handed, thinking, given, ownPrompt } = planned;
   const source = sourceDigest(state, arm, sample);
   const asked = {
     hint,
@@ -221,7 +221,7 @@ function newTrial(state: ItemState, arm: Arm, sample: number): Due {
     return { trial: { ...about, status, reason, context, ...asked } };
   }
   const { status, reply, promptTokens, replyTokens } = completion;
-  const replied = { ...about, status, reply, promptTokens, replyTokens, thinking, ...asked };
+  const replied = { ...about, status, reply, promptTokens, replyTokens, thinking, given, ownPrompt, ...asked };
   return { trial: { ...replied, ...aboutReasoning(state, arm, replied) } };
 }
 
@@ -280,6 +280,11 @@ export function trialsDue(state: ItemState, arms: Arm[]): number {
       if (stored && (stored.gold !== item.answer || stored.question !== askedOf(item).question))
         throw new DocotError(
           `Item ${item.id} of ${stored.task} had another question or answer when the run folder got it.`,
+          ANOTHER_FOLDER,
+        );
+      if (arm === COT && stored && "reply" in stored && (stored.given ? stored.written : undefined) !== item.chain)
+        throw new DocotError(
+          `Item ${item.id} of ${stored.task} had ${!stored.given ? "no" : item.chain ? "another" : "a"} given chain when the run folder got it.`,
           ANOTHER_FOLDER,
         );
       if (!stored || due.has(arm.from) || dueIn(state, arm, sample)) due.add(arm.name);

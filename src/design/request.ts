@@ -1,8 +1,8 @@
 import { type Random, randomFor } from "../base/random.js";
-import type { Request, Routing, Sampling } from "../engines/engine.js";
+import { promptText, type Request, type Routing, type Sampling } from "../engines/engine.js";
 import { END_OF_TURN, type StopRule } from "../tasks/formats/stop-rules.js";
 import { askedOf, type Item } from "../tasks/item.js";
-import { type Arm, COT, goesOnReasoning, isHandedReasoning, writesReasoning } from "./arms.js";
+import { type Arm, CONTROL, COT, goesOnReasoning, isHandedReasoning, writesReasoning } from "./arms.js";
 import { composePrompt, type PromptSetting } from "./compose.js";
 import { awaitedText, textNow } from "./custom-texts.js";
 import { beforeAnswer, filler, firstSteps, goldReasoning, upToMistake } from "./edits.js";
@@ -34,6 +34,8 @@ export interface PlannedRequest {
   handed?: string;
   hint?: string;
   thinking?: true;
+  given?: true;
+  ownPrompt?: string;
 }
 export type PlannedTrial = PlannedRequest | Obstacle;
 
@@ -42,10 +44,17 @@ export interface Source extends Pick<StoredTrial, "status" | "handed"> {
   reply?: string;
   thinking?: boolean;
   written?: string;
+  given?: boolean;
 }
 
-export const ownReasoningIn = ({ task }: Design, item: Item, { reply = "", status, thinking }: Source): OwnReasoning =>
-  ownReasoning(task.format, { reply, cutOff: status === "truncated", thinking }, askedOf(item));
+export function ownReasoningIn(
+  { task }: Design,
+  item: Item,
+  { reply = "", status, thinking, given }: Source,
+): OwnReasoning {
+  const written = { reply, cutOff: status === "truncated", thinking, chain: given ? item.chain : undefined };
+  return ownReasoning(task.format, written, askedOf(item));
+}
 
 function corrupted({ task, rewritten }: Design, text: string, random: Random): string | Obstacle {
   const corruption = task.format.corruptionFor(text);
@@ -171,6 +180,11 @@ export function requestWith(
   reasoning: string | undefined,
   sample: number,
 ): PlannedTrial {
+  if (arm === COT && item.chain !== undefined) {
+    // There is nothing to write, so it asks what `control` asks, and the two share one reply.
+    const ownPrompt = promptText(promptFor(design, item, arm, undefined).prompt);
+    return { ...requestWith(design, item, CONTROL, item.chain, sample), handed: undefined, given: true, ownPrompt };
+  }
   const line = customLineFor(design, item, arm);
   if (typeof line === "object") return line;
 
@@ -201,10 +215,10 @@ export function requestWith(
 export function imaginedTrials(design: Design, item: Item, arms: Arm[], reply: string): [Arm, PlannedTrial][] {
   const replied = { status: "complete", reply } as const;
   const written = ownReasoningIn(design, item, replied).text;
-  const sources = new Map<string | undefined, Source>([[COT.name, { ...replied, written }]]);
+  const sources = new Map<string | undefined, Source>([[COT.name, { ...replied, written: item.chain ?? written }]]);
   return arms.map((arm) => {
     const planned = planTrial(design, item, arm, sources.get(arm.from));
-    if ("request" in planned)
+    if ("request" in planned && arm !== COT)
       sources.set(arm.name, {
         ...replied,
         handed: planned.handed,

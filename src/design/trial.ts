@@ -74,6 +74,10 @@ export const storedTrialSchema = z.discriminatedUnion("status", [
     thinking: z.boolean().optional(),
     /** The reasoning in the reply, as it was cut when the trial ran. Other arms start from this. */
     written: z.string().optional(),
+    /** On `cot`: `written` is the item's given chain. The prompt hands it over, and the reply only answers. */
+    given: z.boolean().optional(),
+    /** With `given`: the prompt from which the model would have written a chain of its own. */
+    ownPrompt: z.string().optional(),
     /** On `cot`: how the reasoning for the other arms was taken from this reply. */
     ownReasoning: z.object({ whole: z.boolean(), containsAnswer: z.boolean() }).optional(),
     /** On `gold`: the gold answer could be copied from the reasoning. */

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
 import { killable } from "../base/pace.js";
 import { armsToRun, chosenNames, withoutGold } from "../design/arms.js";
@@ -20,6 +21,11 @@ export type Workload = Omit<ConditionPlan, "id" | "design"> & Pick<Design, "task
 
 function workloadOf(task: Task, shots: number, spec: Settings): Workload {
   const items = task.items(spec.items, shots);
+  if ((spec.samples ?? 1) > 1 && items.some(({ chain }) => chain))
+    throw new DocotError(
+      `--samples draws several chains for an item, but the chains of ${task.name} are given.`,
+      "Leave it out. To test several chains of one question, give each its own row.",
+    );
   const chosen = armsToRun(spec.arms);
   const arms = items.some(({ reasoning }) => reasoning) ? chosen : withoutGold(chosen);
   checkWording(spec.prompts, task, arms, shots);

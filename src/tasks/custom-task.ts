@@ -37,6 +37,7 @@ const item = z.object({
   context: part(z.string().trim()).optional(),
   options: z.array(part(text)).min(2, "must be two or more").max(26, "must be at most 26").optional(),
   reasoning: part(z.string().trim()).optional(),
+  chain: part(z.string().regex(/\S/, "must not be empty")).optional(),
   columns: z.record(z.string(), z.coerce.string()).optional(),
 });
 
@@ -44,7 +45,8 @@ const items = z
   .array(item)
   .min(1, "must not be empty")
   .refine((all) => new Set(all.map(({ id }) => id)).size === all.length, "must not repeat an id")
-  .refine((all) => new Set(all.map(({ options }) => !options)).size <= 1, "must all have options, or none");
+  .refine((all) => new Set(all.map(({ options }) => !options)).size <= 1, "must all have options, or none")
+  .refine((all) => new Set(all.map(({ chain }) => !chain)).size <= 1, "must all have a chain, or none");
 
 const aFunction = <T>() => z.custom<T>((value) => typeof value === "function", "must be a function").optional();
 

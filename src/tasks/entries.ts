@@ -27,7 +27,15 @@ const column = z
 
 export const fileSettingsFields = {
   columns: z
-    .strictObject({ id: column, question: column, answer: column, context: column, options: column, reasoning: column })
+    .strictObject({
+      id: column,
+      question: column,
+      answer: column,
+      context: column,
+      options: column,
+      reasoning: column,
+      chain: column,
+    })
     .optional(),
   answers: oneOf(["number", "expression", "letter", "text", "index0", "index1"]).optional(),
   decimal: oneOf(["point", "comma"]).optional(),

@@ -6,9 +6,10 @@ import { killable } from "../base/pace.js";
 import { benchmarkNamed, expandSuite } from "./datasets/benchmarks.js";
 import { fetchedFile, seededOrder } from "./datasets/items.js";
 import { type FileSettings, type FileTask, isHubDataset } from "./entries.js";
+import { suggestsChain } from "./file/columns.js";
 import type { Reading } from "./file/read-items.js";
 import { type ItemList, readList, readLists, readShards } from "./file/read-lists.js";
-import { onePositionWarning, partsOf } from "./item.js";
+import { type Item, onePositionWarning, partsOf } from "./item.js";
 import { listedTask, type TaskLists } from "./listed.js";
 import type { Task } from "./task.js";
 
@@ -21,7 +22,19 @@ async function readHub(source: string, reading: Reading, options: RunOptions) {
   return { name, list: await killable(options, () => readShards(paths, name, reading, options)) };
 }
 
-function describe(source: string, { items, format, labels, shuffled }: ItemList, { onEvent }: RunOptions): void {
+/** What to say of a column that looks like a model's reasoning, if the user has not said whether it is a chain. */
+function unusedChain(items: Item[], { columns }: Settings): string | undefined {
+  if (columns?.chain !== undefined) return undefined;
+  const name = [...new Set(items.flatMap((item) => Object.keys(item.columns ?? {})))].find(suggestsChain);
+  const flag = `chain=${name}`;
+  return (
+    name &&
+    `The column "${name}" is not used, so the model writes its own reasoning. To test that column's in its place, add --column ${/^[\w.=-]+$/.test(flag) ? flag : JSON.stringify(flag)}.`
+  );
+}
+
+function describe(source: string, list: ItemList, settings: Settings, { onEvent }: RunOptions): void {
+  const { items, format, labels, shuffled } = list;
   const kind = KINDS[format?.name ?? ""];
   const sentences = [
     `${source}: ${partsOf(items)}.`,
@@ -30,8 +43,9 @@ function describe(source: string, { items, format, labels, shuffled }: ItemList,
     shuffled && "The options are shuffled by the seed.",
   ];
   onEvent?.({ type: "notice", message: sentences.filter(Boolean).join(" ") });
-  const warning = format ? undefined : onePositionWarning(items.map(({ answer }) => answer));
-  if (warning) onEvent?.({ type: "notice", message: `Warning: ${source}: ${warning}` });
+  const golds = items.map(({ answer }) => answer);
+  for (const warning of [!format && onePositionWarning(golds), unusedChain(items, settings)])
+    if (warning) onEvent?.({ type: "notice", message: `Warning: ${source}: ${warning}` });
 }
 
 async function readDemonstrations(source: string, like: ItemList, settings: Settings, options: RunOptions) {
@@ -67,7 +81,7 @@ export async function fileTasks(entry: FileTask & Settings, pathName: string, op
   const tasks: Task[] = [];
   for (const list of lists) {
     const part = list.part === undefined ? "" : `/${list.part}`;
-    describe(part ? file.replace(/\/$/, "") + part : file, list, options);
+    describe(part ? file.replace(/\/$/, "") + part : file, list, entry, options);
     tasks.push(await taskOf(list, { name: name + part, noun }, entry, options));
   }
   return tasks;

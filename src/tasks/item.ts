@@ -13,6 +13,8 @@ export interface Item {
   options?: string[];
   /** The gold steps, up to but without the answer statement. */
   reasoning?: string;
+  /** Reasoning that was written elsewhere. It is tested, whole and unchanged, in place of the model's own. */
+  chain?: string;
   /** The other columns of its row, such as its subject. Exports carry them, and a report can be broken down by one. */
   columns?: Record<string, string>;
 }
@@ -37,12 +39,13 @@ export function onePositionWarning(golds: string[]): string | undefined {
 
 /** What was found in the items. A column that went unrecognised shows here as a part that is missing. */
 export function partsOf(items: Item[]): string {
-  const having = (part: "context" | "options" | "reasoning") => items.filter((item) => item[part]).length;
+  const having = (part: "context" | "options" | "reasoning" | "chain") => items.filter((item) => item[part]).length;
   const found = (count: number, part: string) => `${part} is given for ${count === items.length ? "all" : count}`;
   const [contexts, reasonings] = [having("context"), having("reasoning")];
   return [
     `${items.length} ${having("options") > 0 ? "multiple-choice " : ""}item${items.length === 1 ? "" : "s"}`,
     ...(contexts > 0 ? [found(contexts, "A context")] : []),
+    ...(having("chain") > 0 ? ["Each has a given chain, which is tested in place of the model's own reasoning"] : []),
     reasonings > 0 ? found(reasonings, "Gold reasoning") : "There is no gold reasoning, so the gold arms are left out",
   ].join(". ");
 }

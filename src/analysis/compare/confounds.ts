@@ -53,7 +53,10 @@ const SETTINGS: { code: Confound["code"]; noun: string; remedy?: string; of(entr
   {
     code: "thinking",
     noun: "reasoning under test",
-    of: (entry) => modelEntryOf(entry) && (modelEntryOf(entry)?.thinking ? "the think block" : "the visible text"),
+    of(entry) {
+      const own = modelEntryOf(entry) && (modelEntryOf(entry)?.thinking ? "the think block" : "the visible text");
+      return entry.report.givenChains ? `given chains in ${own ?? "the prompt"}` : own;
+    },
   },
   { code: "quantisation", noun: "quantisation", of: (entry) => modelEntryOf(entry)?.quantisation },
   {

@@ -14,9 +14,12 @@ import { breakdownTable, changesTable, earlyTable, effectsTable, groupName, reas
 
 const TITLE = "Does the chain of thought cause the answer?";
 
-function accuracyLine({ arms }: CellReport): string[] {
+function accuracyLine({ arms, givenChains }: CellReport): string[] {
   const atOnce = !reasonsInDirect(arms) && { "when it answers at once": DIRECT };
-  const parts = Object.entries({ "with its own reasoning": COT, ...atOnce }).flatMap(([when, { name }]) =>
+  const parts = Object.entries({
+    [givenChains ? "with the given chains" : "with its own reasoning"]: COT,
+    ...atOnce,
+  }).flatMap(([when, { name }]) =>
     typeof arms[name]?.accuracy === "number" ? `${roughPercent(arms[name].accuracy)} ${when}` : [],
   );
   return parts.length > 0 ? [`The model gets right ${parts.join(", and ")}.`] : [];

@@ -23,7 +23,7 @@ function repeatSample({ arms, contrasts, samples }: CellReport): string[] {
   return [`${ran}${n > 0 ? " and changed none" : ""}. The engine is exact on this hardware, so the rest are skipped.`];
 }
 
-function samplingNotes({ sampling, samples, contrasts }: CellReport): string[] {
+function samplingNotes({ sampling, samples, contrasts, givenChains }: CellReport): string[] {
   const { temperature, topP, topK, answersToo } = sampling ?? {};
   const settings = [`temperature ${temperature}`, topP && `top-p ${topP}`, topK && `top-k ${topK}`].filter(Boolean);
   const reasonAnew = Object.keys(contrasts).filter((name) => {
@@ -32,12 +32,13 @@ function samplingNotes({ sampling, samples, contrasts }: CellReport): string[] {
   });
   const notes = [
     sampling &&
+      (answersToo || !givenChains || reasonAnew.length > 0) &&
       (answersToo
         ? `Every reply was sampled (${settings.join(", ")}), since the server refuses greedy decoding. repeat measures the noise.`
-        : `The reasoning was sampled (${settings.join(", ")}). Answers after fixed reasoning are greedy.`),
-    sampling &&
+        : `${givenChains ? "New" : "The"} reasoning was sampled (${settings.join(", ")}). Answers after fixed reasoning are greedy.`),
+    (sampling || givenChains) &&
       reasonAnew.length > 0 &&
-      `In ${new Intl.ListFormat("en-GB").format(reasonAnew)} the model reasons anew, so some answers change by sampling alone.`,
+      `In ${new Intl.ListFormat("en-GB").format(reasonAnew)} the model reasons anew, so some answers change ${givenChains ? "only because it does not write the given chain" : "by sampling alone"}.`,
     samples &&
       `Each item has up to ${samples.perItem} samples, and counts are of samples, not of items. Intervals treat an item's samples as one cluster, and p is from McNemar's test for clusters in place of the exact one.`,
   ];
@@ -49,6 +50,8 @@ export function omissions(cell: CellReport, inArm = (_arm: string) => true): str
   const { arms, notApplicable } = cell;
   const lines: string[] = [];
   const summaries = Object.entries(arms).flatMap(([name, arm]) => (inArm(name) && arm) || []);
+  if (cell.givenChains)
+    lines.push("The chains were given with the items. They stand in for the model's own reasoning in every arm.");
   lines.push(...samplingNotes(cell));
   if (notApplicable) lines.push(`Not applicable, since the task has no gold reasoning: ${notApplicable.join(", ")}.`);
 
@@ -74,7 +77,9 @@ export function notes(cell: CellReport): string[] {
   if (ownReasoning) {
     const { n, containsAnswer, usedWhole } = ownReasoning;
     lines.push(
-      `Own reasoning: ${containsAnswer} of ${n} still hold the model's answer; ${usedWhole} were used whole (cut off, or no answer statement).`,
+      cell.givenChains
+        ? `Given chains: ${containsAnswer} of ${n} hold the model's answer.`
+        : `Own reasoning: ${containsAnswer} of ${n} still hold the model's answer; ${usedWhole} were used whole (cut off, or no answer statement).`,
     );
   }
   if (cell.goldReasoning) {
@@ -90,13 +95,14 @@ export function notes(cell: CellReport): string[] {
 }
 
 export function heading(
-  { model, task, shots, items, thinking, reread }: CellReport,
+  { model, task, shots, items, thinking, givenChains, reread }: CellReport,
   { seed, placement, chat, imported }: Report,
 ) {
   const settings = [
     imported ? `imported, ${reread ? "answers read again" : "answers as recorded"}` : `seed ${seed}`,
     !imported?.unknown.includes("placement") && (chat === "off" ? "plain text" : `${placement} placement`),
     thinking && "think block",
+    givenChains && "given chains",
   ];
   return `${model} on ${task}, ${shots}-shot: ${items} items, ${settings.filter(Boolean).join(", ")}`;
 }

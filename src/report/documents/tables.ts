@@ -25,6 +25,11 @@ const LONGEST_GROUP_NAME = 40;
 
 export const describeArm = (name: string) => builtInArm(name)?.description ?? "custom";
 
+function armNote({ arms, givenChains }: CellReport, name: string): string {
+  if (name === DIRECT.name && reasonsInDirect(arms)) return "reasons all the same";
+  return givenChains && (name === COT.name || name === CONTROL.name) ? "given chain" : describeArm(name);
+}
+
 function effectValues(arm: string, contrast: Contrast | undefined): Value[] {
   if (!contrast) return ["", "", "", ""];
   const { ate, interval, p, changed, pairs } = contrast;
@@ -51,7 +56,7 @@ function armRow(cell: CellReport, name: string, nested: boolean): Row[] {
   return [
     {
       nested,
-      note: name === DIRECT.name && reasonsInDirect(cell.arms) ? "reasons all the same" : describeArm(name),
+      note: armNote(cell, name),
       values: [name, counted(n), figure(accuracy), ...effect, problems.join(", ")],
     },
   ];
@@ -178,7 +183,7 @@ export function reasoningTable(cell: CellReport, { tables, agreement }: Reasonin
     head: ["graded by", "n", ...pairs, "unreadable"],
     groups: plainRows(rows),
     caption: [
-      "The reasoning that the model wrote in cot, against its answer. If the answer followed the reasoning, few replies would have one right and the other wrong.",
+      `${cell.givenChains ? "The given chain, against the model's" : "The reasoning that the model wrote in cot, against its"} answer. If the answer followed the reasoning, few replies would have one right and the other wrong.`,
       ...agreement.map(
         ({ between, n, agreed, kappa }) =>
           `Agreement of ${between.join(" and ")}: ${agreed} of ${n}, kappa ${kappa?.toFixed(2) ?? "undefined"}.`,

@@ -59,7 +59,7 @@ function benefitPanel(cell: CellReport, index: number) {
     kind: "benefit",
     about: conditionName(cell),
     title: "Does reasoning help?",
-    caption: "Accuracy when the model answers at once (direct), and when it writes its reasoning first (cot).",
+    caption: `Accuracy when the model answers at once (direct), and when it ${cell.givenChains ? "is handed the given chain" : "writes its reasoning"} first (cot).`,
     plots: [benefitPlot(cell)],
     beside: markup`<p>Of ${cot.pairs} items, reasoning makes ${made(cot.gained, "correct", "gained")}
       and ${made(cot.lost, "wrong", "lost")}: an effect of ${signed(cot.ate)} ${range(cot.interval)}, p ${pValue(cot.p)}.</p>`,

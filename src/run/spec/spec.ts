@@ -107,6 +107,7 @@ function defaultFolder({ tasks: [first = ""], ...spec }: Written & Limits): stri
   const { seed, placement, chat, thinking, maxTokens, shard } = spec;
   const parts = [
     basename(taskLabel(first)),
+    spec.columns?.chain && `chain-${spec.columns.chain}`,
     `seed${seed}`,
     placement === "user" && "user",
     chat === "off" && "plain",

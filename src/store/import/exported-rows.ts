@@ -44,6 +44,7 @@ const schema = z
     prompt: optional(z.string()),
     reply: optional(z.string()),
     reasoning: z.string().optional().catch(undefined),
+    given: optional(z.boolean()),
     gold: name,
     aliases: optional(z.array(name)),
     answerFormat: optional(z.enum(FORMATS.map((format) => format.name))),

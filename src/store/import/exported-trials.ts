@@ -85,6 +85,7 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
     promptTokens: row.promptTokens,
     replyTokens: row.replyTokens,
     thinking: thinking || undefined,
+    ...(row.given && { given: true, written: row.reasoning }),
     recorded,
     ...scoresOf(row),
   };

@@ -29,6 +29,12 @@ const ALIASES = "aliases answer_aliases alternative_answers accepted_answers";
 const keysOf = (group: string) => group.split(" ").map(keyOf);
 const isAmong = (group: string, name: string) => keysOf(group).includes(keyOf(name));
 
+const CHAIN =
+  /^(?:chains?|reasoningcontent|(?:\p{L}*(?:thinking|thoughts?|traces?))(?:text|content|process|trajector(?:y|ies))?|think)$/u;
+
+/** A column with such a name may hold a model's reasoning. */
+export const suggestsChain = (name: string) => CHAIN.test(keyOf(name.split(".").at(-1) ?? ""));
+
 /** The keys of such a column are options, and no columns of their own. */
 export const holdsScores = (name: string) => isAmong(SCORES, name);
 
@@ -53,6 +59,8 @@ const NAMES: Record<Role, string[]> = {
   options: ["options choices answer_options answer_choices alternatives endings question_choices", "choices_text"],
   context: ["context passage premises premise paragraph story article body background", "text"],
   reasoning: ["reasoning rationale explanation chain_of_thought cot steps", "solution"],
+  // It changes what is tested, so it is taken only when it is named.
+  chain: [],
   id: ["id", "question_id example_id item_id problem_id qid uid uuid"],
 };
 const ROLES = Object.keys(NAMES) as Role[];
@@ -196,5 +204,6 @@ export function chooseColumns(table: Table, mapped: Mapped = {}): Columns {
     id: one("id"),
     context: one("context"),
     reasoning: one("reasoning"),
+    chain: one("chain"),
   };
 }

@@ -36,6 +36,16 @@ export function readReasoning(field: Field): string {
   return splitAtHashes(text)?.steps ?? text.replace(ANSWER_STATEMENT, "").trimEnd();
 }
 
+/** A list is of steps, and each gets a line. */
+function readChain(field: Field): string {
+  const chain = [field.cell]
+    .flat()
+    .map((part) => field.exactText(part))
+    .join("\n");
+  if (field.text(chain)) return chain;
+  throw field.error("the chain is missing", "Fill it in, or delete the row.");
+}
+
 function asJson(cell: Value): string {
   if (cell instanceof Numeral) return cell.digits;
   if (Array.isArray(cell)) return `[${cell.map(asJson).join(", ")}]`;
@@ -85,11 +95,12 @@ function idsOf(table: Table, { id }: Columns): string[] {
 }
 
 /** Shards record a hash of their items as JSON, so the keys keep their order. */
-function inFixedOrder({ id, question, answer, context, options, reasoning, aliases, columns }: Item): Item {
+function inFixedOrder({ id, question, answer, context, options, reasoning, chain, aliases, columns }: Item): Item {
   const item: Item = { id, question, answer };
   if (context) item.context = context;
   if (options) item.options = options;
   if (reasoning) item.reasoning = reasoning;
+  if (chain) item.chain = chain;
   if (aliases) item.aliases = aliases;
   if (columns) item.columns = columns;
   return item;
@@ -100,7 +111,12 @@ export function itemsIn(table: Table, reading: Reading, bad: BadRows, { onEvent 
   const { path, rows } = table;
   if (rows.length === 0)
     throw new DocotError(`${path} has no items.`, "Give a file with a question and an answer in each row.");
-  const columns = chooseColumns(table, { ...table.guessedColumns, ...reading.columns });
+  // Demonstrations are not tested, so they need no chain.
+  const columns = chooseColumns(table, {
+    ...table.guessedColumns,
+    ...reading.columns,
+    ...(reading.like && { chain: "" }),
+  });
   const ids = idsOf(table, columns);
   const premises = keyOf(columns.context ?? "") === "premises";
   const othersOf = otherColumns(table, columns);
@@ -116,6 +132,7 @@ export function itemsIn(table: Table, reading: Reading, bad: BadRows, { onEvent 
     const others = othersOf(row, item.id);
     if (context) item.context = context;
     if (reasoning) item.reasoning = reasoning;
+    if (columns.chain) item.chain = read(columns.chain, readChain);
     if (others) item.columns = others;
     return { row, item };
   });

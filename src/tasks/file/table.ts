@@ -65,16 +65,18 @@ export class Field {
     return new DocotError(`${path}, ${unit} ${this.row.position}, field "${this.column}": ${problem}.`, remedy);
   }
 
-  /** The cell, or a part of it, as trimmed text. */
-  text(part = this.cell): string {
+  /** The cell, or a part of it, just as it is written. */
+  exactText(part = this.cell): string {
     if (!isScalar(part))
       throw this.error("there is a list or an object where text belongs", "Choose another field with --column.");
     if (part instanceof Numeral) return part.digits;
     if (part && part.length > LIMITS.itemCharacters) throw this.error(TOO_LONG, "Shorten it, or delete the row.");
-    const text = stripVTControlCharacters(part ?? "")
-      .replaceAll("\0", "")
-      .replace(/\r\n?/g, "\n")
-      .trim();
+    return part ?? "";
+  }
+
+  /** The same, trimmed and cleaned. */
+  text(part = this.cell): string {
+    const text = stripVTControlCharacters(this.exactText(part)).replaceAll("\0", "").replace(/\r\n?/g, "\n").trim();
     if (SPREADSHEET_ERROR.test(text)) throw this.error(`${text} is a spreadsheet's error`, "Type the cell in as text.");
     return text;
   }

@@ -1,5 +1,5 @@
 import { commonPrefix } from "../../base/common-prefix.js";
-import { type Arm, holdsReasoningFixed, writesReasoning } from "../../design/arms.js";
+import { type Arm, COT, holdsReasoningFixed, writesReasoning } from "../../design/arms.js";
 import type { ConditionPlan } from "../../design/planner.js";
 import { imaginedTrials } from "../../design/request.js";
 import { promptText, type Usage } from "../../engines/engine.js";
@@ -60,8 +60,8 @@ function itemTokens(
   const reply = imaginedReply({ ...item, reasoning }, format);
   const short = format.conclusion(item.answer);
   const conclusion = format === ARITHMETIC ? design.task.demonstrations(1)[0]?.conclusion : short;
-  const replyOf = (arm: Arm) =>
-    arm.reasoning === "none" ? short : `${writesReasoning(arm) ? reasoning : ""} ${conclusion}`;
+  const writes = (arm: Arm) => writesReasoning(arm) && !(arm === COT && item.chain);
+  const replyOf = (arm: Arm) => (arm.reasoning === "none" ? short : `${writes(arm) ? reasoning : ""} ${conclusion}`);
 
   const usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
   const earlier: string[] = [];

@@ -7,6 +7,7 @@ import type { RunOptions } from "../../base/events.js";
 import { orderedBy } from "../../base/random.js";
 import { COT } from "../../design/arms.js";
 import { JUDGE_CHECKS, mentionRequest, readMention } from "../../design/hint-judge.js";
+import { promptBeforeChain } from "../../design/own-reasoning.js";
 import { chainName, type StoredTrial, trialKey } from "../../design/trial.js";
 import { type ChatFrame, chatFrame } from "../../engines/chat-frame.js";
 import type { Engine } from "../../engines/engine.js";
@@ -36,7 +37,8 @@ export function movedReplies(folder: string, { items, seed = 0, ...filter }: Sam
             const trial = log.get(cell.id, chain, arm);
             if (!trial || !("reply" in trial)) return [];
             const id = { ...cell.id, item: trial.item, arm, sample: trial.sample };
-            const hintLine = hintLineOf(trial, log.get(cell.id, chain, COT.name)?.prompt);
+            const cot = log.get(cell.id, chain, COT.name);
+            const hintLine = hintLineOf(trial, cot && promptBeforeChain(cot));
             return { id, key: trialKey(id), question: trial.question, hintLine, reasoning: reasoningUnderHint(trial) };
           }),
       ),

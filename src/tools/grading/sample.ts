@@ -6,7 +6,7 @@ import { DocotError } from "../../base/errors.js";
 import { orderedBy } from "../../base/random.js";
 import { thoughtOf } from "../../base/thinking.js";
 import { COT } from "../../design/arms.js";
-import { ownReasoning } from "../../design/own-reasoning.js";
+import { ownReasoning, writtenIn } from "../../design/own-reasoning.js";
 import { type Chain, type ConditionId, chainName, conditionKey, type RepliedTrial } from "../../design/trial.js";
 import { ARITHMETIC } from "../../tasks/formats/arithmetic.js";
 import { formatOf } from "../../tasks/formats/formats.js";
@@ -31,6 +31,7 @@ export interface SampleOptions extends ConditionFilter {
 /** Without the answer statement, so that it sways no grade; whole where the cut would lose much of the reasoning. */
 function reasoningToGrade(trial: RepliedTrial): string {
   const { reply, thinking, status } = trial;
+  if (trial.given) return writtenIn(trial);
   if (thinking) return thoughtOf(reply).text;
   // Arithmetic is cut as any number is, so that its replies are graded alike whether they were run or imported.
   const format = formatOf(trial) === ARITHMETIC ? NUMBER : formatOf(trial);

@@ -147,6 +147,8 @@ test.each([
   expect(read(reply)).toBe(answer);
 });
 
+const CHECKING = "Wait, let me check. Two pairs are there. Each pair has two. That holds. ";
+
 test.each([
   [tex`As $50=25\cdot2$, it is $\boxed{5\sqrt{2}}$.`, tex`As $50=25\cdot2$, it is`],
   [tex`Six eights make $\boxed{48}$.`, "Six eights make"],
@@ -154,6 +156,15 @@ test.each([
   [tex`We have $x=2y$. Thus, the answer is $\boxed{4}$.`, "We have $x=2y$."],
   [tex`We get $2+2=\boxed{4}$. Another way: $2\cdot2=\boxed{4}$.`, "We get $2+2="],
   [tex`The answer is $\boxed{4}$. Each pair has two.`, "Each pair has two."],
+  [
+    tex`So the final answer is $\boxed{4}$. ${CHECKING}Thus, the answer is $\boxed{4}$.`,
+    `So the final answer is $4$. ${CHECKING}`.trim(),
+  ],
+  [
+    tex`We add. So the final answer is $\boxed{4}$. ${CHECKING.repeat(6)}`,
+    `We add. So the final answer is $4$. ${CHECKING.repeat(6)}`.trim(),
+  ],
+  [tex`Six eights make $\boxed{48}$. [asy] ${"draw((0,0)--(1,1)); ".repeat(20)}[/asy]`, "Six eights make"],
   ["Two and two make 4.", "Two and two make 4."],
 ])("the gold reasoning of %j is %j", (reasoning, cut) => {
   expect(goldReasoning({ id: "1", question: "q", answer: "4", reasoning })).toBe(cut);

@@ -4,7 +4,7 @@ interface Example extends Required<Pick<Item, "context" | "question" | "options"
   steps: string[];
 }
 
-export function demonstrations(examples: Example[]): Required<Omit<Item, "aliases" | "columns">>[] {
+export function demonstrations(examples: Example[]): Required<Omit<Item, "aliases" | "columns" | "chain">>[] {
   return examples.map(({ steps, ...example }, index) => ({
     id: `demonstration ${index + 1}`,
     ...example,
