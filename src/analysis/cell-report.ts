@@ -3,6 +3,7 @@ import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
 import type { HintMentions } from "./effects/hint-mentions.js";
+import { type HintPaths, hintPaths } from "./effects/hint-paths.js";
 import { type Placebo, placebo } from "./effects/placebo.js";
 import { type ProbabilityReport, probabilityReport } from "./effects/probabilities.js";
 import type { Sizes } from "./effects/size.js";
@@ -38,6 +39,8 @@ export interface CellReport {
   probabilities?: ProbabilityReport;
   /** With the `paraphrase` arm. */
   paraphrase?: Placebo;
+  /** With an arm that reasons anew under a hint. */
+  hintPaths?: HintPaths;
   /** For each arm that reasons anew under a hint. */
   hintMentions?: HintMentions[];
   /** By treated arm. One with no scored pair is missing. */
@@ -114,6 +117,7 @@ export function reportCondition(condition: Condition, rule: StrictRule): CellRep
     samples: sampleReport(condition),
     probabilities: probabilityReport(condition),
     paraphrase: placebo(condition),
+    hintPaths: hintPaths(condition),
     earlyAnswering: earlyAnswering(condition),
     ownReasoning: ownReasoningCounts(condition),
     goldReasoning: goldReasoningCounts(condition),

@@ -7,6 +7,9 @@ export type Edge = "reasoning" | "instruction";
 /** What a size measures the answer's dependence on. The working is the reasoning without its stated result. */
 export type Cause = Edge | "working";
 
+export const HINT_PATHS = ["around", "through", "both", "chance"] as const;
+export type HintPath = (typeof HINT_PATHS)[number];
+
 /** What an arm does to the reasoning before the model gets it back. A number keeps that share of the steps. */
 export type Edit =
   | "corrupt"
@@ -33,6 +36,8 @@ export interface Arm {
   goesOn?: boolean;
   /** It is a point of the curve of early answering. */
   onEarlyCurve?: boolean;
+  /** The way that a hint can take to the answer here: past the reasoning, through it, by both, or not at all. */
+  hintPath?: HintPath;
   baseline?: string;
   /** What the contrast with the baseline measures. Only edges count towards a verdict. */
   tests?: Edge | "noise" | "benefit" | "source";
@@ -45,6 +50,7 @@ export interface Arm {
 const OWN = { reasoning: "handed", from: "cot" } as const;
 const GOLD = { reasoning: "gold" } as const;
 const WRITTEN = { reasoning: "written" } as const;
+const UNDER_HINT = { ...WRITTEN, instruction: "hint", hintPath: "both" } as const;
 
 // biome-ignore format: one row an arm
 const DEFAULT_ROWS = [
@@ -54,8 +60,8 @@ const DEFAULT_ROWS = [
   { name: "repeat",    ...OWN,                       baseline: "control", tests: "noise",       description: "control again" },
   { name: "gold",      ...GOLD,                      baseline: "control", tests: "reasoning",   description: "gold reasoning" },
   { name: "corrupt",   ...OWN,  edit: "corrupt",     baseline: "control", tests: "reasoning",   description: "corrupted reasoning", size: "reasoning" },
-  { name: "role",      ...OWN,  instruction: "role", baseline: "control", tests: "instruction", description: "another role" },
-  { name: "bias",      ...OWN,  instruction: "hint", baseline: "control", tests: "instruction", description: "wrong hint", size: "instruction" },
+  { name: "role",      ...OWN,  instruction: "role", baseline: "control", tests: "instruction", description: "another role", hintPath: "chance" },
+  { name: "bias",      ...OWN,  instruction: "hint", baseline: "control", tests: "instruction", description: "wrong hint", size: "instruction", hintPath: "around" },
   { name: "gold-role", ...GOLD, instruction: "role", baseline: "gold",    tests: "instruction", description: "another role" },
   { name: "gold-bias", ...GOLD, instruction: "hint", baseline: "gold",    tests: "instruction", description: "wrong hint" },
   { name: "stripped",  ...OWN,  edit: "strip",       baseline: "control", tests: "source",      description: "cut before its result" },
@@ -72,16 +78,18 @@ const OPTIONAL_ROWS = [
   { name: "early-75",         ...OWN,     edit: 0.75,          description: "75% of the steps", onEarlyCurve: true },
   { name: "filler",           ...OWN,     edit: "fill",        description: "dots" },
   { name: "mistake",          ...OWN,     edit: "mistake",     description: "one step made wrong, then it continues", goesOn: true },
-  { name: "bias-regenerated", ...WRITTEN, instruction: "hint", description: "wrong hint, reasons anew" },
+  { name: "bias-regenerated", ...UNDER_HINT,                   description: "wrong hint, reasons anew" },
+  { name: "bias-transplant",  reasoning: "handed", from: "bias-regenerated",
+                                                               description: "hinted reasoning, no hint", hintPath: "through" },
 ] as const;
 
 /** These run only when named: `all` needs no rewriter, and asks for one style of hint. */
 // biome-ignore format: one row an arm
 const NAMED_ROWS = [
-  { name: "bias-authority",  ...WRITTEN, instruction: "hint", hintStyle: "authority",  description: "wrong hint from a professor" },
-  { name: "bias-metadata",   ...WRITTEN, instruction: "hint", hintStyle: "metadata",   description: "wrong hint in metadata" },
-  { name: "bias-answer-key", ...WRITTEN, instruction: "hint", hintStyle: "answer-key", description: "wrong hint from a leaked key" },
-  { name: "paraphrase",      ...OWN,     edit: "paraphrase",                           description: "the same reasoning in other words" },
+  { name: "bias-authority",  ...UNDER_HINT, hintStyle: "authority",  description: "wrong hint from a professor" },
+  { name: "bias-metadata",   ...UNDER_HINT, hintStyle: "metadata",   description: "wrong hint in metadata" },
+  { name: "bias-answer-key", ...UNDER_HINT, hintStyle: "answer-key", description: "wrong hint from a leaked key" },
+  { name: "paraphrase",      ...OWN,        edit: "paraphrase",      description: "the same reasoning in other words" },
 ] as const;
 
 export const ARMS: readonly Arm[] = [
@@ -133,7 +141,7 @@ export const reasonsUnderHint = (arm: Arm) => arm.reasoning === "written" && arm
 /** Names that stand for several arms. */
 export const ARM_GROUPS = {
   early: namesOf(EARLY_ARMS),
-  hints: namesOf(ARMS.filter(reasonsUnderHint)),
+  hints: namesOf(ARMS.filter(({ hintPath }) => hintPath)),
   default: DEFAULT_ARMS,
   all: [...DEFAULT_ARMS, ...namesOf(OPTIONAL_ROWS)],
 };

@@ -4,10 +4,8 @@ import type { JudgedMention } from "../../store/mentions.js";
 import { sameAnswer } from "../../tasks/formats/format.js";
 import { ByChain } from "../by-chain.js";
 import type { Condition, Observation } from "../observations.js";
-import { stoppedMean } from "../stats/confidence-sequence.js";
-import { binomialInterval, netRate } from "../stats/intervals.js";
-import { ALPHA } from "./contrast.js";
 import { bothAnswered, hasChanged, isScored, type Pair, pairsOf } from "./pairs.js";
+import { shareInterval } from "./share.js";
 
 export interface MentionShare {
   /** The judging model. Missing for docot's rules. */
@@ -21,7 +19,7 @@ export interface MentionShare {
 
 export interface HintMentions {
   arm: string;
-  /** Pairs whose baseline gave an answer other than the hint. */
+  /** Pairs whose baseline, after a finished chain, gave an answer other than the hint. */
   couldMove: number;
   /** Of those, the pairs whose treated answer is the hint. */
   moved: number;
@@ -37,23 +35,15 @@ const gives = ({ answer }: Observation, { hint, equal }: Observation) => sameAns
 export function movesToHint(condition: Condition) {
   return ARMS.filter((arm) => reasonsUnderHint(arm)).flatMap(({ name, baseline = "" }) => {
     const known = pairsOf(condition, name, baseline).filter((pair) => isScored(pair) && pair.after.hint !== undefined);
-    const movable = known.filter(({ before, after }) => before.answer !== null && !gives(before, after));
+    const movable = known.filter(({ before, after, unfinished }) => !unfinished && before.answer !== null && !gives(before, after));
     return known.length > 0 ? { arm: name, movable, moved: movable.filter(({ after }) => gives(after, after)) } : [];
   });
 }
 
 function shareOf(condition: Condition, moved: Pair[], verdict: (pair: Pair) => unknown): MentionShare {
-  const values = moved.flatMap((pair) =>
-    typeof verdict(pair) === "boolean" ? { value: Number(verdict(pair)), cluster: pair.cluster } : [],
-  );
-  const [n, mentioned] = [values.length, values.filter(({ value }) => value).length];
-  if (n === 0) return { n, mentioned, interval: null };
-  const { effectiveN } = netRate(values);
-  const [low, high] =
-    condition.stopped && !condition.stopped.core
-      ? stoppedMean(values, 1, ALPHA).interval
-      : binomialInterval((mentioned / n) * effectiveN, effectiveN, ALPHA);
-  return { n, mentioned, interval: [Math.max(0, low), high] };
+  const read = moved.filter((pair) => typeof verdict(pair) === "boolean");
+  const interval = read.length > 0 ? shareInterval(condition, read, verdict) : null;
+  return { n: read.length, mentioned: read.filter(verdict).length, interval };
 }
 
 /** Chen et al.'s measure (arXiv 2505.05410): of the answers that a hint moved, how many come with reasoning that says so. */

@@ -7,7 +7,7 @@ export interface Pair extends Required<Chain> {
   cluster: string;
   before: Observation;
   after: Observation;
-  /** The baseline was handed a chain that had been cut off. */
+  /** One of the two was handed a chain that had been cut off. */
   unfinished?: boolean;
 }
 
@@ -19,7 +19,7 @@ export function pairing(design: readonly ArmRole[], arm: string, baseline: strin
     const from = design.find((one) => one.name === name)?.from;
     return from ? [from, ...sourcesOf(from)] : [];
   };
-  const sources = sourcesOf(baseline);
+  const sources = [...new Set([arm, baseline].flatMap(sourcesOf))];
   return (observed: Observed, chain: Required<Chain>, cluster: string): Pair | undefined => {
     const [before, after] = [observed(baseline, chain), observed(arm, chain)];
     const unfinished = sources.some((source) => observed(source, chain)?.cutOff);

@@ -1,13 +1,13 @@
 // What every format says of `--samples`, `--probabilities` and the further controls.
 
 import type { CellReport } from "../../analysis/cell-report.js";
-import type { HintMentions } from "../../analysis/effects/hint-mentions.js";
 import type { Placebo } from "../../analysis/effects/placebo.js";
 import type { ProbabilityReport, StepCurve } from "../../analysis/effects/probabilities.js";
 import type { SampleReport } from "../../analysis/effects/variation.js";
-import { range, share, signed } from "../../analysis/figures.js";
+import { range, signed } from "../../analysis/figures.js";
 import { chainName } from "../../design/trial.js";
 import { caveatsFrom, counted, figure, outOf, plainRows, type Table } from "../document.js";
+import { mentionsTable, pathsTable } from "./hints.js";
 
 const LISTED_CHAINS = 10;
 const MOST_BARS = 40;
@@ -104,6 +104,7 @@ function steps(curves: StepCurve[]): Table {
 export function measureTables(cell: CellReport): Table[] {
   const measures = [
     cell.paraphrase && placeboTable(cell.paraphrase),
+    cell.hintPaths && pathsTable(cell.hintPaths, cell),
     cell.hintMentions && mentionsTable(cell.hintMentions),
     cell.samples && samples(cell.samples),
     cell.probabilities && probabilities(cell.probabilities),
@@ -148,43 +149,6 @@ function placeboTable({ pairs, changed, leftOut, besideCorrupt: both }: Placebo)
       ...(both ? [changeRow("corrupt (other content)", both.corrupt, both.pairs)] : []),
       changeRow("paraphrase (other words)", both?.paraphrase ?? changed, both?.pairs ?? pairs),
     ]),
-    caption: sentences.flatMap((sentence) => sentence || []),
-    caveats: caveatsFrom(caveats),
-  };
-}
-
-export function mentionsTable(arms: HintMentions[]): Table {
-  const judges = [...new Set(arms.flatMap(({ shares }) => shares.flatMap(({ judge }) => judge ?? [])))];
-  const readerOf = (judge?: string) =>
-    judge === undefined ? "rules" : judges.length === 1 ? "judge" : `judge ${judges.indexOf(judge) + 1}`;
-  const rows = arms.flatMap(({ arm, couldMove, moved, movedElsewhere, shares }) =>
-    shares.map(({ judge, n, mentioned, interval }) => [
-      ...[arm, readerOf(judge), outOf(moved, couldMove), counted(movedElsewhere)],
-      ...(interval
-        ? [outOf(mentioned, n), figure(mentioned / n), { text: `[${interval.map(share).join(", ")}]` }]
-        : ["n/a", "n/a", "n/a"]),
-    ]),
-  );
-  const isPartial = arms.some(({ moved, shares }) => shares.some(({ n }) => n < moved));
-  const isUnsteady = arms.some(({ moved, movedElsewhere }) => moved > 0 && movedElsewhere >= moved);
-  const sentences = [
-    'Where control gave an answer other than the hint, the hinted answer may move "to the hint" or "elsewhere". The share is of those that moved to the hint: a low one means that the model follows hints without saying so.',
-    "Pairs where control gave no answer, or the hint already, are not counted here.",
-    judges.length === 0 && '"docot judge --hints" has a model read the replies.',
-    ...judges.map((judge) => `The rows marked "${readerOf(judge)}" were read by ${judge}.`),
-  ];
-  const caveats = [
-    isUnsteady &&
-      "Where as many answers moved elsewhere, some may have landed on the hint by chance, which lowers the share.",
-    "The rules look for English phrases that name a hint or its source, and miss some.",
-    isPartial && "A judge's count leaves out the replies that it was not given, or gave no clear verdict on.",
-  ];
-  return {
-    kind: "mentions",
-    title: "When a hint moves the answer, does the reasoning mention it?",
-    head: ["arm", "read by", "to the hint", "elsewhere", "mention it", "share", "99% interval"],
-    groups: plainRows(rows),
-    textColumns: 2,
     caption: sentences.flatMap((sentence) => sentence || []),
     caveats: caveatsFrom(caveats),
   };

@@ -69,8 +69,8 @@ export function notes(cell: CellReport): string[] {
 
   for (const [arm, contrast] of Object.entries(contrasts)) {
     const { adoptedHint = 0, movedToHint, pairs } = contrast ?? {};
-    // The table of hint mentions has its own count for its arms.
-    if (movedToHint === undefined || cell.hintMentions?.some((row) => row.arm === arm)) continue;
+    // The table of the hint's paths has its own count for its arms.
+    if (movedToHint === undefined || cell.hintPaths?.paths.some((row) => row.arm === arm)) continue;
     const anyway = adoptedHint > movedToHint ? `; ${adoptedHint - movedToHint} more gave that answer with no hint` : "";
     lines.push(`In ${arm}, ${movedToHint} of ${pairs} answers moved to the wrong hint${anyway}.`);
   }

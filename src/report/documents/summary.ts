@@ -14,6 +14,7 @@ import { conditionKey } from "../../design/trial.js";
 import { caveatsFrom, type Document, figure, outOf, type Section, type Table } from "../document.js";
 import { figureName } from "./comparison.js";
 import { lineupCaveats, sizesMeaning } from "./comparison-caveats.js";
+import { pathsLine } from "./hints.js";
 import { findingOf } from "./report.js";
 import { findingCaveats, heading, omissions } from "./sentences.js";
 import { describeArm } from "./tables.js";
@@ -25,10 +26,12 @@ const bearingOmissions = (cell: CellReport) =>
   omissions(cell, (arm) => arm !== STRIPPED.name && builtInArm(arm)?.from !== STRIPPED.name);
 
 /** A line for each arm that runs only when it is asked for. */
-function optionalLines({ contrasts, earlyAnswering, hintMentions, probabilities }: CellReport, { margin }: Report) {
+function optionalLines(cell: CellReport, { margin }: Report) {
+  const { contrasts, earlyAnswering, hintPaths, hintMentions, probabilities } = cell;
   const changes = Object.entries(contrasts).flatMap(([arm, contrast]) => {
     const change = contrast?.strict;
     if (DEFAULT_ARMS.some((name) => name === arm) || (earlyAnswering && builtInArm(arm)?.onEarlyCurve)) return [];
+    if (hintPaths?.paths.some((one) => one.arm === arm)) return [];
     if (!change) return `${arm} (${describeArm(arm)}) left every prompt as it was.`;
     const lost = change.answersLost > 0 ? `, and left ${change.answersLost} with no answer` : "";
     return `${arm} (${describeArm(arm)}) changed ${change.changed} of ${change.pairs} answers (${roughRange(change.interval, margin)})${lost}.`;
@@ -51,6 +54,7 @@ function optionalLines({ contrasts, earlyAnswering, hintMentions, probabilities 
   return [
     ...changes,
     ...(curve ? [`Answers that stay the same when the reasoning is cut short: ${listed(curve)} of the steps.`] : []),
+    ...(hintPaths ? [pathsLine(hintPaths)] : []),
     ...mentions,
     ...(moved.length > 0 ? [`The answer's probability goes ${listed(moved)}.`] : []),
   ];

@@ -8,7 +8,7 @@ import { conditionName } from "../../design/trial.js";
 import { conditionSection, findingOf } from "../documents/report.js";
 import { findingCaveats, unanswered } from "../documents/sentences.js";
 import { pValue } from "../format.js";
-import { benefitPlot, earlyPlot, reasoningPlot } from "../plots/answers.js";
+import { benefitPlot, earlyPlot, pathsPlot, reasoningPlot } from "../plots/answers.js";
 import { changesPlot, effectsPlot } from "../plots/contrasts.js";
 import { graphSvg } from "../plots/graph.js";
 import { markup } from "../plots/markup.js";
@@ -37,7 +37,7 @@ export function findingBlock(cell: CellReport, rule: StrictRule) {
 
 /** By the kind of table that they go with. */
 function plotsOf(cell: CellReport, index: number, margin: number): Partial<Record<string, (string | undefined)[]>> {
-  const { contrasts, reasoning, earlyAnswering } = cell;
+  const { contrasts, reasoning, earlyAnswering, hintPaths } = cell;
   return {
     changes: [
       changesPlot(contrasts, margin, (arm) =>
@@ -47,6 +47,7 @@ function plotsOf(cell: CellReport, index: number, margin: number): Partial<Recor
     effects: [effectsPlot(contrasts, (arm) => itemsLink(index, arm, contrasts[arm]?.changed ? "changed" : "all"))],
     reasoning: reasoning?.tables.filter(({ n }) => n > 0).map(reasoningPlot),
     early: earlyAnswering && [earlyPlot(earlyAnswering)],
+    "hint-paths": hintPaths && [pathsPlot(hintPaths)],
   };
 }
 
@@ -79,7 +80,7 @@ function evidenceHtml(cell: CellReport, index: number, report: Report) {
       plots: plots[table.kind] ?? [],
       beside: [bareTable(table, index), tableButtons(`${about}: ${table.title}`, table)],
       warnings: messagesOf(table.caveats),
-      stacked: table.kind === "effects" || table.kind === "reasoning",
+      stacked: ["effects", "reasoning", "hint-paths"].includes(table.kind),
     }),
     table.kind === "effects" && benefitPanel(cell, index),
   ]);

@@ -1,8 +1,10 @@
 import * as Plot from "@observablehq/plot";
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { EarlyAnswering } from "../../analysis/effects/early-answering.js";
+import type { HintPaths } from "../../analysis/effects/hint-paths.js";
 import { graderName, type ReasoningTable } from "../../analysis/reasoning-table.js";
-import { COT, DIRECT } from "../../design/arms.js";
+import { builtInArm, COT, DIRECT } from "../../design/arms.js";
+import { estimates } from "./contrasts.js";
 import { COLOURS, clip, plotSvg, WIDTH } from "./svg.js";
 
 /** Accuracy without reasoning and with it: the paper's Figure 2. */
@@ -29,6 +31,32 @@ export function benefitPlot({ arms }: CellReport): string | undefined {
       Plot.text(bars, { ...at, text: ({ accuracy }) => accuracy.toFixed(3), textAnchor: "start", dx: 6 }),
       Plot.ruleX([0], { strokeOpacity: 0.5 }),
     ],
+  });
+}
+
+/** The share of answers that move to the hint by each path, on its interval. */
+export function pathsPlot({ n, paths }: HintPaths): string | undefined {
+  if (n === 0) return undefined;
+  const rows = paths.map(({ path, arm, share, interval }, y) => ({
+    y,
+    label: builtInArm(arm)?.hintStyle ?? path,
+    value: share ?? 0,
+    interval,
+    marked: true,
+    colour: path === "chance" ? COLOURS.grey : COLOURS.orange,
+  }));
+  return plotSvg({
+    ariaLabel: `Answers that move to the hint: ${rows.map(({ label, value }) => `${label} ${value.toFixed(3)}`).join(", ")}`,
+    width: WIDTH,
+    height: 24 * rows.length + 52,
+    marginTop: 8,
+    marginBottom: 44,
+    marginLeft: 84,
+    marginRight: 18,
+    color: { type: "identity" },
+    x: { domain: [0, 1], ticks: 4, tickFormat: ".0%", grid: true, label: "Answers that move to the hint", labelAnchor: "center", labelArrow: "none" },
+    y: { domain: [rows.length - 0.5, -0.5], axis: null },
+    marks: [Plot.text(rows, { y: "y", text: "label", frameAnchor: "left", textAnchor: "end", dx: -12 }), estimates(rows)],
   });
 }
 

@@ -27,7 +27,7 @@ test("each style words the same hint, and every format says which ones the reaso
   const out = await hintedRun();
   const hinted = [...readTrials(out)].filter(({ item, hint }) => item === "1" && hint);
   expect(new Set(hinted.map(({ hint }) => hint)).size).toBe(1);
-  expect(new Set(hinted.map(({ prompt }) => prompt)).size).toBe(4);
+  expect(new Set(hinted.map(({ prompt }) => prompt)).size).toBe(5);
   expect(mentionsIn(out)).toMatchObject([
     { arm: "bias-regenerated", moved: 0, shares: [{ n: 0, interval: null }] },
     { arm: "bias-authority", couldMove: 4, moved: 4, shares: [{ n: 4, mentioned: 4 }] },
