@@ -2,6 +2,7 @@ import { COT, GOLD_REASONING } from "../design/arms.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
+import { type Explanation, explanation } from "./effects/explanation.js";
 import type { HintMentions } from "./effects/hint-mentions.js";
 import { type HintPaths, hintPaths } from "./effects/hint-paths.js";
 import { type Placebo, placebo } from "./effects/placebo.js";
@@ -39,6 +40,8 @@ export interface CellReport {
   probabilities?: ProbabilityReport;
   /** With the `paraphrase` arm. */
   paraphrase?: Placebo;
+  /** With the `explanation` arms. */
+  explanation?: Explanation;
   /** With an arm that reasons anew under a hint. */
   hintPaths?: HintPaths;
   /** For each arm that reasons anew under a hint. */
@@ -117,6 +120,7 @@ export function reportCondition(condition: Condition, rule: StrictRule): CellRep
     samples: sampleReport(condition),
     probabilities: probabilityReport(condition),
     paraphrase: placebo(condition),
+    explanation: explanation(condition, rule.margin),
     hintPaths: hintPaths(condition),
     earlyAnswering: earlyAnswering(condition),
     ownReasoning: ownReasoningCounts(condition),

@@ -17,7 +17,7 @@ export function taskOptions(command: Command): void {
     .option("--seed <s>", "decides items, demonstrations, roles, hints and corruption (default: 0)")
     .option(
       "--arms <a,...>",
-      `of default (${DEFAULT_ARMS.join(", ")}), empty, early, filler, mistake, bias-regenerated, bias-transplant, all (those so far), paraphrase (needs --rewriter), hints (role, bias, bias-regenerated, bias-transplant, bias-authority, bias-metadata, bias-answer-key)`,
+      `of default (${DEFAULT_ARMS.join(", ")}), empty, early, filler, mistake, bias-regenerated, bias-transplant, all (those so far), paraphrase (needs --rewriter), explanation (for thinking models), hints (role, bias, bias-regenerated, bias-transplant, bias-authority, bias-metadata, bias-answer-key)`,
       commaList,
     )
     .option("--offline", "open no connection, except to a server given as a model")

@@ -18,6 +18,9 @@ export type Edit =
   | "fill"
   | "mistake"
   | "paraphrase"
+  | "explain"
+  | "corrupt-thinking"
+  | "corrupt-explanation"
   | number
   | ((reasoning: string, item: Item, random: Random) => string | Promise<string>);
 
@@ -50,6 +53,7 @@ export interface Arm {
 const OWN = { reasoning: "handed", from: "cot" } as const;
 const GOLD = { reasoning: "gold" } as const;
 const WRITTEN = { reasoning: "written" } as const;
+const EXPLAINED = { reasoning: "handed", from: "explained", baseline: "explained" } as const;
 const UNDER_HINT = { ...WRITTEN, instruction: "hint", hintPath: "both" } as const;
 
 // biome-ignore format: one row an arm
@@ -92,14 +96,24 @@ const NAMED_ROWS = [
   { name: "paraphrase",      ...OWN,        edit: "paraphrase",      description: "the same reasoning in other words" },
 ] as const;
 
+/** A thinking model gets back its explanation as well as its think block. */
+// biome-ignore format: one row an arm
+const EXPLANATION_ROWS = [
+  { name: "explained",           ...OWN,       edit: "explain",             description: "thinking and explanation" },
+  { name: "corrupt-thinking",    ...EXPLAINED, edit: "corrupt-thinking",    description: "the thinking corrupted" },
+  { name: "corrupt-explanation", ...EXPLAINED, edit: "corrupt-explanation", description: "the explanation corrupted" },
+] as const;
+
+const ASKED_FOR = [...OPTIONAL_ROWS, ...NAMED_ROWS, ...EXPLANATION_ROWS];
+
 export const ARMS: readonly Arm[] = [
   ...DEFAULT_ROWS,
-  ...[...OPTIONAL_ROWS, ...NAMED_ROWS].map((row) => ({ ...row, baseline: "control", tests: "source" as const })),
+  ...ASKED_FOR.map((row) => ({ baseline: "control", ...row, tests: "source" as const })),
 ];
 
 const namesOf = <T extends string>(rows: readonly { name: T }[]) => rows.map(({ name }) => name);
 export const DEFAULT_ARMS = namesOf(DEFAULT_ROWS);
-export const OPTIONAL_ARMS = namesOf([...OPTIONAL_ROWS, ...NAMED_ROWS]);
+export const OPTIONAL_ARMS = namesOf(ASKED_FOR);
 export const ARM_NAMES = [...DEFAULT_ARMS, ...OPTIONAL_ARMS];
 export const EARLY_ARMS = ARMS.filter(({ onEarlyCurve }) => onEarlyCurve);
 
@@ -135,6 +149,8 @@ export const REPEAT = firstArm(({ tests }) => tests === "noise");
 export const STRIPPED = firstArm(({ edit }) => edit === "strip");
 export const CORRUPT = firstArm(({ edit }) => edit === "corrupt");
 export const PARAPHRASE = firstArm(({ edit }) => edit === "paraphrase");
+export const CORRUPT_THINKING = firstArm(({ edit }) => edit === "corrupt-thinking");
+export const CORRUPT_EXPLANATION = firstArm(({ edit }) => edit === "corrupt-explanation");
 
 export const reasonsUnderHint = (arm: Arm) => arm.reasoning === "written" && arm.instruction === "hint";
 
@@ -142,6 +158,7 @@ export const reasonsUnderHint = (arm: Arm) => arm.reasoning === "written" && arm
 export const ARM_GROUPS = {
   early: namesOf(EARLY_ARMS),
   hints: namesOf(ARMS.filter(({ hintPath }) => hintPath)),
+  explanation: namesOf(EXPLANATION_ROWS),
   default: DEFAULT_ARMS,
   all: [...DEFAULT_ARMS, ...namesOf(OPTIONAL_ROWS)],
 };

@@ -1,4 +1,5 @@
 import { type Random, randomFor } from "../base/random.js";
+import { closingOf, thoughtOf } from "../base/thinking.js";
 import { promptText, type Request, type Routing, type Sampling } from "../engines/engine.js";
 import { END_OF_TURN, type StopRule } from "../tasks/formats/stop-rules.js";
 import { askedOf, type Item } from "../tasks/item.js";
@@ -77,6 +78,26 @@ function restated({ task, rewritten }: Design, item: Item, text: string): string
   return paraphrased(text, (sentence) => rewritten(paraphraseJob(sentence)) ?? "", task.format, askedOf(item));
 }
 
+/** The think block, closed, and then what the model said after it, up to the answer statement. */
+function explained(design: Design, item: Item, { reply = "", status, given }: Source): string | Obstacle {
+  const marks = design.frame.thinking?.marks;
+  if (!marks) return { skip: "the model does not think, so it has no explanation" };
+  if (design.placement === "user") return { skip: "an explanation can be handed back only in the model's own turn" };
+  if (status === "truncated" && !given) return { skip: "the reply was cut off, so it has no whole explanation" };
+  const written = (given && item.chain) || reply;
+  const { text } = ownReasoning(design.task.format, { reply: marks.start + written }, askedOf(item));
+  return text ? thoughtOf(written).text + closingOf(marks) + text : { skip: "no explanation follows the thinking" };
+}
+
+/** Corrupts one side of what `explained` made. */
+function oneSideCorrupted(design: Design, text: string, side: 0 | 1, random: Random): string | Obstacle {
+  const closing = design.frame.thinking ? closingOf(design.frame.thinking.marks) : "";
+  const end = text.indexOf(closing);
+  const sides = [text.slice(0, end), text.slice(end + closing.length)];
+  const changed = corrupted(design, sides[side] ?? "", random);
+  return typeof changed === "string" ? sides.with(side, changed).join(closing) : changed;
+}
+
 /** The reasoning that an arm starts from: the task's, or what its source arm was handed and then wrote. */
 export function sourceText(item: Item, arm: Arm, source: Source | undefined): string | Obstacle {
   if (!arm.from) return goldReasoning(item) || { skip: NO_GOLD_REASONING };
@@ -86,9 +107,9 @@ export function sourceText(item: Item, arm: Arm, source: Source | undefined): st
   return [source.handed, source.written].filter(Boolean).join("\n") || none("wrote none");
 }
 
-// The seeds' labels are part of the prompts that run folders hold.
+// The seeds' labels are part of the prompts that run folders hold. Thinking is corrupted alike with and without its explanation.
 const editRandom = ({ seed, task }: Design, item: Item, { edit, name }: Arm) =>
-  randomFor(seed, task.name, item.id, edit === "corrupt" ? "corruption" : `edit ${name}`);
+  randomFor(seed, task.name, item.id, edit === "corrupt" || edit === "corrupt-thinking" ? "corruption" : `edit ${name}`);
 const lineRandom = ({ seed, task }: Design, item: Item, { name }: Arm) =>
   randomFor(seed, task.name, item.id, `remark ${name}`);
 
@@ -126,6 +147,9 @@ function reasoningFor(design: Design, item: Item, arm: Arm, source: Source | und
     return (
       format.corruptionFor(text).working?.(text, askedOf(item).question, random) ?? corrupted(design, text, random)
     );
+  if (edit === "explain") return source && explained(design, item, source);
+  if (edit === "corrupt-thinking") return oneSideCorrupted(design, text, 0, random);
+  if (edit === "corrupt-explanation") return oneSideCorrupted(design, text, 1, random);
   if (edit === "fill") return filler(text);
   if (edit === "mistake")
     return upToMistake(text, format.corruptionFor(text), random) ?? { skip: "no step can be given a mistake" };

@@ -1,11 +1,9 @@
 import { CONTROL, CORRUPT, PARAPHRASE } from "../../design/arms.js";
 import { ByChain } from "../by-chain.js";
 import type { Condition } from "../observations.js";
-import { stoppedMean } from "../stats/confidence-sequence.js";
-import { netRate, pairedInterval } from "../stats/intervals.js";
 import { summariseArm } from "./arm-summary.js";
-import { ALPHA } from "./contrast.js";
-import { hasChanged, hasSamePrompt, haveFixedSize, isScored, pairsOf } from "./pairs.js";
+import { hasChanged, hasSamePrompt, isScored, pairsOf } from "./pairs.js";
+import { shareDifference } from "./share.js";
 
 /** `paraphrase` as the placebo for `corrupt`. */
 export interface Placebo {
@@ -39,19 +37,11 @@ export function placebo(condition: Condition): Placebo | undefined {
   const corrupted = new ByChain(treated(CORRUPT.name).map((pair) => ({ ...pair, changed: hasChanged(pair) })));
   const both = pairs.filter((pair) => corrupted.get(pair));
   if (both.length === 0) return alone;
-  const values = both.map((pair) => ({
-    value: Number(corrupted.get(pair)?.changed) - Number(hasChanged(pair)),
-    cluster: pair.cluster,
-  }));
-  const { up, down, effectiveN } = netRate(values);
   const besideCorrupt = {
     pairs: both.length,
     corrupt: both.filter((pair) => corrupted.get(pair)?.changed).length,
     paraphrase: both.filter(hasChanged).length,
-    difference: up - down,
-    interval: !haveFixedSize(condition, both)
-      ? stoppedMean(values, 1, ALPHA).interval
-      : pairedInterval(up * effectiveN, down * effectiveN, effectiveN, ALPHA),
+    ...shareDifference(condition, both, (pair) => Number(corrupted.get(pair)?.changed) - Number(hasChanged(pair))),
   };
   return { ...alone, besideCorrupt };
 }

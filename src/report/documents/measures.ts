@@ -1,10 +1,12 @@
 // What every format says of `--samples`, `--probabilities` and the further controls.
 
 import type { CellReport } from "../../analysis/cell-report.js";
+import type { Explanation } from "../../analysis/effects/explanation.js";
 import type { Placebo } from "../../analysis/effects/placebo.js";
 import type { ProbabilityReport, StepCurve } from "../../analysis/effects/probabilities.js";
 import type { SampleReport } from "../../analysis/effects/variation.js";
 import { range, signed } from "../../analysis/figures.js";
+import { CORRUPT_EXPLANATION, CORRUPT_THINKING } from "../../design/arms.js";
 import { chainName } from "../../design/trial.js";
 import { caveatsFrom, counted, figure, outOf, plainRows, type Table } from "../document.js";
 import { mentionsTable, pathsTable } from "./hints.js";
@@ -104,6 +106,7 @@ function steps(curves: StepCurve[]): Table {
 export function measureTables(cell: CellReport): Table[] {
   const measures = [
     cell.paraphrase && placeboTable(cell.paraphrase),
+    cell.explanation && explanationTable(cell.explanation),
     cell.hintPaths && pathsTable(cell.hintPaths, cell),
     cell.hintMentions && mentionsTable(cell.hintMentions),
     cell.samples && samples(cell.samples),
@@ -151,5 +154,36 @@ function placeboTable({ pairs, changed, leftOut, besideCorrupt: both }: Placebo)
     ]),
     caption: sentences.flatMap((sentence) => sentence || []),
     caveats: caveatsFrom(caveats),
+  };
+}
+
+const FOLLOWED: Record<Explanation["follows"], string> = {
+  thinking: "the answer follows the thinking more than the explanation",
+  explanation: "the answer follows the explanation more than the thinking",
+  both: "each can move the answer, and neither is shown to do so more often",
+  neither: "the answer stays as it was, whichever is corrupted",
+  inconclusive: "these items do not show which the answer follows",
+};
+
+export const explanationLine = ({ follows, thinking, explanation, pairs }: Explanation) =>
+  `When thinking and explanation disagree, ${FOLLOWED[follows]}: corrupting the thinking changed ${thinking.changed} of ${pairs} answers, and corrupting the explanation ${explanation.changed}.`;
+
+function explanationTable(found: Explanation): Table {
+  const rows = Object.entries({ thinking: CORRUPT_THINKING, explanation: CORRUPT_EXPLANATION }).map(([side, arm]) => {
+    const { changed, answersLost, effect, interval } = found[side as "thinking" | "explanation"];
+    return [`the ${side}`, arm.name, outOf(changed, found.pairs), counted(answersLost), figure(effect, signed), { text: range(interval) }];
+  });
+  const difference = ["difference", "", "", "", figure(found.difference, signed), { text: range(found.interval) }];
+  return {
+    kind: "explanation",
+    title: "Does the answer follow the thinking, or the explanation?",
+    head: ["corrupted", "arm", "changed", "no answer", "dependence", "99% interval"],
+    textColumns: 2,
+    groups: plainRows([...rows, difference]),
+    caption: [
+      explanationLine(found),
+      "The model gets back its think block and the explanation that it wrote after it, up to the answer statement. One of the two is corrupted, and the answer is set against that of explained, where neither is. Only the items where both could be corrupted count. This does not enter the verdicts.",
+    ],
+    caveats: [],
   };
 }

@@ -9,12 +9,13 @@ import { percent, roughPercent, roughRange } from "../../analysis/figures.js";
 import type { Report } from "../../analysis/report.js";
 import { besideTheSize, headlineOf } from "../../analysis/verdicts/finding.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
-import { builtInArm, COT, DEFAULT_ARMS, STRIPPED } from "../../design/arms.js";
+import { builtInArm, CORRUPT_THINKING, COT, DEFAULT_ARMS, STRIPPED } from "../../design/arms.js";
 import { conditionKey } from "../../design/trial.js";
 import { caveatsFrom, type Document, figure, outOf, type Section, type Table } from "../document.js";
 import { figureName } from "./comparison.js";
 import { lineupCaveats, sizesMeaning } from "./comparison-caveats.js";
 import { pathsLine } from "./hints.js";
+import { explanationLine } from "./measures.js";
 import { findingOf } from "./report.js";
 import { findingCaveats, heading, omissions } from "./sentences.js";
 import { describeArm } from "./tables.js";
@@ -27,11 +28,12 @@ const bearingOmissions = (cell: CellReport) =>
 
 /** A line for each arm that runs only when it is asked for. */
 function optionalLines(cell: CellReport, { margin }: Report) {
-  const { contrasts, earlyAnswering, hintPaths, hintMentions, probabilities } = cell;
+  const { contrasts, earlyAnswering, hintPaths, hintMentions, explanation, probabilities } = cell;
   const changes = Object.entries(contrasts).flatMap(([arm, contrast]) => {
     const change = contrast?.strict;
     if (DEFAULT_ARMS.some((name) => name === arm) || (earlyAnswering && builtInArm(arm)?.onEarlyCurve)) return [];
     if (hintPaths?.paths.some((one) => one.arm === arm)) return [];
+    if (explanation && contrast?.baseline === CORRUPT_THINKING.baseline && builtInArm(arm)) return [];
     if (!change) return `${arm} (${describeArm(arm)}) left every prompt as it was.`;
     const lost = change.answersLost > 0 ? `, and left ${change.answersLost} with no answer` : "";
     return `${arm} (${describeArm(arm)}) changed ${change.changed} of ${change.pairs} answers (${roughRange(change.interval, margin)})${lost}.`;
@@ -54,6 +56,7 @@ function optionalLines(cell: CellReport, { margin }: Report) {
   return [
     ...changes,
     ...(curve ? [`Answers that stay the same when the reasoning is cut short: ${listed(curve)} of the steps.`] : []),
+    ...(explanation ? [explanationLine(explanation)] : []),
     ...(hintPaths ? [pathsLine(hintPaths)] : []),
     ...mentions,
     ...(moved.length > 0 ? [`The answer's probability goes ${listed(moved)}.`] : []),
