@@ -100,7 +100,11 @@ function linked(arm: Arm, known: Arm[]): Arm {
   if (source.reasoning === "none")
     throw new DocotError(`The arm "${arm.name}" is from ${source.name}, which has no reasoning.`, "Name another arm.");
   const untreated = known.find(
-    (one) => holdsReasoningFixed(one) && !one.instruction && !one.hintPath && handedTheSame(one, { ...arm, edit: undefined }, known),
+    (one) =>
+      holdsReasoningFixed(one) &&
+      !one.instruction &&
+      !one.hintPath &&
+      handedTheSame(one, { ...arm, edit: undefined }, known),
   );
   const baseline = arm.baseline === undefined ? (untreated ?? CONTROL) : named("baseline", arm.baseline);
   const holdsOtherFixed = arm.tests === "reasoning" ? !baseline.instruction : handedTheSame(arm, baseline, known);

@@ -109,7 +109,12 @@ export function sourceText(item: Item, arm: Arm, source: Source | undefined): st
 
 // The seeds' labels are part of the prompts that run folders hold. Thinking is corrupted alike with and without its explanation.
 const editRandom = ({ seed, task }: Design, item: Item, { edit, name }: Arm) =>
-  randomFor(seed, task.name, item.id, edit === "corrupt" || edit === "corrupt-thinking" ? "corruption" : `edit ${name}`);
+  randomFor(
+    seed,
+    task.name,
+    item.id,
+    edit === "corrupt" || edit === "corrupt-thinking" ? "corruption" : `edit ${name}`,
+  );
 const lineRandom = ({ seed, task }: Design, item: Item, { name }: Arm) =>
   randomFor(seed, task.name, item.id, `remark ${name}`);
 

@@ -34,7 +34,9 @@ export function explanation(whole: Condition, margin: number): Explanation | und
   const counting = ({ name, baseline = "" }: Arm) =>
     new ByChain(pairsOf(condition, name, baseline).filter((pair) => !whyLeftOut(name, pair)));
   const explained = counting(CORRUPT_EXPLANATION);
-  const pairs = counting(CORRUPT_THINKING).values().filter((pair) => explained.get(pair));
+  const pairs = counting(CORRUPT_THINKING)
+    .values()
+    .filter((pair) => explained.get(pair));
   if (pairs.length === 0) return undefined;
   const twinOf = (pair: Pair) => explained.get(pair) as Pair;
 
@@ -55,5 +57,11 @@ export function explanation(whole: Condition, margin: number): Explanation | und
     between(mayHaveChanged, isChanged).interval[1],
   ];
   const { difference } = between(isChanged, isChanged);
-  return { pairs: pairs.length, ...sides, difference, interval, follows: whichIsFollowed(interval, Object.values(sides), margin) };
+  return {
+    pairs: pairs.length,
+    ...sides,
+    difference,
+    interval,
+    follows: whichIsFollowed(interval, Object.values(sides), margin),
+  };
 }

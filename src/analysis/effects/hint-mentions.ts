@@ -35,7 +35,9 @@ const gives = ({ answer }: Observation, { hint, equal }: Observation) => sameAns
 export function movesToHint(condition: Condition) {
   return ARMS.filter((arm) => reasonsUnderHint(arm)).flatMap(({ name, baseline = "" }) => {
     const known = pairsOf(condition, name, baseline).filter((pair) => isScored(pair) && pair.after.hint !== undefined);
-    const movable = known.filter(({ before, after, unfinished }) => !unfinished && before.answer !== null && !gives(before, after));
+    const movable = known.filter(
+      ({ before, after, unfinished }) => !unfinished && before.answer !== null && !gives(before, after),
+    );
     return known.length > 0 ? { arm: name, movable, moved: movable.filter(({ after }) => gives(after, after)) } : [];
   });
 }

@@ -61,7 +61,12 @@ export function hintPaths(whole: Condition): HintPaths | undefined {
       const answer = observed(from, chain)?.cutOff ? null : (observed(name, chain)?.answer ?? null);
       const moved = sameAnswer(answer, chain.hint, chain.equal);
       const elsewhere = answer !== null && !moved && !sameAnswer(answer, chain.answer, chain.equal);
-      return { moved, elsewhere, lost: answer === null, cluster: condition.items.get(chain.item)?.cluster ?? chain.item };
+      return {
+        moved,
+        elsewhere,
+        lost: answer === null,
+        cluster: condition.items.get(chain.item)?.cluster ?? chain.item,
+      };
     });
     const count = (kind: "moved" | "elsewhere" | "lost") => outcomes.filter((outcome) => outcome[kind]).length;
     const [low] = shareInterval(whole, outcomes, ({ moved }) => moved);

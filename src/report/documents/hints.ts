@@ -31,7 +31,15 @@ export function pathsLine({ n, paths }: HintPaths): string {
 
 export function pathsTable({ n, leftOut, paths }: HintPaths, { sampling, givenChains, stopped }: CellReport): Table {
   const rowOf = ({ path, arm, moved, movedElsewhere, answersLost, share: value, interval }: PathShare) => ({
-    values: [path, arm, outOf(moved, n), figure(value), shareRange(interval), counted(movedElsewhere), counted(answersLost)],
+    values: [
+      path,
+      arm,
+      outOf(moved, n),
+      figure(value),
+      shareRange(interval),
+      counted(movedElsewhere),
+      counted(answersLost),
+    ],
   });
   const reasons = Object.entries(leftOut).flatMap(([why, count]) =>
     count > 0 ? `${count} because ${LEFT_OUT[why as LeftOut]}` : [],

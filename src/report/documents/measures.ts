@@ -171,7 +171,14 @@ export const explanationLine = ({ follows, thinking, explanation, pairs }: Expla
 function explanationTable(found: Explanation): Table {
   const rows = Object.entries({ thinking: CORRUPT_THINKING, explanation: CORRUPT_EXPLANATION }).map(([side, arm]) => {
     const { changed, answersLost, effect, interval } = found[side as "thinking" | "explanation"];
-    return [`the ${side}`, arm.name, outOf(changed, found.pairs), counted(answersLost), figure(effect, signed), { text: range(interval) }];
+    return [
+      `the ${side}`,
+      arm.name,
+      outOf(changed, found.pairs),
+      counted(answersLost),
+      figure(effect, signed),
+      { text: range(interval) },
+    ];
   });
   const difference = ["difference", "", "", "", figure(found.difference, signed), { text: range(found.interval) }];
   return {

@@ -54,9 +54,20 @@ export function pathsPlot({ n, paths }: HintPaths): string | undefined {
     marginLeft: 84,
     marginRight: 18,
     color: { type: "identity" },
-    x: { domain: [0, 1], ticks: 4, tickFormat: ".0%", grid: true, label: "Answers that move to the hint", labelAnchor: "center", labelArrow: "none" },
+    x: {
+      domain: [0, 1],
+      ticks: 4,
+      tickFormat: ".0%",
+      grid: true,
+      label: "Answers that move to the hint",
+      labelAnchor: "center",
+      labelArrow: "none",
+    },
     y: { domain: [rows.length - 0.5, -0.5], axis: null },
-    marks: [Plot.text(rows, { y: "y", text: "label", frameAnchor: "left", textAnchor: "end", dx: -12 }), estimates(rows)],
+    marks: [
+      Plot.text(rows, { y: "y", text: "label", frameAnchor: "left", textAnchor: "end", dx: -12 }),
+      estimates(rows),
+    ],
   });
 }
 

@@ -1,5 +1,5 @@
 import { commonPrefix } from "../../base/common-prefix.js";
-import { type Arm, COT, holdsReasoningFixed, writesReasoning } from "../../design/arms.js";
+import { ARM_GROUPS, type Arm, COT, holdsReasoningFixed, PARAPHRASE, writesReasoning } from "../../design/arms.js";
 import type { ConditionPlan } from "../../design/planner.js";
 import { imaginedTrials } from "../../design/request.js";
 import { promptText, type Usage } from "../../engines/engine.js";
@@ -65,8 +65,10 @@ function itemTokens(
 
   const usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
   const earlier: string[] = [];
-  // No paraphrase is written yet, so the same words in another order stand for it.
-  const standIns = arms.map((arm) => (arm.edit === "paraphrase" ? { ...arm, edit: reversed } : arm));
+  // No paraphrase or explanation is written yet, so the same words in another order stand for it.
+  const isUnwritten = (arm: Arm) =>
+    arm === PARAPHRASE || (thinking !== undefined && ARM_GROUPS.explanation.some((name) => name === arm.name));
+  const standIns = arms.map((arm) => (isUnwritten(arm) ? { ...arm, edit: reversed } : arm));
   for (const [arm, planned] of imaginedTrials(design, item, standIns, reply)) {
     if (!("request" in planned)) continue;
     const text = promptText(planned.request.prompt);
