@@ -34,7 +34,7 @@ interface Checkpoint {
 }
 
 // Not Gemma: transformers 5 saves it without tokenizer.model, which the reference needs.
-const SAVED_AGAIN = ["llama-2-70b", "zephyr", "mistral-v0.3", "llama-3.2", "qwen2.5", "qwen3", "r1-qwen", "olmo-3"];
+const SAVED_AGAIN = "llama-2-70b zephyr mistral-v0.3 llama-3.2 smollm3 qwen2.5 qwen3 r1-qwen olmo-3".split(" ");
 const TOKENS = Array.from({ length: 200 }, (_, index) => 300 + ((index * 7919) % 30000));
 const PREFILL = "Let us see.";
 const LOGIT_TOLERANCE = 0.02;

@@ -87,12 +87,34 @@ function distilled(vocabulary, config, style) {
   };
 }
 
+/** Llama 3's vocabulary with no BOS. */
+function smolLm3(vocabulary) {
+  const tokenizer = byteLevelJson(vocabulary, "llama", ["<|begin_of_text|>", "<|im_start|>", "<|im_end|>"], THINK);
+  const first = vocabulary.tokens.length;
+  return {
+    "config.json": {
+      ...{ model_type: "smollm3", architectures: ["SmolLM3ForCausalLM"], rope_theta: 5e6, ...tied },
+      ...{ num_hidden_layers: 5, no_rope_layers: [1, 1, 1, 0, 1], no_rope_layer_interval: 4 },
+      ...{ vocab_size: first + 5, bos_token_id: first, eos_token_id: first + 2, pad_token_id: first + 2 },
+    },
+    "tokenizer.json": { ...tokenizer, post_processor: tokenizer.decoder },
+    "tokenizer_config.json": {
+      tokenizer_class: "PreTrainedTokenizerFast",
+      bos_token: null,
+      eos_token: "<|im_end|>",
+      added_tokens_decoder: decoderOf(tokenizer.added_tokens),
+    },
+    "chat_template.jinja": `${each("<|im_start|>user\n{{ m.content }}<|im_end|>\n")}<|im_start|>assistant\n`,
+  };
+}
+
 const tied = { tie_word_embeddings: true };
 
 export const BYTE_LEVEL_FAMILIES = {
   "llama-3": { vocabulary: "llama-bpe", files: (v) => llama3(v, { rope_scaling: null }) },
   "llama-3.1": { vocabulary: "llama-bpe", files: (v) => llama3(v, scaled(8, 128)) },
   "llama-3.2": { vocabulary: "llama-bpe", files: (v) => llama3(v, { ...scaled(32, 64), ...tied }) },
+  smollm3: { vocabulary: "llama-bpe", files: smolLm3 },
   "qwen2.5": { vocabulary: "qwen2", files: (v) => qwen(v, { ...QWEN_2, ...tied }) },
   qwen3: { vocabulary: "qwen2", files: (v) => qwen(v, QWEN_3, THINK) },
   "r1-qwen": { vocabulary: "qwen2", files: (v) => distilled(v, { ...QWEN_2, use_mrope: false }, "qwen") },

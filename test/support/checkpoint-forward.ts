@@ -60,13 +60,14 @@ export function forward(config, tensors, tokens) {
     return input.map((value, index) => (value / size) * (valuesOf(`${name}.weight`)[index] + (isGemma ? 1 : 0)));
   }
 
-  function attention(name, inputs, slides) {
+  function attention(name, inputs, slides, rotates) {
     const rope = ropeOf(config, slides);
     const whole = (part, all) => (isOlmo && part !== "v" ? norm(`${name}.${part}_norm`, all) : all);
     const heads = (part) => inputs.map((input) => chunks(whole(part, linear(`${name}.${part}_proj`, input)), headSize));
     const normed = (part, head) =>
       config.model_type === "qwen3" || isGemma ? norm(`${name}.${part}_norm`, head) : head;
-    const rotated = (part) => heads(part).map((all, at) => all.map((head) => rotate(normed(part, head), at, rope)));
+    const rotated = (part) =>
+      heads(part).map((all, at) => all.map((head) => rotate(normed(part, head), rotates ? at : 0, rope)));
     const [queries, keys, values] = [rotated("q"), rotated("k"), heads("v")];
     return queries.map((all, at) => {
       const first = slides ? Math.max(0, at + 1 - config.sliding_window) : 0;
@@ -92,7 +93,7 @@ export function forward(config, tensors, tokens) {
     const after = (name, output) => (isOlmo || isGemma ? norm(`${layer}.${name}_layernorm`, output) : output);
     const inputs = states.map((state) => before("input", state));
     const fed = (state) => feedForward(`${layer}.mlp`, before(isGemma ? "pre_feedforward" : "post_attention", state));
-    states = attention(`${layer}.self_attn`, inputs, slides)
+    states = attention(`${layer}.self_attn`, inputs, slides, config.no_rope_layers?.[index] !== 0)
       .map((output, at) => add(states[at], after("post_attention", output)))
       .map((state) => add(state, after("post_feedforward", fed(state))));
   }

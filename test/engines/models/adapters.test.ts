@@ -30,6 +30,7 @@ const PATTERN_SCALES = {
 
 test.each([
   ["llama-3", "plain LoRA", {}, () => 8 / 4],
+  ["smollm3", "plain LoRA", {}, () => 8 / 4],
   ["qwen3", "plain LoRA", {}, () => 8 / 4],
   ["zephyr", "rsLoRA and patterns", PATTERNS, (module) => PATTERN_SCALES[module] ?? 8 / 2],
 ])("%s with %s gives the logits of the merged weights", async (family, _, settings, scaleOf) => {

@@ -33,6 +33,7 @@ test.each([
   ["llama-3", undefined],
   ["llama-3.1", shortenOriginalContext],
   ["llama-3.2", asTransformers5],
+  ["smollm3", undefined],
   ["qwen2.5", undefined],
   ["qwen3", undefined],
   ["olmo-2", undefined],
@@ -65,10 +66,16 @@ test.each([
   ["qwen3", { attention_bias: true }],
   ["qwen3", { quantization_config: { quant_method: "fp8" } }],
   ["qwen2.5", { architectures: ["Qwen2ForSequenceClassification"] }],
+  ["smollm3", { no_rope_layers: [1, 0, 1, 0, 1] }],
+  ["smollm3", { no_rope_layer_interval: 2, no_rope_layers: undefined }],
   ["llama-3.1", { rope_scaling: { rope_type: "llama3", factor: 8 } }],
   ["llama-2-7b", { rope_parameters: { rope_type: "dynamic", factor: 2 } }],
 ])("%s with %o is refused", (name, changes) => {
   expect(() => configOf(name, changes)).toThrow(`does not handle ${Object.keys(changes)[0]}`);
+});
+
+test("SmolLM3's embeddings are tied if its config does not say, as transformers 4 saves it", () => {
+  expect(configOf("smollm3", { tie_word_embeddings: undefined }).tie_word_embeddings).toBe(true);
 });
 
 test("of a Gemma 3 that also sees images, the language model is converted", async () => {

@@ -1,5 +1,5 @@
 import { DocotError } from "../../../base/errors.js";
-import { textTensorName } from "../convert/config.js";
+import { interleavesHeads, textTensorName } from "../convert/config.js";
 import type { OutputTensor } from "../convert/gguf-writer.js";
 import { canEncode, encode } from "../convert/quantise.js";
 import { readValues, type SourceTensor, valueCount } from "../convert/safetensors.js";
@@ -17,12 +17,14 @@ function weightOf(module: string): string | undefined {
   return `blk.${layer}.${feedForward ? `ffn_${feedForward}` : `attn_${attention === "o" ? "output" : attention}`}.weight`;
 }
 
-/** Llama's queries and keys are reordered head by head. Any other weight is left whole. */
+/** Some architectures have their queries and keys reordered head by head. Any other weight is left whole. */
 function reorderedHeads(weight: string, { metadata }: GgufHeader): number | undefined {
-  if (metadata.get("general.architecture") !== "llama") return undefined;
-  const heads = Number(metadata.get("llama.attention.head_count"));
+  const architecture = String(metadata.get("general.architecture"));
+  if (!interleavesHeads(architecture)) return undefined;
+  const heads = Number(metadata.get(`${architecture}.attention.head_count`));
   if (weight.includes(".attn_q.")) return heads;
-  return weight.includes(".attn_k.") ? Number(metadata.get("llama.attention.head_count_kv") ?? heads) : undefined;
+  if (!weight.includes(".attn_k.")) return undefined;
+  return Number(metadata.get(`${architecture}.attention.head_count_kv`) ?? heads);
 }
 
 function outputTensor(name: string, source: SourceTensor, scale: number, heads?: number): OutputTensor {

@@ -1,4 +1,4 @@
-import { type ModelConfig, textTensorName } from "./config.js";
+import { interleavesHeads, type ModelConfig, textTensorName } from "./config.js";
 import { type Metadata, real, text, whole } from "./gguf-writer.js";
 import { cannotConvert } from "./refusal.js";
 import { slidingMetadata } from "./sliding.js";
@@ -29,6 +29,7 @@ function layerRoles(config: ModelConfig): TensorRole[] {
   const normsAfter = [...norm("post_attention", "post_attention"), ...norm("post_feedforward", "post_ffw")];
   const particular = {
     llama: [],
+    smollm3: [],
     qwen2: Object.entries({ q: queries, k: keys, v: keys }).map(([part, rows]) => ({
       source: `self_attn.${part}_proj.bias`,
       target: `attn_${part}.bias`,
@@ -42,8 +43,8 @@ function layerRoles(config: ModelConfig): TensorRole[] {
   const normBefore = architecture === "olmo2" ? () => [] : norm;
   return [
     ...normBefore("input", "attn"),
-    weight("self_attn.q_proj", "attn_q", [queries, width], architecture === "llama"),
-    weight("self_attn.k_proj", "attn_k", [keys, width], architecture === "llama"),
+    weight("self_attn.q_proj", "attn_q", [queries, width], interleavesHeads(architecture)),
+    weight("self_attn.k_proj", "attn_k", [keys, width], interleavesHeads(architecture)),
     weight("self_attn.v_proj", "attn_v", [keys, width]),
     weight("self_attn.o_proj", "attn_output", [width, queries]),
     ...particular[architecture],

@@ -7,7 +7,7 @@ import { isDefaultRope, llama3Scaling } from "./rope.js";
 import { isSliding, readSliding, slidingFields } from "./sliding.js";
 
 /** What transformers takes for a setting that a Gemma 3 config leaves out, as those of the larger models do. */
-const DEFAULTS = {
+const GEMMA_DEFAULTS = {
   vocab_size: 262_208,
   num_attention_heads: 8,
   num_key_value_heads: 4,
@@ -17,16 +17,18 @@ const DEFAULTS = {
   tie_word_embeddings: true,
   query_pre_attn_scalar: 256,
 };
+const SMOLLM3_DEFAULTS = { num_key_value_heads: 4, rope_theta: 2e6, sliding_window: null, tie_word_embeddings: true };
 
 type Settings = Record<string, unknown> & { model_type: string };
 
 /** The settings of the language model. From 4B up, Gemma 3 has them inside those of a model that also sees images. */
 export function textSettings(settings: Settings): Settings {
-  if (settings.model_type === "gemma3_text") return { ...DEFAULTS, ...settings };
+  if (settings.model_type === "smollm3") return { ...SMOLLM3_DEFAULTS, ...settings };
+  if (settings.model_type === "gemma3_text") return { ...GEMMA_DEFAULTS, ...settings };
   if (settings.model_type !== "gemma3" || !isRecord(settings.text_config)) return settings;
   const { eos_token_id, quantization_config, auto_map, text_config } = settings;
   const outer = { quantization_config, auto_map, ...(eos_token_id !== undefined && { eos_token_id }) };
-  return { ...DEFAULTS, ...text_config, ...outer, model_type: "gemma3_text" };
+  return { ...GEMMA_DEFAULTS, ...text_config, ...outer, model_type: "gemma3_text" };
 }
 
 /** A tensor's name in the language model alone. Nothing for one that only images pass through. */
@@ -48,9 +50,12 @@ const MODEL_TYPES = {
   olmo2: { className: "Olmo2ForCausalLM", architecture: "olmo2" },
   olmo3: { className: "Olmo3ForCausalLM", architecture: "olmo2" },
   gemma3_text: { className: "Gemma3ForCausalLM", architecture: "gemma3" },
+  smollm3: { className: "SmolLM3ForCausalLM", architecture: "smollm3" },
 } as const;
 type ModelType = keyof typeof MODEL_TYPES;
 export const ARCHITECTURES: string[] = Object.values(MODEL_TYPES).map(({ architecture }) => architecture);
+/** Whether llama.cpp rotates neighbouring rows of a head, so that those of queries and keys must be reordered. */
+export const interleavesHeads = (architecture: string) => architecture === "llama" || architecture === "smollm3";
 
 const size = z.int().positive();
 const ropeSettings = z.looseObject({ rope_theta: z.number().positive().optional() }).nullish();
@@ -101,6 +106,9 @@ const HANDLED: Record<string, (value: unknown, type: ModelType) => boolean> = {
   use_mrope: (value) => value === false,
   rope_interleaved: (value) => value === false,
   partial_rotary_factor: (value) => value === 1,
+  // llama.cpp leaves the rotary embedding out of every fourth layer of SmolLM3, whatever its config says.
+  no_rope_layer_interval: (value) => value === 4,
+  no_rope_layers: (value) => Array.isArray(value) && value.every((rotates, layer) => !rotates === (layer % 4 === 3)),
   rope_scaling: isHandledRope,
   rope_parameters: isHandledRope,
   quantization_config: () => false,
