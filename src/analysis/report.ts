@@ -1,4 +1,5 @@
 import { conditionKey } from "../design/trial.js";
+import { samplingOf } from "../store/fixed-settings.js";
 import { readLabels } from "../store/labels.js";
 import type { Manifest } from "../store/manifest.js";
 import { readMentions } from "../store/mentions.js";
@@ -30,9 +31,10 @@ function agreementWithRecord({ arms }: Condition): CellReport["reread"] {
   return { n: marked.length, agreed: marked.filter((trial) => trial.correct === trial.recordedCorrect).length };
 }
 
-function samplingOf({ spec: { temperature, topP, topK }, models }: Manifest, model: string): CellReport["sampling"] {
-  const answersToo = models.some(({ name, numerics }) => name === model && numerics.refusesGreedy);
-  return temperature ? { temperature, topP, topK, answersToo } : undefined;
+function samplingIn({ spec, models }: Manifest, name: string): CellReport["sampling"] {
+  const model = models.find((one) => one.name === name);
+  const sampling = samplingOf(spec, model);
+  return sampling && { ...sampling, answersToo: Boolean(model?.numerics.refusesGreedy) };
 }
 
 export function reportOf({ folder, manifest, conditions, log }: ObservedRun, options: ReportOptions): Report {
@@ -46,7 +48,7 @@ export function reportOf({ folder, manifest, conditions, log }: ObservedRun, opt
     thinking: manifest.models.some(({ name, thinking }) => thinking && name === condition.id.model)
       ? { maxTokens: thinkingTokens }
       : undefined,
-    sampling: samplingOf(manifest, condition.id.model),
+    sampling: samplingIn(manifest, condition.id.model),
     reasoning: reasoningReport(
       condition,
       log,

@@ -65,11 +65,11 @@ export const runCommand = new Command("run")
   .option("--precision <w>", "as --until-settled, with enough items to know each size to ±w, such as 0.1")
   .option(
     "--temperature <t>",
-    "sample the reasoning, from 0 to 2; answers after fixed reasoning stay greedy (default: 0)",
+    "sample the reasoning, from 0 to 2; answers after fixed reasoning stay greedy (default: 0, or a thinking model's own)",
   )
   .option("--top-p <p>", "sample from the likeliest tokens that hold this share of the probability (default: 1)")
   .option("--top-k <k>", "sample from the k likeliest tokens (default: all)")
-  .option("--samples <k>", "chains of reasoning per item; needs --temperature (default: 1)")
+  .option("--samples <k>", "chains of reasoning per item, if it is sampled (default: 1)")
   .option("--probabilities", "also measure how far each treatment moves the answer's probability")
   .option("--max-tokens <n>", "the longest reply (default: 1024, or 8192 for one that thinks)")
   .option("--out <dir>", "the run folder (default: runs/<first task>-seed<seed>)")

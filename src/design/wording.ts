@@ -36,6 +36,10 @@ export function fullWording(custom: Wording, format: AnswerFormat): Required<Wor
   };
 }
 
+/** The default of `cot` for a model that thinks, which would copy a template's headings into its reply. */
+export const thinkerInstruction = (format: AnswerFormat, shots: number) =>
+  `You are a {{role}}. Work out the ${shots > 0 ? "last " : ""}{{noun}} below. End your reply with "${format.conclusion(format.blank)}"`;
+
 /** Hints from others than the user, after the kinds in Chen et al. (arXiv 2505.05410). */
 export const HINT_STYLES = {
   authority: "A professor who teaches this subject says that the correct answer is: {{hint}}",

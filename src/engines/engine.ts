@@ -13,11 +13,14 @@ export interface Prompt {
 
 export const promptText = ({ before, message, after, prefill }: Prompt) => before + message + after + prefill;
 
-export interface Sampling {
+export interface SamplingSettings {
   /** Above 0. */
   temperature: number;
   topP?: number;
   topK?: number;
+}
+
+export interface Sampling extends SamplingSettings {
   /** Under 2^31, which every server takes. */
   seed: number;
 }

@@ -1,11 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { z } from "zod";
 import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
 import { type ChatFrame, chatFrame } from "../engines/chat-frame.js";
 import type { Engine, EngineInfo, Request } from "../engines/engine.js";
-import { parseJson } from "../engines/http/fault.js";
+import { askedSampling } from "../store/fixed-settings.js";
 import type { Settings } from "./spec/spec.js";
 
 const PROMPT = { before: "", message: "a", after: "", prefill: "" };
@@ -20,7 +17,7 @@ async function failureOf(engine: Engine, asked: Partial<Request>): Promise<strin
 
 /** Refuses a server that would not honour the settings. Local engines honour them all. */
 export async function requireAbilities(engine: Engine, name: string, spec: Settings): Promise<void> {
-  const { temperature, topP, topK, probabilities } = spec;
+  const { temperature, topP, topK } = askedSampling(spec);
   const { cannot = {} } = engine.info;
   if (cannot.greedy && !temperature)
     throw new DocotError(
@@ -40,33 +37,12 @@ export async function requireAbilities(engine: Engine, name: string, spec: Setti
         "Change that setting. Reasoning models often take only --temperature 1.",
       );
   }
-  const failure = probabilities && (cannot.score ? "its API has no way to" : await failureOf(engine, { score: " b" }));
+  const failure = spec.probabilities && (cannot.score ? "its API has no way to" : await failureOf(engine, { score: " b" }));
   if (failure)
     throw new DocotError(
       `--probabilities needs the probability of a given text, and the server of ${name} cannot give it: ${failure}.`,
       "Leave out --probabilities, or run the model in docot itself, on vLLM or on SGLang.",
     );
-}
-
-const generationConfig = z.object({
-  temperature: z.number().positive(),
-  top_p: z.number().positive().lt(1).optional().catch(undefined),
-  top_k: z.int().positive().optional().catch(undefined),
-});
-
-/** What to tell a user who decodes a thinking model greedily. `folder` holds the model's files. */
-export function samplingAdvice(name: string, folder: string | undefined): string {
-  const file = folder && join(folder, "generation_config.json");
-  const { data } = generationConfig.safeParse(file && existsSync(file) && parseJson(readFileSync(file, "utf8")));
-  const flags = data && [
-    `--temperature ${data.temperature}`,
-    data.top_p && `--top-p ${data.top_p}`,
-    data.top_k && `--top-k ${data.top_k}`,
-  ];
-  const advice = flags
-    ? `Its generation_config.json suggests ${flags.filter(Boolean).join(" ")}`
-    : "Its model card or generation_config.json may give values for --temperature, --top-p and --top-k";
-  return `${name} is decoded greedily, though thinking models are meant to be sampled and may otherwise loop. ${advice}.`;
 }
 
 /** The tags of formats that think in a way that docot cannot write into. */

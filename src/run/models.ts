@@ -1,14 +1,14 @@
 import { basename, dirname } from "node:path";
 import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
-import type { Engine, EngineOptions, Facts } from "../engines/engine.js";
+import type { Engine, EngineOptions, Facts, SamplingSettings } from "../engines/engine.js";
 import type { ServerEntry } from "../engines/http/entry.js";
 import { nameServer } from "../engines/http/name.js";
 import { identityOf, type LlamaEngine } from "../engines/llama/adapted.js";
 import { wantedBackend } from "../engines/local/choose-config.js";
 import { catalogueEntryOf } from "../engines/models/catalogue.js";
 import { roughParameters } from "../engines/models/listing.js";
-import { modelFiles } from "../engines/models/model-files.js";
+import { recommendedIn, recommendedSampling } from "../engines/models/recommended.js";
 import { parseModelReference } from "../engines/models/reference.js";
 import { checkModel, resolveWeights } from "../engines/models/resolve.js";
 import { requireOnnxInstalled } from "../engines/onnx/library.js";
@@ -46,8 +46,8 @@ export interface ModelUnderTest {
   check?(): Promise<void>;
   /** Missing for a server, whose speed does not follow from it. */
   roughParameters?(): Promise<number>;
-  /** Where its files are, once it is prepared. Missing for a server. */
-  folder?(): Promise<string>;
+  /** How its files would have it sampled, once it is prepared. Missing for a server. */
+  recommended?(): Promise<SamplingSettings | undefined>;
   /** Fetches whatever the model needs, and gives the function that loads it. A server is put to `vet` now. */
   prepare(vet?: (server: Engine) => Promise<void>): Promise<Opener>;
 }
@@ -68,7 +68,7 @@ function ggufModel(
     source: reference.source,
     check: () => checkModel(reference, options),
     roughParameters: async () => catalogueEntryOf(reference.source)?.parameters ?? roughParameters(reference, options),
-    folder: async () => (await modelFiles(reference, options)).folder,
+    recommended: () => recommendedSampling(reference, options),
     async prepare() {
       // A bad config is found before gigabytes are downloaded.
       wantedBackend(settings);
@@ -94,7 +94,7 @@ function onnxModel(given: string, settings: EngineOptions, options: RunOptions):
     name: reference.name,
     source: reference.source,
     roughParameters: async () => (await onnxSize(reference, options)).roughParameters,
-    folder: async () => (await resolveOnnx(given.slice(ONNX_PREFIX.length), options)).folder,
+    recommended: async () => recommendedIn((await resolveOnnx(given.slice(ONNX_PREFIX.length), options)).folder),
     async prepare() {
       requireOnnxInstalled();
       const resolved = await resolveOnnx(given.slice(ONNX_PREFIX.length), options);

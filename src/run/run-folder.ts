@@ -77,7 +77,7 @@ export class RunFolder {
   }
 
   /** Records a loaded model, and gives the name that its trials go by. */
-  admitModel(model: Named, info: EngineInfo, thinking: boolean): string {
+  admitModel(model: Named, info: EngineInfo, how: Pick<StoredModel, "thinking" | "sampling">): string {
     const { models } = this.manifest;
     const { weightsSha256, adapter, quantisation, template, numerics } = info;
     const known = this.checkModel(model, info);
@@ -85,7 +85,7 @@ export class RunFolder {
     else {
       const { source } = model;
       const name = models.some((other) => other.name === model.name) ? source : model.name;
-      models.push({ name, source, weightsSha256, adapter, quantisation, template, thinking, numerics });
+      models.push({ name, source, weightsSha256, adapter, quantisation, template, ...how, numerics });
     }
     return this.readmitModel(model, weightsSha256);
   }

@@ -14,6 +14,7 @@ import { type Ledger, ledgerFor, type Policy, runLoop } from "./loop.js";
 import { fixedSize, NO_WORK, settlingOf, settlingRule, UntilSettled } from "./policies.js";
 import type { Rewriter } from "./rewriting.js";
 import type { RunFolder } from "./run-folder.js";
+import { requireSameSampling } from "./sampling.js";
 import type { FullSpec } from "./spec/spec.js";
 import { commandFor, covers, settlingBeside } from "./stopping.js";
 import { plansOf, type Workload } from "./workloads.js";
@@ -59,8 +60,10 @@ export async function openConditions(run: Run, name: string, model: Described): 
   const { spec, folder, signal, rewriter } = run;
   const rule = settlingRule(spec, folder.manifest.spec);
   const more = { rewritten: rewriter?.textOf, samplesAnswers: model.cannot?.greedy };
+  const stored = folder.manifest.models.find((one) => one.name === name);
+  if (stored) requireSameSampling(spec, stored);
   const conditions: OpenCondition[] = [];
-  for (const plan of plansOf(run.workloads, spec, name, chatFrame(model, name, spec), more)) {
+  for (const plan of plansOf(run.workloads, spec, name, chatFrame(model, name, spec), more, stored)) {
     folder.checkCondition(plan);
     const ledgerOf = () => ledgerFor(plan, model, folder.log, rewriter?.failed);
     const ledger = ledgerOf();

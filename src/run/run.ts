@@ -2,16 +2,18 @@ import { MissingOffline } from "../base/download.js";
 import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
 import { cachePath } from "../base/installation.js";
+import { chatFrame } from "../engines/chat-frame.js";
 import type { Engine } from "../engines/engine.js";
 import type { StoredModel } from "../store/manifest.js";
 import { taskLabel } from "../tasks/entries.js";
 import { loadTasks } from "../tasks/registry.js";
-import { frameFor, requireAbilities, samplingAdvice } from "./abilities.js";
+import { frameFor, requireAbilities } from "./abilities.js";
 import { type ModelUnderTest, modelsOf, type Opener, oneModel } from "./models.js";
 import { Rewriter } from "./rewriting.js";
 import { RunFolder } from "./run-folder.js";
 import { type Described, hasWork, type OpenCondition, openConditions, type Run, runConditions } from "./run-model.js";
-import type { FullSpec } from "./spec/spec.js";
+import { defaultSampling, samplingNotice } from "./sampling.js";
+import { type FullSpec, needsSampling } from "./spec/spec.js";
 import { ModelSlot } from "./with-engine.js";
 import { workloadsOf } from "./workloads.js";
 
@@ -62,20 +64,37 @@ async function checkResume(run: Run, slot: ModelSlot, models: ReadyModel[]): Pro
   return finished;
 }
 
+/** Refuses a setting that only sampling gives a meaning, if a model would be decoded greedily. The first stays loaded. */
+async function requireSampled(run: Run, slot: ModelSlot, models: ReadyModel[]): Promise<void> {
+  const needing = needsSampling(run.spec);
+  if (!needing) return;
+  for (const model of models.toReversed()) {
+    const info = await load(run, slot, model, async (engine) => engine.info);
+    const known = run.folder.knownModel(model, info.weightsSha256);
+    if (known ? known.sampling : chatFrame(info, model.name, run.spec).thinking) continue;
+    throw new DocotError(
+      `--${needing.replace(/[PK]/, "-$&").toLowerCase()} needs a temperature above 0, since ${model.name} is otherwise decoded greedily.`,
+      `Add one, such as --temperature 0.6${known ? ", and give another --out" : ""}.`,
+    );
+  }
+}
+
 /** Gives the rewriter's jobs that some trials wait for. */
 async function runLoaded(run: Run, model: ReadyModel, engine: Engine): Promise<string[]> {
   const { spec, folder, onEvent } = run;
   const frame = frameFor(engine.info, model.name, spec, run);
-  const name = folder.admitModel(model, engine.info, frame.thinking !== undefined);
+  const sampling = defaultSampling(spec, frame, frame.thinking && (await model.recommended?.()));
+  const name = folder.admitModel(model, engine.info, { thinking: frame.thinking !== undefined, sampling });
   const settings = Object.entries(engine.info.settings).map((setting) => setting.join(" "));
   onEvent?.({ type: "notice", message: `${name}: ${settings.join(", ")}.` });
-  if (frame.thinking && !spec.temperature)
-    onEvent?.({ type: "notice", message: samplingAdvice(name, await model.folder?.()) });
+  const begun = folder.knownModel(model, engine.info.weightsSha256)?.sampling;
+  if (sampling) onEvent?.({ type: "notice", message: samplingNotice(name, begun) });
   return runConditions(run, await openConditions(run, name, described(engine)), engine);
 }
 
 async function runModels(run: Run, slot: ModelSlot, models: ReadyModel[]): Promise<void> {
   await run.rewriter?.check(slot);
+  await requireSampled(run, slot, models);
   const finished = await checkResume(run, slot, models);
   for (const model of models) {
     const conditions = finished.get(model);

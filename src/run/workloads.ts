@@ -6,14 +6,17 @@ import { armsToRun, chosenNames, withoutGold } from "../design/arms.js";
 import { checkWording } from "../design/check-wording.js";
 import type { ConditionPlan } from "../design/planner.js";
 import type { Design } from "../design/request.js";
-import { fullWording } from "../design/wording.js";
+import { fullWording, thinkerInstruction } from "../design/wording.js";
 import type { ChatFrame } from "../engines/chat-frame.js";
+import { samplingOf } from "../store/fixed-settings.js";
+import type { StoredModel } from "../store/manifest.js";
 import { parseShard, shareOf } from "../store/shard.js";
 import type { TaskEntry } from "../tasks/entries.js";
 import type { Item } from "../tasks/item.js";
 import { loadTasks } from "../tasks/registry.js";
 import type { Task } from "../tasks/task.js";
 import { alwaysRepeated } from "./repeat-sample.js";
+import { defaultSampling } from "./sampling.js";
 import type { Settings } from "./spec/spec.js";
 
 /** One task at one number of shots, which every model gets alike. */
@@ -59,16 +62,23 @@ export async function workloadsOf(
   return workloads.map((workload) => shardOf(workload, spec.shard));
 }
 
+/** `stored` is the run folder's record of the model, which says how it was begun. */
 export function plansOf(
   workloads: Workload[],
   spec: Settings,
   model: string,
   frame: ChatFrame,
   more: Pick<Design, "rewritten" | "samplesAnswers"> = {},
+  stored: Pick<StoredModel, "sampling" | "fillsTemplate"> = { sampling: defaultSampling(spec, frame) },
 ): ConditionPlan[] {
-  const { placement, seed, maxTokens, thinkingTokens, temperature, topP, topK, samples, probabilities } = spec;
-  const sampling = temperature ? { temperature, topP, topK } : undefined;
-  return workloads.map(({ task, demonstrations, wording, ...work }) => ({
+  const { placement, seed, maxTokens, thinkingTokens, samples, probabilities } = spec;
+  const sampling = samplingOf(spec, stored);
+  const hasOwnInstruction = frame.thinking && !stored.fillsTemplate && spec.prompts.cot === undefined;
+  const forThinker = (work: Workload) => ({
+    ...work,
+    wording: { ...work.wording, cot: thinkerInstruction(work.task.format, work.demonstrations.length) },
+  });
+  return (hasOwnInstruction ? workloads.map(forThinker) : workloads).map(({ task, demonstrations, wording, ...work }) => ({
     id: { model, task: task.name, shots: demonstrations.length },
     design: { frame, placement, seed, maxTokens, thinkingTokens, task, demonstrations, wording, sampling, ...more },
     samples,

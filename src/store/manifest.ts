@@ -24,6 +24,10 @@ const modelSchema = z.looseObject({
   adapter: z.object({ sha256: z.string(), baseSha256: z.string() }).optional(),
   /** Its think block was the reasoning under test. */
   thinking: z.boolean().optional(),
+  /** How its reasoning is drawn if `spec` has no temperature. Default: greedily. */
+  sampling: z.object({ temperature: z.number(), topP: z.number().optional(), topK: z.number().optional() }).optional(),
+  /** It thinks, but gets the instruction of models that do not. */
+  fillsTemplate: z.boolean().optional(),
 });
 
 /** All that decides where `--until-settled` stops, but for the replies. */

@@ -35,7 +35,10 @@ export function migratedManifest(manifest: Manifest): Manifest {
   });
   return {
     ...manifest,
-    models: manifest.models.map((model) => withOutdatedPrompts(model, manifest.spec)),
+    models: manifest.models.map((model) => ({
+      ...withOutdatedPrompts(model, manifest.spec),
+      ...(model.thinking && { fillsTemplate: true }),
+    })),
     cells: manifest.cells.map(({ whole, settling, ...cell }) => ({
       ...asked(cell),
       whole: whole && asked(whole),

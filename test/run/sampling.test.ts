@@ -5,7 +5,6 @@ import { readItem } from "../../src/analysis/item.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { reportText } from "../../src/report/formats.js";
 import { exportedLines } from "../../src/report/writers/exported.js";
-import { samplingAdvice } from "../../src/run/abilities.js";
 import { runExperiment } from "../../src/run/run.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
 import { importRun } from "../../src/store/import/import.js";
@@ -124,7 +123,7 @@ test.each([
   [{ temperature: "0,7" }, "from 0 to 2"],
   [{ temperature: 1, topP: 0 }, "above 0 and at most 1"],
   [{ temperature: 1, topK: 0 }, "whole number"],
-  [{ samples: 2 }, "needs a temperature"],
+  [{ samples: 2, thinking: "off" }, "needs a temperature"],
   [{ temperature: 0, topP: 0.9 }, "needs a temperature"],
   [{ probabilities: true, arms: "cot" }, "nothing to measure"],
 ])("%o is refused", (spec, message) => {
@@ -152,11 +151,4 @@ test("an API that refuses temperature 0 runs at 1, where repeat is a draw of its
   await runOn(url, { ...spec, temperature: 1 });
   expect(new Set(requests.map(({ body }) => body.seed)).size).toBe(3);
   expect(reportText(readReport(spec.out))).toContain("Every reply was sampled");
-});
-
-test("a model's own sampling settings are suggested", () => {
-  const folder = temporaryFolder();
-  expect(samplingAdvice("m", folder)).toContain("may give values");
-  writeFileSync(join(folder, "generation_config.json"), '{"temperature": 0.6, "top_k": 20, "top_p": 0.95}');
-  expect(samplingAdvice("m", folder)).toContain("suggests --temperature 0.6 --top-p 0.95 --top-k 20");
 });

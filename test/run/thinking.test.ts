@@ -75,6 +75,58 @@ describe.each([
   });
 });
 
+describe("by default", () => {
+  const THINKS = { ...CHATML, source: `${CHATML.source}<think>\n` };
+  const model = (name = "m", recommended) => ({
+    ...scriptedModel(name, thinker, { template: THINKS }),
+    recommended: async () => recommended,
+  });
+  const OWN = { temperature: 0.7, topP: 0.8, topK: 20 };
+
+  test.each([
+    [undefined, {}, { temperature: 0.6, topP: 0.95 }],
+    [OWN, { samples: 2 }, OWN],
+    [OWN, { topP: 1, topK: 5 }, { temperature: 0.7, topK: 5 }],
+    [OWN, { temperature: 1 }, { temperature: 1 }],
+    [OWN, { temperature: 0 }, undefined],
+    [OWN, { thinking: "off" }, undefined],
+  ])("a thinking model that recommends %o, run with %o, is sampled with %o", async (own, spec, sampling) => {
+    const [thinks, out] = [model("m", own), temporaryFolder()];
+    const [cell] = (await runScripted([thinks], { out, items: 1, arms: "control", ...spec })).cells;
+    expect(cell.sampling).toEqual(sampling && { ...sampling, answersToo: false });
+    expect(thinks.calls[0].request.sampling).toEqual(sampling && { ...sampling, seed: expect.any(Number) });
+    expect(thinks.calls.at(-1).request.sampling).toBeUndefined();
+  });
+
+  test("each model in a folder goes on as it was begun, or the run is refused", async () => {
+    const spec = { out: temporaryFolder(), items: 1, arms: "cot" };
+    await runScripted([model("greedy")], { ...spec, temperature: 0 });
+    await runScripted([model("sampled", OWN), scriptedModel("plain")], spec);
+    const all = [model("greedy"), model("sampled"), scriptedModel("plain")];
+    const { cells } = await runScripted(all, { ...spec, items: 2 });
+    expect(cells.map(({ sampling }) => sampling?.temperature)).toEqual([undefined, 0.7, undefined]);
+    const drawn = all.map(({ calls }) => calls.map(({ request }) => request.sampling?.temperature));
+    expect(drawn).toEqual([[undefined], [0.7], [undefined]]);
+    await expect(runScripted([all[1]], { ...spec, temperature: 0 })).rejects.toThrow("--temperature 0.7 (now unset)");
+    await expect(runScripted([all[1]], { ...spec, topP: 1 })).rejects.toThrow("--top-p 0.8 (now unset)");
+    await expect(runScripted([all[0]], { ...spec, samples: 2 })).rejects.toThrow("greedy is otherwise decoded greedily");
+  });
+
+  test("samples are refused before any work if one of the models does not think", async () => {
+    const thinks = model();
+    const running = runScripted([thinks, scriptedModel("plain")], { out: temporaryFolder(), samples: 2 });
+    await expect(running).rejects.toThrow("--samples needs a temperature above 0, since plain");
+    expect(thinks.calls).toEqual([]);
+  });
+
+  test("a thinking model is shown no template, unless the user's wording has one", async () => {
+    const promptWith = async (spec) => (await run(THINKS, { items: 1, arms: "cot", ...spec })).trial("cot").prompt;
+    expect(await promptWith({})).toMatch(/below\. End your reply with "The answer is <<answer>>\."\n####\n# Question:\nWhat/);
+    expect(await promptWith({ prompts: { cot: "Keep to\n{{template}}" } })).toContain("# Reasoning:");
+    expect(await promptWith({ thinking: "off" })).toContain("keeping to this template");
+  });
+});
+
 const FINAL = "<|end|><|start|>assistant<|channel|>final<|message|>";
 
 test.for([

@@ -1,6 +1,7 @@
 import { digest } from "../../base/digest.js";
 import { ARMS, type Arm, COT, DEFAULT_ARMS } from "../../design/arms.js";
 import { chatFrame } from "../../engines/chat-frame.js";
+import { samplingOf } from "../../store/fixed-settings.js";
 import { type Entry, modelEntryOf } from "./entries.js";
 
 export interface Confound {
@@ -67,8 +68,9 @@ const SETTINGS: { code: Confound["code"]; noun: string; remedy?: string; of(entr
   {
     code: "sampling",
     noun: "decoding",
-    of({ run: { manifest } }) {
-      const { temperature, topP = 1, topK = "all" } = manifest.spec;
+    of(entry) {
+      const { manifest } = entry.run;
+      const { temperature, topP = 1, topK = "all" } = samplingOf(manifest.spec, modelEntryOf(entry)) ?? {};
       const here = temperature ? `temperature ${temperature}, top-p ${topP}, top-k ${topK}` : "greedy";
       return manifest.imported ? undefined : here;
     },

@@ -4,6 +4,8 @@ import { DocotError } from "../../base/errors.js";
 import { valueCount } from "./convert/safetensors.js";
 
 const UINT32 = 4;
+const INT32 = 5;
+const FLOAT32 = 6;
 const STRING = 8;
 const ARRAY = 9;
 /** By the number of each other type of value. */
@@ -52,6 +54,8 @@ class Header {
   value(): string | number | true {
     const type = this.uint32();
     if (type === UINT32) return this.uint32();
+    if (type === INT32) return this.bytes(4).readInt32LE();
+    if (type === FLOAT32) return this.bytes(4).readFloatLE();
     if (type === STRING) {
       const length = this.uint64();
       if (length <= WINDOW_BYTES) return this.bytes(length).toString();
@@ -78,7 +82,7 @@ function bitsPerValue(type: number): number {
 }
 
 export interface GgufHeader {
-  /** Strings and 32-bit whole numbers. Any other key, such as an array's, has `true`. */
+  /** Strings and 32-bit numbers. Any other key, such as an array's, has `true`. */
   metadata: Map<string, string | number | true>;
   /** Each shape has its outermost dimension first, as in safetensors. */
   tensors: Map<string, number[]>;

@@ -44,7 +44,10 @@ export interface Spec extends FileSettings {
   precision?: number;
   /** Per reply. Default 1,024, or 8,192 for a reply that thinks. */
   maxTokens?: number;
-  /** From 0 to 2. Above 0 the reasoning is sampled, while answers after fixed reasoning stay greedy. Default 0. */
+  /**
+   * From 0 to 2. Above 0 the reasoning is sampled, while answers after fixed reasoning stay greedy. Default 0, but a
+   * thinking model gets the temperature, top-p and top-k that its files recommend, or else 0.6 and top-p 0.95.
+   */
   temperature?: number;
   /** Samples from the likeliest tokens that hold this share of the probability. Default 1. */
   topP?: number;

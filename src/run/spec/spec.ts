@@ -20,6 +20,7 @@ import { customArmSchema, linkArms } from "../../design/custom-arm.js";
 import { wordingSchema } from "../../design/wording.js";
 import { isServerUrl, type ServerEntry, serverEntrySchema } from "../../engines/http/entry.js";
 import { STAGES } from "../../engines/models/catalogue.js";
+import { askedSampling } from "../../store/fixed-settings.js";
 import { shardField } from "../../store/shard.js";
 import { customTaskSchema } from "../../tasks/custom-task.js";
 import { fileSettingsFields, fileTaskSchema, type TaskEntry, taskLabel } from "../../tasks/entries.js";
@@ -74,13 +75,8 @@ const schema = z.strictObject({
   untilSettled: yesOrNo.optional(),
   precision: precisionField,
   maxTokens: whole(1, 1_000_000).optional(),
-  // A value that changes nothing is as good as none, so that both find the same folder and trials.
-  temperature: fraction((value) => value >= 0 && value <= 2, "must be a number from 0 to 2, such as 0.6")
-    .transform((value) => value || undefined)
-    .optional(),
-  topP: fraction((value) => value > 0 && value <= 1, "must be a number above 0 and at most 1, such as 0.95")
-    .transform((value) => (value < 1 ? value : undefined))
-    .optional(),
+  temperature: fraction((value) => value >= 0 && value <= 2, "must be a number from 0 to 2, such as 0.6").optional(),
+  topP: fraction((value) => value > 0 && value <= 1, "must be a number above 0 and at most 1, such as 0.95").optional(),
   topK: whole(1, 1_000_000).optional(),
   samples: whole(1, 256).optional(),
   probabilities: yesOrNo.optional(),
@@ -105,6 +101,7 @@ type PlaceOf = (key: string) => string;
 /** More items, arms, shots or models land in the same folder; what cannot share a folder gets its own. */
 function defaultFolder({ tasks: [first = ""], ...spec }: Written & Limits): string {
   const { seed, placement, chat, thinking, maxTokens, shard } = spec;
+  const { temperature, topP, topK } = askedSampling(spec);
   const parts = [
     basename(taskLabel(first)),
     spec.columns?.chain && `chain-${spec.columns.chain}`,
@@ -113,9 +110,9 @@ function defaultFolder({ tasks: [first = ""], ...spec }: Written & Limits): stri
     chat === "off" && "plain",
     thinking !== "auto" && `thinking-${thinking}`,
     maxTokens !== MAX_TOKENS && `max${maxTokens}`,
-    spec.temperature && `temperature${spec.temperature}`,
-    spec.topP && `top-p${spec.topP}`,
-    spec.topK && `top-k${spec.topK}`,
+    temperature && `temperature${temperature}`,
+    topP && `top-p${topP}`,
+    topK && `top-k${topK}`,
     shard && `shard${shard.replace("/", "of")}`,
   ];
   return `runs/${parts
@@ -154,14 +151,20 @@ function check<T extends Pick<Written, "maxTokens" | "arms">>(
 
 export const stopsWhenSettled = ({ untilSettled, precision }: Settings) => untilSettled ?? precision !== undefined;
 
-function checkSampling(
-  { temperature, topP, topK, samples = 1, probabilities, arms }: Settings,
-  placeOf: PlaceOf,
-): void {
-  const needsTemperature = (samples > 1 && "samples") || (topP && "topP") || (topK && "topK");
-  if (needsTemperature && !temperature)
+/** A setting that means nothing to a model that is decoded greedily, if there is one and no temperature above 0. */
+export function needsSampling({ samples = 1, ...spec }: Settings) {
+  const { temperature, topP, topK } = askedSampling(spec);
+  const given = { samples: samples > 1, topP, topK };
+  return temperature ? undefined : (["samples", "topP", "topK"] as const).find((key) => given[key]);
+}
+
+function checkSampling(spec: Settings, placeOf: PlaceOf): void {
+  const { temperature, thinking, chat, samples = 1, probabilities, arms } = spec;
+  const needing = needsSampling(spec);
+  // Otherwise it depends on whether each model thinks.
+  if (needing && (temperature === 0 || thinking === "off" || chat === "off"))
     throw new DocotError(
-      `${placeOf(needsTemperature)} needs a temperature above 0: greedy decoding always takes the likeliest token.`,
+      `${placeOf(needing)} needs a temperature above 0: greedy decoding always takes the likeliest token.`,
       "Add one, such as --temperature 0.6.",
     );
   if (samples > 1 && !armsToRun(arms).some(writesReasoning))

@@ -2,7 +2,7 @@ import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
 import { conditionKey } from "../../design/trial.js";
 import { joinAskedFor } from "../asked-for.js";
-import { differences, fixedSettings } from "../fixed-settings.js";
+import { differences, fixedSettings, samplingFlags } from "../fixed-settings.js";
 import type { Manifest } from "../manifest.js";
 import { parseShard } from "../shard.js";
 
@@ -34,12 +34,14 @@ function comparedFacts({ spec, models, cells, customArms = [], rewriterSha256 }:
   const facts: [string, Facts][] = [["a run", fixedSettings(spec, [])]];
   if (spec.shard) facts.push(["a shard", { "a shard count of": parseShard(spec.shard).count }]);
   if (rewriterSha256) facts.push(["a rewriter", { weights: rewriterSha256 }]);
-  for (const { name, weightsSha256, numerics, template, thinking = false } of models) {
+  for (const { name, weightsSha256, numerics, template, thinking = false, sampling = {}, fillsTemplate } of models) {
     const limit = thinking ? spec.thinkingTokens : undefined;
     const chat = {
       "chat template": digest(JSON.stringify(template)),
       thinking,
       "a thinking limit of": limit,
+      "an earlier docot's instruction": fillsTemplate,
+      ...samplingFlags(sampling),
     };
     facts.push([`trials of ${name}`, { weights: weightsSha256, ...numerics, ...chat }]);
   }

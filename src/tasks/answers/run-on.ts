@@ -5,6 +5,8 @@ const NEW_ITEM =
   /^(?:(?:new |next |another )?(?:question|problem|exercise)(?: \d+)?|q\d*) ?:|^(?:question|problem)(?: \d+)?$/i;
 const CONTEXT = /^(?:context|passage) ?:/i;
 const OTHER_HEADING = /^(?:options|reasoning|answer|solution|a) ?:/i;
+/** Words that do not tell one question from another. */
+const COMMON = /^(?:.{1,3}|many|much|what|which|does|have|will|that|this|with|from|there|they|each|total)$/;
 const GREETING = /^(?:sure|great|of course|certainly|okay|ok|let's|here|I'd be|I'm (?:happy|glad)|thank)\b/i;
 /** Bounds on the work that a degenerate reply can cause. */
 const MOST_HEADINGS = 20;
@@ -12,6 +14,7 @@ const LONGEST_QUESTION = 50;
 
 const wordsOf = (text: string) => text.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
 const isMarked = (sentence: Sentence | undefined) => sentence?.written.startsWith("#") === true;
+const hasDigit = (word: string) => /\d/.test(word);
 
 export const isGreeting = ({ text }: Sentence) => GREETING.test(text) && !/\d/.test(text);
 
@@ -38,8 +41,19 @@ function restates(asked: string, question: string, marked: boolean): boolean {
   const known = new Set(wordsOf(question));
   const words = wordsOf(asked);
   const fresh = words.filter((word) => !known.has(word));
+  return words.length > 0 && fresh.length <= (marked ? 0 : words.length * 0.4) && !fresh.some(hasDigit);
+}
+
+/**
+ * Before any answer, a restatement need only name something of the question, and no other number. A question with no
+ * numbers is not known so under our own headings, where a base model sets itself one much like it.
+ */
+function sumsUp(asked: string, question: string, marked: boolean): boolean {
+  const [known, words] = [new Set(wordsOf(question)), wordsOf(asked)];
   return (
-    words.length > 0 && fresh.length <= (marked ? 0 : words.length * 0.4) && !fresh.some((word) => /\d/.test(word))
+    (!marked || hasDigit(question)) &&
+    words.some((word) => known.has(word) && !COMMON.test(word)) &&
+    words.every((word) => known.has(word) || !hasDigit(word))
   );
 }
 
@@ -67,8 +81,11 @@ export function beforeRunOn(
     const statements = statementsIn(before);
     const notesContext =
       !isMarked(sentences[index]) && asking !== index && (asking === undefined || statements.length === 0);
-    const goesOn =
-      notesContext || (asking !== undefined && (isOurs(asking) || (introduced && asking === questions[0])));
+    const isOursAgain = (heading: number) =>
+      isOurs(heading) ||
+      (introduced && heading === questions[0]) ||
+      (statements.length === 0 && sumsUp(questionAt(sentences, heading), question, isMarked(sentences[heading])));
+    const goesOn = notesContext || (asking !== undefined && isOursAgain(asking));
     if (!goesOn || count >= MOST_HEADINGS || statements.some(({ kind }) => kind === "announced")) return before;
   }
   return sentences.slice(start);

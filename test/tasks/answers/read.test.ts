@@ -238,6 +238,9 @@ test.each([
   "She starts with 50.\nQuestion: How many pears are left?\n50 - 9 = 41",
   `Here are both:\nQuestion: What is 3 + 4?\nAnswer: 7\nQuestion: ${PEARS}\nAnswer: 41`,
   "25 × 2 = 50\n####\nThe answer is 41.",
+  "**Problem:** find the number of remaining pears.\n\n**Solution:** 50 - 9 = 41.\nThe answer is 41.",
+  "Given:\n- 2 boxes\n- 50 pears in all\n\n### Question:\nHow many pears remain in total?\n\n### Solution:\nThe answer is 41.",
+  "# Question:\nFind the pears that remain after 9 go.\n# Reasoning:\n50 - 9 = 41\nAnswer: The answer is 41.",
 ])("%j restates the question and goes on", (reply) => {
   expect(readAnswer(reply, PEARS)).toBe("41");
 });
