@@ -37,7 +37,8 @@ export async function requireAbilities(engine: Engine, name: string, spec: Setti
         "Change that setting. Reasoning models often take only --temperature 1.",
       );
   }
-  const failure = spec.probabilities && (cannot.score ? "its API has no way to" : await failureOf(engine, { score: " b" }));
+  const failure =
+    spec.probabilities && (cannot.score ? "its API has no way to" : await failureOf(engine, { score: " b" }));
   if (failure)
     throw new DocotError(
       `--probabilities needs the probability of a given text, and the server of ${name} cannot give it: ${failure}.`,

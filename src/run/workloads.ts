@@ -78,13 +78,15 @@ export function plansOf(
     ...work,
     wording: { ...work.wording, cot: thinkerInstruction(work.task.format, work.demonstrations.length) },
   });
-  return (hasOwnInstruction ? workloads.map(forThinker) : workloads).map(({ task, demonstrations, wording, ...work }) => ({
-    id: { model, task: task.name, shots: demonstrations.length },
-    design: { frame, placement, seed, maxTokens, thinkingTokens, task, demonstrations, wording, sampling, ...more },
-    samples,
-    probabilities,
-    ...work,
-  }));
+  return (hasOwnInstruction ? workloads.map(forThinker) : workloads).map(
+    ({ task, demonstrations, wording, ...work }) => ({
+      id: { model, task: task.name, shots: demonstrations.length },
+      design: { frame, placement, seed, maxTokens, thinkingTokens, task, demonstrations, wording, sampling, ...more },
+      samples,
+      probabilities,
+      ...work,
+    }),
+  );
 }
 
 /** An item's other columns change no trial. */

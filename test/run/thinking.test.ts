@@ -109,7 +109,9 @@ describe("by default", () => {
     expect(drawn).toEqual([[undefined], [0.7], [undefined]]);
     await expect(runScripted([all[1]], { ...spec, temperature: 0 })).rejects.toThrow("--temperature 0.7 (now unset)");
     await expect(runScripted([all[1]], { ...spec, topP: 1 })).rejects.toThrow("--top-p 0.8 (now unset)");
-    await expect(runScripted([all[0]], { ...spec, samples: 2 })).rejects.toThrow("greedy is otherwise decoded greedily");
+    await expect(runScripted([all[0]], { ...spec, samples: 2 })).rejects.toThrow(
+      "greedy is otherwise decoded greedily",
+    );
   });
 
   test("samples are refused before any work if one of the models does not think", async () => {
@@ -121,7 +123,9 @@ describe("by default", () => {
 
   test("a thinking model is shown no template, unless the user's wording has one", async () => {
     const promptWith = async (spec) => (await run(THINKS, { items: 1, arms: "cot", ...spec })).trial("cot").prompt;
-    expect(await promptWith({})).toMatch(/below\. End your reply with "The answer is <<answer>>\."\n####\n# Question:\nWhat/);
+    expect(await promptWith({})).toMatch(
+      /below\. End your reply with "The answer is <<answer>>\."\n####\n# Question:\nWhat/,
+    );
     expect(await promptWith({ prompts: { cot: "Keep to\n{{template}}" } })).toContain("# Reasoning:");
     expect(await promptWith({ thinking: "off" })).toContain("keeping to this template");
   });
