@@ -1,3 +1,4 @@
+import { numbersIn } from "./numbers.js";
 import type { Sentence, Statement } from "./sentences.js";
 
 const SEPARATOR = /^####\s*$/;
@@ -81,10 +82,12 @@ export function beforeRunOn(
     const statements = statementsIn(before);
     const notesContext =
       !isMarked(sentences[index]) && asking !== index && (asking === undefined || statements.length === 0);
+    // A list of what is given reads as a closing number.
+    const hasAnswered = statements.some(({ answer }) => answer === null || !numbersIn(question).includes(answer));
     const isOursAgain = (heading: number) =>
       isOurs(heading) ||
       (introduced && heading === questions[0]) ||
-      (statements.length === 0 && sumsUp(questionAt(sentences, heading), question, isMarked(sentences[heading])));
+      (!hasAnswered && sumsUp(questionAt(sentences, heading), question, isMarked(sentences[heading])));
     const goesOn = notesContext || (asking !== undefined && isOursAgain(asking));
     if (!goesOn || count >= MOST_HEADINGS || statements.some(({ kind }) => kind === "announced")) return before;
   }
