@@ -2,9 +2,11 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { packageFile } from "../../src/base/installation.js";
+import { fullWording } from "../../src/design/wording.js";
 import { promptText } from "../../src/engines/engine.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { mergeRuns } from "../../src/store/merge/merge.js";
+import { NUMBER } from "../../src/tasks/formats/number.js";
 import { temporaryFolder } from "../support/folders.js";
 import { RUNS } from "../support/format-4.js";
 import { runScripted, scriptedModel } from "../support/scripted.js";
@@ -20,10 +22,12 @@ const renamed = (arm) => (arm.name ? { ...arm, name: `own-${arm.name}` } : arm);
 
 describe.each(Object.entries(RUNS))("the format 4 folder %s", (name, { model, spec: { arms, ...settings } }) => {
   const spec = { ...settings, arms: arms.map(renamed) };
+  // A thinking model keeps the instruction that it was begun with, which a new folder must ask for.
+  const asThen = name === "thinking" && { prompts: { cot: fullWording({}, NUMBER).cot } };
 
   test("opens with the trials, and the reasoning, that a run gives today", async () => {
     const out = temporaryFolder();
-    await runScripted([model()], { ...spec, untilSettled: false, out });
+    await runScripted([model()], { ...spec, ...asThen, untilSettled: false, out });
     const released = [...readTrials(copyOf(name))].map(({ stop, ...trial }) => trial);
     expect([...readTrials(out)]).toEqual(expect.arrayContaining(released));
     expect(released.filter(({ reasoning }) => reasoning === null)).toEqual([]);
@@ -36,7 +40,7 @@ describe.each(Object.entries(RUNS))("the format 4 folder %s", (name, { model, sp
     expect(idle.calls.filter(({ request }) => asked.has(promptText(request.prompt)))).toEqual([]);
     const more = { ...spec, items: spec.items + 1, untilSettled: false };
     await runScripted([model()], { ...more, out });
-    await runScripted([model()], { ...more, out: once });
+    await runScripted([model()], { ...more, ...asThen, out: once });
     expect([...readTrials(out)]).toEqual([...readTrials(once)]);
   });
 
