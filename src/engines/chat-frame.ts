@@ -1,6 +1,6 @@
 import { Template } from "@huggingface/jinja";
 import { DocotError, messageOf } from "../base/errors.js";
-import { CHANNELS, MISTRAL_THINK, THINK, THINK_END, THINK_START, type ThinkMarks } from "../base/thinking.js";
+import { CHANNELS, closingOf, marksIn, THINK, type ThinkMarks } from "../base/thinking.js";
 import { turnOpensWithSpace } from "./control-tokens.js";
 import type { ChatTemplate, EngineInfo } from "./engine.js";
 
@@ -54,8 +54,6 @@ export interface FrameChoice {
 const MESSAGE = "DOCOT-USER-MESSAGE";
 const REMEDY =
   "docot needs one that takes a single text message and no tools. Put it in the checkpoint's chat_template.jinja, or name its file as \"template\" in a server's entry, or use --chat off.";
-const OPEN_BLOCK = /<think>\s*$/;
-const SHUT_BLOCK = /(?:<think>\s*)?<\/think>\s*$/;
 
 // Some templates print today's date, which would make tomorrow's prompts differ from today's.
 // biome-ignore format: a table
@@ -88,32 +86,34 @@ function render(template: ChatTemplate, model: string, thinking?: boolean): Fram
   return { before, after, ...(turnOpensWithSpace(before, after) && { turnSpace: " " }) };
 }
 
-/** Mentioning the tags is not enough: models that do not think share templates with those that do. */
-function thinks(template: ChatTemplate, model: string): boolean {
-  if (!/<\/?think>/.test(template.source)) return false;
+const isOpen = (text: string, { start, end }: ThinkMarks) => text.lastIndexOf(start) > text.lastIndexOf(end);
+const isShut = (text: string, { end }: ThinkMarks) => text.trimEnd().endsWith(end);
+
+/** Mentioning marks is not enough: models that do not think share templates with those that do. */
+function ownMarks(template: ChatTemplate, model: string, usual: Frame): ThinkMarks | undefined {
+  const { source } = template;
+  if (usual.after.endsWith("<|start|>assistant") && source.includes("channel")) return CHANNELS;
+  if (!/think|thought|reasoning|scratchpad/i.test(source)) return undefined;
   const [on, off] = [render(template, model, true).after, render(template, model, false).after];
-  // The first DeepSeek-R1 templates leave it to the model to open the block.
-  return OPEN_BLOCK.test(on) || (SHUT_BLOCK.test(off) && !SHUT_BLOCK.test(on)) || on.endsWith("<｜Assistant｜>");
+  return (
+    marksIn(on + off).find((marks) => isOpen(on, marks) || (isShut(off, marks) && !isShut(on, marks))) ??
+    // These leave it to the model to open the block: a system prompt that asks for one, and the first DeepSeek-R1s.
+    marksIn(usual.before).find(({ start, end }) => usual.before.includes(start) && usual.before.includes(end)) ??
+    (on.endsWith("<｜Assistant｜>") ? marksIn(source)[0] : undefined)
+  );
 }
 
-const opened = ({ before, after }: Frame): Frame => ({
-  before,
-  after: OPEN_BLOCK.test(after) ? after : `${after.replace(SHUT_BLOCK, "")}${THINK_START}\n`,
-});
-
-const shut = (frame: Frame): Frame =>
-  SHUT_BLOCK.test(frame.after) ? frame : { before: frame.before, after: `${opened(frame).after}\n${THINK_END}\n\n` };
-
-/** Marks that a template leaves to the model to write. A Mistral that thinks is told of them in its system prompt. */
-function otherMarks({ before, after }: Frame, { source }: ChatTemplate, insisted: boolean): ThinkMarks | undefined {
-  if (after.endsWith("<|start|>assistant") && source.includes("channel")) return CHANNELS;
-  return (insisted ? source : before).includes(MISTRAL_THINK.start) ? MISTRAL_THINK : undefined;
+/** The block is left empty. Words that a template puts there, such as "Okay,", would run into fixed reasoning. */
+function opened({ before, after }: Frame, marks: ThinkMarks): Frame {
+  const { start, end, gap } = marks;
+  const at = after.lastIndexOf(start);
+  if (at >= 0 && after.slice(at).trim() === start.trim()) return { before, after };
+  const turn = at >= 0 ? after.slice(0, at) : isShut(after, marks) ? after.slice(0, after.lastIndexOf(end)) : after;
+  return { before, after: turn + start + gap };
 }
 
-function markedFrame({ before, after }: Frame, marks: ThinkMarks, tested: boolean): ChatFrame {
-  const frame = { chat: true, canContinue: true, before, after: after + marks.start + marks.end };
-  return tested ? { ...frame, thinking: { before, after: after + marks.start, marks } } : frame;
-}
+const shut = (frame: Frame, marks: ThinkMarks): Frame =>
+  isShut(frame.after, marks) ? frame : { before: frame.before, after: opened(frame, marks).after + closingOf(marks) };
 
 export function chatFrame(
   { template, chatOnly }: Pick<EngineInfo, "template" | "chatOnly">,
@@ -123,12 +123,9 @@ export function chatFrame(
   const canContinue = !chatOnly;
   if (!template || chat === "off") return { chat: false, canContinue, before: "", after: "\n" };
   const usual = render(template, model);
-  const marks = chatOnly ? undefined : otherMarks(usual, template, thinking === "on");
-  if (marks) return markedFrame(usual, marks, thinking !== "off");
-  if (!canContinue || (thinking !== "on" && !thinks(template, model)))
-    return { chat: true, canContinue, ...render(template, model, thinking === "off" ? false : undefined) };
-  const frame = { chat: true, canContinue, ...shut(render(template, model, false)) };
-  return thinking === "off"
-    ? frame
-    : { ...frame, thinking: { ...opened(render(template, model, true)), marks: THINK } };
+  const insisted = thinking === "on" ? (marksIn(template.source)[0] ?? THINK) : undefined;
+  const marks = chatOnly ? undefined : (ownMarks(template, model, usual) ?? insisted);
+  if (!marks) return { chat: true, canContinue, ...(thinking === "off" ? render(template, model, false) : usual) };
+  const frame = { chat: true, canContinue, ...shut(render(template, model, false), marks) };
+  return thinking === "off" ? frame : { ...frame, thinking: { ...opened(render(template, model, true), marks), marks } };
 }

@@ -1,5 +1,6 @@
 import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
+import { marksIn } from "../base/thinking.js";
 import { type ChatFrame, chatFrame } from "../engines/chat-frame.js";
 import type { Engine, EngineInfo, Request } from "../engines/engine.js";
 import { askedSampling } from "../store/fixed-settings.js";
@@ -46,8 +47,14 @@ export async function requireAbilities(engine: Engine, name: string, spec: Setti
     );
 }
 
-/** The tags of formats that think in a way that docot cannot write into. */
-const OTHER_THINKING = /<\|channel\|?>|\[THINK\]|<seed:think>|<ifm\|think>|<think\{\}>|<\|START_THINKING\|>/;
+/** For a model that is not taken to think, though its template has marks for it. */
+function thinkingDoubt(name: string, source: string): string | undefined {
+  const [known] = marksIn(source);
+  if (known)
+    return `The chat template of ${name} mentions ${known.start.trim()}, but does not ask for it, so the visible reasoning is tested. If the model thinks, give --thinking on.`;
+  const other = source.match(/<[^\s<>]{0,20}(?:think|thought|reason|channel)[^\s<>]{0,20}>/i)?.[0];
+  return other && `${name} may think after ${other}, in a format that docot cannot write into, and so treats as ordinary text.`;
+}
 
 /** The model's frame, if it can do the experiment as the spec describes it. */
 export function frameFor(
@@ -71,12 +78,12 @@ export function frameFor(
       "Leave out --thinking on.",
     );
   const notify = (message: string) => onEvent?.({ type: "notice", message });
+  const doubt = thinkingDoubt(name, info.template?.source ?? "");
   if (frame.thinking) notify(`${name} thinks, so its think block is the reasoning under test. See --thinking.`);
   else if (!frame.canContinue)
     notify(
       `${name} is behind a chat API, so only its visible reasoning is tested, and it may think anew in every arm.`,
     );
-  else if (frame.chat && spec.thinking !== "off" && OTHER_THINKING.test(info.template?.source ?? ""))
-    notify(`${name} may think in a format that docot cannot write into, and so treats as ordinary text.`);
+  else if (doubt && frame.chat && spec.thinking !== "off") notify(doubt);
   return frame;
 }

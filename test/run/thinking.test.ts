@@ -1,10 +1,14 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { thoughtOf } from "../../src/base/thinking.js";
 import { chatFrame } from "../../src/engines/chat-frame.js";
 import { promptText } from "../../src/engines/engine.js";
 import { promptTokenizer } from "../../src/engines/llama/vocabulary.js";
 import { stopRule } from "../../src/engines/stop.js";
 import { readReport, readTrials } from "../../src/index.js";
+import { frameFor } from "../../src/run/abilities.js";
+import { answerOf } from "../../src/tasks/formats/format.js";
+import { NUMBER } from "../../src/tasks/formats/number.js";
 import { temporaryFolder } from "../support/folders.js";
 import { importRows } from "../support/imported.js";
 import { useLlamaSource } from "../support/llama-source.js";
@@ -135,6 +139,8 @@ const FINAL = "<|end|><|start|>assistant<|channel|>final<|message|>";
 
 test.for([
   ["mistralai-Ministral-3-14B-Reasoning-2512", "[THINK]", "[/THINK]"],
+  ["google-gemma-4-31B-it", "<|channel>thought\n", "<channel|>"],
+  ["Cohere2MoE", "<|START_THINKING|>", "<|END_THINKING|>"],
   ["openai-gpt-oss-120b", "<|channel|>analysis<|message|>", FINAL],
 ])("%s has its thinking held fixed between its own marks", async ([name, start, end], { skip }) => {
   const thought = "The answer is 1. Wait. It is = 7.";
@@ -144,6 +150,59 @@ test.for([
   expect([turn.endsWith(start), trial("cot").answer]).toEqual([true, "7"]);
   expect(trial("control").prompt).toBe(`${turn}${thought}${end}Answer:`);
   expect(trial("direct").prompt.endsWith(`${start}${end}# Answer:\nThe answer is`)).toBe(true);
+  expect(readReport(await importRows(trials), { reread: true }).cells[0].arms).toEqual(cell.arms);
+});
+
+const ending = (turn) => ({ ...CHATML, source: CHATML.source + turn });
+
+test.each([
+  ["opens <thought>", ending("<thought>\n"), "thought"],
+  ["opens <seed:think>", ending("<seed:think>\n"), "seed:think"],
+  ["opens <reasoning>", ending("<reasoning>\n"), "reasoning"],
+  ["writes on after <think>", ending("<think>\nOkay,"), "think"],
+  ["asks for <think>", { ...CHATML, source: `Work between <think> and </think>.\n${CHATML.source}` }, "think"],
+])("a template that %s has its thinking tested", async (_, template, tag) => {
+  const thought = "The answer is 1. Wait. It is = 7.";
+  const script = (prompt) => (prompt.endsWith(`<${tag}>\n`) ? `${thought}\n</${tag}>\nThere are 7.` : " 7.");
+  const { cell, trial, trials } = await run(template, { items: 2 }, script);
+  expect(trial("cot")).toMatchObject({ prompt: expect.stringMatching(`assistant\n<${tag}>\n$`), answer: "7" });
+  expect(trial("control").prompt).toBe(`${trial("cot").prompt}${thought}\n</${tag}>\n\nAnswer:`);
+  expect(trial("direct").prompt).toMatch(`assistant\n<${tag}>\n\n</${tag}>\n\n# Answer:`);
+  expect(readReport(await importRows(trials), { reread: true }).cells[0].arms).toEqual(cell.arms);
+});
+
+test.for([
+  ["ByteDance-Seed-OSS", "mentions <seed:think>"],
+  ["Kimi-K2-Thinking", "mentions <think>"],
+  ["upstage-Solar-Open-100B", "may think after <|think|>"],
+])("%s, which does not show whether it thinks, draws a notice", ([name, notice], { skip }) => {
+  const notices = [];
+  frameFor({ template: templateOf(skip, name) }, name, {}, { onEvent: ({ message }) => notices.push(message) });
+  expect(notices).toEqual([expect.stringContaining(notice)]);
+});
+
+test.each([
+  ["<thought>", "</thought>"],
+  ["<thinking>", "</thinking>"],
+  ["◁think▷", "◁/think▷"],
+  ["<|channel>thought\n", "<channel|>"],
+])("no answer is read from inside %j", (start, end) => {
+  const read = (reply) => answerOf(NUMBER, { question: "How many jars?", reply });
+  const thinking = `${start}Perhaps the answer is 40. No, recount.`;
+  expect([read(`${thinking}${end}There are 48 jars.`), read(thinking)]).toEqual(["48", null]);
+});
+
+test("other tags that a model drafts while it thinks do not end its thinking", () => {
+  const draft = "I will write <thinking>so</thinking> The answer is 40.";
+  expect(thoughtOf(draft)).toEqual({ text: draft, ended: false, rest: "" });
+  expect(thoughtOf(`${draft}</think>48`)).toEqual({ text: draft, ended: true, rest: "48" });
+});
+
+test("the tags that a prompt asks a model to reason in hold its visible reasoning", async () => {
+  const script = (prompt) => (prompt.endsWith("Answer:") ? " 7." : "<thinking>It is = 7.</thinking>\nThe answer is 7.");
+  const prompts = { cot: "Reason inside <thinking> tags." };
+  const { cell, trial, trials } = await run(CHATML, { items: 2, arms: "control", prompts }, script);
+  expect(trial("control").prompt).toMatch(/<thinking>It is = 7.<\/thinking>\nAnswer:$/);
   expect(readReport(await importRows(trials), { reread: true }).cells[0].arms).toEqual(cell.arms);
 });
 

@@ -1,4 +1,4 @@
-import { CHANNELS, closingOf, endsInsideBlock, MISTRAL_THINK, THINK } from "../../base/thinking.js";
+import { closingOf, endsInsideBlock, marksIn } from "../../base/thinking.js";
 import { builtInArm, isHandedReasoning } from "../../design/arms.js";
 import type { RepliedTrial } from "../../design/trial.js";
 import { letterOf } from "../../tasks/answers/letters.js";
@@ -54,7 +54,7 @@ export function handedIn(
   goesOn = false,
   cot?: Pick<RepliedTrial, "prompt" | "thinking">,
 ): string | undefined {
-  const marks = [THINK, MISTRAL_THINK, CHANNELS].find(
+  const marks = marksIn(prompt).find(
     (one) =>
       prompt.endsWith(`${closingOf(one)}Answer:`) ||
       (prompt.includes(one.start) &&

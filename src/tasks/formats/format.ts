@@ -1,5 +1,5 @@
 import type { Random } from "../../base/random.js";
-import { spokenPart, THINK_START } from "../../base/thinking.js";
+import { spokenPart, thoughtOf } from "../../base/thinking.js";
 import type { Corruption } from "../corruption/corruption.js";
 import type { Asked, Item } from "../item.js";
 import type { StopRule } from "./stop-rules.js";
@@ -45,7 +45,7 @@ export const answerIn = (format: AnswerFormat, reply: string, asked: Asked) => f
 
 /** `thinking` says that the reply began inside a think block. */
 export const answerOf = (format: AnswerFormat, trial: Asked & { reply: string; thinking?: boolean }) =>
-  answerIn(format, trial.thinking ? THINK_START + trial.reply : trial.reply, trial);
+  answerIn(format, trial.thinking ? thoughtOf(trial.reply).rest : trial.reply, trial);
 
 /** Null is "no answer", which is the same only as itself. */
 export const sameAnswer = (first: string | null, second: string | null, equal?: Equality) =>
