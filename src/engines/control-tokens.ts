@@ -32,3 +32,11 @@ export function addsTurnSpace(probed: number[][]): boolean {
 export const hasTurnSpace = ({ after, prefill }: Prompt) => after.endsWith(TURN_END) && prefill.startsWith(" ");
 
 export const withoutTurnSpace = (prompt: Prompt): Prompt => ({ ...prompt, prefill: prompt.prefill.slice(1) });
+
+/**
+ * Whether a vocabulary's BOS is left out of a prompt whose template gave none. Fine-tunes of Llama 3 with a chat format
+ * of their own, such as Tülu 3, were trained on what `apply_chat_template` gives. Any other such prompt gets the BOS: GGUFs
+ * often have it taken out of their template, and older trainers added it to the template's text, as Zephyr's did.
+ */
+export const goesWithoutBos = (bos: string | undefined, { before, after }: Pick<Prompt, "before" | "after">): boolean =>
+  bos === "<|begin_of_text|>" && before !== "" && after !== "" && !before.startsWith(bos) && !before.includes("<|start_header_id|>");

@@ -6,6 +6,7 @@ import { builtInArm, CONTROL, COT, DIRECT, isHandedReasoning, STRIPPED, writesRe
 import { writtenIn } from "../design/own-reasoning.js";
 import type { Chain, StoredTrial } from "../design/trial.js";
 import { chatFrame } from "../engines/chat-frame.js";
+import { goesWithoutBos } from "../engines/control-tokens.js";
 import type { AskedFor } from "./asked-for.js";
 import { handedIn } from "./import/from-prompt.js";
 import type { Manifest, StoredModel } from "./manifest.js";
@@ -18,7 +19,9 @@ function withOutdatedPrompts({ turnSpace, thinkMarks, ...model }: StoredModel, s
   const frame = chatFrame(model, model.name, { ...spec, thinking: spec.thinking === "off" ? "auto" : spec.thinking });
   const lacks =
     (frame.thinking && frame.thinking.marks !== THINK && !thinkMarks && "its think marks") ||
-    (frame.turnSpace && !turnSpace && "the space after [/INST]");
+    (frame.turnSpace && !turnSpace && "the space after [/INST]") ||
+    // SmolLM3, which thinks, has Llama 3's vocabulary but never asked for its BOS.
+    (!frame.thinking && goesWithoutBos(model.template?.bos, frame) && "the chat template's own first token");
   return lacks ? { ...model, numerics: { ...model.numerics, "an earlier docot's prompts, without": lacks } } : model;
 }
 

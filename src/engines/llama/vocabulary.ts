@@ -1,6 +1,6 @@
 import { DocotError, messageOf } from "../../base/errors.js";
 import { aroundEndMark, THINK_TAGS } from "../../base/thinking.js";
-import { addsTurnSpace, controlPattern, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../control-tokens.js";
+import { addsTurnSpace, controlPattern, goesWithoutBos, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../control-tokens.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
 import { INSTALL_BINARIES } from "./binding/binaries.js";
 import { type Library, openLibrary, type Pointer } from "./binding/library.js";
@@ -124,7 +124,7 @@ export interface TokenFacts {
 /** With `control`, a control token's spelling becomes that token. */
 export type TokenizeText = (text: string, control: boolean) => number[];
 
-/** Gives a whole prompt's tokens. A BOS is added if the vocabulary asks for one and the template gave none. */
+/** Gives a whole prompt's tokens. A BOS is added if the vocabulary asks for one and the template gave none, but see `goesWithoutBos`. */
 export function promptTokenizer({ controlTokens, bos }: TokenFacts, tokenize: TokenizeText) {
   const control = new RegExp(`(${controlPattern(controlTokens.keys())})`);
 
@@ -143,11 +143,12 @@ export function promptTokenizer({ controlTokens, bos }: TokenFacts, tokenize: To
     );
   }
 
+  const bosText = [...controlTokens].find(([, token]) => token === bos)?.[0];
   const addsSpace = controlTokens.has("[/INST]") && addsTurnSpace(SPACE_PROBES.map((text) => tokenize(text, true)));
   return (asked: Prompt): number[] => {
     const prompt = addsSpace && hasTurnSpace(asked) ? withoutTurnSpace(asked) : asked;
     const spellsControlToken = control.test(prompt.message) || control.test(prompt.prefill);
     const tokens = spellsControlToken ? aroundText(prompt) : tokenize(promptText(prompt), true);
-    return bos !== undefined && tokens[0] !== bos ? [bos, ...tokens] : tokens;
+    return bos === undefined || tokens[0] === bos || goesWithoutBos(bosText, prompt) ? tokens : [bos, ...tokens];
   };
 }

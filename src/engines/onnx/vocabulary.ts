@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { aroundEndMark, THINK_TAGS } from "../../base/thinking.js";
-import { controlPattern } from "../control-tokens.js";
+import { controlPattern, goesWithoutBos } from "../control-tokens.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
 import { USE_REFERENCE_CONVERTER } from "../models/convert/refusal.js";
 import {
@@ -62,7 +62,8 @@ export class Vocabulary {
     const spellsControlToken = [prompt.message, prompt.prefill].some((text) => text.search(this.#controlPattern) >= 0);
     const tokens = spellsControlToken ? this.#tokenizeMarked(prompt) : this.#own.encode(promptText(prompt));
     const { bos } = this.#own;
-    return bos === undefined || tokens[0] === bos ? tokens : [bos, ...tokens];
+    const isLeftOut = goesWithoutBos(this.#files.settings.bos_token ?? undefined, prompt);
+    return bos === undefined || tokens[0] === bos || isLeftOut ? tokens : [bos, ...tokens];
   }
 
   /** Renames the control tokens in the tokenizer and the template alike, so that their usual spelling is mere text. */
