@@ -1,7 +1,7 @@
 import { Template } from "@huggingface/jinja";
 import { DocotError, messageOf } from "../base/errors.js";
 import { CHANNELS, closingOf, marksIn, THINK, type ThinkMarks } from "../base/thinking.js";
-import { turnOpensWithSpace } from "./control-tokens.js";
+import { controlLookalikesIn, turnOpensWithSpace } from "./control-tokens.js";
 import type { ChatTemplate, EngineInfo } from "./engine.js";
 
 /** What Python's Jinja has and the JavaScript one lacks, written another way. */
@@ -86,7 +86,9 @@ function render(template: ChatTemplate, model: string, thinking?: boolean): Fram
   return { before, after, ...(turnOpensWithSpace(before, after) && { turnSpace: " " }) };
 }
 
-const isOpen = (text: string, { start, end }: ThinkMarks) => text.lastIndexOf(start) > text.lastIndexOf(end);
+/** Words may follow the start, but no other mark: a template may speak of the block before the model's turn. */
+const isOpen = (text: string, { start, end }: ThinkMarks) =>
+  text.lastIndexOf(start) > text.lastIndexOf(end) && controlLookalikesIn(text.slice(text.lastIndexOf(start) + start.length)).length === 0;
 const isShut = (text: string, { end }: ThinkMarks) => text.trimEnd().endsWith(end);
 
 /** Mentioning marks is not enough: models that do not think share templates with those that do. */
@@ -95,10 +97,11 @@ function ownMarks(template: ChatTemplate, model: string, usual: Frame): ThinkMar
   if (usual.after.endsWith("<|start|>assistant") && source.includes("channel")) return CHANNELS;
   if (!/think|thought|reasoning|scratchpad/i.test(source)) return undefined;
   const [on, off] = [render(template, model, true).after, render(template, model, false).after];
+  const said = usual.before + usual.after;
   return (
     marksIn(on + off).find((marks) => isOpen(on, marks) || (isShut(off, marks) && !isShut(on, marks))) ??
-    // These leave it to the model to open the block: a system prompt that asks for one, and the first DeepSeek-R1s.
-    marksIn(usual.before).find(({ start, end }) => usual.before.includes(start) && usual.before.includes(end)) ??
+    // These leave it to the model to open the block: a prompt that asks for one, and the first DeepSeek-R1s.
+    marksIn(said).find((marks) => said.includes(marks.start) && said.includes(marks.end) && !isShut(said, marks)) ??
     (on.endsWith("<｜Assistant｜>") ? marksIn(source)[0] : undefined)
   );
 }
@@ -106,9 +109,9 @@ function ownMarks(template: ChatTemplate, model: string, usual: Frame): ThinkMar
 /** The block is left empty. Words that a template puts there, such as "Okay,", would run into fixed reasoning. */
 function opened({ before, after }: Frame, marks: ThinkMarks): Frame {
   const { start, end, gap } = marks;
-  const at = after.lastIndexOf(start);
-  if (at >= 0 && after.slice(at).trim() === start.trim()) return { before, after };
-  const turn = at >= 0 ? after.slice(0, at) : isShut(after, marks) ? after.slice(0, after.lastIndexOf(end)) : after;
+  if (after.trimEnd().endsWith(start.trim())) return { before, after };
+  const unshut = isShut(after, marks) ? after.slice(0, after.lastIndexOf(end)) : after;
+  const turn = isOpen(unshut, marks) ? unshut.slice(0, unshut.lastIndexOf(start)) : unshut;
   return { before, after: turn + start + gap };
 }
 
