@@ -1,4 +1,4 @@
-import { thoughtOf, withoutThinking } from "../base/thinking.js";
+import { thoughtOf, visiblePart, withoutThinking } from "../base/thinking.js";
 import { type AnswerFormat, answerOf, sameAnswer } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
 import type { Asked } from "../tasks/item.js";
@@ -31,7 +31,7 @@ function reasoningPart(format: AnswerFormat, { reply, cutOff, thinking, chain }:
     const { text, ended } = thoughtOf(reply);
     return { text, whole: !ended };
   }
-  const visible = withoutThinking(reply);
+  const visible = visiblePart(reply);
   const cut = cutOff ? undefined : format.reasoningIn(visible, asked);
   return { text: (cut ?? visible).trim(), whole: cut === undefined };
 }
