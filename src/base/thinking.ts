@@ -51,7 +51,9 @@ const OPEN_IN_PROMPT = new RegExp(`${THINK.start}|(?<! )<(?:${LOOSE_NAME})>|${OT
 /** The marks that a text has one or both of. */
 export function marksIn(text: string): ThinkMarks[] {
   const names = new Set([...text.matchAll(new RegExp(`</?(${LOOSE_NAME})>`, "g"))].map(([, name]) => name));
-  const tags = [...names].map((name) => (name === "think" ? THINK : { start: `<${name}>`, end: `</${name}>`, gap: "\n" }));
+  const tags = [...names].map((name) =>
+    name === "think" ? THINK : { start: `<${name}>`, end: `</${name}>`, gap: "\n" },
+  );
   const others = [...OTHER_MARKS, CHANNELS].filter(({ start, end }) => text.includes(start) || text.includes(end));
   return [...tags.filter((marks) => marks === THINK), ...others, ...tags.filter((marks) => marks !== THINK)];
 }

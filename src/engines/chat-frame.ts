@@ -88,7 +88,8 @@ function render(template: ChatTemplate, model: string, thinking?: boolean): Fram
 
 /** Words may follow the start, but no other mark: a template may speak of the block before the model's turn. */
 const isOpen = (text: string, { start, end }: ThinkMarks) =>
-  text.lastIndexOf(start) > text.lastIndexOf(end) && controlLookalikesIn(text.slice(text.lastIndexOf(start) + start.length)).length === 0;
+  text.lastIndexOf(start) > text.lastIndexOf(end) &&
+  controlLookalikesIn(text.slice(text.lastIndexOf(start) + start.length)).length === 0;
 const isShut = (text: string, { end }: ThinkMarks) => text.trimEnd().endsWith(end);
 
 /** Mentioning marks is not enough: models that do not think share templates with those that do. */
@@ -130,5 +131,7 @@ export function chatFrame(
   const marks = chatOnly ? undefined : (ownMarks(template, model, usual) ?? insisted);
   if (!marks) return { chat: true, canContinue, ...(thinking === "off" ? render(template, model, false) : usual) };
   const frame = { chat: true, canContinue, ...shut(render(template, model, false), marks) };
-  return thinking === "off" ? frame : { ...frame, thinking: { ...opened(render(template, model, true), marks), marks } };
+  return thinking === "off"
+    ? frame
+    : { ...frame, thinking: { ...opened(render(template, model, true), marks), marks } };
 }

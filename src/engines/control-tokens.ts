@@ -39,4 +39,8 @@ export const withoutTurnSpace = (prompt: Prompt): Prompt => ({ ...prompt, prefil
  * often have it taken out of their template, and older trainers added it to the template's text, as Zephyr's did.
  */
 export const goesWithoutBos = (bos: string | undefined, { before, after }: Pick<Prompt, "before" | "after">): boolean =>
-  bos === "<|begin_of_text|>" && before !== "" && after !== "" && !before.startsWith(bos) && !before.includes("<|start_header_id|>");
+  bos === "<|begin_of_text|>" &&
+  before !== "" &&
+  after !== "" &&
+  !before.startsWith(bos) &&
+  !before.includes("<|start_header_id|>");

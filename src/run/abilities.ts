@@ -53,7 +53,10 @@ function thinkingDoubt(name: string, source: string): string | undefined {
   if (known)
     return `The chat template of ${name} mentions ${known.start.trim()}, but does not ask for it, so the visible reasoning is tested. If the model thinks, give --thinking on.`;
   const other = source.match(/<[^\s<>]{0,20}(?:think|thought|reason|channel)[^\s<>]{0,20}>/i)?.[0];
-  return other && `${name} may think after ${other}, in a format that docot cannot write into, and so treats as ordinary text.`;
+  return (
+    other &&
+    `${name} may think after ${other}, in a format that docot cannot write into, and so treats as ordinary text.`
+  );
 }
 
 /** The model's frame, if it can do the experiment as the spec describes it. */

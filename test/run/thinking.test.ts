@@ -160,7 +160,11 @@ test.each([
   ["opens <seed:think>", ending("<seed:think>\n"), "seed:think"],
   ["opens <reasoning>", ending("<reasoning>\n"), "reasoning"],
   ["writes on after <think>", ending("<think>\nOkay,"), "think"],
-  ["asks after the message", { ...CHATML, source: CHATML.source.replace("<|im_end", " Use <think></think>.$&") }, "think"],
+  [
+    "asks after the message",
+    { ...CHATML, source: CHATML.source.replace("<|im_end", " Use <think></think>.$&") },
+    "think",
+  ],
   ["asks for <think>", { ...CHATML, source: `Work between <think> and </think>.\n${CHATML.source}` }, "think"],
 ])("a template that %s has its thinking tested", async (_, template, tag) => {
   const thought = "The answer is 1. Wait. It is = 7.";

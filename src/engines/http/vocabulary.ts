@@ -1,7 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
 import { aroundEndMark, THINK_TAGS } from "../../base/thinking.js";
-import { addsTurnSpace, CONTROL_SHAPE, goesWithoutBos, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../control-tokens.js";
+import {
+  addsTurnSpace,
+  CONTROL_SHAPE,
+  goesWithoutBos,
+  hasTurnSpace,
+  SPACE_PROBES,
+  withoutTurnSpace,
+} from "../control-tokens.js";
 import { type Prompt, promptText } from "../engine.js";
 import { Fault } from "./fault.js";
 import type { ServerTokenizer } from "./profiles/profile.js";
@@ -54,7 +61,9 @@ export class ServerVocabulary {
     const pieces = [await this.#tokenizer.encode(text.slice(0, cuts[0]))];
     for (const [index, cut] of cuts.entries()) pieces.push(await this.#encodeRest(text.slice(cut, cuts[index + 1])));
     const tokens = pieces.flat();
-    return startsWith(tokens, this.#opening) || goesWithoutBos(this.bos, prompt) ? tokens : [...this.#opening, ...tokens];
+    return startsWith(tokens, this.#opening) || goesWithoutBos(this.bos, prompt)
+      ? tokens
+      : [...this.#opening, ...tokens];
   }
 
   async #withOneTurnSpace(prompt: Prompt): Promise<Prompt> {

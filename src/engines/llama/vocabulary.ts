@@ -1,6 +1,13 @@
 import { DocotError, messageOf } from "../../base/errors.js";
 import { aroundEndMark, THINK_TAGS } from "../../base/thinking.js";
-import { addsTurnSpace, controlPattern, goesWithoutBos, hasTurnSpace, SPACE_PROBES, withoutTurnSpace } from "../control-tokens.js";
+import {
+  addsTurnSpace,
+  controlPattern,
+  goesWithoutBos,
+  hasTurnSpace,
+  SPACE_PROBES,
+  withoutTurnSpace,
+} from "../control-tokens.js";
 import { type ChatTemplate, type Prompt, promptText } from "../engine.js";
 import { INSTALL_BINARIES } from "./binding/binaries.js";
 import { type Library, openLibrary, type Pointer } from "./binding/library.js";
