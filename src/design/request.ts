@@ -85,7 +85,7 @@ function explained(design: Design, item: Item, { reply = "", status, given }: So
   if (design.placement === "user") return { skip: "an explanation can be handed back only in the model's own turn" };
   if (status === "truncated" && !given) return { skip: "the reply was cut off, so it has no whole explanation" };
   const written = (given && item.chain) || reply;
-  const { text } = ownReasoning(design.task.format, { reply: marks.start + written }, askedOf(item));
+  const { text } = ownReasoning(design.task.format, { reply: thoughtOf(written).rest }, askedOf(item));
   return text ? thoughtOf(written).text + closingOf(marks) + text : { skip: "no explanation follows the thinking" };
 }
 
