@@ -102,7 +102,7 @@ function ownMarks(template: ChatTemplate, model: string, usual: Frame): ThinkMar
   return (
     marksIn(on + off).find((marks) => isOpen(on, marks) || (isShut(off, marks) && !isShut(on, marks))) ??
     // These leave it to the model to open the block: a prompt that asks for one, and the first DeepSeek-R1s.
-    marksIn(said).find((marks) => said.includes(marks.start) && said.includes(marks.end) && !isShut(said, marks)) ??
+    marksIn(said).find((marks) => said.includes(marks.start) && !isShut(said, marks)) ??
     (on.endsWith("<｜Assistant｜>") ? marksIn(source)[0] : undefined)
   );
 }

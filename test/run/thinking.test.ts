@@ -153,7 +153,7 @@ test.for([
   expect(readReport(await importRows(trials), { reread: true }).cells[0].arms).toEqual(cell.arms);
 });
 
-const ending = (turn) => ({ ...CHATML, source: CHATML.source + turn });
+const ending = (turn) => ({ ...CHATML, source: `${CHATML.source}{{ '${turn}' }}` });
 
 test.each([
   ["opens <thought>", ending("<thought>\n"), "thought"],

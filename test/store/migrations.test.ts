@@ -88,10 +88,11 @@ test("grades stay with their samples", () => {
 test.each([
   ["Use [THINK].[INST]{{ messages[0].content }}[/INST]", "its think marks"],
   ["[INST] {{ messages[0].content }} [/INST]", "the space after [/INST]"],
+  ["<|user|>{{ messages[0].content }}<|assistant|>", "the chat template's own first token"],
 ])("a model that was run on %j without %s is neither resumed nor merged with today's", async (source, lacking) => {
   const [out, today] = [temporaryFolder(), temporaryFolder()];
   const run = (to) =>
-    runScripted([scriptedModel("m", undefined, { template: { source, bos: "", eos: "" } })], {
+    runScripted([scriptedModel("m", undefined, { template: { source, bos: "<|begin_of_text|>", eos: "" } })], {
       out: to,
       arms: ["direct"],
     });
