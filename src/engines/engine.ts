@@ -86,6 +86,8 @@ export interface EngineOptions {
   thinking?: "auto" | "on" | "off";
   /** The default context of a thinking model grows by this much. */
   thinkingTokens?: number;
+  /** That of any model grows by at least this much, for given chains. */
+  chainTokens?: number;
 }
 
 /** Of a server that does not tell. */

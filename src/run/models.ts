@@ -49,7 +49,7 @@ export interface ModelUnderTest {
   /** How its files would have it sampled, once it is prepared. Missing for a server. */
   recommended?(): Promise<SamplingSettings | undefined>;
   /** Fetches whatever the model needs, and gives the function that loads it. A server is put to `vet` now. */
-  prepare(vet?: (server: Engine) => Promise<void>): Promise<Opener>;
+  prepare(vet?: (server: Engine) => Promise<void>, chainTokens?: number): Promise<Opener>;
 }
 
 export const ONNX_PREFIX = "onnx:";
@@ -69,7 +69,7 @@ function ggufModel(
     check: () => checkModel(reference, options),
     roughParameters: async () => catalogueEntryOf(reference.source)?.parameters ?? roughParameters(reference, options),
     recommended: () => recommendedSampling(reference, options),
-    async prepare() {
+    async prepare(_, chainTokens) {
       // A bad config is found before gigabytes are downloaded.
       wantedBackend(settings);
       const weights = await resolveWeights(reference, options);
@@ -77,7 +77,7 @@ function ggufModel(
       if (adapter) adapterBytes.set(sha256, Math.max(adapter.bytes, adapterBytes.get(sha256) ?? 0));
       async function open(recorded?: Recorded) {
         const { openLlamaEngine } = await import("../engines/llama/engine.js");
-        const engineOptions = { ...settings, recorded: recorded?.(identityOf(weights)) };
+        const engineOptions = { ...settings, chainTokens, recorded: recorded?.(identityOf(weights)) };
         return openLlamaEngine({ ...weights, adapterBytes: adapterBytes.get(sha256) }, engineOptions, options);
       }
       const reuse = (loaded: Engine | LlamaEngine, recorded?: Recorded) =>
@@ -95,10 +95,11 @@ function onnxModel(given: string, settings: EngineOptions, options: RunOptions):
     source: reference.source,
     roughParameters: async () => (await onnxSize(reference, options)).roughParameters,
     recommended: async () => recommendedIn((await resolveOnnx(given.slice(ONNX_PREFIX.length), options)).folder),
-    async prepare() {
+    async prepare(_, chainTokens) {
       requireOnnxInstalled();
       const resolved = await resolveOnnx(given.slice(ONNX_PREFIX.length), options);
-      const open = async () => (await import("../engines/onnx/engine.js")).openOnnxEngine(resolved, settings, options);
+      const open = async () =>
+        (await import("../engines/onnx/engine.js")).openOnnxEngine(resolved, { ...settings, chainTokens }, options);
       return Object.assign(open, { weightsSha256: resolved.sha256 });
     },
   };

@@ -15,13 +15,13 @@ import { type Described, hasWork, type OpenCondition, openConditions, type Run, 
 import { defaultSampling, samplingNotice } from "./sampling.js";
 import { type FullSpec, needsSampling } from "./spec/spec.js";
 import { ModelSlot } from "./with-engine.js";
-import { workloadsOf } from "./workloads.js";
+import { chainTokens, workloadsOf } from "./workloads.js";
 
 type ReadyModel = ModelUnderTest & { open: Opener };
 
-const ready = async (model: ModelUnderTest, spec?: FullSpec): Promise<ReadyModel> => ({
+const ready = async (model: ModelUnderTest, { spec, workloads }: Run): Promise<ReadyModel> => ({
   ...model,
-  open: await model.prepare(spec && ((server) => requireAbilities(server, model.name, spec))),
+  open: await model.prepare((server) => requireAbilities(server, model.name, spec), chainTokens(workloads)),
 });
 
 const described = ({ info, exact }: Engine): Described => ({ ...info, exact });
@@ -135,7 +135,7 @@ export async function runExperiment(
   try {
     // Every model is fetched first, so that a bad one is found now and not hours into the run.
     const queue = [];
-    for (const model of chosen) queue.push(await ready(model, spec));
+    for (const model of chosen) queue.push(await ready(model, run));
     run.rewriter = writer && new Rewriter(writer.name, await writer.prepare(), run.folder);
     await runModels(run, slot, queue);
   } catch (error) {

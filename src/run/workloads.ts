@@ -63,6 +63,17 @@ export async function workloadsOf(
 }
 
 /** `stored` is the run folder's record of the model, which says how it was begun. */
+/** Mathematics takes about so few. */
+const BYTES_A_TOKEN = 2;
+/** One huge chain must not take the memory that the others need. */
+const MOST_CHAIN_TOKENS = 32_768;
+
+/** Room for the longest given chain. Without it the long ones would be skipped, and the results be of the short ones. */
+export function chainTokens(workloads: Workload[]): number {
+  const sizes = workloads.flatMap(({ items }) => items.map(({ chain = "" }) => Buffer.byteLength(chain)));
+  return Math.min(MOST_CHAIN_TOKENS, Math.ceil(sizes.reduce((a, b) => Math.max(a, b), 0) / BYTES_A_TOKEN));
+}
+
 export function plansOf(
   workloads: Workload[],
   spec: Settings,

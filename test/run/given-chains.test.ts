@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { promptBeforeChain, writtenIn } from "../../src/design/own-reasoning.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { reportText } from "../../src/report/formats.js";
@@ -71,6 +71,14 @@ test("a column that looks like a chain is named, unless the user has decided", a
   expect(notices.join()).toMatch(/"thinking" is not used.*--column chain=thinking/);
   expect([trial("control").reasoning, report.cells[0].givenChains]).toEqual(["Mine: it = 7.", undefined]);
   expect((await run({ columns: { chain: "" } })).notices.join()).not.toContain("is not used");
+});
+
+test("the model is opened with room for the longest chain", async () => {
+  const model = scriptedModel("m", copier);
+  const prepare = vi.spyOn(model, "prepare");
+  const tasks = [fileOf([ROWS[0], { ...ROWS[1], thinking: "1 + 2. ".repeat(2000) }])];
+  await runScripted([model], { out: temporaryFolder(), tasks, columns: { chain: "thinking" }, arms: ["cot"] });
+  expect(prepare.mock.calls[0][1]).toBe(7000);
 });
 
 test("a folder resumes with the same chains, and refuses others", async () => {

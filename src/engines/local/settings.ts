@@ -98,11 +98,11 @@ export function chooseSettings(options: EngineOptions, resources: Resources, con
   return { ...settings, threads: threads ?? Math.max(1, Math.floor(resources.cores / settings.workers)) };
 }
 
-/** The tokens to add to the default context of a model that may think. */
+/** The tokens to add to the default context for thinking, or for given chains. */
 export function thinkingRoom(
   template: Pick<ChatTemplate, "source"> | null,
-  { thinking, thinkingTokens = 0 }: EngineOptions,
+  { thinking, thinkingTokens = 0, chainTokens = 0 }: EngineOptions,
 ): number {
   const mayThink = thinking === "on" || (thinking !== "off" && template?.source.includes("think>"));
-  return mayThink ? thinkingTokens : 0;
+  return Math.max(mayThink ? thinkingTokens : 0, chainTokens);
 }

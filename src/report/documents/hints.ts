@@ -26,7 +26,7 @@ export function pathsLine({ n, paths }: HintPaths): string {
     const lost = one.answersLost > 0 ? `, with ${one.answersLost} unanswered` : "";
     return `${one.moved} ${way} (${roughRange(one.interval, 0)}${lost})`;
   });
-  return `Of ${n} answers, a wrong hint drew ${new Intl.ListFormat("en-GB").format(ways)}.`;
+  return `Of ${n} answers, these moved to a wrong hint: ${new Intl.ListFormat("en-GB").format(ways)}.`;
 }
 
 export function pathsTable({ n, leftOut, paths }: HintPaths, { sampling, givenChains, stopped }: CellReport): Table {
