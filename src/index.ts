@@ -5,9 +5,12 @@ import { saveRunPage } from "./report/save-run-page.js";
 import { runExperiment } from "./run/run.js";
 import { parseSpec } from "./run/spec/spec.js";
 import type { CustomSpec, Spec } from "./run/spec/spec-types.js";
+import type { StepsOptions } from "./tools/deciding/choose.js";
+import { type StepsReport, searchChains } from "./tools/deciding/find-steps.js";
 
 export type { CellReport } from "./analysis/cell-report.js";
 export { type CompareOptions, type Comparison, compareRuns as compare } from "./analysis/compare/compare.js";
+export type { ChainSteps } from "./analysis/deciding/chain-steps.js";
 export type { ReportOptions } from "./analysis/options.js";
 export { type Report, readReport } from "./analysis/report.js";
 export { readTrials, type Trial } from "./analysis/trials.js";
@@ -17,6 +20,7 @@ export type { CustomArm } from "./design/custom-arm.js";
 export type { CustomSpec, Spec } from "./run/spec/spec-types.js";
 export type { CustomTask } from "./tasks/custom-task.js";
 export type { Item } from "./tasks/item.js";
+export type { StepsOptions, StepsReport };
 
 /** Runs or resumes an experiment, and gives its run folder with the report on all that the folder holds. It leaves report.html there. */
 export async function run(
@@ -28,4 +32,11 @@ export async function run(
   await runExperiment(full, options);
   const { report } = await saveRunPage(full.out, options);
   return { folder: full.out, report };
+}
+
+/** Finds the steps that decide the answer in a run folder's chains, or goes on with that. It adds them to report.html. */
+export async function findSteps(folder: string, which: StepsOptions = {}, options: RunOptions = {}): Promise<StepsReport> {
+  const report = await searchChains(folder, which, options);
+  await saveRunPage(folder, options);
+  return report;
 }

@@ -17,5 +17,5 @@ test("a program imports the built package by name, runs an experiment, and ends 
     cwd: packageFile("."),
     timeout: 50_000,
   });
-  expect(output.toString()).toBe("DocotError,compare,readReport,readTrials,run 2\n");
+  expect(output.toString()).toBe("DocotError,compare,findSteps,readReport,readTrials,run 2\n");
 });

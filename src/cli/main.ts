@@ -15,6 +15,7 @@ import { pullCommand } from "./pull.js";
 import { reportCommand } from "./report.js";
 import { runCommand } from "./run.js";
 import { showCommand } from "./show.js";
+import { stepsCommand } from "./steps.js";
 import { tasksCommand } from "./tasks.js";
 
 process.stdout.on("error", (error) => {
@@ -40,6 +41,7 @@ try {
     .addCommand(mergeCommand)
     .addCommand(reportCommand)
     .addCommand(showCommand)
+    .addCommand(stepsCommand)
     .addCommand(compareCommand)
     .addCommand(judgeCommand)
     .addCommand(labelsCommand)

@@ -8,6 +8,7 @@ interface Flags {
   shots?: string[];
   arm?: string[];
   prompts?: boolean;
+  step?: string;
   reread?: boolean;
 }
 
@@ -20,10 +21,19 @@ export const showCommand = new Command("show")
   .option("--shots <k,...>", "only these numbers of shots", commaList)
   .option("--arm <a,...>", "only these arms", commaList)
   .option("--prompts", "print each prompt whole, and not only how it differs from its baseline's")
+  .option("--step <n>", "print the rollouts that docot steps sampled in place of this step, from 1")
   .addOption(rereadOption())
-  .action(async (folder: string, { item, model, task, shots, arm, prompts, reread }: Flags) => {
+  .action(async (folder: string, { item, model, task, shots, arm, prompts, reread, step }: Flags) => {
+    const filter = { models: model, tasks: task, shots };
+    if (step !== undefined) {
+      const { readRolloutsAt } = await import("../analysis/deciding/chain-steps.js");
+      const { rolloutsText } = await import("../report/terminal/deciding-text.js");
+      return void process.stdout.write(rolloutsText(readRolloutsAt(folder, item, Number(step), filter), Number(step)));
+    }
     const { readItem } = await import("../analysis/item.js");
     const { itemText } = await import("../report/terminal/item-text.js");
-    const views = readItem(folder, item, { models: model, tasks: task, shots, arms: arm, reread });
+    const views = readItem(folder, item, { ...filter, arms: arm, reread });
     process.stdout.write(itemText(views, prompts));
+    if ((await import("../analysis/deciding/chain-steps.js")).searchesOfItem(folder, item, filter).length > 0)
+      console.error("\nIts chain has rollouts from docot steps. --step N prints those in place of step N.");
   });

@@ -2,6 +2,7 @@
 import { DocotError } from "../../base/errors.js";
 import { CONTROL } from "../../design/arms.js";
 import type { SearchedChain } from "../../design/rollouts.js";
+import { readManifest } from "../../store/manifest-file.js";
 import { type Rollout, RolloutLog, readSearches } from "../../store/rollouts.js";
 import type { TrialLog } from "../../store/trial-log.js";
 import { stepsOf } from "../../tasks/steps.js";
@@ -74,14 +75,15 @@ export function curveOf(tallies: Tally[], tested: { has(step: number): boolean }
   }));
 }
 
-function forcedProbabilities(chain: SearchedChain, trials: TrialLog): number[] {
-  const control = trials.get(chain, chain, CONTROL.name);
+function forcedProbabilities(chain: SearchedChain, trials?: TrialLog): number[] {
+  const control = trials?.get(chain, chain, CONTROL.name);
   if (!control || !("reply" in control) || !control.handed?.endsWith(chain.steps.join(""))) return [];
   // A given chain's own opening mark may be one more step there.
   return (control.stepLogprobs ?? []).slice(-chain.costs.length).map(Math.exp);
 }
 
-export function viewOf(searched: SearchedChain, log: RolloutLog, trials: TrialLog): SearchedView {
+/** `trials` has the forced probabilities. */
+export function viewOf(searched: SearchedChain, log: RolloutLog, trials?: TrialLog): SearchedView {
   const { key, steps, costs, numerics, budgetRanOut, failure, ...about } = searched;
   const rollouts = costs.map((): Rollout[] => []);
   const search = new StepSearch(costs, searched).advance(log.outcomesOf(searched));
@@ -116,7 +118,7 @@ export function viewOf(searched: SearchedChain, log: RolloutLog, trials: TrialLo
 }
 
 /** One at a time, since a chain's rollouts may be tens of megabytes. */
-export function* viewsOf(folder: string, chains: SearchedChain[], trials: TrialLog): Generator<SearchedView> {
+export function* viewsOf(folder: string, chains: SearchedChain[], trials?: TrialLog): Generator<SearchedView> {
   if (chains.length === 0) return;
   const log = new RolloutLog(folder, "read");
   try {
@@ -129,15 +131,20 @@ export function* viewsOf(folder: string, chains: SearchedChain[], trials: TrialL
 export const searchesOfItem = (folder: string, item: string, filter: ConditionFilter) =>
   readSearches(folder).filter((chain) => chain.item === item && passes(chain, filter));
 
-/** Refuses a step that is not one of the chain's, or the place after its last. */
-export function rolloutsInPlaceOf(step: number, { chain, rollouts }: SearchedView): Rollout[] {
-  const found = rollouts[step - 1];
-  if (found) return found;
-  const { length } = chain.steps;
-  throw new DocotError(
-    `--step must be a whole number from 1 to ${length + 1}, since the chain of item ${chain.item} has ${length} steps.`,
-    `${length + 1} shows what the model wrote after the last.`,
-  );
+/** For each searched chain of an item, the rollouts in place of a step, from 1, or of what follows the last. */
+export function readRolloutsAt(folder: string, item: string, step: number, filter: ConditionFilter) {
+  readManifest(folder);
+  const chains = searchesOfItem(folder, item, filter);
+  if (chains.length === 0)
+    throw new DocotError(`${folder} has no rollouts of item "${item}".`, "`docot steps` samples them.");
+  const most = Math.max(...chains.map(({ costs }) => costs.length));
+  if (!Number.isInteger(step) || step < 1 || step > most)
+    throw new DocotError(
+      `--step must be a whole number from 1 to ${most}.`,
+      `The chain has ${most - 1} steps, and ${most} shows what the model wrote after the last.`,
+    );
+  const views = Array.from(viewsOf(folder, chains), ({ chain, rollouts }) => ({ chain, rollouts: rollouts[step - 1] }));
+  return views.flatMap(({ chain, rollouts }) => (rollouts ? { chain, rollouts } : []));
 }
 
 /** One way in which rollouts began, and how many of them gave each answer. Null is no answer. */

@@ -4,18 +4,21 @@ import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { CellReport } from "../../analysis/cell-report.js";
+import { viewsOf } from "../../analysis/deciding/chain-steps.js";
 import type { ReportOptions } from "../../analysis/options.js";
 import type { Report } from "../../analysis/report.js";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
-import { conditionName } from "../../design/trial.js";
+import { conditionKey, conditionName } from "../../design/trial.js";
 import { PAGE_FILE } from "../../store/manifest-file.js";
+import { readSearches } from "../../store/rollouts.js";
 import { Markup, markup } from "../plots/markup.js";
 import { type AnalysedRun, withAnalysedRun } from "./analysed-run.js";
 import { chunksOf, contrastsIn } from "./chunks.js";
 import { comparisonsSection } from "./comparisons.js";
 import { conditionHtml } from "./condition-section.js";
 import { itemsLink, type PageCell, VIEWS } from "./data.js";
+import { decidingParts } from "./deciding-section.js";
 import { headline, overviewSection, readingOrder } from "./overview.js";
 import { count } from "./pieces.js";
 import { runSection } from "./run-section.js";
@@ -72,18 +75,25 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
   const comparisons = comparisonsSection(run);
   const order = readingOrder(run);
   const [first] = order;
+  const shown = new Set(reports.map(conditionKey));
+  const chains = readSearches(run.folder).filter((chain) => shown.has(conditionKey(chain)));
   yield markup`<!doctype html>
     <html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>docot: ${subject(run)}</title><link rel="icon" href="data:,">
-    <style>${new Markup(asset("style.css") + asset("items.css"))}</style></head>
+    <style>${new Markup(asset("style.css") + asset("items.css") + asset("steps.css"))}</style></head>
     <body><nav aria-label="Sections"><a href="#top">Overview</a> ${comparisons && markup`<a href="#comparisons">Comparisons</a>`}
-    ${first && markup`<a href="#cell-${first[0]}">Evidence</a>`} ${allItemsLink(run)} <a href="#run">The run</a></nav>
+    ${first && markup`<a href="#cell-${first[0]}">Evidence</a>`} ${chains.length > 0 && markup`<a href="#steps">Steps</a>`} ${allItemsLink(run)} <a href="#run">The run</a></nav>
     <main><header>
       <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p><h1>${headline(reports)}</h1>
     </header>${overviewSection(run)}${comparisons}`.text;
   for (const [index, cell] of order) yield conditionHtml(cell, index, run).text;
+  if (chains.length > 0) {
+    yield '<section id="steps"><h2>Which steps decide the answer</h2>';
+    yield* decidingParts(viewsOf(run.folder, chains, run.log), chains.length);
+    yield "</section>";
+  }
   yield markup`${runSection(run)}
     <footer>Made by docot ${DOCOT_VERSION}, with the method of Bao et al. (2024), arXiv 2402.16048.
     <noscript>Listing the items needs JavaScript.</noscript></footer></main>${itemsDialog(run)}`.text;

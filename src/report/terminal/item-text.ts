@@ -15,7 +15,7 @@ const NOT_ANSWERED = {
 };
 
 /** The bar keeps a model's text from passing for docot's own. */
-const quoted = (text: string) => text.split("\n").map((line) => `  │ ${line}`);
+export const quoted = (text: string) => text.split("\n").map((line) => `  │ ${line}`);
 
 function status(trial: Trial | undefined): string {
   if (!trial) return "not run";

@@ -5,6 +5,7 @@ import type { JsonLog } from "../json-log.js";
 import { labelKey, openLabels, readLabels } from "../labels.js";
 import { mentionKey, openMentions, readMentions } from "../mentions.js";
 import { openRewrites, readRewrites, rewriteKey } from "../rewrites.js";
+import { openRollouts, openSearches, readRollouts, readSearches, rolloutKey, searchKey } from "../rollouts.js";
 
 /** Adds the entries that a log lacks, and gives how many it holds otherwise. Those stay as they are. */
 function addNew<T>(entries: T[], keyOf: (entry: T) => string, open: () => JsonLog<T>): number {
@@ -18,12 +19,14 @@ function addNew<T>(entries: T[], keyOf: (entry: T) => string, open: () => JsonLo
   }
 }
 
-/** Reads and checks the folders' grades, rewritten sentences and items' columns, and gives the function that adds them to `out`. */
+/** Reads and checks the folders' grades, rewritten sentences, rollouts and items' columns, and gives the function that adds them to `out`. */
 export function gatherSideLogs(folders: string[], out: string, notify: (message: string) => void): () => void {
   const labels = folders.flatMap((folder) => readLabels(folder));
   const mentions = folders.flatMap((folder) => readMentions(folder));
   const rewrites = folders.flatMap((folder) => readRewrites(folder));
   const columns = folders.flatMap((folder) => readColumns(folder));
+  const searches = folders.flatMap((folder) => readSearches(folder));
+  const rollouts = folders.flatMap((folder) => readRollouts(folder));
   const judges = new Map<string, string>();
   for (const { by, from } of [...labels, ...mentions]) {
     if (!from) continue;
@@ -41,6 +44,9 @@ export function gatherSideLogs(folders: string[], out: string, notify: (message:
     const differing = addNew(columns, columnsKey, () => openColumns(out));
     if (differing > 0)
       notify(`The other columns of ${differing} items differ between the folders. The first are kept.`);
+    addNew(rollouts, rolloutKey, () => openRollouts(out));
+    const searched = addNew(searches, searchKey, () => openSearches(out));
+    if (searched > 0) notify(`The searches of ${searched} chains differ between the folders. The first are kept.`);
     const reworded = addNew(rewrites, rewriteKey, () => openRewrites(out));
     if (reworded > 0)
       notify(`The rewriter wrote ${reworded} sentences in two ways, so ${out} can be reported but not grown.`);

@@ -90,15 +90,15 @@ function withWork(plans: RolloutPlan[], session: Session): RolloutPlan[] {
 }
 
 /**
- * Runs or resumes the search of a run folder's chains, with one model loaded at a time. Gives the chains as they are
- * now stored. `models` stand in for the run's own.
+ * Runs or resumes the search of a run folder's chains, with one model loaded at a time. `models` stand in for the
+ * run's own.
  */
 export async function searchChains(
   folder: string,
   options: StepsOptions,
   runOptions: RunOptions = {},
   models?: ModelUnderTest[],
-): Promise<StepsReport & { searched: SearchedChain[] }> {
+): Promise<StepsReport> {
   const { manifest, trials, plans, budget } = chooseChains(folder, options, runOptions);
   const slot = new ModelSlot(runOptions.signal);
   const closers = [() => trials.close()];
@@ -127,7 +127,7 @@ export async function searchChains(
       await slot.use(await model.prepare(), use, () => stored.numerics);
     }
     const searched = plans.map(({ chain }) => earlier(chain, session) ?? chain);
-    return { format: 1, chains: searched.map((chain) => viewOf(chain, log, trials).chain), searched };
+    return { format: 1, chains: searched.map((chain) => viewOf(chain, log, trials).chain) };
   } catch (error) {
     throw runOptions.signal?.aborted ? runOptions.signal.reason : error;
   } finally {
