@@ -26,7 +26,7 @@ require("./main.js");
 })();`;
     // A browser checks the script's hash after it has made every line end the same.
     writeFileSync(join(BUILT, "browser.js"), script.replaceAll("\r\n", "\n"));
-    for (const name of ["style.css", "items.css"]) copyFileSync(join(SOURCE, name), join(BUILT, name));
+    for (const name of ["style.css", "items.css", "steps.css"]) copyFileSync(join(SOURCE, name), join(BUILT, name));
   } finally {
     rmSync(compiled, { recursive: true, force: true });
   }

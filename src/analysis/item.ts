@@ -28,7 +28,7 @@ export interface ItemView extends ConditionId, Pick<Trial, "item" | "sample" | "
 
 const IDS_NAMED = 5;
 
-function unknownItem(item: string, place: string, conditions: Condition[]): DocotError {
+export function unknownItem(item: string, place: string, conditions: Condition[]): DocotError {
   const ids = itemIds(conditions);
   if (ids.length === 0)
     return new DocotError(`${place} has no trials.`, "Choose another model, task or shots, or run the experiment.");

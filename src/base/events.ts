@@ -11,7 +11,8 @@ export interface Progress {
   type: "progress";
   /** What is under way. Events with one label belong to one piece of work, which ends when `done` reaches `total`. */
   label: string;
-  unit: "bytes" | "trials";
+  /** With tokens, `total` is an estimate of the most that there can be. */
+  unit: "bytes" | "trials" | "tokens";
   done: number;
   total: number;
   /** Tokens evaluated or generated since this piece of work began. */

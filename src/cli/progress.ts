@@ -12,12 +12,16 @@ function edgeStatus({ edge, interval, settled }: EdgeProgress): string {
 
 function status({ unit, done, total, tokens, edges }: Progress, seconds: number, doneAtStart: number): string {
   const megabytes = (bytes: number) => Math.round(bytes / 1e6);
-  const count = unit === "bytes" ? `${megabytes(done)}/${megabytes(total)} MB` : `${done}/${total} trials`;
+  const count = {
+    bytes: `${megabytes(done)}/${megabytes(total)} MB`,
+    trials: `${done}/${total} trials`,
+    tokens: `${done}${done < total ? ` of at most about ${Number(total.toPrecision(2))}` : ""} tokens`,
+  }[unit];
   const parts = edges ? [`${done} trials`, ...edges.filter(({ items }) => items > 0).map(edgeStatus)] : [count];
   if (tokens && seconds > 0) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
   if (done >= total) parts.push(`took ${duration(seconds)}`);
   else if (done > doneAtStart)
-    parts.push(`${edges ? "at most " : ""}${duration((seconds * (total - done)) / (done - doneAtStart))} left`);
+    parts.push(`${edges || unit === "tokens" ? "at most " : ""}${duration((seconds * (total - done)) / (done - doneAtStart))} left`);
   return parts.join(", ");
 }
 

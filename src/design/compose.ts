@@ -99,7 +99,7 @@ function answerLead({ task: { format }, wording }: PromptSetting): string {
   return sentence.slice(0, sentence.indexOf(format.blank)).trimEnd();
 }
 
-function withoutOpening(reasoning: string, { start, gap }: ThinkMarks): string {
+export function withoutOpening(reasoning: string, { start, gap }: ThinkMarks): string {
   const opening = [start + gap, start].find((mark) => reasoning.trimStart().startsWith(mark));
   return opening ? reasoning.trimStart().slice(opening.length) : reasoning;
 }

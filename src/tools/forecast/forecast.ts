@@ -54,10 +54,10 @@ export interface Forecast {
 const GENERATED_TOKEN_COST = 3;
 const CORE_SPEED = 4e10;
 
-const costOf = ({ evaluatedTokens = 0, generatedTokens = 0 }: Partial<Usage>) =>
+export const costOf = ({ evaluatedTokens = 0, generatedTokens = 0 }: Partial<Usage>) =>
   evaluatedTokens + GENERATED_TOKEN_COST * generatedTokens;
 
-function measuredSpeed({ history }: Manifest, model: string): number | undefined {
+export function measuredSpeed({ history }: Manifest, model: string): number | undefined {
   const work = history.findLast((entry) => entry.model === model && entry.work?.generatedTokens)?.work;
   return work?.seconds ? costOf(work) / work.seconds : undefined;
 }
