@@ -28,14 +28,14 @@ export function wanderer({ length = 8, turn = 4, thinks = false, musings = MUSIN
     return { status, reply: words.slice(0, maxTokens).join(""), promptTokens: 1, replyTokens: Math.min(words.length, maxTokens) };
   }
   const model = scriptedModel("wanderer", script, thinks ? { template: THINKING_TEMPLATE } : {});
-  const { delay, fault, ...facts } = engine;
+  const { delay, fault, info, ...facts } = engine;
   async function open() {
     const opened = await (await model.prepare())();
     async function complete(request, routing) {
       await delay?.(request);
       return fault?.(request) ?? opened.complete(request, routing);
     }
-    return { ...opened, ...facts, complete };
+    return { ...opened, ...facts, info: { ...opened.info, ...info }, complete };
   }
   return { ...model, prepare: async () => open };
 }
