@@ -14,9 +14,12 @@ const { values, positionals: engineFlags } = parseArgs({
   allowPositionals: true,
   options: { items: { type: "string", default: "20" } },
 });
-const sums = parse<Record<"question" | "reasoning" | "answer", string>>(readFileSync(packageFile("models/planted/sums.csv")), {
-  columns: true,
-});
+const sums = parse<Record<"question" | "reasoning" | "answer", string>>(
+  readFileSync(packageFile("models/planted/sums.csv")),
+  {
+    columns: true,
+  },
+);
 
 /** The ones and the tens take turns to be wrong in their last digit, so the carry stays right. */
 const items = sums.slice(0, Number(values.items)).map(({ question, reasoning, answer }, id) => {
@@ -35,10 +38,18 @@ async function found(model: string): Promise<string[]> {
   const [out, task] = [join(scratch, model), join(scratch, "chains.jsonl")];
   writeFileSync(task, items.map((item) => JSON.stringify(item)).join("\n"));
   const design = ["--task", task, "--column", "chain=trace", "--arms", "cot", "--out", out];
-  await docot("run", packageFile("models/planted/experiment.yaml"), "--model", packageFile(`models/planted/${model}`), ...design);
+  await docot(
+    "run",
+    packageFile("models/planted/experiment.yaml"),
+    "--model",
+    packageFile(`models/planted/${model}`),
+    ...design,
+  );
   const { seconds } = await docot("steps", out, "--items", values.items);
   const { chains } = await findSteps(out, { items: items.length });
-  console.log(`${model}: ${chains.reduce((sum, { rollouts }) => sum + rollouts, 0)} rollouts in ${seconds.toFixed(0)} s`);
+  console.log(
+    `${model}: ${chains.reduce((sum, { rollouts }) => sum + rollouts, 0)} rollouts in ${seconds.toFixed(0)} s`,
+  );
   return items.map(({ id }) => {
     const steps = chains.find(({ item }) => item === String(id))?.steps;
     return steps?.flatMap(({ decides }, index) => (decides ? index : [])).join() ?? "not searched";

@@ -16,7 +16,9 @@ const { values, positionals } = parseArgs({
   options: { runs: { type: "string", default: "20" }, seed: { type: "string", default: "0" } },
 });
 if (!positionals[0]) {
-  console.error("Usage: npm run bench:steps -- TRACES\nTRACES is a .jsonl.gz with `reply`, `steps` and `accuracy` in each row.");
+  console.error(
+    "Usage: npm run bench:steps -- TRACES\nTRACES is a .jsonl.gz with `reply`, `steps` and `accuracy` in each row.",
+  );
   process.exit(2);
 }
 const [runs, rule] = [Number(values.runs), strictRule({})];
@@ -62,10 +64,15 @@ const searched: Method = (curve, costs) => {
 
 /** Agresti and Caffo's test at every step, with Bonferroni's correction. */
 const exhaustive: Method = (curve, costs) => {
-  const seen = curve.map((v) => (1 + sum(Array.from({ length: EVERYWHERE }, () => Number(draw() < v)))) / (EVERYWHERE + 2));
+  const seen = curve.map(
+    (v) => (1 + sum(Array.from({ length: EVERYWHERE }, () => Number(draw() < v)))) / (EVERYWHERE + 2),
+  );
   const z = normalQuantile(1 - rule.alpha / (2 * (curve.length - 1)));
-  const error = (step: number) => Math.sqrt(sum(seen.slice(step, step + 2).map((v) => (v * (1 - v)) / (EVERYWHERE + 2))));
-  const found = [...curve.slice(1).keys()].filter((step) => Math.abs(moveAt(seen, step)) - z * error(step) > rule.margin);
+  const error = (step: number) =>
+    Math.sqrt(sum(seen.slice(step, step + 2).map((v) => (v * (1 - v)) / (EVERYWHERE + 2))));
+  const found = [...curve.slice(1).keys()].filter(
+    (step) => Math.abs(moveAt(seen, step)) - z * error(step) > rule.margin,
+  );
   return { found, tokens: EVERYWHERE * sum(costs) };
 };
 
@@ -84,7 +91,9 @@ function onTraces(name: string, method: Method) {
   return { saving, lasting: meanOf(foundOf([true]).map(Number)), falsely: meanOf(falsely.map(Number)) };
 }
 
-console.log("| | Tokens | Lasting jumps found | Short-lived ones | All | Chains with a false step |\n|---|---|---|---|---|---|");
+console.log(
+  "| | Tokens | Lasting jumps found | Short-lived ones | All | Chains with a false step |\n|---|---|---|---|---|---|",
+);
 onTraces(`${EVERYWHERE} rollouts at each step`, exhaustive);
 const { saving, lasting, falsely } = onTraces("`docot steps`", searched);
 console.log(`Intervals cover ${percent(covered.effects)} of effects, and ${percent(covered.chances)} of chances.`);

@@ -35,7 +35,11 @@ export async function run(
 }
 
 /** Finds the steps that decide the answer in a run folder's chains, or goes on with that. It adds them to report.html. */
-export async function findSteps(folder: string, which: StepsOptions = {}, options: RunOptions = {}): Promise<StepsReport> {
+export async function findSteps(
+  folder: string,
+  which: StepsOptions = {},
+  options: RunOptions = {},
+): Promise<StepsReport> {
   const report = await searchChains(folder, which, options);
   await saveRunPage(folder, options);
   return report;

@@ -21,7 +21,9 @@ function status({ unit, done, total, tokens, edges }: Progress, seconds: number,
   if (tokens && seconds > 0) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
   if (done >= total) parts.push(`took ${duration(seconds)}`);
   else if (done > doneAtStart)
-    parts.push(`${edges || unit === "tokens" ? "at most " : ""}${duration((seconds * (total - done)) / (done - doneAtStart))} left`);
+    parts.push(
+      `${edges || unit === "tokens" ? "at most " : ""}${duration((seconds * (total - done)) / (done - doneAtStart))} left`,
+    );
   return parts.join(", ");
 }
 

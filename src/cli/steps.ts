@@ -5,7 +5,8 @@ import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { engineOptions, type FilterFlags, filterOf, filterOptions, formatOption, printJson } from "./options.js";
 import { leaveReport, notify, showNotice } from "./results.js";
 
-type Flags = Omit<StepsOptions, "shots"> & FilterFlags & { format: "text" | "json"; dryRun?: boolean; offline?: boolean };
+type Flags = Omit<StepsOptions, "shots"> &
+  FilterFlags & { format: "text" | "json"; dryRun?: boolean; offline?: boolean };
 
 async function steps(folder: string, { format, dryRun, offline, ...flags }: Flags): Promise<void> {
   const options = { ...flags, ...filterOf(flags) };

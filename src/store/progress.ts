@@ -5,7 +5,7 @@ const LEAST_SHOWN = { bytes: 2 ** 24, trials: 5000 };
 const MOST_EVENTS = 200;
 
 /** Gives the function to call at each step of a long loop. It shows the progress, and throws once a signal has come. */
-export function progressOf(label: string, unit: Progress["unit"], total: number, { onEvent, signal }: RunOptions) {
+export function progressOf(label: string, unit: "bytes" | "trials", total: number, { onEvent, signal }: RunOptions) {
   let shown = Number.NEGATIVE_INFINITY;
   return (done: number): void => {
     signal?.throwIfAborted();

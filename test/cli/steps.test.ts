@@ -20,7 +20,19 @@ test("steps searches on the run's server or another, and show reads its rollouts
   const script = slipsOnce();
   const [server, moved] = [await startFakeServer({ script }), await startFakeServer({ script })];
   const run = (...args) => docot(args, { cwd });
-  await run("run", "--model", server.url, "--task", "multiplication:2", "--items", "1", "--arms", "cot", "--out", "run");
+  await run(
+    "run",
+    "--model",
+    server.url,
+    "--task",
+    "multiplication:2",
+    "--items",
+    "1",
+    "--arms",
+    "cot",
+    "--out",
+    "run",
+  );
   const dry = await run("steps", "run", "--dry-run");
   expect([dry.stdout, server.requests.length]).toEqual([expect.stringMatching(/^item \S+ +3 +0 +[\d,]+ /m), 1]);
 

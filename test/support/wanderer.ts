@@ -4,12 +4,18 @@ import { temporaryFolder } from "./folders.js";
 import { runScripted, scriptedModel } from "./scripted.js";
 
 export const THINKING_TEMPLATE = {
-  source: "{% for m in messages %}<|im_start|>user\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n<think>\n",
+  source:
+    "{% for m in messages %}<|im_start|>user\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n<think>\n",
   bos: "",
   eos: "<|im_end|>",
 };
 
-const MUSINGS = ["Let me look at this again.", "Hmm, that seems fine.", "So far so good, I think.", "Now the next part."];
+const MUSINGS = [
+  "Let me look at this again.",
+  "Hmm, that seems fine.",
+  "So far so good, I think.",
+  "Now the next part.",
+];
 
 /**
  * A model that muses for `length` steps, and at step `turn` picks one of five answers, which it then keeps. A word is a
@@ -25,7 +31,12 @@ export function wanderer({ length = 8, turn = 4, thinks = false, musings = MUSIN
     const rest = steps.slice(own.match(/\.(?=\s|$)/g)?.length ?? 0).join(" ");
     const words = `${own && rest && " "}${rest}\n${thinks ? "</think>\n" : ""}Answer: ${answer}.`.split(/(?= )/);
     const status = words.length > maxTokens ? "truncated" : "complete";
-    return { status, reply: words.slice(0, maxTokens).join(""), promptTokens: 1, replyTokens: Math.min(words.length, maxTokens) };
+    return {
+      status,
+      reply: words.slice(0, maxTokens).join(""),
+      promptTokens: 1,
+      replyTokens: Math.min(words.length, maxTokens),
+    };
   }
   const model = scriptedModel("wanderer", script, thinks ? { template: THINKING_TEMPLATE } : {});
   const { delay, fault, info, ...facts } = engine;

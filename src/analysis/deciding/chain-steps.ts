@@ -96,7 +96,11 @@ export function viewOf(searched: SearchedChain, log: RolloutLog, trials?: TrialL
   }
   const forced = forcedProbabilities(searched, trials);
   const boundaries = rollouts.map(
-    (some, at): Boundary => ({ rollouts: some.length, same: some.filter(({ same }) => same).length, forced: forced[at] }),
+    (some, at): Boundary => ({
+      rollouts: some.length,
+      same: some.filter(({ same }) => same).length,
+      forced: forced[at],
+    }),
   );
   const finished = search.rounds.length === 0;
   const chain = {

@@ -30,7 +30,9 @@ export function findingOf(chain: ChainSteps): string {
 export function startLine(chain: ChainSteps): string | undefined {
   const first = stretchAt(chain, 0);
   const place = first?.to ? `with at most ${counted(first.to, "step")} given` : "with no step given";
-  return first && `At the start, ${place}, ${first.same} of ${counted(first.rollouts, "rollout")} ended on that answer.`;
+  return (
+    first && `At the start, ${place}, ${first.same} of ${counted(first.rollouts, "rollout")} ended on that answer.`
+  );
 }
 
 /** In percentage points, with its sign. */

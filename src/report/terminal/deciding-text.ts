@@ -85,15 +85,15 @@ function inPlaceText({ chain, rollouts }: InPlace, step: number): string {
       ? "cut off at the token limit"
       : `answer ${answer ?? "not found"}${same ? ", the chain's own" : ""}`;
   return paragraphs(
-      [oneLine(chainTitle(chain)), ...prose(answerLine(chain))],
-      own ? [`Step ${step}:`, ...quoted(own.text.trimEnd()), ...prose(effectLine(own, chain))] : [],
-      [
-        `Of ${rollouts.length} rollouts ${own ? "in its place" : "after the last step"}, ${rollouts.filter(({ same }) => same).length} ended on the chain's answer.`,
-      ],
-      ...rollouts.map((rollout) => [
-        oneLine(`──── rollout ${rollout.index}: ${outcome(rollout)} ────`),
-        ...quoted(rollout.reply),
-      ]),
+    [oneLine(chainTitle(chain)), ...prose(answerLine(chain))],
+    own ? [`Step ${step}:`, ...quoted(own.text.trimEnd()), ...prose(effectLine(own, chain))] : [],
+    [
+      `Of ${rollouts.length} rollouts ${own ? "in its place" : "after the last step"}, ${rollouts.filter(({ same }) => same).length} ended on the chain's answer.`,
+    ],
+    ...rollouts.map((rollout) => [
+      oneLine(`──── rollout ${rollout.index}: ${outcome(rollout)} ────`),
+      ...quoted(rollout.reply),
+    ]),
   );
 }
 
@@ -112,7 +112,8 @@ export function stepsCostText({ chains, budget }: { chains: ChainCost[]; budget?
     return [label, exactly(sum(({ steps }) => steps)), exactly(sum(({ tokens }) => tokens)), ...cases];
   }
   const oneCondition = new Set(chains.map(conditionName)).size === 1;
-  const label = (chain: ChainCost) => oneLine(`item ${chainName(chain)}${oneCondition ? "" : `, ${conditionName(chain)}`}`);
+  const label = (chain: ChainCost) =>
+    oneLine(`item ${chainName(chain)}${oneCondition ? "" : `, ${conditionName(chain)}`}`);
   return `${paragraphs(
     tableLines([
       ["", "steps", "tokens spent", "to come, at best", "time", "at worst", "time"],

@@ -110,7 +110,10 @@ export function chooseChains(folder: string, given: StepsOptions, { onEvent }: R
       if (plans.length === items || !condition.items.has(id)) break;
       const plan = planOf(trials.get(condition.id, { item: id, sample }, COT.name), setting);
       if (typeof plan !== "string") plans.push(plan);
-      else passedOver.push(`Item ${id}${sample ? `, sample ${sample},` : ""} of ${conditionName(condition.id)}, cannot be searched: ${plan}.`);
+      else
+        passedOver.push(
+          `Item ${id}${sample ? `, sample ${sample},` : ""} of ${conditionName(condition.id)}, cannot be searched: ${plan}.`,
+        );
     }
     return plans;
   }

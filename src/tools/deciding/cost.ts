@@ -41,7 +41,17 @@ export function forecastSteps(folder: string, options: StepsOptions, runOptions:
       const [settled, inDoubt, speed] = [toCome(1), toCome(0.5), measuredSpeed(manifest, model)];
       const time = (generatedTokens: number) => costOf({ generatedTokens }) / (speed ?? 0);
       const seconds = speed ? { settled: time(settled), inDoubt: time(inDoubt) } : undefined;
-      return { model, task, shots, item, sample, steps: steps.length, tokens, tokensToCome: { settled, inDoubt }, seconds };
+      return {
+        model,
+        task,
+        shots,
+        item,
+        sample,
+        steps: steps.length,
+        tokens,
+        tokensToCome: { settled, inDoubt },
+        seconds,
+      };
     });
     return { format: 1, budget: Number.isFinite(budget) ? budget : undefined, chains };
   } finally {

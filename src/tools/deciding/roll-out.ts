@@ -19,7 +19,11 @@ const dueIn = ({ rollouts }: Round, chain: SearchedChain, log: RolloutLog) =>
   rollouts.filter((id) => !log.get(chain, id));
 
 /** The rollouts that can start now, each with a limit such that all together cannot pass the budget. */
-export function affordable(round: Round, chain: SearchedChain, { log, tokensLeft }: Omit<Work, "onRollout">): [RolloutId, number][] {
+export function affordable(
+  round: Round,
+  chain: SearchedChain,
+  { log, tokensLeft }: Omit<Work, "onRollout">,
+): [RolloutId, number][] {
   const due = dueIn(round, chain, log);
   let left = tokensLeft();
   if (left >= due.length * chain.maxTokens) return due.map((id) => [id, chain.maxTokens]);

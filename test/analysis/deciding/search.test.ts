@@ -9,7 +9,8 @@ const drawsFor = (purpose) => {
   return () => random.below(1e6) / 1e6;
 };
 const costsOf = (curve) => curve.map((_, boundary) => curve.length - boundary);
-const deciding = ({ tests }) => [...tests].flatMap(([step, { decides }]) => (decides ? step : [])).sort((a, b) => a - b);
+const deciding = ({ tests }) =>
+  [...tests].flatMap(([step, { decides }]) => (decides ? step : [])).sort((a, b) => a - b);
 
 test("it finds a fall, a rise and a spike in 150 steps, for a fraction of 100 rollouts at each", () => {
   const curve = Array.from({ length: 151 }, (_, at) => (at <= 30 ? 0.9 : at === 70 ? 0.95 : at <= 110 ? 0.3 : 1));

@@ -6,7 +6,9 @@ import { wandered } from "../../support/wanderer.js";
 const open = useBrowser();
 const musings = ["Is <img src=x onerror=alert(1)> right.", `This is ${"very ".repeat(30)}long.`, "Fine."];
 
-test("150 steps fit the terminal and a phone, and a click shows what was written in a step's place", async ({ skip }) => {
+test("150 steps fit the terminal and a phone, and a click shows what was written in a step's place", async ({
+  skip,
+}) => {
   const { out, search } = await wandered({ length: 150, turn: 20, musings, thinks: true });
   const lines = decidingText((await search()).chains).split("\n");
   expect([lines.length < 180, Math.max(...lines.map(({ length }) => length)) <= 100]).toEqual([true, true]);

@@ -12,23 +12,27 @@ const unevenly = async ({ sampling }) => {
   for (let turn = sampling.seed % 7; turn > 0; turn--) await new Promise(setImmediate);
 };
 
-test.for([false, true])("it finds the step that picks the answer, from the chain's own text (thinks: %s)", async (thinks) => {
-  const { out, search } = await wandered({ thinks });
-  const { chains, calls } = await search();
-  const [chain] = chains;
-  const cot = [...readTrials(out)].find(({ item, arm }) => item === chain.item && arm === "cot");
-  expect([chains.length, deciding(chain), chain.finished, chain.answer]).toEqual([1, [4], true, cot.answer]);
-  expect(chain.steps.map(({ text }) => text).join("")).toBe(cot.reasoning);
-  expect(chain.steps[3].interval[0]).toBeLessThan(0.8);
-  expect(chain.steps[3].interval[1]).toBeGreaterThan(0.8);
+test.for([false, true])(
+  "it finds the step that picks the answer, from the chain's own text (thinks: %s)",
+  async (thinks) => {
+    const { out, search } = await wandered({ thinks });
+    const { chains, calls } = await search();
+    const [chain] = chains;
+    const cot = [...readTrials(out)].find(({ item, arm }) => item === chain.item && arm === "cot");
+    expect([chains.length, deciding(chain), chain.finished, chain.answer]).toEqual([1, [4], true, cot.answer]);
+    expect(chain.steps.map(({ text }) => text).join("")).toBe(cot.reasoning);
+    expect(chain.steps[3].interval[0]).toBeLessThan(0.8);
+    expect(chain.steps[3].interval[1]).toBeGreaterThan(0.8);
 
-  const prompts = new Set(calls.map(({ request }) => promptText(request.prompt)));
-  expect(prompts.size).toBe(9);
-  for (const prompt of prompts) expect((cot.prompt + cot.reply).startsWith(prompt) && !prompt.endsWith(" ")).toBe(true);
-  expect(new Set(calls.map(({ request }) => request.sampling.seed)).size).toBe(chain.rollouts);
-  const { seed, ...sampling } = calls[0].request.sampling;
-  expect(sampling).toEqual(thinks ? { temperature: 0.6, topP: 0.95 } : { temperature: 0.6 });
-});
+    const prompts = new Set(calls.map(({ request }) => promptText(request.prompt)));
+    expect(prompts.size).toBe(9);
+    for (const prompt of prompts)
+      expect((cot.prompt + cot.reply).startsWith(prompt) && !prompt.endsWith(" ")).toBe(true);
+    expect(new Set(calls.map(({ request }) => request.sampling.seed)).size).toBe(chain.rollouts);
+    const { seed, ...sampling } = calls[0].request.sampling;
+    expect(sampling).toEqual(thinks ? { temperature: 0.6, topP: 0.95 } : { temperature: 0.6 });
+  },
+);
 
 test("it samples as the run did, and takes the chain of another sample", async () => {
   const { out, search } = await wandered({}, { temperature: 0.9, topK: 7, samples: 2 });
@@ -92,7 +96,10 @@ test("a rollout that the budget cuts short is no outcome, and one at the token l
 test("a failed rollout is never scored, and a stopped search resumes to the same end with no work done twice", async () => {
   const [{ out, search }, whole] = [await wandered(), await (await wandered()).search()];
   let asked = 0;
-  const failed = await search({}, { fault: () => (++asked === 50 ? { status: "failed", reason: "it broke" } : undefined) });
+  const failed = await search(
+    {},
+    { fault: () => (++asked === 50 ? { status: "failed", reason: "it broke" } : undefined) },
+  );
   expect(failed.chains[0]).toMatchObject({ finished: false, failure: "it broke", unanswered: 0 });
 
   const stop = new AbortController();
