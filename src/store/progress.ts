@@ -1,4 +1,4 @@
-import type { Progress, RunOptions } from "../base/events.js";
+import type { RunOptions } from "../base/events.js";
 
 /** Less than this takes about a second, and needs no bar. */
 const LEAST_SHOWN = { bytes: 2 ** 24, trials: 5000 };
