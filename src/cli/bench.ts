@@ -5,7 +5,7 @@ import { DocotError } from "../base/errors.js";
 import type { Profile } from "../tools/profile/result.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { commaList, formatOption, printJson, repeated } from "./options.js";
-import { specInput } from "./spec-flags.js";
+import { samplingOptions, specInput } from "./spec-flags.js";
 
 type Flags = { format: "text" | "json" | "csv"; chart?: string; save?: boolean } & Record<string, unknown>;
 
@@ -21,11 +21,14 @@ function checkChartPath(path: string): void {
 }
 
 async function print(profile: Profile, { format, save }: Flags): Promise<void> {
-  const { adviceOf, profileText } = await import("../report/profile/text.js");
-  if (format === "text") return void process.stdout.write(profileText(profile));
-  if (format === "json") printJson(profile);
-  else process.stdout.write((await import("../report/profile/csv.js")).profileCsv(profile));
-  for (const line of [...profile.notes, save && adviceOf(profile)]) if (line) console.error(line);
+  const { adviceOf, profileText, verdictOf } = await import("../report/profile/text.js");
+  if (format === "text") process.stdout.write(profileText(profile));
+  else {
+    if (format === "json") printJson(profile);
+    else process.stdout.write((await import("../report/profile/csv.js")).profileCsv(profile));
+    for (const line of [verdictOf(profile), ...profile.notes, save && adviceOf(profile)]) if (line) console.error(line);
+  }
+  if (save && !profile.rows.some(({ best }) => best)) console.error("No setting was saved, since none is called best.");
 }
 
 async function bench(file: string | undefined, flags: Flags): Promise<void> {
@@ -42,7 +45,7 @@ async function bench(file: string | undefined, flags: Flags): Promise<void> {
     const result = await profile({ ...request, save }, options);
     await print(result, flags);
     if (chart) writeFileSync(chart, (await import("../report/profile/chart.js")).profileChart(result));
-    if (!result.rows.some(({ best }) => best)) process.exitCode = EXIT_WORK_FAILED;
+    if (!result.rows.some(({ status }) => status === "ok")) process.exitCode = EXIT_WORK_FAILED;
     if (result.budget.interrupted) options.signal?.throwIfAborted();
   }, "No setting was saved.");
 }
@@ -60,13 +63,15 @@ export const benchCommand = new Command("bench")
   .optionsGroup("Workload:")
   .option("--task <task>", "one of `docot tasks`, or a file (default: multiplication:3, with 4 shots)", repeated)
   .option("--shots <k>", "demonstrations (default: 0 with a --task)", commaList)
-  .option("--items <n>", "items in each timed round (default: twice the widest batch, or what the budget allows)")
-  .option("--arms <a,...>", "as for `docot run` (default: its ten)", commaList)
+  .option("--items <n>", "items in each timed round; replies are then never shortened (default: enough to fill the batch)")
+  .option("--arms <a,...>", "as for `docot run`", commaList)
   .option("--max-tokens <n>", "the longest reply (default: 1024, or 8192 for one that thinks)")
   .option("--seed <s>", "decides items and demonstrations (default: 0)")
   .option("--placement <turn>", "assistant, or user for a chat API (default: assistant)")
   .option("--chat <use>", "auto or off (default: auto)")
-  .option("--thinking <use>", "auto, on or off (default: auto)")
+  .option("--thinking <use>", "auto, on or off (default: auto)");
+samplingOptions(benchCommand);
+benchCommand
   .optionsGroup("Axes (several values are tried; one alone is pinned):")
   .option("--workers <n,...>", "copies of the model", commaList)
   .option("--threads <n,...>", "threads per worker", commaList)

@@ -4,7 +4,7 @@ import { COLOURS, plotSvg } from "../plots/svg.js";
 import { figure, labelLines } from "./tables.js";
 import { headingLines } from "./text.js";
 
-const MARGIN = { top: 100, right: 20, bottom: 44, left: 210 };
+const MARGIN = { top: 118, right: 20, bottom: 44, left: 210 };
 const ROW_HEIGHT = 48;
 const BAR_HEIGHT = 15;
 const PHASES = [
@@ -12,10 +12,11 @@ const PHASES = [
   { phase: "warm", fill: COLOURS.blue, dy: BAR_HEIGHT / 2 + 1 },
 ] as const;
 
-function remarkOn({ status, addsNoise, changed }: Row, best: boolean): string {
+function remarkOn({ status, addsNoise, full, changed }: Row, best: boolean): string {
   const remarks = [
     best && "best",
     status !== "ok" && status,
+    full === false && "batch not full",
     addsNoise && "adds noise",
     changed?.answers && `${changed.answers} of ${changed.of} answers changed`,
   ];
@@ -74,8 +75,8 @@ export function profileChart(profile: Profile): string {
     },
     marks: [
       ...headingLines(profile).map((line, index) => above(line, 0, 18 * index, { fontWeight: index ? 400 : 700 })),
-      ...phases.map(({ phase, fill }, index) => above(`■ ${phase}`, MARGIN.left - 12 + 60 * index, 70, { fill })),
-      above("median, with a line from the slowest run to the fastest", MARGIN.left + 60 * phases.length, 70),
+      ...phases.map(({ phase, fill }, index) => above(`■ ${phase}`, MARGIN.left - 12 + 60 * index, 88, { fill })),
+      above("median, with a line from the slowest run to the fastest", MARGIN.left + 60 * phases.length, 88),
       ...PHASES.flatMap((phase) => phaseMarks(rows, phase)),
       Plot.ruleX([0]),
     ],

@@ -3,6 +3,8 @@ import { AXES } from "../../tools/profile/axes.js";
 import type { Spread } from "../../tools/profile/measures.js";
 import type { Profile, Row } from "../../tools/profile/result.js";
 
+const DECODING = ["shortenedTo", "temperature", "topP", "topK", "samples", "probabilities"] as const;
+
 const spreadCells = (name: string, spread: Spread | null) => ({
   [name]: spread?.median,
   [`${name}Min`]: spread?.min,
@@ -14,7 +16,7 @@ function recordOf(
   row: Row,
   phase: "cold" | "warm",
 ): Record<string, Field> {
-  const { label, setting, status, reason, best, changed, noise, addsNoise } = row;
+  const { label, setting, status, reason, best, full, changed, noise, addsNoise } = row;
   const figures = Object.entries(row[phase] ?? {}).map(([metric, spread]) => spreadCells(metric, spread));
   return {
     model,
@@ -25,11 +27,13 @@ function recordOf(
     task: workload.task,
     shots: workload.shots,
     items: workload.items,
+    ...Object.fromEntries(DECODING.map((key) => [key, workload[key]])),
     label,
     ...Object.fromEntries(AXES.map((axis) => [axis, setting[axis]])),
     status,
     reason,
     best,
+    full,
     addsNoise,
     answersChanged: changed?.answers,
     repliesChanged: changed?.replies,

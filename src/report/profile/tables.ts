@@ -13,7 +13,11 @@ export const SPEED: Columns = {
   decodeTokensPerSecond: ["decode tok/s", 1],
   requestPrefillTokensPerSecond: ["prefill tok/s*", 1],
   requestDecodeTokensPerSecond: ["decode tok/s*", 1],
+};
+export const BATCH: Columns = {
+  fullShare: ["full %", 100],
   occupancy: ["occupancy %", 100],
+  hostShare: ["host %", 100],
 };
 export const LATENCY: Columns = {
   ttftP50Seconds: ["TTFT p50 ms", 1000],
@@ -72,7 +76,7 @@ export function summaryLines(rows: Row[]): string[] {
   const body = rows.map((row, index) => {
     const bar = "█".repeat(Math.ceil((BAR_WIDTH * speedOf(row)) / (fastest || 1)));
     return [
-      `${index + 1}${isStarred(row, rows) ? "*" : row.addsNoise ? "!" : ""}`,
+      `${index + 1}${isStarred(row, rows) ? "*" : row.addsNoise ? "!" : ""}${row.full === false ? "?" : ""}`,
       labelLines(row.label),
       row.status === "ok" ? bar : row.status,
       spreadText(row.warm?.trialsPerSecond),

@@ -30,11 +30,11 @@ export const AXES = Object.keys(settingSchema.shape) as Axis[];
 export type Given = { [A in Axis]?: NonNullable<Setting[A]>[] };
 export type Kind = "cpu" | "gpu" | "onnx" | "server";
 
-/** The most promising first. */
+/** The width of the batch first, and then the most promising. */
 export const AXES_OF: Record<Kind, Axis[]> = {
-  cpu: ["workers", "tiledPrefill", "sequences", "cacheTokens", "flashAttention", "threads", "batchSize", "cacheType"],
+  cpu: ["sequences", "workers", "tiledPrefill", "cacheTokens", "flashAttention", "threads", "batchSize", "cacheType"],
   gpu: ["sequences", "batchSize", "flashAttention", "cacheType", "gpuLayers", "workers", "threads", "cacheTokens"],
-  onnx: ["workers", "sequences", "threads"],
+  onnx: ["sequences", "workers", "threads"],
   server: ["concurrency"],
 };
 
@@ -67,12 +67,12 @@ export const widthOf = ({ workers = 1, sequences = 1, concurrency }: Setting, in
   copiesOf(info) * (concurrency ?? workers * sequences);
 
 // From about here on, a row costs a CPU no less in a wider pass.
-const WIDE_ON_A_CPU = 32;
+export const WIDE_ON_A_CPU = 32;
 
-/** The width that a round should fill. Unless the user asks about it, a CPU's cap on sequences need not be reached. */
-export function widthToFill(setting: Setting, info: EngineInfo, given: Given): number {
-  const most = kindOf(info) === "cpu" && !given.sequences ? WIDE_ON_A_CPU : Infinity;
-  return widthOf({ ...setting, sequences: Math.min(setting.sequences ?? 1, most) }, info);
+/** The replies that fill a batch. A CPU's cap on sequences need not be reached, unless the user asked about that value. */
+export function widthToFill({ sequences = 1, ...setting }: Setting, info: EngineInfo, given: Given): number {
+  const most = kindOf(info) === "cpu" && !given.sequences?.includes(sequences) ? WIDE_ON_A_CPU : Infinity;
+  return widthOf({ ...setting, sequences: Math.min(sequences, most) }, info);
 }
 
 const scaled = (value: number | undefined, factors: number[], least: number, most: number) =>
@@ -85,7 +85,7 @@ function usualValues(axis: Axis, from: Setting, kind: Kind, cores: number): NonN
     workers: gpu ? [] : scaled(from.workers, [0.5, 2], 1, cores),
     // Half, since cores that share a physical one often gain nothing.
     threads: gpu ? [] : scaled(from.threads, [0.5], 1, cores),
-    sequences: isAmple ? [WIDE_ON_A_CPU] : scaled(from.sequences, gpu ? [2, 4, 0.5] : [2, 0.5], 1, 256),
+    sequences: isAmple ? [WIDE_ON_A_CPU, 8] : scaled(from.sequences, gpu ? [2, 0.5, 4, 0.25] : [2, 0.5], 1, 256),
     // A GPU's cache already takes the memory that is free, and separate caches grow with the sequences.
     cacheTokens: !gpu && from.flashAttention ? scaled(from.cacheTokens, [2], 16, Infinity) : [],
     batchSize: scaled(from.batchSize, gpu ? [0.25, 2] : [0.25], 8, 65_536).map((size) => size - (size % 8)),

@@ -3,7 +3,7 @@ import type { EngineInfo } from "../../engines/engine.js";
 import type { Setting } from "./axes.js";
 import type { Budget } from "./budget.js";
 import { type Measures, type Metric, spreadOf } from "./measures.js";
-import type { Said, Session } from "./session.js";
+import type { Heard, Session } from "./session.js";
 
 export interface Problem {
   status: "out-of-memory" | "crashed" | "failed-trials" | "too-slow";
@@ -23,7 +23,7 @@ export interface Candidate {
   cold: Measures[];
   warm: Measures[];
   /** By round. */
-  said: Said[][];
+  heard: Heard[];
   problem?: Problem;
 }
 
@@ -34,7 +34,7 @@ export const candidateFor = (asked: Setting, setting = asked): Candidate => ({
   runSeconds: [],
   cold: [],
   warm: [],
-  said: [],
+  heard: [],
 });
 
 export const warmSpread = ({ warm }: Candidate, metric: Metric) => spreadOf(warm.map((round) => round[metric]));
@@ -53,8 +53,7 @@ export interface Profiler {
   start(tuning: Tuning, signal: AbortSignal): Promise<Session>;
   budget: Budget;
   cores: number;
-  /** Trials for each item. */
-  arms: number;
+  trialsPerItem: number;
   /** Whether the task has this many items. */
   hasItems(count: number): boolean;
   notify(message: string): void;

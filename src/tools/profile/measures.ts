@@ -22,14 +22,46 @@ function since<T extends object | undefined>(before: T, after: T): T {
 
 const ratio = (amount?: number, per?: number) => (amount !== undefined && per ? amount / per : null);
 
+/**
+ * The time for which the engine had all the work that a long run would give it: as many requests as fill its batch, or
+ * as many items as it takes at once. Occupancy cannot tell, since a server hides it and a small KV cache lowers it.
+ */
+function secondsFull(timed: Timed[], width: number): number {
+  const begun = new Map<string, number>();
+  for (const { routing, start } of timed) begun.set(routing.group, Math.min(start, begun.get(routing.group) ?? start));
+  const lastBegun = [...begun.values()].reduce((a, b) => Math.max(a, b), 0);
+  const steps = timed
+    .flatMap(({ start, latency }) => [
+      { at: start, by: 1 },
+      { at: start + latency, by: -1 },
+    ])
+    .sort((a, b) => a.at - b.at);
+  let [underWay, seconds] = [0, 0];
+  for (const [index, { at, by }] of steps.entries()) {
+    underWay += by;
+    if (underWay >= width || at < lastBegun) seconds += (steps[index + 1]?.at ?? at) - at;
+  }
+  return seconds;
+}
+
+interface Round {
+  timed: Timed[];
+  seconds: number;
+  /** Those with a reply. Trials that ask the same share one request. */
+  trials: number;
+  /** The replies that fill the batch. */
+  width: number;
+  memory?: Memory;
+}
+
 /** One round's figures. What the engine cannot know is null. */
-export function measure(engine: Engine, before: Counters, timed: Timed[], seconds: number, memory?: Memory) {
+export function measure(engine: Engine, before: Counters, { timed, seconds, trials, width, memory }: Round) {
   const after = countersOf(engine);
   const usage = since(before.usage, after.usage);
   const passes = since(before.passes, after.passes);
   const reported = since(before.reported, after.reported);
-  const replies = timed.flatMap(({ completion, ...times }) =>
-    "reply" in completion ? { ...completion, ...times } : [],
+  const replies = timed.flatMap(({ completion, request, ...times }) =>
+    "reply" in completion && request.score === undefined ? { ...completion, ...times } : [],
   );
   const replyTokens = sum(replies.map((reply) => reply.replyTokens));
   // A pass's time is summed over the workers, which run side by side.
@@ -46,8 +78,9 @@ export function measure(engine: Engine, before: Counters, timed: Timed[], second
 
   return {
     seconds,
-    trials: replies.length,
-    trialsPerSecond: ratio(replies.length, seconds),
+    trials,
+    cutOff: replies.length - complete,
+    trialsPerSecond: ratio(trials, seconds),
     replyTokensPerSecond: ratio(replyTokens, seconds),
     prefillTokensPerSecond: ratio(usage.evaluatedTokens * workers, passes?.prefillSeconds),
     decodeTokensPerSecond: ratio(usage.generatedTokens * workers, passes?.decodeSeconds),
@@ -58,6 +91,9 @@ export function measure(engine: Engine, before: Counters, timed: Timed[], second
     tpotP50Seconds: percentile(perToken, 0.5),
     tpotP95Seconds: percentile(perToken, 0.95),
     occupancy: ratio(passes?.busySequences, passes?.offeredSequences),
+    fullShare: ratio(secondsFull(timed, width), seconds),
+    // An engine that does not time its own part leaves it at 0.
+    hostShare: passes?.hostSeconds ? ratio(passes.hostSeconds, passes.prefillSeconds + passes.decodeSeconds) : null,
     evaluatedTokens: reported?.unreportedReuse ? null : usage.evaluatedTokens,
     reusedTokens: reported?.unreportedReuse ? null : usage.reusedTokens,
     generatedTokens: usage.generatedTokens,

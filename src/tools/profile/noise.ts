@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { binomialInterval } from "../../analysis/stats/intervals.js";
 import type { Candidate } from "./candidate.js";
-import type { Said } from "./session.js";
+import type { Heard } from "./session.js";
 
 export interface Count {
   changed: number;
@@ -10,43 +10,33 @@ export interface Count {
 
 const countOf = (changes: boolean[]): Count | null =>
   changes.length === 0 ? null : { changed: changes.filter(Boolean).length, of: changes.length };
-const isRepeat = ({ trial }: Said) => trial?.arm === "repeat";
 
-/** Of the prompts that were asked more than once, those that got different replies. */
-function unsteady(said: Said[]): Count | null {
+/** Of the requests that were made more than once, those that got different replies. */
+function unsteady(asked: Heard["asked"]): Count | null {
   const replies = new Map<string, string[]>();
-  for (const { prompt, reply } of said) replies.set(prompt, [...(replies.get(prompt) ?? []), reply]);
+  for (const { request, reply } of asked) replies.set(request, [...(replies.get(request) ?? []), reply]);
   return countOf([...replies.values()].filter((all) => all.length > 1).map((all) => new Set(all).size > 1));
 }
 
-function repeatChanges(rounds: Said[][]): Count | null {
+function repeatChanges(rounds: Heard[]): Count | null {
   const changed = new Map<string, boolean>();
-  for (const said of rounds) {
-    const control = new Map(
-      said.flatMap(({ trial, reply }) => (trial?.arm === "control" ? [[trial.item, reply]] : [])),
-    );
-    for (const { trial, reply } of said.filter(isRepeat)) {
-      if (trial && control.has(trial.item))
-        changed.set(trial.item, changed.get(trial.item) || control.get(trial.item) !== reply);
-    }
+  for (const { trials } of rounds) {
+    const control = new Map(trials.flatMap(({ arm, chain, reply }) => (arm === "control" ? [[chain, reply]] : [])));
+    for (const { arm, chain, reply } of trials)
+      if (arm === "repeat" && control.has(chain)) changed.set(chain, changed.get(chain) || control.get(chain) !== reply);
   }
   return countOf([...changed.values()]);
 }
 
-/** Replies that changed though their prompt did not: in another order and batch, and in the `repeat` arm. */
-export const noiseOf = ({ said }: Candidate) => ({
-  reordered: unsteady(said.flat().filter((one) => !isRepeat(one))),
-  repeat: repeatChanges(said),
+/** Replies that changed though their request did not: in another order and batch, and in the `repeat` arm. */
+export const noiseOf = ({ heard }: Candidate) => ({
+  reordered: unsteady(heard.flatMap(({ asked }) => asked)),
+  repeat: repeatChanges(heard),
 });
 
 /** Each trial as its first run had it. */
-const trialsOf = ({ said }: Candidate) =>
-  new Map(
-    said
-      .flat()
-      .reverse()
-      .flatMap(({ trial, reply }) => (trial ? [[`${trial.arm} ${trial.item}`, { ...trial, reply }] as const] : [])),
-  );
+const trialsOf = ({ heard }: Candidate) =>
+  new Map(heard.toReversed().flatMap(({ trials }) => trials.map((trial) => [`${trial.arm} ${trial.chain}`, trial])));
 
 /** The trials whose answer, and whose reply, is not the default's. */
 export function changesFrom(usual: Candidate, candidate: Candidate) {

@@ -6,6 +6,7 @@ import type { RunOptions } from "../../base/events.js";
 import { DOCOT_VERSION } from "../../base/installation.js";
 import { describeHardware } from "../../base/machine.js";
 import { saveNativeConfig } from "../../engines/local/choose-config.js";
+import { requireAbilities } from "../../run/abilities.js";
 import { unlabelled } from "../../run/lineup.js";
 import { type ModelEntry, oneModel } from "../../run/models.js";
 import { type Workload, workloadsOf } from "../../run/workloads.js";
@@ -45,7 +46,8 @@ async function sizeAndSweep(profiler: Profiler, request: ProfileRequest): Promis
       notReached: [{ change: "every other setting", reason }],
     };
   }
-  profiler.notify(`Items in each round: ${sized.items}.`);
+  const limited = sized.limit < sized.maxTokens ? `, with replies of at most ${sized.limit} tokens` : "";
+  profiler.notify(`Items in each round: ${sized.items}${limited}.`);
   return { sized, ...(await sweep(profiler, request, sized)) };
 }
 
@@ -76,12 +78,15 @@ export async function profileOn(
   const widths = candidates.flatMap(({ setting, warm, info }) =>
     info && warm.length > 0 ? widthToFill(setting, info, request.given) : [],
   );
+  const { maxTokens, seed, temperature = 0, topP = null, topK = null, samples = 1, probabilities = false } = request.spec;
+  const isCut = candidates.some(({ warm }) => warm.some(({ cutOff }) => cutOff > 0));
   const workload = {
     task: task.name,
     shots: demonstrations.length,
     arms: arms.map(({ name }) => name),
-    maxTokens: request.spec.maxTokens,
-    seed: request.spec.seed,
+    maxTokens: sized?.maxTokens ?? maxTokens,
+    shortenedTo: sized && sized.limit < sized.maxTokens && isCut ? sized.limit : null,
+    ...{ temperature, topP, topK, samples, probabilities, seed },
     items: sized?.items ?? null,
     widestBatch: widths.length > 0 ? Math.max(...widths) : null,
   };
@@ -95,10 +100,10 @@ export async function profileOn(
     versions: { docot: DOCOT_VERSION, node: process.versions.node },
     workload,
     budget: { seconds, usedSeconds: used, repeats: request.repeats, interrupted },
-    experiment: experimentAt(rows, items, sized),
+    experiment: workload.shortenedTo ? null : experimentAt(rows, items, sized),
     rows,
     notReached,
-    notes: notesOn({ workload, rows }, candidates, sized),
+    notes: notesOn({ workload, rows }, candidates, request.given, sized),
     savedTo: request.save && best && !interrupted ? save(best) : null,
   };
 }
@@ -111,7 +116,7 @@ export async function profile(request: ProfileRequest & { save?: boolean }, give
   const entry = spec.models[0] as ModelEntry;
   const model = await oneModel(entry, spec, options);
   const [workload] = (await workloadsOf(spec, options)) as [Workload];
-  await model.prepare();
+  await model.prepare((server) => requireAbilities(server, model.name, spec));
 
   const folder = mkdtempSync(join(tmpdir(), "docot-bench-"));
   const profiler: Profiler = {
@@ -124,7 +129,7 @@ export async function profile(request: ProfileRequest & { save?: boolean }, give
     },
     budget: new Budget(request.budgetSeconds, REAL_CLOCK, options.signal),
     cores: describeHardware().cores,
-    arms: workload.arms.length,
+    trialsPerItem: workload.arms.length * (spec.samples ?? 1),
     hasItems: itemSupply(workload),
     notify: (message) => options.onEvent?.({ type: "notice", message }),
   };

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { describeHardware } from "../../base/machine.js";
 import type { Facts } from "../../engines/engine.js";
 import type { Candidate } from "./candidate.js";
+import { wasFull } from "./choice.js";
 import { type Measures, type Metric, type Spread, spreadOf } from "./measures.js";
 import { addsNoise, changesFrom, noiseOf } from "./noise.js";
 import { labelOf } from "./runner.js";
@@ -23,6 +24,7 @@ export function rowOf(candidate: Candidate, usual: Candidate, best: Candidate | 
     status: problem?.status ?? (warm.length > 0 ? ("ok" as const) : ("unfinished" as const)),
     reason: problem?.reason ?? null,
     best: candidate === best,
+    full: wasFull(candidate),
     loadSeconds: spreadOf(candidate.loadSeconds),
     cold: figuresOf(candidate.cold),
     warm: figuresOf(warm),
@@ -53,12 +55,19 @@ export interface Profile {
     shots: number;
     arms: string[];
     maxTokens: number;
+    /** The limit that replies were cut off at to save time. Null if none was. */
+    shortenedTo: number | null;
+    temperature: number;
+    topP: number | null;
+    topK: number | null;
+    samples: number;
+    probabilities: boolean;
     seed: number;
     items: number | null;
     widestBatch: number | null;
   };
   budget: { seconds: number; usedSeconds: number; repeats: number; interrupted: boolean };
-  /** How long the whole run would take at the best setting's warm speed, with loading. */
+  /** How long the whole run would take at the best setting's warm speed, with loading. Shortened replies cannot tell. */
   experiment: { items: number; seconds: number } | null;
   rows: Row[];
   notReached: Swept["notReached"];

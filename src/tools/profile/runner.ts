@@ -1,6 +1,6 @@
 import { median } from "simple-statistics";
 import { duration } from "../../base/duration.js";
-import { kindOf, settingOf, settingText } from "./axes.js";
+import { type Given, kindOf, settingOf, settingText, widthToFill } from "./axes.js";
 import { Stopped } from "./budget.js";
 import { type Candidate, type Profiler, problemOf, withSession } from "./candidate.js";
 import type { Heard, Session } from "./session.js";
@@ -12,27 +12,30 @@ const PATIENCE = { times: 3, seconds: 30 };
 export const labelOf = ({ setting }: Candidate, usual: Candidate) => settingText(setting, usual.setting) || "default";
 
 /** Keeps what a round said, and gives whether its figures count. */
-function accept(candidate: Candidate, { said, failed, skipped }: Heard): boolean {
-  candidate.said.push(said);
+function accept(candidate: Candidate, heard: Heard): boolean {
+  const { asked, failed, skipped } = heard;
+  candidate.heard.push(heard);
   if (failed.length > 0)
     candidate.problem = { status: "failed-trials", reason: `${failed.length} failed, the first with: ${failed[0]}` };
-  else if (said.length === 0)
+  else if (asked.length === 0)
     candidate.problem = { status: "failed-trials", reason: `none ran: ${skipped[0] ?? "all were skipped"}` };
   return !candidate.problem;
 }
 
-/** Makes single runs: a fresh engine, a cold round, and a warm one on other items. */
+/** Makes single runs: a fresh engine, a cold round if there is time for those, and a warm one on other items. */
 export class Runner {
   readonly #profiler: Profiler;
   readonly #sized: Sized;
   readonly #usual: Candidate;
+  readonly #given: Given;
   /** Where the items begin that the engine has never been asked. */
   #unseen: number;
 
-  constructor(profiler: Profiler, sized: Sized, usual: Candidate) {
+  constructor(profiler: Profiler, sized: Sized, usual: Candidate, given: Given) {
     this.#profiler = profiler;
     this.#sized = sized;
     this.#usual = usual;
+    this.#given = given;
     this.#unseen = Math.max(sized.used, sized.items);
   }
 
@@ -64,21 +67,23 @@ export class Runner {
   }
 
   async #rounds(candidate: Candidate, session: Session): Promise<void> {
-    const { items: count, startsCold } = this.#sized;
+    const { items: count, limit, startsCold, hasColdRound } = this.#sized;
     const runs = candidate.warm.length;
-    const backwards = runs % 2 === 1;
     const { info, loadSeconds } = await session.load();
     Object.assign(candidate, { info, setting: settingOf(info) });
     if (kindOf(info) !== "server") candidate.loadSeconds.push(loadSeconds);
+    const plan = { count, limit, width: widthToFill(candidate.setting, info, this.#given), backwards: runs % 2 === 1 };
 
-    // A server that keeps its cache may hold these prompts whole. They then serve only to compare replies.
-    const cold = await session.round({ first: 0, count, backwards, warm: false });
-    if (!accept(candidate, cold)) return;
-    if (startsCold) candidate.cold.push(cold.measures);
+    if (hasColdRound) {
+      // A server that keeps its cache may hold these prompts whole. They then serve only to compare replies.
+      const cold = await session.round({ ...plan, first: 0, warm: false });
+      if (!accept(candidate, cold)) return;
+      if (startsCold) candidate.cold.push(cold.measures);
+    }
 
     const first = startsCold ? count : this.#unseen;
     this.#unseen += count;
-    const warm = await session.round({ first, count, backwards, warm: true });
+    const warm = await session.round({ ...plan, first, warm: true });
     if (!accept(candidate, warm)) return;
     candidate.warm.push(warm.measures);
     if (runs === 0) accept(candidate, await session.recheck());

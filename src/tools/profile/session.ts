@@ -2,8 +2,8 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { score } from "../../analysis/score.js";
 import { digest } from "../../base/digest.js";
-import type { ConditionPlan } from "../../design/planner.js";
-import { type Engine, type EngineInfo, promptText } from "../../engines/engine.js";
+import { type ConditionPlan, samplesOf } from "../../design/planner.js";
+import type { Engine, EngineInfo } from "../../engines/engine.js";
 import { frameFor } from "../../run/abilities.js";
 import { ledgerFor, runLoop } from "../../run/loop.js";
 import { fixedSize } from "../../run/policies.js";
@@ -14,15 +14,12 @@ import { countersOf, isServer, type Measures, measure } from "./measures.js";
 import { askAgain, cacheHeads, warmUp } from "./untimed.js";
 import { type Clock, type Timed, watched } from "./watch.js";
 
-/** Digests of a prompt and its reply. A trial's also has its place and answer. */
-export interface Said {
-  prompt: string;
-  reply: string;
-  trial?: { item: string; arm: string; answer: string | null };
-}
-
+/** What a round or a recheck gave. Requests and replies are digests. */
 export interface Heard {
-  said: Said[];
+  /** Without the `repeat` arm's, whose noise is counted apart. */
+  asked: { request: string; reply: string }[];
+  /** A chain is one sample of one item. */
+  trials: { chain: string; arm: string; answer: string | null; reply: string }[];
   /** The reason for each failed request, and for each that the engine skipped. */
   failed: string[];
   skipped: string[];
@@ -32,6 +29,10 @@ export interface RoundPlan {
   /** An index into the task's items. */
   first: number;
   count: number;
+  /** The longest reply. */
+  limit: number;
+  /** The replies that fill the batch. */
+  width: number;
   warm: boolean;
   backwards?: boolean;
 }
@@ -39,6 +40,8 @@ export interface RoundPlan {
 export interface Loaded {
   info: EngineInfo;
   loadSeconds: number;
+  /** The longest reply that a run would allow this model. */
+  maxTokens: number;
   /** It starts with nothing cached. A server may not. */
   startsCold: boolean;
 }
@@ -64,15 +67,26 @@ export interface SessionParts {
 
 const reasonsFor = (status: "failed" | "skipped", timed: Timed[]) =>
   timed.flatMap(({ completion }) => (completion.status === status ? completion.reason : []));
-const troubleIn = (timed: Timed[]) => ({ failed: reasonsFor("failed", timed), skipped: reasonsFor("skipped", timed) });
 
-function saidIn(log: TrialLog, { id, items, arms }: ConditionPlan): Said[] {
-  return items
-    .flatMap((item) => arms.flatMap((arm) => log.get(id, { item: item.id }, arm.name) ?? []))
+const heardIn = (timed: Timed[], trials: Heard["trials"] = []): Heard => ({
+  asked: timed.flatMap(({ request, routing: { freshFrom = 0, prefixEnd }, completion }) =>
+    "reply" in completion && request.score === undefined && freshFrom <= prefixEnd
+      ? { request: digest(JSON.stringify(request)), reply: digest(completion.reply) }
+      : [],
+  ),
+  trials,
+  failed: reasonsFor("failed", timed),
+  skipped: reasonsFor("skipped", timed),
+});
+
+function trialsIn(log: TrialLog, plan: ConditionPlan): Heard["trials"] {
+  return plan.items
+    .flatMap(({ id }) => samplesOf(plan).map((sample) => ({ item: id, sample })))
+    .flatMap((chain) => plan.arms.flatMap(({ name }) => log.get(plan.id, chain, name) ?? []))
     .flatMap((trial) => {
       if (!("reply" in trial)) return [];
-      const { item, arm, prompt, reply } = trial;
-      return { prompt: digest(prompt ?? ""), reply: digest(reply), trial: { item, arm, answer: score(trial).answer } };
+      const { item, sample = 0, arm, reply } = trial;
+      return { chain: `${sample} ${item}`, arm, answer: score(trial).answer, reply: digest(reply) };
     });
 }
 
@@ -88,16 +102,18 @@ export function localSession({ name, open, spec, workload, folder, clock }: Sess
       opening = open();
       engine = await opening;
       const loadSeconds = clock.now() - start;
-      [whole] = plansOf([workload], spec, name, frameFor(engine.info, name, spec, {})) as [ConditionPlan];
+      const { info } = engine;
+      const frame = frameFor(info, name, spec, {});
+      [whole] = plansOf([workload], spec, name, frame, { samplesAnswers: info.cannot?.greedy }) as [ConditionPlan];
       await warmUp(engine);
-      return { info: engine.info, loadSeconds, startsCold: !isServer(engine) || engine.emptyCache() };
+      const maxTokens = frame.thinking ? spec.thinkingTokens : spec.maxTokens;
+      return { info, loadSeconds, maxTokens, startsCold: !isServer(engine) || engine.emptyCache() };
     },
 
-    async round({ first, count, warm, backwards }) {
+    async round({ first, count, limit, width, warm, backwards }) {
       const items = workload.task.items(first + count, whole.id.shots).slice(first);
-      const plan = backwards
-        ? { ...whole, items: items.reverse(), arms: whole.arms.toReversed() }
-        : { ...whole, items };
+      const design = { ...whole.design, maxTokens: Math.min(limit, spec.maxTokens), thinkingTokens: limit };
+      const plan = { ...whole, design, items, ...(backwards && { items: items.toReversed(), arms: whole.arms.toReversed() }) };
       if (warm) await cacheHeads(engine, plan, last);
       last = [];
       const log = new TrialLog(mkdtempSync(join(folder, "round-")), "append");
@@ -107,8 +123,9 @@ export function localSession({ name, open, spec, workload, folder, clock }: Sess
         const [before, start] = [countersOf(engine), clock.now()];
         await runLoop(ledger, watched(engine, clock, last), policy);
         const seconds = clock.now() - start;
-        const measures = measure(engine, before, last, seconds, await engine.memory?.());
-        return { measures, said: saidIn(log, plan), ...troubleIn(last) };
+        const [trials, memory] = [trialsIn(log, plan), await engine.memory?.()];
+        const measures = measure(engine, before, { timed: last, seconds, trials: trials.length, width, memory });
+        return { measures, ...heardIn(last, trials) };
       } finally {
         log.close();
       }
@@ -117,10 +134,7 @@ export function localSession({ name, open, spec, workload, folder, clock }: Sess
     async recheck() {
       const again: Timed[] = [];
       await askAgain(watched(engine, clock, again), last);
-      const said = again.flatMap(({ request, completion }) =>
-        "reply" in completion ? { prompt: digest(promptText(request.prompt)), reply: digest(completion.reply) } : [],
-      );
-      return { said, ...troubleIn(again) };
+      return heardIn(again);
     },
 
     close: async () => (await opening?.catch(() => undefined))?.close(),

@@ -10,7 +10,7 @@ import {
   widthOf,
 } from "./axes.js";
 import { type Candidate, candidateFor, type Profiler } from "./candidate.js";
-import { bestOf, isFit, mayWin } from "./choice.js";
+import { isFit, leaderOf, mayWin } from "./choice.js";
 import type { ProfileRequest } from "./request.js";
 import { Runner } from "./runner.js";
 import type { Sized } from "./sizing.js";
@@ -30,8 +30,8 @@ export async function sweep(profiler: Profiler, { given, repeats }: ProfileReque
   const usual = { ...candidateFor(pinsOf(given), settingOf(sized.info)), info: sized.info };
   const candidates: Candidate[] = [usual];
   const notReached: Swept["notReached"] = [];
-  const runner = new Runner(profiler, sized, usual);
-  const incumbent = () => bestOf(candidates) ?? usual;
+  const runner = new Runner(profiler, sized, usual, given);
+  const incumbent = () => leaderOf(candidates) ?? usual;
   const isKnown = (setting: Setting) => candidates.some((other) => settingText(setting, other.setting) === "");
 
   /** The two take turns, so that a machine that has only become faster shows in both. */
@@ -45,7 +45,7 @@ export async function sweep(profiler: Profiler, { given, repeats }: ProfileReque
 
   /** Two batches that both hold a whole round cannot differ. */
   const areBothTooWide = (...both: Candidate[]) =>
-    both.every(({ setting }) => widthOf(setting, sized.info) >= sized.items * profiler.arms);
+    both.every(({ setting }) => widthOf(setting, sized.info) >= sized.items * profiler.trialsPerItem);
 
   async function attempt(axis: Axis, change: Setting): Promise<void> {
     const holder = incumbent();
@@ -57,7 +57,7 @@ export async function sweep(profiler: Profiler, { given, repeats }: ProfileReque
     }
     const obstacle = await runner.run(challenger);
     const reason = isKnown(challenger.setting) ? "the engine does not take it for this model" : obstacle;
-    if (reason && (challenger.cold.length === 0 || reason !== obstacle)) {
+    if (reason && (challenger.heard.length === 0 || reason !== obstacle)) {
       notReached.push({ change: settingText(change), reason });
       return;
     }
@@ -66,9 +66,11 @@ export async function sweep(profiler: Profiler, { given, repeats }: ProfileReque
   }
 
   await runner.run(usual);
-  if (repeats > 1 && !usual.problem) await runner.run(usual);
-  for (const axis of AXES_OF[kind])
+  for (const axis of AXES_OF[kind]) {
     for (const change of changesOn(axis, incumbent().setting, given, kind, profiler.cores)) await attempt(axis, change);
+    // Its second run, which shows more of its noise, waits only for the widths.
+    if (repeats > 1 && usual.warm.length === 1 && !usual.problem) await runner.run(usual);
+  }
   for (let runs = 1; runs < repeats; runs++)
     for (const candidate of candidates)
       if (!candidate.problem && candidate.warm.length === runs) await runner.run(candidate);

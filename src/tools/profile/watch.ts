@@ -1,10 +1,11 @@
 import type { Completion, Engine, Request, Routing } from "../../engines/engine.js";
 
-/** A request, with the seconds from handing it over to its first token and to its end. */
+/** A request, when it was handed over, and the seconds from then to its first token and to its end. */
 export interface Timed {
   request: Request;
   routing: Routing;
   completion: Completion;
+  start: number;
   firstToken?: number;
   latency: number;
 }
@@ -25,7 +26,7 @@ export function watched(engine: Engine, clock: Clock, timed: Timed[]): Engine {
         firstToken = clock.now() - start;
       };
       const completion = await engine.complete(request, { ...routing, onFirstToken });
-      timed.push({ request, routing, completion, firstToken, latency: clock.now() - start });
+      timed.push({ request, routing, completion, start, firstToken, latency: clock.now() - start });
       return completion;
     },
   };
