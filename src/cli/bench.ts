@@ -4,8 +4,8 @@ import { Command } from "commander";
 import { DocotError } from "../base/errors.js";
 import type { Profile } from "../tools/profile/result.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
-import { commaList, formatOption, printJson, repeated } from "./options.js";
-import { samplingOptions, specInput } from "./spec-flags.js";
+import { commaList, formatOption, printJson, repeated, samplingOptions } from "./options.js";
+import { specInput } from "./spec-flags.js";
 
 type Flags = { format: "text" | "json" | "csv"; chart?: string; save?: boolean } & Record<string, unknown>;
 
@@ -63,7 +63,10 @@ export const benchCommand = new Command("bench")
   .optionsGroup("Workload:")
   .option("--task <task>", "one of `docot tasks`, or a file (default: multiplication:3, with 4 shots)", repeated)
   .option("--shots <k>", "demonstrations (default: 0 with a --task)", commaList)
-  .option("--items <n>", "items in each timed round; replies are then never shortened (default: enough to fill the batch)")
+  .option(
+    "--items <n>",
+    "items in each timed round; replies are then never shortened (default: enough to fill the batch)",
+  )
   .option("--arms <a,...>", "as for `docot run`", commaList)
   .option("--max-tokens <n>", "the longest reply (default: 1024, or 8192 for one that thinks)")
   .option("--seed <s>", "decides items and demonstrations (default: 0)")

@@ -50,3 +50,15 @@ export function engineOptions(command: Command): void {
     )
     .option("--plain", "one sequence and no reuse: slow, for checking the tuned mode");
 }
+
+export function samplingOptions(command: Command): void {
+  command
+    .option(
+      "--temperature <t>",
+      "sample the reasoning, from 0 to 2; answers after fixed reasoning stay greedy (default: 0)",
+    )
+    .option("--top-p <p>", "sample from the likeliest tokens that hold this share of the probability (default: 1)")
+    .option("--top-k <k>", "sample from the k likeliest tokens (default: all)")
+    .option("--samples <k>", "chains of reasoning per item; needs --temperature (default: 1)")
+    .option("--probabilities", "also measure how far each treatment moves the answer's probability");
+}

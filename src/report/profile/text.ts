@@ -5,7 +5,15 @@ import { isStarred, type Profile, type Row } from "../../tools/profile/result.js
 import { paragraphs, wrap } from "../format.js";
 import { BATCH, figure, figureLines, LATENCY, SPEED, summaryLines, WORK } from "./tables.js";
 
-function decodingText({ temperature, topP, topK, samples, probabilities, maxTokens, shortenedTo }: Profile["workload"]) {
+function decodingText({
+  temperature,
+  topP,
+  topK,
+  samples,
+  probabilities,
+  maxTokens,
+  shortenedTo,
+}: Profile["workload"]) {
   const parts = [
     temperature ? `Sampled at temperature ${temperature}` : "Greedy",
     topP && `top-p ${topP}`,

@@ -23,7 +23,8 @@ function repeatChanges(rounds: Heard[]): Count | null {
   for (const { trials } of rounds) {
     const control = new Map(trials.flatMap(({ arm, chain, reply }) => (arm === "control" ? [[chain, reply]] : [])));
     for (const { arm, chain, reply } of trials)
-      if (arm === "repeat" && control.has(chain)) changed.set(chain, changed.get(chain) || control.get(chain) !== reply);
+      if (arm === "repeat" && control.has(chain))
+        changed.set(chain, changed.get(chain) || control.get(chain) !== reply);
   }
   return countOf([...changed.values()]);
 }

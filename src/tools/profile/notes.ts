@@ -31,9 +31,11 @@ export function notesOn(
       `On a CPU, a worker's batch counts as full at ${WIDE_ON_A_CPU} replies, whatever its occupancy, since wider ones gain little. To fill a wider one, name it with --sequences.`,
     unproven.length > 0 &&
       `Faster than the best, but not shown to be by more than the spread: ${unproven.map(({ label }) => label).join("; ")}.`,
-    best && isNoisy(best) &&
+    best &&
+      isNoisy(best) &&
       "With the best setting, replies do not depend on the prompt alone. Keep the repeat arm, which measures that noise.",
-    bestRow && !bestRow.sameNumerics &&
+    bestRow &&
+      !bestRow.sameNumerics &&
       "The best setting has other numerics than the default, so its replies may differ. A run folder keeps those that it began with.",
     startsCold && !hasColdRound && "The budget left no time for cold rounds.",
     kindOf(info) === "server" && "The server's hardware, memory and batches cannot be seen from here.",

@@ -78,7 +78,15 @@ export async function profileOn(
   const widths = candidates.flatMap(({ setting, warm, info }) =>
     info && warm.length > 0 ? widthToFill(setting, info, request.given) : [],
   );
-  const { maxTokens, seed, temperature = 0, topP = null, topK = null, samples = 1, probabilities = false } = request.spec;
+  const {
+    maxTokens,
+    seed,
+    temperature = 0,
+    topP = null,
+    topK = null,
+    samples = 1,
+    probabilities = false,
+  } = request.spec;
   const isCut = candidates.some(({ warm }) => warm.some(({ cutOff }) => cutOff > 0));
   const workload = {
     task: task.name,

@@ -113,7 +113,12 @@ export function localSession({ name, open, spec, workload, folder, clock }: Sess
     async round({ first, count, limit, width, warm, backwards }) {
       const items = workload.task.items(first + count, whole.id.shots).slice(first);
       const design = { ...whole.design, maxTokens: Math.min(limit, spec.maxTokens), thinkingTokens: limit };
-      const plan = { ...whole, design, items, ...(backwards && { items: items.toReversed(), arms: whole.arms.toReversed() }) };
+      const plan = {
+        ...whole,
+        design,
+        items,
+        ...(backwards && { items: items.toReversed(), arms: whole.arms.toReversed() }),
+      };
       if (warm) await cacheHeads(engine, plan, last);
       last = [];
       const log = new TrialLog(mkdtempSync(join(folder, "round-")), "append");

@@ -85,7 +85,8 @@ async function pilot(profiler: Profiler, request: ProfileRequest, session: Sessi
 
   let [used, timed] = [0, 0];
   async function probe(count: number, limit: number): Promise<Probe> {
-    const { seconds, fullShare, cutOff } = (await session.round({ first: used, count, limit, width, warm: true })).measures;
+    const { seconds, fullShare, cutOff } = (await session.round({ first: used, count, limit, width, warm: true }))
+      .measures;
     [used, timed] = [used + count, timed + seconds];
     return { count, limit, seconds, isFull: (fullShare ?? 0) >= SURELY_FULL, isCut: cutOff > 0 };
   }
@@ -105,7 +106,9 @@ async function pilot(profiler: Profiler, request: ProfileRequest, session: Sessi
       if (last.isCut) limit = longestLimit(last, toFillWidest(last));
     } else {
       const more = Math.max(2 * count, Math.ceil(width / Math.ceil(TRIALS_AT_ONCE * trialsPerItem)));
-      count = Math.floor(Math.min(more, 2 * ITEMS_PER_PLACE * width, itemsIn(last, (filled ? sweepRuns : widthRuns) + 1)));
+      count = Math.floor(
+        Math.min(more, 2 * ITEMS_PER_PLACE * width, itemsIn(last, (filled ? sweepRuns : widthRuns) + 1)),
+      );
     }
     if ((count < 1.5 * last.count && limit === last.limit) || !hasItems(used + count)) break;
     last = await probe(count, limit);
@@ -118,11 +121,15 @@ async function pilot(profiler: Profiler, request: ProfileRequest, session: Sessi
   const base = filled ?? last;
   const wanted = Math.ceil((ITEMS_PER_PLACE * widest) / (request.spec.samples ?? 1));
   const filling = filled ? toFillWidest(filled) : Math.max(wanted, last.count);
-  const least = supplied(Math.max(filled?.count ?? 1, Math.floor(Math.min(filling, itemsIn(base, widthRuns)))), widthRuns);
+  const least = supplied(
+    Math.max(filled?.count ?? 1, Math.floor(Math.min(filling, itemsIn(base, widthRuns)))),
+    widthRuns,
+  );
   // If a later round was not full, its replies were too long for that.
   const limit = base === last ? longestLimit(base, least) : base.limit;
   const planned = { ...base, seconds: base.seconds * (base.isCut ? limit / base.limit : 1) };
-  const hasColdRound = (limit === maxTokens || !base.isCut) && itemsIn(planned, sweepRuns, ROUNDS_IN_A_RUN + 1) >= least;
+  const hasColdRound =
+    (limit === maxTokens || !base.isCut) && itemsIn(planned, sweepRuns, ROUNDS_IN_A_RUN + 1) >= least;
   const ample = Math.floor(Math.min(wanted, itemsIn(planned, allRuns, ROUNDS_IN_A_RUN + Number(hasColdRound))));
   const items = Math.max(least, supplied(ample, allRuns));
   // Each item stays with one worker, so an odd one out would leave the others idle.

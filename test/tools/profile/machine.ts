@@ -103,7 +103,7 @@ export async function profileScripted(flags, behaviour = {}) {
     start: async (tuning) => localSession({ name: "m", open: () => open(tuning), spec, workload, folder, clock }),
     budget: new Budget(request.budgetSeconds, clock, signal),
     cores,
-    arms: workload.arms.length,
+    trialsPerItem: workload.arms.length * (spec.samples ?? 1),
     hasItems: itemSupply(workload),
     notify: (message) => notices.push(message),
   };
