@@ -16,7 +16,7 @@ type Counters = ReturnType<typeof countersOf>;
 
 function since<T extends object | undefined>(before: T, after: T): T {
   if (!before || !after) return after;
-  const grown = Object.entries(after).map(([key, value]) => [key, value - Number(Reflect.get(before, key))]);
+  const grown = Object.entries(after).map(([key, value]) => [key, value - Number(Reflect.get(before, key) ?? 0)]);
   return Object.fromEntries(grown);
 }
 
@@ -92,8 +92,7 @@ export function measure(engine: Engine, before: Counters, { timed, seconds, tria
     tpotP95Seconds: percentile(perToken, 0.95),
     occupancy: ratio(passes?.busySequences, passes?.offeredSequences),
     fullShare: ratio(secondsFull(timed, width), seconds),
-    // An engine that does not time its own part leaves it at 0.
-    hostShare: passes?.hostSeconds ? ratio(passes.hostSeconds, passes.prefillSeconds + passes.decodeSeconds) : null,
+    hostShare: ratio(passes?.hostSeconds, passes && passes.prefillSeconds + passes.decodeSeconds),
     evaluatedTokens: reported?.unreportedReuse ? null : usage.evaluatedTokens,
     reusedTokens: reported?.unreportedReuse ? null : usage.reusedTokens,
     generatedTokens: usage.generatedTokens,

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { parse } from "csv-parse/sync";
 import { expect, test, vi } from "vitest";
 import { realExport } from "../../engines/onnx/real-export.js";
@@ -31,15 +32,18 @@ test("llama.cpp: a profile leaves only its chart, and a run uses what it saved",
   const [model, cwd, scratch] = [temporaryFolder(), temporaryFolder(), temporaryFolder()];
   writeCheckpoint(model);
   vi.stubEnv("TMPDIR", scratch);
-  const axes = "--sequences 3 --batch-size 512,64 --flash-attention off".split(" ");
+  const axes = "--sequences 3 --batch-size 512,64 --flash-attention off --temperature 0.6 --top-p 0.9 --samples 2".split(" ");
   const output = "--save --format json --chart c.svg".split(" ");
   const bench = await docot(["bench", "--model", model, ...ONE_THREAD, ...axes, ...output], { cwd });
   expect(bench.status, bench.stderr).toBe(0);
-  const { rows, engine, savedTo } = JSON.parse(bench.stdout);
+  const { rows, engine, workload, savedTo } = JSON.parse(bench.stdout);
   expect(engine).toMatchObject({ engine: "llama.cpp", backend: "cpu" });
   expect(rows.map(({ label }) => label)).toEqual(["default", "batch-size 64"]);
   expect(rows[1].changed).toMatchObject({ answers: 0, replies: 0 });
   rows.forEach(expectLocalFigures);
+  expect(rows[0].warm.hostShare.median).toBeGreaterThan(0);
+  expect(rows[0].warm.hostShare.median).toBeLessThan(1);
+  expect(workload).toMatchObject({ temperature: 0.6, topP: 0.9, samples: 2 });
   expect([...readdirSync(cwd), ...readdirSync(scratch)]).toEqual(["c.svg"]);
   expect(readFileSync(join(cwd, "c.svg"), "utf8")).toMatch(/^<svg.*batch-size 64.*best.*<\/svg>$/s);
 
@@ -60,31 +64,30 @@ test("ONNX: passes and first tokens are timed", async ({ skip }) => {
     ..."--sequences 2 --arms repeat --format json".split(" "),
   ]);
   expect(bench.status, bench.stderr).toBe(0);
-  expectLocalFigures(JSON.parse(bench.stdout).rows[0]);
+  const [row] = JSON.parse(bench.stdout).rows;
+  expectLocalFigures(row);
+  expect(row.warm.hostShare).toBeNull();
 });
 
-test("vLLM: each run has a cache of its own, and the advice names the concurrency", async () => {
+test("vLLM: each run has a cache of its own, and a concurrency that was not reached is not advised", async () => {
   const { url, requests } = await startFakeServer({ script });
-  const bench = await docot([
-    "bench",
-    "--model",
-    url,
-    ...SERVED,
-    "--concurrency",
-    "256,1",
-    "--save",
-    "--format",
-    "csv",
-  ]);
+  const bench = await docot(["bench", "--model", url, ...SERVED, ..."--concurrency 256,1 --save --format csv".split(" ")]);
   expect(bench.status, bench.stderr).toBe(0);
   const lines = parse(bench.stdout, { columns: true });
   expect(
-    lines.map(({ concurrency, phase, trials, reusedTokens }) => [concurrency, phase, trials, reusedTokens].join()),
-  ).toEqual(["256,cold,6,", "256,warm,6,", "1,cold,6,", "1,warm,6,"]);
-  expect(bench.stderr).toContain('Set "concurrency: 256"');
+    lines.map(({ concurrency, phase, trials, reusedTokens, full }) => [concurrency, phase, trials, reusedTokens, full].join()),
+  ).toEqual(["256,cold,6,,false", "256,warm,6,,false", "1,cold,6,,true", "1,warm,6,,true"]);
+  expect(bench.stderr).toMatch(/No setting is called best.*lower --concurrency/);
+  expect(bench.stderr).not.toContain('Set "concurrency');
   const salts = requests.filter(({ prompt }) => /product of/.test(prompt)).map(({ body }) => body.cache_salt);
   expect(salts).not.toContain(undefined);
   expect(new Set(salts.filter((salt, index) => salts.indexOf(salt) !== index)).size).toBe(2);
+});
+
+test("the advice for a server names the concurrency", async () => {
+  const { url } = await startFakeServer({ script: () => setTimeout(50).then(script) });
+  const bench = await docot(["bench", "--model", url, ...SERVED, "--concurrency", "1"]);
+  expect(bench.stdout).toContain('Set "concurrency: 1"');
 });
 
 test("llama-server: cold figures are unknown, and Ctrl-C prints what was measured", async () => {

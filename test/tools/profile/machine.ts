@@ -44,47 +44,71 @@ export const PINNED = {
 };
 const honest = scriptFor(ANSWERERS["causal-chain"]);
 
+/** Requests share passes, up to the setting's sequences. Each promise ends once its request has had `tokens` of them. */
+function batchOn(clock, { sequences }, secondsOfPass) {
+  const jobs = [];
+  async function run() {
+    while (jobs.length > 0) {
+      await new Promise(setImmediate);
+      const batch = jobs.slice(0, sequences);
+      const passes = Math.min(...batch.map(({ left }) => left));
+      clock.pass(passes * secondsOfPass(batch.length));
+      for (const job of batch) {
+        job.left -= passes;
+        if (job.left === 0) jobs.splice(jobs.indexOf(job), 1)[0].resolve();
+      }
+    }
+  }
+  return (tokens) => new Promise((resolve) => jobs.push({ left: tokens, resolve }) === 1 && run());
+}
+
 /**
  * Profiles a scripted engine that takes one request at a time. `seconds` and `reply` get its setting and how many
- * engines were opened before it. `onOpen` may throw, and may change the setting.
+ * engines were opened before it. `onOpen` may throw, and may change the setting. With `gpu`, it has batches instead:
+ * `gpu.pass` gives the seconds for so many rows, and `gpu.tokens` the length of a request's reasoning.
  */
 export async function profileScripted(flags, behaviour = {}) {
-  const { seconds = () => 1, reply = (text) => text, onOpen = () => {}, signal, cores = 2 } = behaviour;
+  const { seconds = () => 1, reply = (text) => text, onOpen = () => {}, signal, cores = 2, gpu } = behaviour;
   const clock = handClock();
   const engines = [];
 
   async function open({ context: _, ...tuning }) {
-    const setting = { ...STOCK, ...tuning };
+    const setting = { ...STOCK, ...(gpu && { sequences: gpu.sequences }), ...tuning };
     const state = { setting, opened: engines.length, prompts: [], closed: false };
     onOpen(setting, state.opened);
     engines.push(state);
     clock.pass(2);
     const usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
     const { flashAttention, cacheType } = setting;
+    const backend = gpu ? "cuda" : "cpu";
+    const decode = gpu && batchOn(clock, setting, gpu.pass);
     let queue = Promise.resolve();
     return {
       info: {
         weightsSha256: "0".repeat(64),
         template: CHATML,
-        numerics: { engine: "llama.cpp", backend: "cpu", device: "scripted", flashAttention, cacheType },
+        numerics: { engine: "llama.cpp", backend, device: "scripted", flashAttention, cacheType },
         context: 4096,
-        settings: { backend: "cpu", ...setting },
+        settings: { backend, ...setting },
       },
       usage,
-      capacity: 4,
+      capacity: gpu ? 2 * setting.sequences : 4,
       async complete(request, routing) {
-        queue = queue.then(() => new Promise(setImmediate));
-        await queue;
-        if (state.closed) throw new Error("closed");
-        clock.pass(seconds(setting, state.opened));
         const prompt = promptText(request.prompt);
+        const length = gpu && request.prompt.prefill === "" ? gpu.tokens(prompt) : 4;
+        queue = queue.then(() => new Promise(setImmediate));
+        await (gpu ? decode(Math.min(length, request.maxTokens)) : queue);
+        if (state.closed) throw new Error("closed");
+        if (!gpu) clock.pass(seconds(setting, state.opened));
         if (/^(warm-up|head)/.test(routing.group))
           return { status: "complete", reply: "", promptTokens: 1, replyTokens: 0 };
-        state.prompts.push({ prompt, routing });
+        state.prompts.push({ prompt, routing, request });
         const whole = honest(prompt);
-        const said = reply(stopRule(request.stop)(whole) ?? whole, setting, state, routing);
+        const said = reply(stopRule(request.stop)(whole) ?? whole, setting, state, routing, request);
         if (typeof said !== "string") return said;
-        return { status: "complete", reply: said, promptTokens: prompt.length, replyTokens: said.length };
+        const status = length > request.maxTokens ? "truncated" : "complete";
+        const replyTokens = gpu ? Math.min(length, request.maxTokens) : said.length;
+        return { status, reply: said, promptTokens: prompt.length, replyTokens, logprob: request.score && -1 };
       },
       async close() {
         state.closed = true;

@@ -26,13 +26,13 @@ test("a round's figures count only its own work, and the end token", async () =>
       onFirstToken();
       clock.pass(8);
       Object.assign(usage, { evaluatedTokens: 1100, reusedTokens: 1300, generatedTokens: 1005 });
-      Object.assign(passes, { prefillSeconds: 54, decodeSeconds: 66, busySequences: 55, offeredSequences: 70 });
+      Object.assign(passes, { prefillSeconds: 54, decodeSeconds: 66, hostSeconds: 5, busySequences: 55, offeredSequences: 70 });
       return { status: "complete", reply: "", promptTokens: 400, replyTokens: 4 };
     },
   };
   const [before, timed] = [countersOf(engine), []];
   await watched(engine, clock, timed).complete({}, {});
-  expect(measure(engine, before, timed, 10, { ramBytes: 7 })).toMatchObject({
+  expect(measure(engine, before, { timed, seconds: 10, trials: 1, width: 1, memory: { ramBytes: 7 } })).toMatchObject({
     trialsPerSecond: 0.1,
     replyTokensPerSecond: 0.4,
     prefillTokensPerSecond: 50,
@@ -41,6 +41,8 @@ test("a round's figures count only its own work, and the end token", async () =>
     ttftP50Seconds: 2,
     tpotP95Seconds: 2,
     occupancy: 0.25,
+    hostShare: 0.25,
+    fullShare: 1,
     evaluatedTokens: 100,
     reusedTokens: 300,
     peakRamBytes: 7,
@@ -48,11 +50,21 @@ test("a round's figures count only its own work, and the end token", async () =>
   });
 });
 
+test.each([
+  ["has enough requests", [["a", 0, 10], ["b", 0, 3], ["b", 3, 1], ["b", 6, 1]], 0.5],
+  ["has too few", [["a", 0, 4], ["a", 4, 6]], 0],
+  ["takes no more items", [["a", 0, 4], ["b", 4, 3], ["c", 7, 3]], 0.7],
+])("the share of a round in which a batch of 2 is full, if the engine %s", (_, requests, share) => {
+  const engine = { info: { settings: {} }, usage: {} };
+  const timed = requests.map(([group, start, latency]) => ({ routing: { group }, start, latency, completion: {} }));
+  expect(measure(engine, countersOf(engine), { timed, seconds: 10, trials: 0, width: 2 }).fullShare).toBe(share);
+});
+
 async function measureServed(settings) {
   const engine = await openServed({ url: (await startFakeServer({ script: () => "abcdefg", ...settings })).url });
   const [before, timed] = [countersOf(engine), []];
   await askServed(watched(engine, handClock(), timed));
-  return measure(engine, before, timed, 1);
+  return measure(engine, before, { timed, seconds: 1, trials: 1, width: 1 });
 }
 
 test("what a server does not tell is null", async () => {
@@ -61,6 +73,7 @@ test("what a server does not tell is null", async () => {
     prefillTokensPerSecond: null,
     requestPrefillTokensPerSecond: null,
     occupancy: null,
+    hostShare: null,
     evaluatedTokens: null,
     reusedTokens: null,
     peakRamBytes: null,

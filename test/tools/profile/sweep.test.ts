@@ -5,26 +5,26 @@ import { profileText } from "../../../src/report/profile/text.js";
 import { useEmptyCache } from "../../support/folders.js";
 import { PINNED, profileScripted } from "./machine.js";
 
-const TWO_WIDTHS = { ...PINNED, sequences: [2, 4], items: 2 };
+const TWO_WIDTHS = { ...PINNED, sequences: [2, 4], items: 8 };
 const wideIsFaster = ({ sequences }) => (sequences === 4 ? 0.5 : 1);
 
 describe("the choice", () => {
   test("each axis starts from the best so far, and the best is saved", async () => {
     useEmptyCache();
     const seconds = ({ workers, sequences, batchSize }) => (batchSize === 128 ? 1.5 : 1) / workers / sequences;
-    const { profile, best, row } = await profileScripted({ items: 2, repeats: 2, save: true }, { seconds });
+    const { profile, best, row } = await profileScripted({ items: 16, repeats: 2, save: true }, { seconds });
     expect(profile.rows.map(({ label }) => label)).toEqual([
       "default",
-      "workers 2",
+      "sequences 4",
+      "sequences 1",
       "workers 2, sequences 4",
-      "workers 2, sequences 1",
       "workers 2, sequences 4, flash-attention on",
       "workers 2, sequences 4, batch-size 128",
       "workers 2, sequences 4, flash-attention on, cache-type Q8_0",
     ]);
     expect(best).toBe("workers 2, sequences 4");
     expect(row(best).warm.trialsPerSecond.median).toBeCloseTo(8);
-    expect(row("workers 2, sequences 1").warm.trialsPerSecond).toEqual({ median: 2, min: 2, max: 2, n: 2 });
+    expect(row("sequences 1").warm.trialsPerSecond).toEqual({ median: 1, min: 1, max: 1, n: 2 });
     expect(row("default").loadSeconds.median).toBe(2);
     expect(JSON.parse(readFileSync(profile.savedTo, "utf8"))).toEqual({
       backend: "cpu",
@@ -58,7 +58,7 @@ describe("the choice", () => {
       Object.assign(setting, { ...shared, ...setting }, setting.sequences === 2 && { sequences: 256 });
     const { profile } = await profileScripted({ ...PINNED, flashAttention: "on", repeats: 1, save: true }, { onOpen });
     const labels = profile.rows.map(({ label }) => label);
-    expect(labels).toEqual(["default", "tiled-prefill off", "sequences 32", "cache-tokens 8192"]);
+    expect(labels).toEqual(["default", "sequences 32", "sequences 8", "tiled-prefill off", "cache-tokens 8192"]);
     expect(profile.workload).toMatchObject({ items: 64, widestBatch: 32 });
     expect(readFileSync(profile.savedTo, "utf8")).not.toMatch(/minCopyTokens|cacheTokens|sequences/);
   });
@@ -118,7 +118,7 @@ describe("noise", () => {
       text + (sequences === 4 && NOISES[name](state, routing) ? " " : "");
     const { best, row } = await profileScripted(TWO_WIDTHS, { seconds: wideIsFaster, reply });
     expect(row("sequences 4").addsNoise).toBe(true);
-    expect(row("default").noise).toEqual({ reordered: { changed: 0, of: 8 }, repeat: { changed: 0, of: 4 } });
+    expect(row("default").noise).toEqual({ reordered: { changed: 0, of: 32 }, repeat: { changed: 0, of: 16 } });
     expect(best).toBe("default");
   });
 
@@ -132,7 +132,7 @@ describe("noise", () => {
 
 test("a setting that goes wrong is a row, and the sweep goes on", async () => {
   const { profile, best, engines } = await profileScripted(
-    { ...PINNED, sequences: [3, 5, 6, 7, 8, 4], items: 2 },
+    { ...PINNED, sequences: [3, 5, 6, 7, 8, 4], items: 8 },
     {
       onOpen(setting) {
         if (setting.sequences === 3) throw new OutOfMemory("Too big.", "Lower it.");
