@@ -103,7 +103,7 @@ async function pilot(profiler: Profiler, request: ProfileRequest, session: Sessi
     let { count, limit } = last;
     if (last.isFull) {
       filled = last;
-      if (last.isCut) limit = longestLimit(last, toFillWidest(last));
+      if (last.isCut) limit = Math.min(4 * limit, longestLimit(last, toFillWidest(last)));
     } else {
       const more = Math.max(2 * count, Math.ceil(width / Math.ceil(TRIALS_AT_ONCE * trialsPerItem)));
       count = Math.floor(
