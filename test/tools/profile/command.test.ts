@@ -32,7 +32,8 @@ test("llama.cpp: a profile leaves only its chart, and a run uses what it saved",
   const [model, cwd, scratch] = [temporaryFolder(), temporaryFolder(), temporaryFolder()];
   writeCheckpoint(model);
   vi.stubEnv("TMPDIR", scratch);
-  const axes = "--sequences 3 --batch-size 512,64 --flash-attention off --temperature 0.6 --top-p 0.9 --samples 2".split(" ");
+  const axes =
+    "--sequences 3 --batch-size 512,64 --flash-attention off --temperature 0.6 --top-p 0.9 --samples 2".split(" ");
   const output = "--save --format json --chart c.svg".split(" ");
   const bench = await docot(["bench", "--model", model, ...ONE_THREAD, ...axes, ...output], { cwd });
   expect(bench.status, bench.stderr).toBe(0);
@@ -71,11 +72,19 @@ test("ONNX: passes and first tokens are timed", async ({ skip }) => {
 
 test("vLLM: each run has a cache of its own, and a concurrency that was not reached is not advised", async () => {
   const { url, requests } = await startFakeServer({ script });
-  const bench = await docot(["bench", "--model", url, ...SERVED, ..."--concurrency 256,1 --save --format csv".split(" ")]);
+  const bench = await docot([
+    "bench",
+    "--model",
+    url,
+    ...SERVED,
+    ..."--concurrency 256,1 --save --format csv".split(" "),
+  ]);
   expect(bench.status, bench.stderr).toBe(0);
   const lines = parse(bench.stdout, { columns: true });
   expect(
-    lines.map(({ concurrency, phase, trials, reusedTokens, full }) => [concurrency, phase, trials, reusedTokens, full].join()),
+    lines.map(({ concurrency, phase, trials, reusedTokens, full }) =>
+      [concurrency, phase, trials, reusedTokens, full].join(),
+    ),
   ).toEqual(["256,cold,6,,false", "256,warm,6,,false", "1,cold,6,,true", "1,warm,6,,true"]);
   expect(bench.stderr).toMatch(/No setting is called best.*lower --concurrency/);
   expect(bench.stderr).not.toContain('Set "concurrency');

@@ -26,7 +26,13 @@ test("a round's figures count only its own work, and the end token", async () =>
       onFirstToken();
       clock.pass(8);
       Object.assign(usage, { evaluatedTokens: 1100, reusedTokens: 1300, generatedTokens: 1005 });
-      Object.assign(passes, { prefillSeconds: 54, decodeSeconds: 66, hostSeconds: 5, busySequences: 55, offeredSequences: 70 });
+      Object.assign(passes, {
+        prefillSeconds: 54,
+        decodeSeconds: 66,
+        hostSeconds: 5,
+        busySequences: 55,
+        offeredSequences: 70,
+      });
       return { status: "complete", reply: "", promptTokens: 400, replyTokens: 4 };
     },
   };
@@ -51,9 +57,33 @@ test("a round's figures count only its own work, and the end token", async () =>
 });
 
 test.each([
-  ["has enough requests", [["a", 0, 10], ["b", 0, 3], ["b", 3, 1], ["b", 6, 1]], 0.5],
-  ["has too few", [["a", 0, 4], ["a", 4, 6]], 0],
-  ["takes no more items", [["a", 0, 4], ["b", 4, 3], ["c", 7, 3]], 0.7],
+  [
+    "has enough requests",
+    [
+      ["a", 0, 10],
+      ["b", 0, 3],
+      ["b", 3, 1],
+      ["b", 6, 1],
+    ],
+    0.5,
+  ],
+  [
+    "has too few",
+    [
+      ["a", 0, 4],
+      ["a", 4, 6],
+    ],
+    0,
+  ],
+  [
+    "takes no more items",
+    [
+      ["a", 0, 4],
+      ["b", 4, 3],
+      ["c", 7, 3],
+    ],
+    0.7,
+  ],
 ])("the share of a round in which a batch of 2 is full, if the engine %s", (_, requests, share) => {
   const engine = { info: { settings: {} }, usage: {} };
   const timed = requests.map(([group, start, latency]) => ({ routing: { group }, start, latency, completion: {} }));

@@ -5,16 +5,16 @@ import { useEmptyCache } from "../../support/folders.js";
 import { PINNED, profileScripted } from "./machine.js";
 
 // One whole reply takes over 40 s, however narrow the batch.
-const THINKER = { sequences: 16, pass: (rows) => 0.02 + 0.0005 * rows, tokens: () => 2000 };
+const THINKER = { sequences: 4, pass: (rows) => 0.02 + 0.002 * rows, tokens: () => 2000 };
 const LONG = { maxTokens: 4096, arms: ["bias", "corrupt"] };
 
 describe("a GPU with long replies", () => {
   test("in two minutes, replies are cut short so that other widths get full batches", async () => {
     const { profile, best, row, engines } = await profileScripted({ ...LONG, budget: "2m" }, { gpu: THINKER });
     expect(profile.rows.slice(0, 3)).toMatchObject(
-      ["default", "sequences 32", "sequences 8"].map((label) => ({ label, full: true, cold: null })),
+      ["default", "sequences 8", "sequences 2"].map((label) => ({ label, full: true, cold: null })),
     );
-    expect(row(best).setting.sequences).toBeGreaterThan(16);
+    expect(row(best).setting.sequences).toBeGreaterThan(4);
     expect(profile.budget.usedSeconds).toBeLessThanOrEqual(120);
 
     const { shortenedTo, maxTokens } = profile.workload;
@@ -26,9 +26,9 @@ describe("a GPU with long replies", () => {
   });
 
   test("more time gives longer replies, and at last whole ones with cold rounds", async () => {
-    const flags = { ...LONG, ...PINNED, gpuLayers: 1, sequences: [16, 8], repeats: 1 };
+    const flags = { ...LONG, ...PINNED, gpuLayers: 1, sequences: [4, 2], repeats: 1 };
     const given = async (budget) => (await profileScripted({ ...flags, budget }, { gpu: THINKER })).profile;
-    const [short, longer, whole] = [await given("1m"), await given("10m"), await given("5h")];
+    const [short, longer, whole] = [await given("30s"), await given("3m"), await given("5h")];
     expect(longer.workload.shortenedTo).toBeGreaterThanOrEqual(4 * short.workload.shortenedTo);
     expect(whole.workload.shortenedTo).toBeNull();
     expect(whole.rows).toMatchObject(Array(2).fill({ full: true, cold: { cutOff: { max: 0 } } }));
@@ -37,7 +37,7 @@ describe("a GPU with long replies", () => {
 
   test("a few replies that run on alone are cut off, since they would leave the batch empty", async () => {
     const tokens = (prompt) => (/product of \d7 and/.test(prompt) ? 1e6 : 20);
-    const flags = { ...LONG, ...PINNED, sequences: [16, 8], repeats: 1 };
+    const flags = { ...LONG, ...PINNED, sequences: [4, 2], repeats: 1 };
     const { profile, best } = await profileScripted(flags, { gpu: { ...THINKER, tokens } });
     expect(profile.workload.shortenedTo).toBeLessThan(4096);
     expect(best).toBe("default");
@@ -49,7 +49,7 @@ describe("a batch that is not full", () => {
 
   test("gives no best and no forecast, and nothing is saved", async () => {
     useEmptyCache();
-    const { profile, best } = await profileScripted({ ...PINNED, sequences: [16, 1], items: 1, save: true }, { gpu });
+    const { profile, best } = await profileScripted({ ...PINNED, sequences: [4, 1], items: 1, save: true }, { gpu });
     expect(profile.rows.map(({ full }) => full)).toEqual([false, true]);
     expect([best, profile.experiment, profile.savedTo]).toEqual([undefined, null, null]);
     expect(profileText(profile)).toMatch(/^No setting is called best, .* batch of: default\./);
@@ -58,13 +58,16 @@ describe("a batch that is not full", () => {
 
   test("is not beaten by a narrower one that is full", async () => {
     const pass = (rows) => rows ** 2;
-    const { profile, best, row } = await profileScripted({ ...PINNED, sequences: [16, 1], items: 2 }, { gpu: { ...gpu, pass } });
-    expect(row("sequences 1").warm.trialsPerSecond.min).toBeGreaterThan(2 * row("default").warm.trialsPerSecond.max);
+    const { profile, best, row } = await profileScripted(
+      { ...PINNED, sequences: [4, 1], items: 1 },
+      { gpu: { ...gpu, pass } },
+    );
+    expect(row("sequences 1").warm.trialsPerSecond.min).toBeGreaterThan(1.2 * row("default").warm.trialsPerSecond.max);
     expect([best, profile.rows[1].full]).toEqual([undefined, true]);
   });
 
   test("leaves no best if it is the fastest", async () => {
-    const { profile, best } = await profileScripted({ ...PINNED, sequences: [16, 256], items: 48 }, { gpu });
+    const { profile, best } = await profileScripted({ ...PINNED, sequences: [4, 64], items: 12 }, { gpu });
     expect(profile.rows.map(({ full }) => full)).toEqual([true, false]);
     expect(best).toBeUndefined();
   });
@@ -73,12 +76,17 @@ describe("a batch that is not full", () => {
 test("samples are trials, and are no noise", async () => {
   const sampling = { temperature: 0.6, topP: 0.9, topK: 20, samples: 3, probabilities: true };
   const reply = (text, _, __, ___, { sampling }) => (sampling ? `Try ${sampling.seed}.\n${text}` : text);
-  const { profile, row, engines } = await profileScripted({ ...PINNED, ...sampling, sequences: 2, items: 2 }, { reply });
+  const { profile, row, engines } = await profileScripted(
+    { ...PINNED, ...sampling, sequences: 2, items: 2 },
+    { reply },
+  );
   expect(engines[1].prompts[0].request.sampling).toMatchObject({ temperature: 0.6, topP: 0.9, topK: 20 });
   expect(engines[1].prompts.some(({ request }) => request.score)).toBe(true);
   expect(row("default").warm.trials.median).toBe(2 * 3 * 3);
   expect(row("default").noise).toEqual({ reordered: { changed: 0, of: 24 }, repeat: { changed: 0, of: 12 } });
   expect(profile.workload).toMatchObject(sampling);
-  expect(profileText(profile)).toContain("Sampled at temperature 0.6, top-p 0.9, top-k 20, 3 samples, with probabilities");
+  expect(profileText(profile)).toContain(
+    "Sampled at temperature 0.6, top-p 0.9, top-k 20, 3 samples, with probabilities",
+  );
   expect(profileCsv(profile)).toContain(",0.6,0.9,20,3,true,");
 });

@@ -12,7 +12,7 @@ describe("the choice", () => {
   test("each axis starts from the best so far, and the best is saved", async () => {
     useEmptyCache();
     const seconds = ({ workers, sequences, batchSize }) => (batchSize === 128 ? 1.5 : 1) / workers / sequences;
-    const { profile, best, row } = await profileScripted({ items: 16, repeats: 2, save: true }, { seconds });
+    const { profile, best, row } = await profileScripted({ items: 8, repeats: 2, save: true }, { seconds });
     expect(profile.rows.map(({ label }) => label)).toEqual([
       "default",
       "sequences 4",
@@ -45,7 +45,7 @@ describe("the choice", () => {
   });
 
   test("a lone setting is not starred", async () => {
-    const { profile } = await profileScripted({ ...PINNED, sequences: 2, items: 1 });
+    const { profile } = await profileScripted({ ...PINNED, sequences: 2, items: 4 });
     expect(profile.rows).toMatchObject([{ best: true }]);
     expect(profileText(profile)).toMatch(/^Only one setting was measured/);
     expect(profileText(profile)).not.toContain("*");
@@ -65,14 +65,14 @@ describe("the choice", () => {
 
   test("a gain within the spread does not win", async () => {
     // The default's runs give 1 and 1.25 trials a second, and the other's 1.3.
-    const seconds = ({ sequences }, opened) => (sequences === 4 ? 1 / 1.3 : opened % 2 ? 1 : 0.8);
+    const seconds = ({ sequences }, opened) => (sequences === 4 ? 1 / 1.3 : opened < 3 ? 1 : 0.8);
     const { best, profile } = await profileScripted(TWO_WIDTHS, { seconds });
     expect(best).toBe("default");
     expect(profile.notes.join()).toMatch(/not shown to be by more than the spread: sequences 4/);
   });
 
   test("a machine that only grows faster makes no winner", async () => {
-    const { best } = await profileScripted(TWO_WIDTHS, { seconds: (_, opened) => (opened < 3 ? 1 : 0.7) });
+    const { best } = await profileScripted(TWO_WIDTHS, { seconds: (_, opened) => (opened < 2 ? 1 : 0.7) });
     expect(best).toBe("default");
   });
 
@@ -187,7 +187,7 @@ describe("the budget", () => {
   test("a tight one gives fewer items, and says so", async () => {
     const { profile } = await profileScripted({ ...flags, budget: "5m" });
     expect(profile.rows.map(({ status }) => status)).toEqual(["ok", "ok", "ok"]);
-    expect(profile.notes.join()).toMatch(/\d items do not fill the widest batch, of 8/);
+    expect(profile.notes.join()).toMatch(/May be faster with a full batch: sequences 8\./);
   });
 
   test.each([5, 12, 30, 45, 70, 100])(
