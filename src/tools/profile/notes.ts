@@ -23,7 +23,7 @@ export function notesOn(
   );
   const notes = [
     shortenedTo &&
-      `Replies were cut off at ${shortenedTo} tokens, to fill the batch within the budget. Whole replies may favour other settings, and the time of the whole run is unknown. Raise --budget for those.`,
+      `Replies were cut off at ${shortenedTo} tokens, so that rounds have more items and fuller batches. Whole replies may favour other settings, and the time of the whole run is unknown. Raise --budget for those.`,
     best &&
       unfilled.length > 0 &&
       `May be faster with a full batch: ${unfilled.map(({ label }) => label).join("; ")}. Raise --budget or --items.`,

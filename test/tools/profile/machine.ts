@@ -95,7 +95,8 @@ export async function profileScripted(flags, behaviour = {}) {
       capacity: gpu ? 2 * setting.sequences : 4,
       async complete(request, routing) {
         const prompt = promptText(request.prompt);
-        const length = gpu && /Reasoning:\s*$/.test(request.prompt.message + request.prompt.prefill) ? gpu.tokens(prompt) : 4;
+        const length =
+          gpu && /Reasoning:\s*$/.test(request.prompt.message + request.prompt.prefill) ? gpu.tokens(prompt) : 4;
         queue = queue.then(() => new Promise(setImmediate));
         await (gpu ? decode(Math.min(length, request.maxTokens)) : queue);
         if (state.closed) throw new Error("closed");

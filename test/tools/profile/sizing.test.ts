@@ -36,7 +36,7 @@ describe("a GPU with long replies", () => {
   });
 
   test("a few replies that run on alone are cut off, since they would leave the batch empty", async () => {
-    const tokens = (prompt) => (/product of \d7 and/.test(prompt) ? 1e6 : 20);
+    const tokens = (prompt) => (/product of \d[0-2] and/.test(prompt) ? 1e6 : 20);
     const flags = { ...LONG, ...PINNED, sequences: [4, 2], repeats: 1 };
     const { profile, best } = await profileScripted(flags, { gpu: { ...THINKER, tokens } });
     expect(profile.workload.shortenedTo).toBeLessThan(4096);

@@ -12,7 +12,7 @@ describe("the choice", () => {
   test("each axis starts from the best so far, and the best is saved", async () => {
     useEmptyCache();
     const seconds = ({ workers, sequences, batchSize }) => (batchSize === 128 ? 1.5 : 1) / workers / sequences;
-    const { profile, best, row } = await profileScripted({ items: 8, repeats: 2, save: true }, { seconds });
+    const { profile, best, row } = await profileScripted({ items: 12, repeats: 2, save: true }, { seconds });
     expect(profile.rows.map(({ label }) => label)).toEqual([
       "default",
       "sequences 4",
