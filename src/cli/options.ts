@@ -55,10 +55,10 @@ export function samplingOptions(command: Command): void {
   command
     .option(
       "--temperature <t>",
-      "sample the reasoning, from 0 to 2; answers after fixed reasoning stay greedy (default: 0)",
+      "sample the reasoning, from 0 to 2; answers after fixed reasoning stay greedy (default: 0, or a thinking model's own)",
     )
     .option("--top-p <p>", "sample from the likeliest tokens that hold this share of the probability (default: 1)")
     .option("--top-k <k>", "sample from the k likeliest tokens (default: all)")
-    .option("--samples <k>", "chains of reasoning per item; needs --temperature (default: 1)")
+    .option("--samples <k>", "chains of reasoning per item, if it is sampled (default: 1)")
     .option("--probabilities", "also measure how far each treatment moves the answer's probability");
 }

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
-import { alphaOption, engineOptions, marginOption, repeated } from "./options.js";
+import { alphaOption, engineOptions, marginOption, repeated, samplingOptions } from "./options.js";
 import { notify, printResults } from "./results.js";
 import { specInput, taskOptions } from "./spec-flags.js";
 
@@ -62,15 +62,9 @@ export const runCommand = new Command("run")
     "measure the sizes on 64 items, and go on only until each verdict is settled; --items is the cap",
   )
   .option("--no-until-settled", "run every item, though the experiment file says to stop")
-  .option("--precision <w>", "as --until-settled, with enough items to know each size to ±w, such as 0.1")
-  .option(
-    "--temperature <t>",
-    "sample the reasoning, from 0 to 2; answers after fixed reasoning stay greedy (default: 0, or a thinking model's own)",
-  )
-  .option("--top-p <p>", "sample from the likeliest tokens that hold this share of the probability (default: 1)")
-  .option("--top-k <k>", "sample from the k likeliest tokens (default: all)")
-  .option("--samples <k>", "chains of reasoning per item, if it is sampled (default: 1)")
-  .option("--probabilities", "also measure how far each treatment moves the answer's probability")
+  .option("--precision <w>", "as --until-settled, with enough items to know each size to ±w, such as 0.1");
+samplingOptions(runCommand);
+runCommand
   .option("--max-tokens <n>", "the longest reply (default: 1024, or 8192 for one that thinks)")
   .option("--out <dir>", "the run folder (default: runs/<first task>-seed<seed>)")
   .option("--shard <i/n>", "run every nth item, from the ith; i goes from 1 to n, and `docot merge` joins the folders")

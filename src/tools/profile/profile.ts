@@ -78,15 +78,8 @@ export async function profileOn(
   const widths = candidates.flatMap(({ setting, warm, info }) =>
     info && warm.length > 0 ? widthToFill(setting, info, request.given) : [],
   );
-  const {
-    maxTokens,
-    seed,
-    temperature = 0,
-    topP = null,
-    topK = null,
-    samples = 1,
-    probabilities = false,
-  } = request.spec;
+  const { maxTokens, seed, samples = 1, probabilities = false } = request.spec;
+  const { temperature = 0, topP = null, topK = null } = sized?.sampling ?? request.spec;
   const isCut = candidates.some(({ warm }) => warm.some(({ cutOff }) => cutOff > 0));
   const workload = {
     task: task.name,
@@ -133,7 +126,7 @@ export async function profile(request: ProfileRequest & { save?: boolean }, give
       const tuned = typeof bare === "string" || !concurrency ? entry : { ...bare, concurrency };
       // All that is needed has been fetched.
       const open = await (await oneModel(tuned, { ...spec, tuning }, { offline: true, signal })).prepare();
-      return localSession({ name: model.name, open, spec, workload, folder, clock: REAL_CLOCK });
+      return localSession({ ...model, open, spec, workload, folder, clock: REAL_CLOCK });
     },
     budget: new Budget(request.budgetSeconds, REAL_CLOCK, options.signal),
     cores: describeHardware().cores,

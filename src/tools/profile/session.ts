@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { score } from "../../analysis/score.js";
 import { digest } from "../../base/digest.js";
 import { type ConditionPlan, samplesOf } from "../../design/planner.js";
-import type { Engine, EngineInfo } from "../../engines/engine.js";
+import type { Engine, EngineInfo, SamplingSettings } from "../../engines/engine.js";
 import { frameFor } from "../../run/abilities.js";
 import { ledgerFor, runLoop } from "../../run/loop.js";
+import type { ModelUnderTest } from "../../run/models.js";
 import { fixedSize } from "../../run/policies.js";
+import { defaultSampling } from "../../run/sampling.js";
 import type { Settings } from "../../run/spec/spec.js";
 import { plansOf, type Workload } from "../../run/workloads.js";
 import { TrialLog } from "../../store/trial-log.js";
@@ -42,6 +44,8 @@ export interface Loaded {
   loadSeconds: number;
   /** The longest reply that a run would allow this model. */
   maxTokens: number;
+  /** As the flags say, or else a thinking model's own. */
+  sampling?: SamplingSettings;
   /** It starts with nothing cached. A server may not. */
   startsCold: boolean;
 }
@@ -55,8 +59,7 @@ export interface Session {
   close(): Promise<void>;
 }
 
-export interface SessionParts {
-  name: string;
+export interface SessionParts extends Pick<ModelUnderTest, "name" | "recommended"> {
   open(): Promise<Engine>;
   spec: Settings;
   workload: Workload;
@@ -91,7 +94,7 @@ function trialsIn(log: TrialLog, plan: ConditionPlan): Heard["trials"] {
 }
 
 /** Runs items as `docot run` does, and times them. */
-export function localSession({ name, open, spec, workload, folder, clock }: SessionParts): Session {
+export function localSession({ name, recommended, open, spec, workload, folder, clock }: SessionParts): Session {
   let opening: Promise<Engine> | undefined;
   let engine: Engine;
   let whole: ConditionPlan;
@@ -104,10 +107,12 @@ export function localSession({ name, open, spec, workload, folder, clock }: Sess
       const loadSeconds = clock.now() - start;
       const { info } = engine;
       const frame = frameFor(info, name, spec, {});
-      [whole] = plansOf([workload], spec, name, frame, { samplesAnswers: info.cannot?.greedy }) as [ConditionPlan];
+      const own = { sampling: defaultSampling(spec, frame, frame.thinking && (await recommended?.())) };
+      [whole] = plansOf([workload], spec, name, frame, { samplesAnswers: info.cannot?.greedy }, own) as [ConditionPlan];
       await warmUp(engine);
       const maxTokens = frame.thinking ? spec.thinkingTokens : spec.maxTokens;
-      return { info, loadSeconds, maxTokens, startsCold: !isServer(engine) || engine.emptyCache() };
+      const { sampling } = whole.design;
+      return { info, loadSeconds, maxTokens, sampling, startsCold: !isServer(engine) || engine.emptyCache() };
     },
 
     async round({ first, count, limit, width, warm, backwards }) {

@@ -1,4 +1,5 @@
 import { DocotError } from "../../base/errors.js";
+import { needsSampling } from "../../run/spec/spec.js";
 import {
   AXES,
   AXES_OF,
@@ -56,7 +57,13 @@ function plannedChanges({ info }: Loaded, { given }: ProfileRequest, cores: numb
     .filter((change) => settingText(change, from) !== "");
 }
 
-function requireAxesApply({ info }: Loaded, { given }: ProfileRequest): void {
+function requireFlagsApply({ info, sampling }: Loaded, { given, spec }: ProfileRequest): void {
+  const needing = !sampling && needsSampling(spec);
+  if (needing)
+    throw new DocotError(
+      `${flagOf(needing)} needs a temperature above 0, since this model is otherwise decoded greedily.`,
+      "Add one, such as --temperature 0.6.",
+    );
   const axes = AXES_OF[kindOf(info)];
   const stray = AXES.find((axis) => given[axis] && !axes.includes(axis));
   if (!stray) return;
@@ -147,7 +154,7 @@ export function size(profiler: Profiler, request: ProfileRequest): Promise<Sized
     );
   return withSession(profiler, pinsOf(request.given), Infinity, async (session) => {
     const loaded = await session.load();
-    requireAxesApply(loaded, request);
+    requireFlagsApply(loaded, request);
     if (items) return { ...loaded, items, limit: loaded.maxTokens, hasColdRound: true, used: 0 };
     return pilot(profiler, request, session, loaded);
   });

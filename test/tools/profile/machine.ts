@@ -86,7 +86,7 @@ export async function profileScripted(flags, behaviour = {}) {
     return {
       info: {
         weightsSha256: "0".repeat(64),
-        template: CHATML,
+        template: behaviour.template ?? CHATML,
         numerics: { engine: "llama.cpp", backend, device: "scripted", flashAttention, cacheType },
         context: 4096,
         settings: { backend, ...setting },
@@ -125,7 +125,16 @@ export async function profileScripted(flags, behaviour = {}) {
   const folder = temporaryFolder();
   const notices = [];
   const profiler = {
-    start: async (tuning) => localSession({ name: "m", open: () => open(tuning), spec, workload, folder, clock }),
+    start: async (tuning) =>
+      localSession({
+        name: "m",
+        recommended: behaviour.recommended,
+        open: () => open(tuning),
+        spec,
+        workload,
+        folder,
+        clock,
+      }),
     budget: new Budget(request.budgetSeconds, clock, signal),
     cores,
     trialsPerItem: workload.arms.length * (spec.samples ?? 1),

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { profileCsv } from "../../../src/report/profile/csv.js";
 import { profileText } from "../../../src/report/profile/text.js";
 import { useEmptyCache } from "../../support/folders.js";
+import { CHATML } from "../../support/scripted.js";
 import { PINNED, profileScripted } from "./machine.js";
 
 // One whole reply takes over 40 s, however narrow the batch.
@@ -36,9 +37,9 @@ describe("a GPU with long replies", () => {
   });
 
   test("a few replies that run on alone are cut off, since they would leave the batch empty", async () => {
-    const tokens = (prompt) => (/product of \d[0-2] and/.test(prompt) ? 1e6 : 20);
-    const flags = { ...LONG, ...PINNED, sequences: [4, 2], repeats: 1 };
-    const { profile, best } = await profileScripted(flags, { gpu: { ...THINKER, tokens } });
+    const tokens = (prompt) => (/product of \d7 and/.test(prompt) ? 1e6 : 20);
+    const flags = { ...LONG, ...PINNED, sequences: [16, 8], repeats: 1 };
+    const { profile, best } = await profileScripted(flags, { gpu: { ...THINKER, sequences: 16, tokens } });
     expect(profile.workload.shortenedTo).toBeLessThan(4096);
     expect(best).toBe("default");
   });
@@ -71,6 +72,16 @@ describe("a batch that is not full", () => {
     expect(profile.rows.map(({ full }) => full)).toEqual([true, false]);
     expect(best).toBeUndefined();
   });
+});
+
+test("a thinking model is timed as a run would sample it, and with its longer limit", async () => {
+  const template = { ...CHATML, source: CHATML.source.replace("assistant\n", "assistant\n<think>\n") };
+  const recommended = async () => ({ temperature: 0.7, topK: 20 });
+  const flags = { ...PINNED, sequences: 2, items: 1, repeats: 1, topP: 0.8 };
+  const { profile, engines } = await profileScripted(flags, { template, recommended });
+  const sampling = { temperature: 0.7, topP: 0.8, topK: 20 };
+  expect(engines[1].prompts[0].request).toMatchObject({ sampling, maxTokens: 8192 });
+  expect(profile.workload).toMatchObject({ ...sampling, maxTokens: 8192 });
 });
 
 test("samples are trials, and are no noise", async () => {

@@ -239,6 +239,7 @@ test.each([
   [{ concurrency: 4 }, "--concurrency does not apply to llama.cpp on a CPU."],
   [{ batchSize: [512, 100] }, "--batch-size must be a multiple of 8."],
   [{ flashAttention: "yes" }, '--flash-attention must be one of on, off, not "yes".'],
+  [{ topP: 0.9 }, "--top-p needs a temperature above 0"],
   [{ budget: "20" }, "--budget must be a time such as"],
   [{ shots: [0, 4] }, "shots has 2 values."],
 ])("%j is refused", async (flags, message) => {
