@@ -9,7 +9,7 @@ import { saveNativeConfig } from "../../engines/local/choose-config.js";
 import { requireAbilities } from "../../run/abilities.js";
 import { unlabelled } from "../../run/lineup.js";
 import { type ModelEntry, oneModel } from "../../run/models.js";
-import { type Workload, workloadsOf } from "../../run/workloads.js";
+import { chainTokens, type Workload, workloadsOf } from "../../run/workloads.js";
 import { kindOf, pinsOf, widthToFill } from "./axes.js";
 import { Budget, Stopped } from "./budget.js";
 import { type Candidate, candidateFor, type Profiler, problemOf } from "./candidate.js";
@@ -125,7 +125,8 @@ export async function profile(request: ProfileRequest & { save?: boolean }, give
       const bare = unlabelled(entry);
       const tuned = typeof bare === "string" || !concurrency ? entry : { ...bare, concurrency };
       // All that is needed has been fetched.
-      const open = await (await oneModel(tuned, { ...spec, tuning }, { offline: true, signal })).prepare();
+      const tunedModel = await oneModel(tuned, { ...spec, tuning }, { offline: true, signal });
+      const open = await tunedModel.prepare(undefined, chainTokens([workload]));
       return localSession({ ...model, open, spec, workload, folder, clock: REAL_CLOCK });
     },
     budget: new Budget(request.budgetSeconds, REAL_CLOCK, options.signal),
