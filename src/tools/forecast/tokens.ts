@@ -41,9 +41,6 @@ export function forecastThinking(
 const SAMPLED_ITEMS = 20;
 const CHAT_TEMPLATE_TOKENS = 30;
 
-/** Open models' tokenizers give about one token to a digit, a sign, a line break or a short word. */
-const roughTokens = (text: string) => text.match(/\p{L}{1,8}|#+|<<|>>|\S|\n| (?=\d)/gu)?.length ?? 0;
-
 const reversed = (text: string) => text.split(" ").reverse().join(" ");
 
 function itemTokens(
