@@ -1,4 +1,5 @@
 import { commonPrefix } from "../../base/common-prefix.js";
+import { roughTokens } from "../../base/rough-tokens.js";
 import { ARM_GROUPS, type Arm, COT, holdsReasoningFixed, PARAPHRASE, writesReasoning } from "../../design/arms.js";
 import type { ConditionPlan } from "../../design/planner.js";
 import { imaginedTrials } from "../../design/request.js";
