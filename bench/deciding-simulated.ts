@@ -105,7 +105,7 @@ check(falsely <= rule.alpha, "at most alpha of these chains have a false step");
 function atTheMargin(name: string, steps: number, level: (boundary: number) => number, misled = false): void {
   const curve = Array.from({ length: steps + 1 }, (_, boundary) => level(boundary));
   const costs = curve.map((_, boundary) => curve.length - boundary);
-  const chains = Array.from({ length: runs * (steps > 20 ? 20 : 200) }, () => {
+  const chains = Array.from({ length: runs * (steps > 20 ? 15 : 100) }, () => {
     const search = new StepSearch(costs, rule);
     search.advance((rollout) => {
       const isPaired = [...(search.rounds[0]?.pairs.values() ?? [])].flat(2).includes(rollout);

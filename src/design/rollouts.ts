@@ -3,6 +3,7 @@ import { z } from "zod";
 import { digest } from "../base/digest.js";
 import { DocotError } from "../base/errors.js";
 import { randomFor } from "../base/random.js";
+import { roughTokens } from "../base/rough-tokens.js";
 import type { ChatFrame } from "../engines/chat-frame.js";
 import { type Prompt, promptText, type Request, type Routing, type SamplingSettings } from "../engines/engine.js";
 import { answerOf, equalityFor, sameAnswer } from "../tasks/formats/format.js";
@@ -63,8 +64,6 @@ export interface RolloutPlan {
   read(rollout: RolloutId, reply: string): { answer: string | null; same: boolean };
 }
 
-const USUAL_TOKENS_PER_CHARACTER = 0.3;
-
 /** The stored prompt with the chat template's part marked again, so that the task's file is not needed. */
 function openingOf(trial: RepliedTrial, frame: ChatFrame): Prompt {
   const { before, after } = frame.thinking ?? frame;
@@ -107,9 +106,7 @@ export function rolloutPlan(trial: RepliedTrial, answer: string, setting: Rollou
     );
   const stopRule = thinking ? END_OF_TURN : format.stop;
   const stop = stopRule.patterns({ onlyAnswers: false, opensChatTurn: frame.chat && opening.prefill === "" });
-  const tokensPerCharacter =
-    (given ? (trial.promptTokens ?? 0) / (trial.prompt?.length ?? 0) : (trial.replyTokens ?? 0) / trial.reply.length) ||
-    USUAL_TOKENS_PER_CHARACTER;
+  const tokensPerCharacter = ((!given && trial.replyTokens) || roughTokens(text + rest)) / (text + rest).length;
   const costs = ends.map((end) =>
     Math.min(maxTokens, Math.ceil((text.length - end + rest.length + 1) * tokensPerCharacter)),
   );

@@ -1,6 +1,7 @@
 // The words in which the terminal and the page tell of a chain's deciding steps.
 import type { ChainSteps, Step, Stretch } from "../../analysis/deciding/chain-steps.js";
 import { roughPercent } from "../../analysis/figures.js";
+import type { StrictRule } from "../../analysis/options.js";
 import { chainName, conditionName } from "../../design/trial.js";
 
 const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -31,7 +32,8 @@ export function startLine(chain: ChainSteps): string | undefined {
   const first = stretchAt(chain, 0);
   const place = first?.to ? `with at most ${counted(first.to, "step")} given` : "with no step given";
   return (
-    first && `At the start, ${place}, ${first.same} of ${counted(first.rollouts, "rollout")} ended on that answer.`
+    first &&
+    `At the start, ${place}, ${first.same} of ${counted(first.rollouts, "rollout")} gave the answer ${chain.answer}.`
   );
 }
 
@@ -62,8 +64,8 @@ export function costLine({ rollouts, tokens, sampling: { temperature, topP, topK
 
 export const hasForced = ({ start }: ChainSteps) => start.forced !== undefined;
 
-export function howToRead(chains: ChainSteps[]): string {
-  const some = (of: (chain: ChainSteps) => number) =>
+export function howToRead(chains: StrictRule[]): string {
+  const some = (of: (chain: StrictRule) => number) =>
     [...new Set(chains.map((chain) => roughPercent(of(chain))))].join(" or ");
   return [
     "A rollout is the rest of a reply, sampled on from a step. The chance is the share of rollouts that end on the chain's answer,",
@@ -71,8 +73,8 @@ export function howToRead(chains: ChainSteps[]): string {
     `A step decides if it moves that chance by more than ${some(({ margin }) => margin).replaceAll("%", "")} points.`,
     `At most ${some(({ alpha }) => alpha)} of chains have a step marked falsely.`,
     "An unmarked step may still matter: moves of under 30 points, and those that are soon undone, are often missed.",
-    chains.some(hasForced) && '"Forced" is the probability of the answer if the model must give it at once.',
-  ]
-    .filter(Boolean)
-    .join(" ");
+  ].join(" ");
 }
+
+export const forcedLine = (chain: ChainSteps) =>
+  hasForced(chain) ? '"Forced" is the probability of the answer if the model must give it at once.' : undefined;

@@ -5,7 +5,9 @@ import {
   type Boundary,
   type ChainSteps,
   type SearchedView,
+  viewsOf,
 } from "../../analysis/deciding/chain-steps.js";
+import type { SearchedChain } from "../../design/rollouts.js";
 import type { Rollout } from "../../store/rollouts.js";
 import {
   answerLine,
@@ -15,6 +17,7 @@ import {
   decidingSteps,
   effectLine,
   findingOf,
+  forcedLine,
   hasForced,
   howToRead,
   points,
@@ -24,6 +27,7 @@ import {
 import { decidingPlot } from "../plots/deciding.js";
 import { type Content, Markup, markup } from "../plots/markup.js";
 import { clip } from "../plots/svg.js";
+import type { AnalysedRun } from "./analysed-run.js";
 import { scrolling, warningList } from "./pieces.js";
 
 const MOST_ALTERNATIVES = 8;
@@ -33,7 +37,9 @@ const LONGEST_ALTERNATIVE = 300;
 const share = (value: number | undefined) => (value === undefined ? "" : `${Math.round(100 * value)}%`);
 
 function alternativeHtml({ text, rollouts, answers }: Alternative, own: string): Content {
-  const ends = answers.slice(0, MOST_ANSWERS).map(([answer, count]) => `${clip(answer ?? "no answer", 24)} (${count})`);
+  const ends = answers
+    .slice(0, MOST_ANSWERS)
+    .map(([answer, count]) => `${clip(answer ?? "no answer", 24)}\u00a0(×${count})`);
   const written = text ? clip(text, LONGEST_ALTERNATIVE) : markup`<small>nothing more</small>`;
   return markup`<tr><td>${rollouts}</td><td>${written}${text === own.trim() && markup`<small>the step itself</small>`}</td><td>${ends.join(", ")}${answers.length > MOST_ANSWERS && ", …"}</td></tr>`;
 }
@@ -78,16 +84,18 @@ function chainHtml(view: SearchedView, place: number, unfolded: boolean): Markup
   );
   const curve = chain.rollouts > 0 && new Markup(decidingPlot(chain, (step) => `#${idOf(step)}`));
   return markup`<article class="chain" data-figure="steps"><h3>${chainTitle(chain)}</h3><pre>${chain.question}</pre>
-    <p class="finding">${findingOf(chain)}</p><p>${answerLine(chain)} ${startLine(chain)} <small>${costLine(chain)}</small></p>
+    <p class="finding">${findingOf(chain)}</p><p>${answerLine(chain)} ${startLine(chain)} <small>${costLine(chain)} ${forcedLine(chain)}</small></p>
     ${warningList(caveatsOf(chain))}${curve && scrolling("The chance of the answer after each step", curve)}
     ${found.length > 0 && markup`<ul class="found">${found}</ul>`}
     <details class="evidence"${unfolded && markup` open`}><summary>The trace</summary>${traceHtml(view, idOf)}</details></article>`;
 }
 
 /** In pieces of one chain each. With several, their traces are folded. */
-export function* decidingParts(views: Iterable<SearchedView>, count: number): Generator<string> {
-  const chains: ChainSteps[] = [];
-  for (const view of views) yield chainHtml(view, chains.push(view.chain) - 1, count === 1).text;
-  yield markup`<p class="notes">${howToRead(chains)} <code>docot show DIR --item ID --step N</code> prints a step's rollouts whole.</p>`
-    .text;
+export function* decidingParts({ folder, log }: AnalysedRun, chains: SearchedChain[]): Generator<string> {
+  if (chains.length === 0) return;
+  yield markup`<section id="steps"><h2>Which steps decide the answer</h2><p><small>${howToRead(chains)}
+    <code>docot show DIR --item ID --step N</code> prints a step's rollouts whole.</small></p>`.text;
+  let place = 0;
+  for (const view of viewsOf(folder, chains, log)) yield chainHtml(view, place++, chains.length === 1).text;
+  yield "</section>";
 }

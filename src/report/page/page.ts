@@ -4,7 +4,6 @@ import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { CellReport } from "../../analysis/cell-report.js";
-import { viewsOf } from "../../analysis/deciding/chain-steps.js";
 import type { ReportOptions } from "../../analysis/options.js";
 import type { Report } from "../../analysis/report.js";
 import { DocotError, messageOf } from "../../base/errors.js";
@@ -89,11 +88,7 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
       <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p><h1>${headline(reports)}</h1>
     </header>${overviewSection(run)}${comparisons}`.text;
   for (const [index, cell] of order) yield conditionHtml(cell, index, run).text;
-  if (chains.length > 0) {
-    yield '<section id="steps"><h2>Which steps decide the answer</h2>';
-    yield* decidingParts(viewsOf(run.folder, chains, run.log), chains.length);
-    yield "</section>";
-  }
+  yield* decidingParts(run, chains);
   yield markup`${runSection(run)}
     <footer>Made by docot ${DOCOT_VERSION}, with the method of Bao et al. (2024), arXiv 2402.16048.
     <noscript>Listing the items needs JavaScript.</noscript></footer></main>${itemsDialog(run)}`.text;

@@ -12,6 +12,7 @@ import {
   decidingSteps,
   effectLine,
   findingOf,
+  forcedLine,
   hasForced,
   howToRead,
   startLine,
@@ -63,7 +64,7 @@ function traceLines(chain: ChainSteps): string[] {
 const chainText = (chain: ChainSteps) =>
   paragraphs(
     [oneLine(chainTitle(chain)), ...quoted(chain.question), ...prose(answerLine(chain))],
-    chain.rollouts > 0 ? traceLines(chain) : [],
+    chain.rollouts > 0 ? [...traceLines(chain), ...prose(forcedLine(chain))] : [],
     prose(findingOf(chain), startLine(chain)),
     ...decidingSteps(chain).map((step) => [
       `▶ Step ${step.number}`,
@@ -121,7 +122,7 @@ export function stepsCostText({ chains, budget }: { chains: ChainCost[]; budget?
       ...(chains.length > 1 ? [row("all", chains)] : []),
     ]),
     prose(
-      "Nothing was run. At best every rollout ends on the chain's answer, and at worst half do, up to the last step. Both are estimates, for rollouts as long as the rest of the chain, at the speed of the run's trials.",
+      "Nothing was run. At best every rollout ends on the chain's answer, and at worst that is in doubt up to the last step. Both are estimates, for rollouts as long as the rest of the chain, at the speed of the run's trials.",
       budget === undefined ? "--budget caps the tokens." : `The budget stops it at ${exactly(budget)} tokens in all.`,
     ),
   )}\n`;

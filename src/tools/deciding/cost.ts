@@ -21,10 +21,10 @@ export interface ChainCost extends Pick<SearchedChain, "model" | "task" | "shots
 export const searchSoFar = (chain: SearchedChain, log: RolloutLog) =>
   new StepSearch(chain.costs, chain).advance(log.outcomesOf(chain));
 
-/** The tokens of a whole search, if the chance of the answer is `v` until the last step. */
-export function tokensIf(v: number, chain: SearchedChain): number {
+/** The tokens of a whole search. A chain in doubt has two jumps to confirm: half way, and at its end. */
+export function tokensIf(kind: keyof Cases, chain: SearchedChain): number {
   const random = randomFor(0, chain.task, chain.item, "cost");
-  const curve = [...chain.steps.map(() => v), 1];
+  const curve = [...chain.steps.map((_, at, { length }) => (kind === "settled" ? 1 : at < length / 2 ? 0.3 : 0.65)), 1];
   return simulatedSearch(curve, chain.costs, chain, () => random.below(1000) / 1000).tokens;
 }
 
@@ -37,8 +37,8 @@ export function forecastSteps(folder: string, options: StepsOptions, runOptions:
     const chains = plans.map(({ chain }): ChainCost => {
       const { model, task, shots, item, sample, steps } = chain;
       const [tokens, isOver] = [log.tokensOf(chain), searchSoFar(chain, log).rounds.length === 0];
-      const toCome = (v: number) => (isOver ? 0 : Math.max(0, tokensIf(v, chain) - tokens));
-      const [settled, inDoubt, speed] = [toCome(1), toCome(0.5), measuredSpeed(manifest, model)];
+      const toCome = (kind: keyof Cases) => (isOver ? 0 : Math.max(0, tokensIf(kind, chain) - tokens));
+      const [settled, inDoubt, speed] = [toCome("settled"), toCome("inDoubt"), measuredSpeed(manifest, model)];
       const time = (generatedTokens: number) => costOf({ generatedTokens }) / (speed ?? 0);
       const seconds = speed ? { settled: time(settled), inDoubt: time(inDoubt) } : undefined;
       return {

@@ -2,6 +2,7 @@ import { type ChainSteps, viewOf } from "../../analysis/deciding/chain-steps.js"
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { acquireLock, settleLock } from "../../base/lock.js";
+import { roughTokens } from "../../base/rough-tokens.js";
 import type { RolloutPlan, SearchedChain } from "../../design/rollouts.js";
 import type { Engine } from "../../engines/engine.js";
 import type { ModelUnderTest } from "../../run/models.js";
@@ -22,6 +23,9 @@ export interface StepsReport {
 
 /** About the fewest that a chain has under way. */
 const ROLLOUTS_OF_A_CHAIN = 32;
+
+/** The context that its longest rollout needs beyond the prompt. */
+const roomFor = ({ steps, maxTokens }: SearchedChain) => roughTokens(steps.join("")) + maxTokens;
 
 interface Session extends Omit<Work, "onRollout">, RunOptions {
   searches: JsonLog<SearchedChain>;
@@ -61,7 +65,7 @@ async function searchWith(engine: Engine, plans: RolloutPlan[], session: Session
   const { log, tokensLeft, onEvent } = session;
   const chains = plans.map(({ chain }) => chain);
   const spent = () => chains.reduce((sum, chain) => sum + log.tokensOf(chain), 0);
-  const [atMost, before] = [new Map(chains.map((chain) => [chain, tokensIf(0.5, chain)])), spent()];
+  const [atMost, before] = [new Map(chains.map((chain) => [chain, tokensIf("inDoubt", chain)])), spent()];
   function tell(): void {
     const toCome = [...atMost].reduce((sum, [chain, most]) => sum + Math.max(1, most - log.tokensOf(chain)), 0);
     const [done, label] = [spent(), `${chains[0]?.model}: rollouts`];
@@ -116,15 +120,14 @@ export async function searchChains(
       const own = plans.filter(({ chain }) => chain.model === stored.name);
       const due = withWork(own, session);
       if (due.length === 0) continue;
-      const longestChain = Math.max(...due.map(({ chain }) => chain.costs[0] ?? 0));
+      const room = Math.max(...due.map(({ chain }) => roomFor(chain)));
       const model =
-        models?.find(({ name }) => name === stored.name) ??
-        (await runsModel(manifest, stored, { ...options, longestChain }, runOptions));
+        models?.find(({ name }) => name === stored.name) ?? (await runsModel(manifest, stored, options, runOptions));
       const use = (engine: Engine) => {
         requireFit(engine, stored, due, session);
         return searchWith(engine, due, session);
       };
-      await slot.use(await model.prepare(), use, () => stored.numerics);
+      await slot.use(await model.prepare(undefined, room), use, () => stored.numerics);
     }
     const searched = plans.map(({ chain }) => earlier(chain, session) ?? chain);
     return { format: 1, chains: searched.map((chain) => viewOf(chain, log, trials).chain) };

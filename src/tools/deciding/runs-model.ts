@@ -13,11 +13,10 @@ export const SAY_WHERE = "Give --model-at with the file, folder or server's URL 
 
 const flagOf = (key: string) => ({ models: "--model-at", nativeConfig: "--native-config" })[key] ?? `--${key}`;
 
-/** `longestChain` is in tokens. A rollout needs room for it beside its own. */
 export async function runsModel(
   { spec }: Manifest,
   { name, source }: StoredModel,
-  options: StepsOptions & { longestChain: number },
+  options: StepsOptions,
   runOptions: RunOptions,
 ): Promise<ModelUnderTest> {
   const { workers, threads, sequences, context = spec.context, gpu, nativeConfig, plain, modelAt } = options;
@@ -27,11 +26,9 @@ export async function runsModel(
   const local = isServed ? [] : listed().filter(isLabelled);
   const ownBase = local.find(({ model }) => typeof model === "string" && source.startsWith(resolve(model)))?.base;
   const base = options.base ?? ownBase ?? spec.base;
-  const given = parseModelSettings({ ...engine, base, models: modelAt ?? source, thinking: spec.thinking }, flagOf);
-  const thinkingTokens = (options.maxTokens ?? spec.thinkingTokens ?? spec.maxTokens) + options.longestChain;
-  const settings = { ...given, thinkingTokens };
+  const settings = parseModelSettings({ ...engine, base, models: modelAt ?? source, thinking: "off" }, flagOf);
 
-  if (modelAt !== undefined) return oneModel(given.models[0] ?? modelAt, settings, runOptions);
+  if (modelAt !== undefined) return oneModel(settings.models[0] ?? modelAt, settings, runOptions);
   if (!isServed)
     return oneModel(source, settings, runOptions).catch((error) => {
       if (!(error instanceof DocotError)) throw error;
