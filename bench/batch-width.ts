@@ -1,8 +1,8 @@
 // How wide a batch a 7B model gets on a GPU. The real planner and scheduler run with no model, so it holds on any machine.
 import { Batcher } from "../src/engines/llama/batcher.js";
+import { fit } from "../src/engines/llama/fit.js";
 import type { Hardware } from "../src/engines/llama/hardware.js";
 import type { ModelFacts } from "../src/engines/llama/inspect.js";
-import { planFor } from "../src/engines/llama/plan.js";
 import type { Job } from "../src/engines/local/messages.js";
 
 const GIB = 2 ** 30;
@@ -21,7 +21,7 @@ const sevenB = (parameters: number, keyHeads: number): ModelFacts => ({
   stateBytes: 0,
   matrixTypes: ["Q8_0"],
   canRewind: true,
-  slidingWindow: false,
+  slidingWindow: 0,
   experts: false,
 });
 const MODELS = { "Mistral-7B": sevenB(7.24e9, 8), "Llama-2-7B": sevenB(6.74e9, 32) };
@@ -47,11 +47,12 @@ function jobsOf(item: number, afterCot: boolean): Omit<Job, "id">[] {
   ];
 }
 
-function simulate(model: ModelFacts, gibibytes: number) {
+async function simulate(model: ModelFacts, gibibytes: number) {
   const seen = { version: "", gpus: ["GPU"], unifiedVram: 0, cpuFeatures: "", mathCores: 1 };
-  const hardware: Hardware = { ...seen, backend: "cuda", freeVram: gibibytes * GIB };
+  const hardware: Hardware = { ...seen, backend: "cuda", freeVram: gibibytes * GIB, freeOnEach: [gibibytes * GIB] };
   const planning = { model, weights: { path: "", sha256: "" }, options: { nativeConfig: "cuda" } };
-  const { batcher: config } = planFor(hardware, 1, planning, COMPUTE_BYTES).worker;
+  const { plan } = await fit(hardware, 1, planning, async () => ({ bytes: COMPUTE_BYTES, attendToAll: false }));
+  const config = plan.worker.batcher;
   const vocabulary = { piece: () => Buffer.alloc(0), isEnd: () => false };
   const batcher = new Batcher({ run: ({ runs }) => runs.map(() => ({ token: 0 })) }, vocabulary, config);
 
@@ -74,4 +75,4 @@ function simulate(model: ModelFacts, gibibytes: number) {
 }
 
 for (const [name, model] of Object.entries(MODELS))
-  for (const gibibytes of [16, 24, 80]) console.log(`${name} in ${gibibytes} GiB: ${simulate(model, gibibytes)}`);
+  for (const gibibytes of [16, 24, 80]) console.log(`${name} in ${gibibytes} GiB: ${await simulate(model, gibibytes)}`);

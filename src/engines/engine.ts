@@ -84,9 +84,11 @@ export interface EngineOptions {
   /** The numerics that the run folder holds this model's trials with. */
   recorded?: Facts;
   thinking?: "auto" | "on" | "off";
-  /** The default context of a thinking model grows by this much. */
+  chat?: "auto" | "off";
+  /** The limits on a reply, and on one that thinks. The context must hold them. */
+  maxTokens?: number;
   thinkingTokens?: number;
-  /** That of any model grows by at least this much, for given chains. */
+  /** The default context grows by at least this much, for given chains. */
   chainTokens?: number;
 }
 

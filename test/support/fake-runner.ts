@@ -20,6 +20,7 @@ export class FakeRunner {
     const { kind, changes, runs } = pass;
     for (const change of changes) this[change.kind](change);
     this.#checkShape(pass);
+    if (this.layout.window) this.#checkWindow(this.layout.window);
     this.passes.push({ kind, sequences: runs.length, rows: runs.length * runs[0].tokens.length });
     const kernel = this.shapes.sameKernels ? "any" : kind;
     return runs.map(({ sequence, start, tokens, feeds }) => {
@@ -40,9 +41,9 @@ export class FakeRunner {
     });
   }
 
-  share({ from, to, length }) {
-    if (this.#of(to).length > 0) throw new Error("the sequence is not empty");
-    for (const cell of this.#of(from)) if (cell.position < length) cell.holders.add(to);
+  share({ from, to, start = 0, length }) {
+    if (this.#of(to).length !== start) throw new Error("the copy does not go on from the sequence's end");
+    for (const cell of this.#of(from)) if (cell.position >= start && cell.position < length) cell.holders.add(to);
   }
 
   truncate({ sequence, length }) {
@@ -59,6 +60,17 @@ export class FakeRunner {
         throw new Error("wrong holders");
       this.#cells = this.#cells.map((cell) => (moved.includes(cell) ? undefined : cell));
       for (const cell of moved) this.#put(cell);
+    }
+  }
+
+  /** llama.cpp may overwrite a cell that one id alone holds, once that id has left the cell's window or chunk. */
+  #checkWindow(window) {
+    const lengths = new Map();
+    const cells = this.#cells.filter(Boolean);
+    for (const { holders } of cells) for (const id of holders) lengths.set(id, (lengths.get(id) ?? 0) + 1);
+    for (const { holders, position } of cells) {
+      const length = lengths.get([...holders][0]);
+      if (holders.size === 1 && position < length - (length % window)) throw new Error("a cell may be overwritten");
     }
   }
 

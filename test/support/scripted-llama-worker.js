@@ -45,7 +45,7 @@ const FAULTS = {
 };
 
 /** A prompt that names a fault causes it. Any other is answered with where it ran, after `maxTokens` steps. */
-function batcherOn({ gpuLayers, cells, shared }) {
+function batcherOn({ gpuLayers, cells, shared, split }) {
   const waiting = [];
   return {
     get idle() {
@@ -61,14 +61,15 @@ function batcherOn({ gpuLayers, cells, shared }) {
       if (--job.maxTokens > 0) return report;
       waiting.shift();
       const noTelemetry = process.env.ORT_DISABLE_TELEMETRY;
-      const reply = JSON.stringify({ pid: process.pid, shown, fallback, gpuLayers, cells, shared, noTelemetry });
+      const reply = JSON.stringify({ pid: process.pid, shown, fallback, gpuLayers, cells, shared, split, noTelemetry });
       return { ...report, finished: [{ id: job.id, result: { status: "complete", reply } }] };
     },
   };
 }
 
 // While this file is there, other programs fill the GPUs.
-const freeVram = () => (existsSync(`${file}.busy`) ? GIB : visible.reduce((sum, { gib }) => sum + gib * GIB, 0));
+const freeOnEach = () => visible.map(({ gib }) => (existsSync(`${file}.busy`) ? GIB : gib * GIB));
+const freeVram = () => freeOnEach().reduce((sum, free) => sum + free, 0);
 
 export function open(wanted) {
   if (![backend, "cpu"].includes(wanted) || visible.includes(undefined)) throw new Error("No binary");
@@ -78,6 +79,7 @@ export function open(wanted) {
     ...hardware,
     backend: wanted,
     freeVram: gpu ? freeVram() : 0,
+    freeOnEach: gpu ? freeOnEach() : [],
     gpus: gpu ? visible.map(({ name }) => name) : [],
   };
 }
@@ -100,7 +102,10 @@ export const inspect = () => ({
 });
 
 /** Passes need this much for each token of the batch. */
-export const measure = ({ context }) => context.batchSize * rowBytes;
+export const measure = ({ context }) => ({
+  bytes: context.batchSize * rowBytes,
+  attendToAll: context.shared && backend === "vulkan",
+});
 
 export const serve = serving(async ({ context }) => {
   FAULTS[onLoad]?.();

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Engine, EngineOptions, Facts } from "../engine.js";
 import type { Dispatcher } from "../local/dispatcher.js";
 import { completer } from "../local/jobs.js";
-import { thinkingRoom } from "../local/settings.js";
+import { replyRoom } from "../local/settings.js";
 import type { ModelFacts } from "./inspect.js";
 import type { Weights } from "./plan.js";
 import type { Vocabulary } from "./vocabulary.js";
@@ -68,7 +68,7 @@ export function adapted(loaded: Loaded, weights = loaded.weights): LlamaEngine {
       if (next.sha256 !== weights.sha256 || !takesAdapters(loaded.weights)) return undefined;
       if (underWay > 0 || loaded.isClosed()) return undefined;
       if (recorded && !isDeepStrictEqual(recorded, base.info.numerics)) return undefined;
-      if (thinkingRoom(templateOf(next), options) !== thinkingRoom(templateOf(weights), options)) return undefined;
+      if (replyRoom(templateOf(next), options) !== replyRoom(templateOf(weights), options)) return undefined;
       replaced = true;
       // Each model counts its own work.
       for (const counters of [dispatcher.usage, dispatcher.passes])

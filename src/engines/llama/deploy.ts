@@ -2,9 +2,10 @@ import { DocotError, OutOfMemory } from "../../base/errors.js";
 import { gpuFlag, wantedBackend } from "../local/choose-config.js";
 import { USE_LESS_MEMORY } from "../local/process/failure.js";
 import { type Open, type Opened, openGpu } from "./backend.js";
+import { fit } from "./fit.js";
 import type { Hardware } from "./hardware.js";
 import { NoGpu } from "./no-gpu.js";
-import { type Plan, type Planning, planFor, recordedOn } from "./plan.js";
+import { type Plan, type Planning, recordedOn } from "./plan.js";
 
 /** Every process runs the whole plan, with the same layers on its GPU. */
 export interface Deployment {
@@ -14,24 +15,16 @@ export interface Deployment {
 
 const stop = (some: Opened[]) => Promise.all(some.map(({ process }) => process.kill()));
 
-/** What passes need depends on the layers and the cache, and those on what is left. A few rounds settle it. */
-async function planOn({ process, hardware }: Opened, count: number, planning: Planning): Promise<Plan> {
-  const { backend } = hardware;
-  const { adapterBytes = 0 } = planning.weights;
-  for (let reserved = 0; ; ) {
-    const plan = planFor(hardware, count, planning, reserved + adapterBytes);
-    if (plan.gpuLayers === 0) return plan;
-    const needed = await process.run("measure", { backend, path: planning.weights.path, context: plan.worker.context });
-    if (needed <= reserved) return plan;
-    reserved = needed;
-  }
-}
+const planOn = ({ process, hardware }: Opened, count: number, planning: Planning) =>
+  fit(hardware, count, planning, (context) =>
+    process.run("measure", { backend: hardware.backend, path: planning.weights.path, context }),
+  );
 
-/** One process with all the GPUs that it sees. llama.cpp spreads the layers over them. */
+/** One process with all the GPUs that it sees, and the layers spread over them. */
 async function inOneProcess(opened: Opened, planning: Planning): Promise<Deployment> {
   const { options } = planning;
   const { backend, gpus } = opened.hardware;
-  const plan = await planOn(opened, 1, planning);
+  const { plan } = await planOn(opened, 1, planning);
   if (backend !== "cpu" && plan.gpuLayers === 0 && wantedBackend(options) !== "auto") {
     const problem = `${gpuFlag(options)} asks for a GPU, but`;
     if (plan.config.gpuLayers === 0)
@@ -48,13 +41,13 @@ async function onEachGpu(all: Hardware, open: Open, planning: Planning): Promise
   const real = opened.filter(({ hardware: { gpus } }) => gpus.length === 1 && all.gpus.includes(gpus[0] as string));
   const like = likeDevices(real, (gpus) => recordedOn(gpus, planning.options));
   const plans = await Promise.all(like.map((one) => planOn(one, 1, planning)));
-  const hasRoom = ({ config, fittingLayers }: Plan) =>
-    config.gpuLayers !== 0 && fittingLayers >= Math.min(config.gpuLayers ?? Infinity, planning.model.layerBytes.length);
-  const processes = like.filter((_, index) => hasRoom(plans[index] as Plan));
+  // One copy over all of them leaves room for a far wider batch than a copy that barely fits on each.
+  const ratherShare = like.length === all.gpus.length && plans.every(({ cramped }) => cramped);
+  const processes = ratherShare ? [] : like.filter((_, index) => plans[index]?.fits);
   await stop(opened.filter((one) => !processes.includes(one)));
   // The last has the least free memory.
   const fullest = processes.at(-1);
-  return fullest && { processes, plan: await planOn(fullest, processes.length, planning) };
+  return fullest && { processes, plan: (await planOn(fullest, processes.length, planning)).plan };
 }
 
 function describe({ processes, plan: { gpuLayers } }: Deployment, all: Hardware, layers: number): string {

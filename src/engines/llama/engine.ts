@@ -47,10 +47,10 @@ function describe({ processes, plan }: Deployment): Pick<EngineInfo, "numerics" 
 }
 
 /** Why only so many sequences run at once, if that costs speed. */
-function narrowBatchNotice({ memoryBound, worker }: Plan, running: number): string | undefined {
+function narrowBatchNotice({ cache: { memoryBound }, worker }: Plan, running: number): string | undefined {
   const cache = `${worker.batcher.layout.cells.toLocaleString("en")} tokens`;
   if (memoryBound)
-    return `Memory, and not the settings, limits the batch to about ${running} sequences: there is room for a KV cache of only ${cache}. A smaller quantisation, or "cacheType": "Q8_0" in a native config, would make more.`;
+    return `Memory, and not the settings, limits the batch to about ${running} sequences: there is room for a KV cache of only ${cache}. A smaller quantisation of the weights would make more.`;
   if (running >= NARROW_BATCH) return undefined;
   return `The KV cache of ${cache} limits the batch to about ${running} sequences. If memory allows, raise "cacheTokens" in a native config.`;
 }
@@ -88,7 +88,7 @@ export async function openLlamaEngine(
       dispatcher.onCacheFull = undefined;
       notify(notice);
     };
-    if (!layout.shared && plan.memoryBound) dispatcher.onCacheFull(sequences);
+    if (plan.cache.narrowed) dispatcher.onCacheFull(sequences);
 
     async function supervise(opened: Opened): Promise<number> {
       const started = await startWorkers(opened, plan, path);

@@ -18,6 +18,8 @@ export interface Hardware {
   whyNoGpu?: string;
   /** Over all of them. */
   freeVram: number;
+  /** On each of them. */
+  freeOnEach: number[];
   /** How much of their memory is the machine's own. */
   unifiedVram: number;
   /** The CPU's instruction sets, which choose its kernels. */
@@ -110,6 +112,7 @@ export function openHardware(backend: Backend): Hardware {
     gpus: gpus.map(({ name }) => name),
     whyNoGpu,
     freeVram: freeOn(gpus),
+    freeOnEach: gpus.map(({ free }) => free),
     unifiedVram: freeOn(gpus.filter(({ unified }) => unified)),
     cpuFeatures: [...features].map(([, feature]) => feature).join(" "),
     mathCores: addon.getMathCores(),

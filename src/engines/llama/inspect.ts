@@ -13,13 +13,17 @@ export interface ModelFacts {
   tokenBytes: number;
   /** The recurrent state of one sequence. */
   stateBytes: number;
+  /** Which of `layerBytes` hold those tokens, and which that state. Default: all blocks. */
+  attentionLayers?: number[];
+  recurrentLayers?: number[];
   trainedContext?: number;
   matrixTypes: string[];
   templateSource?: string;
   quantisation?: string;
   /** Hybrid and recurrent models cannot drop the end of their state. */
   canRewind: boolean;
-  slidingWindow: boolean;
+  /** The tokens that some layers look back at most, or 0. */
+  slidingWindow: number;
   experts: boolean;
   architecture?: string;
   headSize?: number;
@@ -41,7 +45,8 @@ const PROBE: ContextConfig = {
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 // The C interface tells no sizes, so they are read from the log.
-const bytesIn = ({ text }: Log, line: RegExp) => sum([...text.matchAll(line)].map(([, mib]) => Number(mib) * MIB));
+const sizesIn = ({ text }: Log, line: RegExp) => [...text.matchAll(line)].map(([, mib]) => Number(mib) * MIB);
+const bytesIn = (log: Log, line: RegExp) => sum(sizesIn(log, line));
 
 function tensorsOf(library: Library, file: string) {
   const gguf = library.gguf_init_from_file(file, { no_alloc: true, ctx: null });
@@ -72,7 +77,6 @@ export function inspectModel(library: Library, path: string): ModelFacts {
   return simulate(library, path, PROBE, (model, log) => {
     const tensors = ggufParts(path).flatMap((file) => tensorsOf(library, file));
     const bytesOf = (prefix: string) => sum(tensors.map(({ name, bytes }) => (name.startsWith(prefix) ? bytes : 0)));
-    const blocks = Array.from({ length: library.llama_model_n_layer(model) }, (_, block) => bytesOf(`blk.${block}.`));
     const meta = (key: string) => {
       const value = Buffer.alloc(64);
       const length = library.llama_model_meta_val_str(model, key, value, value.length);
@@ -80,17 +84,22 @@ export function inspectModel(library: Library, path: string): ModelFacts {
     };
     const [fileType, architecture] = [meta("general.file_type"), meta("general.architecture")];
     const count = (key: string) => Number(meta(`${architecture}.${key}`));
+    // With those that predict further tokens, which llama.cpp counts among the layers that a GPU takes.
+    const blocks = Array.from({ length: count("block_count") }, (_, block) => bytesOf(`blk.${block}.`));
+    const layersIn = (line: RegExp) => [...log.text.matchAll(line)].map(([, block]) => blocks.length - Number(block));
     return {
       weightBytes: bytesOf(""),
       layerBytes: [bytesOf("output.") || bytesOf("token_embd."), ...blocks.reverse()],
       tokenBytes: bytesIn(log, /^llama_kv_cache\w*: size = +([\d.]+) MiB/gm) / PROBE.cells,
       stateBytes: bytesIn(log, /^llama_memory_recurrent\w*: size = +([\d.]+) MiB/gm),
+      attentionLayers: layersIn(/^llama_kv_cache\w*: layer +(\d+): dev/gm),
+      recurrentLayers: layersIn(/^llama_memory_recurrent\w*, layer +(\d+): dev/gm),
       trainedContext: library.llama_model_n_ctx_train(model) || undefined,
       matrixTypes: [...new Set(tensors.filter(({ isMatrix }) => isMatrix).map(({ type }) => type))],
       templateSource: library.llama_model_chat_template(model, null) ?? undefined,
       quantisation: fileType && GGMLFileQuantizationType[Number(fileType)],
       canRewind: !library.llama_model_is_hybrid(model) && !library.llama_model_is_recurrent(model),
-      slidingWindow: library.llama_model_n_swa(model) > 0,
+      slidingWindow: library.llama_model_n_swa(model),
       experts: tensors.some(({ name }) => name.includes("_exps")),
       architecture,
       headSize: count("attention.key_length") || count("embedding_length") / count("attention.head_count") || undefined,
@@ -98,11 +107,21 @@ export function inspectModel(library: Library, path: string): ModelFacts {
   });
 }
 
-/** The GPU memory that passes need besides weights and cache, with the very batch size and cache that they will have. */
-export const computeBytes = (library: Library, path: string, config: ContextConfig): number =>
+export interface Passes {
+  /** The most that they need on any one GPU, besides weights and cache. */
+  bytes: number;
+  /** Each sequence would attend to the whole shared cache under a mask, as on Vulkan, and on CUDA before Turing. */
+  attendToAll: boolean;
+}
+
+/** What llama.cpp would make of passes with this very batch size and cache. */
+export const measurePasses = (library: Library, path: string, config: ContextConfig): Passes =>
   simulate(library, path, config, (model, log) => {
     // Picking tokens on the device takes a second copy of the logits, with one more row.
     const logits = (config.sequenceIds + 1) * library.llama_vocab_n_tokens(library.llama_model_get_vocab(model));
-    const graph = bytesIn(log, /^sched_reserve: +(?!CPU|\w+_Host)\S+ compute buffer size = +([\d.]+) MiB/gm);
-    return graph + logits * Float32Array.BYTES_PER_ELEMENT;
+    const graphs = sizesIn(log, /^sched_reserve: +(?!CPU|BLAS|\w+_Host)\S+ compute buffer size = +([\d.]+) MiB/gm);
+    return {
+      bytes: Math.max(0, ...graphs) + logits * Float32Array.BYTES_PER_ELEMENT,
+      attendToAll: log.text.includes("K/V rows not supported"),
+    };
   });

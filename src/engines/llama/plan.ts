@@ -2,17 +2,10 @@ import { availableCores, availableMemory } from "../../base/machine.js";
 import type { EngineOptions, Facts } from "../engine.js";
 import { chooseConfig, ownConfig } from "../local/choose-config.js";
 import type { Variant } from "../local/native-config.js";
-import {
-  chooseSettings,
-  type Resources,
-  requireMemory,
-  SMALL_MODEL_BYTES,
-  spareMemory,
-  thinkingRoom,
-} from "../local/settings.js";
+import { chooseSettings, contextRange, type Resources, replyRoom, SMALL_MODEL_BYTES } from "../local/settings.js";
 import type { BatcherConfig } from "./batcher.js";
 import type { ContextConfig } from "./binding/load.js";
-import { type CacheDemand, layersThatFit, MOST_SEQUENCE_IDS, sizeCache, spareForCache, vramMargin } from "./budget.js";
+import { type CacheDemand, MOST_SEQUENCE_IDS, sizeCache, wholeBlocks } from "./budget.js";
 import type { Hardware } from "./hardware.js";
 import type { ModelFacts } from "./inspect.js";
 import { REVISION } from "./kernels/compile.js";
@@ -51,8 +44,6 @@ function deviceOf({ backend, cpuFeatures, gpus }: Hardware): string {
 // A prompt and its reply stop this far short of the context, which leaves room for most padding.
 const RESERVED_POSITIONS = 8;
 const CACHE_BYTES_PER_F16 = { F16: 1, F32: 2, Q8_0: 17 / 32 };
-// Each of these has a whole context of its own.
-const SEPARATE_CPU_SEQUENCES = 8;
 // Every worker evaluates the demonstrations for itself, so a second pays only once a pass has this many threads.
 const THREADS_PER_SMALL_MODEL = 8;
 
@@ -62,6 +53,8 @@ export interface Planning {
   options: EngineOptions;
   /** The build of docot's own kernels that has passed its check, if one is to be used. */
   build?: { variant: Variant; file: string };
+  /** The GPU cannot keep a sequence to its own cells of a shared cache. */
+  attendsToAll?: boolean;
 }
 
 // These have no sinks, soft caps or ALiBi, which llama.cpp's interface does not tell of.
@@ -70,30 +63,39 @@ const PRODUCT_TYPES = ["Q8_0", "Q4_K", "Q6_K"];
 const HEAD_SIZES = [64, 128, 256];
 
 /** The config, and which operations docot's own kernels could take under it. */
-export function configFor(hardware: Hardware, { model, weights, options }: Planning, notices: string[] = []) {
+export function configFor(hardware: Hardware, planning: Planning, notices: string[] = []) {
+  const { model, weights, options, attendsToAll } = planning;
   const { backend } = hardware;
   const { canRewind, matrixTypes, architecture = "", headSize = 0 } = model;
   const target = { weightsSha256: weights.sha256, engine: ENGINE, backend, device: deviceOf(hardware) };
   // The tiled kernel speeds up attention, which is little of a large model's work, but replies cannot serve prompts.
   const automatic = { flashAttention: canRewind, tiledPrefill: model.weightBytes <= SMALL_MODEL_BYTES };
   const config = chooseConfig(target, options, (notice) => notices.push(notice), automatic);
-  // Only flash attention lets a sequence attend to its own cells alone, and Vulkan's does not.
-  const shared = config.flashAttention && backend !== "vulkan" && canRewind && !model.slidingWindow;
-  const isPlain = PLAIN_ATTENTION.includes(architecture) && HEAD_SIZES.includes(headSize);
+  // Only flash attention lets a sequence attend to its own cells alone.
+  const mayShare = config.flashAttention && canRewind && !attendsToAll;
+  const isPlain = PLAIN_ATTENTION.includes(architecture) && HEAD_SIZES.includes(headSize) && !model.slidingWindow;
   const quantised = matrixTypes.filter((type) => type !== "F32");
   const covered = {
     product: !model.experts && quantised.length > 0 && quantised.every((type) => PRODUCT_TYPES.includes(type)),
-    attention: shared && isPlain && config.cacheType === "F16",
+    attention: mayShare && isPlain && config.cacheType === "F16",
   };
-  return { config, shared, covered };
+  return { config, mayShare, covered };
 }
 
+type Configured = ReturnType<typeof configFor>;
+
 /** Which kernels run, and the shapes of pass that they allow. */
-function kernelsFor(hardware: Hardware, planning: Planning, notices: string[]) {
+function kernelsFor(
+  hardware: Hardware,
+  planning: Planning,
+  configured: Configured,
+  shared: boolean,
+  notices: string[],
+) {
   const { model, options, build } = planning;
   const { canRewind, matrixTypes } = model;
   const gpu = hardware.backend !== "cpu";
-  const { config, shared, covered } = configFor(hardware, planning, notices);
+  const { config, covered } = configured;
   const { flashAttention, batchSize } = config;
   const own = build && { file: build.file, ...covered };
   const given = { ...ownConfig(options), ...options.tuning };
@@ -116,89 +118,117 @@ function kernelsFor(hardware: Hardware, planning: Planning, notices: string[]) {
   };
   const only = !own?.attention ? " (matrix product only)" : own.product ? "" : " (attention only)";
   const kernels = build ? build.variant + only : ENGINE;
-  return { config, shared, shapes, own, kernels, device, numerics, tiledPrefill: canTile ? tiledPrefill : undefined };
+  return { shapes, own, kernels, device, numerics, tiledPrefill: canTile ? tiledPrefill : undefined };
 }
 
-/**
- * The settings of each of `processes` on such hardware, where a GPU's passes need `computeBytes`. It prints nothing, so
- * it can be used to try out a device.
- */
-export function planFor(hardware: Hardware, processes: number, planning: Planning, computeBytes = 0) {
+/** What memory allows a worker. */
+export interface Allowance {
+  /** The cache is as large as this, up to what is wanted, but never smaller than one context. */
+  cacheBytes: number;
+  /** The context may be lowered to what those bytes hold. */
+  mayShorten?: boolean;
+  gpuLayers?: number;
+  batchSize?: number;
+  ids?: number;
+}
+
+/** What does not depend on the memory for a cache: the config, workers, threads, and the context that is wanted. */
+function settle(hardware: Hardware, processes: number, planning: Planning) {
   const { model, options } = planning;
   const gpu = hardware.backend !== "cpu";
   const notices: string[] = [];
-  const { config, shared, shapes, own, ...kernels } = kernelsFor(hardware, planning, notices);
+  const configured = configFor(hardware, planning, notices);
+  const { config, mayShare } = configured;
   const cores = Math.min(availableCores(), hardware.mathCores);
-  const tokenBytes = model.tokenBytes * CACHE_BYTES_PER_F16[config.cacheType];
+  const room = replyRoom(model.templateSource ? { source: model.templateSource } : null, options);
   const resources: Resources = {
     gpu,
     cores: Math.max(1, Math.floor(cores / processes)),
     threadsPerWorker: THREADS_PER_SMALL_MODEL,
-    memory: gpu ? hardware.freeVram : availableMemory(),
+    memory: availableMemory(),
     weightBytes: model.weightBytes,
-    tokenBytes: tokenBytes * (shared ? 1 : shapes.decode.min),
-    trainedContext: model.trainedContext ?? config.context,
+    tokenBytes: model.tokenBytes * CACHE_BYTES_PER_F16[config.cacheType],
+    trainedContext: model.trainedContext ?? config.context + room,
+    replyRoom: room,
   };
-  const template = model.templateSource ? { source: model.templateSource } : null;
-  const usualContext = config.context + thinkingRoom(template, options);
+  const contexts = contextRange(options, resources, config);
+  const slides = model.slidingWindow > 0 && model.slidingWindow < contexts.usual;
+  // On a CPU, where a window begins would then decide how attention rounds, and compacting would lose cells.
+  const shared = mayShare && (gpu || !slides);
+  const kernels = kernelsFor(hardware, planning, configured, shared, notices);
+  const tokenBytes = resources.tokenBytes * (shared ? 1 : kernels.shapes.decode.min);
   // Workers and context are settled for one sequence, and then the cache takes what is left.
-  const { workers, threads, context } = chooseSettings({ ...options, sequences: 1 }, resources, {
-    ...config,
-    context: usualContext,
-  });
-  if (processes * workers * threads > Math.max(cores, processes))
-    notices.push(
-      `${processes * workers * threads} threads on ${cores} cores will be very slow. Lower --workers or --threads.`,
-    );
-
-  const fixedSequences = options.plain ? 1 : (options.sequences ?? options.tuning?.sequences);
-  const reuse = model.canRewind && !options.plain;
-  const demand: CacheDemand = {
-    gpu,
-    shared,
-    context: context + Math.max(0, shapes.prefill.min - RESERVED_POSITIONS) + (shared ? shapes.decode.min - 1 : 0),
-    sequences: fixedSequences ?? config.sequences ?? (shared || gpu ? MOST_SEQUENCE_IDS : SEPARATE_CPU_SEQUENCES),
-    cells: config.cacheTokens,
-    reuse,
-    decodeRows: shapes.decode,
-    tokenBytes,
-    stateBytes: model.stateBytes,
-  };
-  // What the user or the profiler insists on is not lowered to fit.
-  const isFixed = options.tuning?.cacheTokens !== undefined || (!shared && fixedSequences !== undefined);
-  const least = sizeCache(demand, isFixed ? Infinity : 0);
-  const ram = spareMemory(availableMemory(), processes * workers);
-  const vram = (hardware.freeVram - vramMargin(hardware.freeVram)) / workers - computeBytes;
-  const fittingLayers = gpu ? layersThatFit(model, least.bytes, vram) : 0;
-  const gpuLayers = gpu ? Math.min(config.gpuLayers ?? fittingLayers, model.layerBytes.length) : 0;
-  // Memory that the machine shares with its GPU is not all docot's to take.
-  const share = hardware.unifiedVram > 0 ? 0.5 : 1;
-  const spare = gpu ? share * spareForCache(model, gpuLayers, vram, ram) : ram - model.weightBytes;
-  const cache = isFixed ? least : sizeCache(demand, spare);
-  if (!gpu) requireMemory(workers, model.weightBytes + cache.bytes, resources.memory);
-
-  const { flashAttention, cacheType, minCopyTokens } = config;
-  const layout = { shared, keepsOrder: shared && !gpu, cells: cache.cells, ids: cache.ids };
-  const batchSize = Math.max(config.batchSize, shapes.prefill.max);
-  const { sequences } = cache;
-  const room = context - RESERVED_POSITIONS;
-  const batcher: BatcherConfig = { layout, shapes, sequences, batchSize, reuse, minCopyTokens, room };
-  const sequenceIds = cache.ids + Number(layout.keepsOrder);
-  const llamaContext: ContextConfig = {
-    ...{ shared, cells: cache.cells, sequenceIds, threads, gpuLayers, flashAttention, cacheType },
-    kernels: own,
-    batchSize: Math.max(batchSize, paddedRows(sequenceIds, shapes.decode)),
-  };
-  return {
-    ...kernels,
-    config,
-    settings: { workers, threads, sequences, context },
-    worker: { context: llamaContext, batcher },
-    gpuLayers,
-    fittingLayers,
-    memoryBound: cache.memoryBound,
-    notices,
-  };
+  const settings = chooseSettings({ ...options, sequences: 1 }, { ...resources, tokenBytes }, config);
+  const allThreads = processes * settings.workers * settings.threads;
+  if (allThreads > Math.max(cores, processes))
+    notices.push(`${allThreads} threads on ${cores} cores will be very slow. Lower --workers or --threads.`);
+  return { gpu, config, shared, slides, kernels, settings, contexts, tokenBytes: resources.tokenBytes, notices };
 }
 
-export type Plan = ReturnType<typeof planFor>;
+/** Makes plans for each of `processes` on such hardware. It prints nothing, so it can be used to try out a device. */
+export function plannerFor(hardware: Hardware, processes: number, planning: Planning) {
+  const { model, options } = planning;
+  const settled = settle(hardware, processes, planning);
+  const { gpu, config, shared, settings, contexts, tokenBytes } = settled;
+  const { shapes, own, ...kernels } = settled.kernels;
+  const { flashAttention, cacheType, minCopyTokens } = config;
+  const { workers, threads } = settings;
+  const fixedSequences = options.plain ? 1 : (options.sequences ?? options.tuning?.sequences);
+  const reuse = model.canRewind && !options.plain;
+  const window = shared && settled.slides && reuse ? model.slidingWindow : undefined;
+  const idsEach = window ? 2 : 1;
+  const keepsOrder = shared && !gpu;
+  const padding = Math.max(0, shapes.prefill.min - RESERVED_POSITIONS) + (shared ? shapes.decode.min - 1 : 0);
+  // What the user or the profiler insists on is not lowered to fit.
+  const isFixed = options.tuning?.cacheTokens !== undefined || (!shared && fixedSequences !== undefined);
+
+  function contextIn(cacheBytes: number): number {
+    const bytes = cacheBytes / (shared ? 1 : (fixedSequences ?? 1)) - model.stateBytes;
+    return Math.min(settings.context, Math.max(contexts.least, wholeBlocks(bytes / tokenBytes || 0, Math.floor)));
+  }
+
+  function within({ cacheBytes, mayShorten, gpuLayers = 0, ...most }: Allowance) {
+    const context = mayShorten ? contextIn(cacheBytes) : settings.context;
+    // On a CPU, one id holds the dropped cells.
+    const allIds = MOST_SEQUENCE_IDS / idsEach - Number(keepsOrder);
+    const demand: CacheDemand = {
+      ...{ gpu, shared, reuse, tokenBytes, stateBytes: model.stateBytes, decodeRows: shapes.decode },
+      costlyIds: hardware.backend === "metal" && gpuLayers > 0,
+      context: context + padding,
+      sequences: fixedSequences ?? config.sequences,
+      mostIds: Math.min(allIds, Math.max(most.ids ?? allIds, fixedSequences ?? 0)),
+      cells: config.cacheTokens,
+    };
+    const { cells, ids, sequences, ...cache } = sizeCache(demand, isFixed ? Infinity : cacheBytes);
+    const layout = { shared, keepsOrder, cells, ids, ...(window && { window }) };
+    const mostRows = options.tuning?.batchSize ?? Math.min(config.batchSize, most.batchSize ?? Infinity);
+    const batchSize = Math.max(mostRows, shapes.prefill.min);
+    const prefill = { ...shapes.prefill, max: Math.min(shapes.prefill.max, batchSize) };
+    const room = context - RESERVED_POSITIONS;
+    const batcher: BatcherConfig = {
+      ...{ layout, sequences, batchSize, reuse, minCopyTokens, room },
+      shapes: { ...shapes, prefill },
+    };
+    const sequenceIds = ids * idsEach + Number(keepsOrder);
+    const llamaContext: ContextConfig = {
+      ...{ shared, cells, sequenceIds, threads, gpuLayers, flashAttention, cacheType },
+      kernels: own,
+      batchSize: Math.max(batchSize, paddedRows(sequenceIds, shapes.decode)),
+    };
+    const shortened = `Memory allows a context of only ${context} tokens, and not ${contexts.usual}. A trial whose prompt and reply need more is skipped. A smaller quantisation would make room.`;
+    return {
+      ...kernels,
+      config: { ...config, batchSize: mostRows },
+      settings: { workers, threads, sequences, context },
+      worker: { context: llamaContext, batcher },
+      gpuLayers,
+      cache,
+      notices: [...settled.notices, ...(context < contexts.usual ? [shortened] : [])],
+    };
+  }
+
+  return { config, workers, context: contexts.usual, within };
+}
+
+export type Planner = ReturnType<typeof plannerFor>;
+export type Plan = ReturnType<Planner["within"]>;

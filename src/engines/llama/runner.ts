@@ -109,7 +109,7 @@ export class ModelRunner {
     } else if (change.kind === "truncate") {
       if (this.#layout.keepsOrder) copy(this.#memory, change.sequence, this.#spare, change.length, ALL);
       this.#remove(change.sequence, change.length);
-    } else if (this.#layout.shared) copy(this.#memory, change.from, change.to, 0, change.length);
+    } else if (this.#layout.shared) copy(this.#memory, change.from, change.to, change.start ?? 0, change.length);
     else {
       // A separate cache can only be copied whole.
       copy(this.#memory, change.from, change.to, ALL, ALL);

@@ -3,9 +3,9 @@ import type { Backend } from "../local/native-config.js";
 import { type Stepper, serving } from "../local/process/serve.js";
 import { Batcher, type BatcherConfig } from "./batcher.js";
 import { type Library, openLibrary, type Pointer } from "./binding/library.js";
-import { type ContextConfig, loadModel, withLog } from "./binding/load.js";
+import { type ContextConfig, loadModel, tensorSplit, withLog } from "./binding/load.js";
 import { gpusOf, openHardware, proveKernels } from "./hardware.js";
-import { computeBytes, inspectModel } from "./inspect.js";
+import { inspectModel, measurePasses } from "./inspect.js";
 import { checkKernels } from "./kernels/hook.js";
 import { ModelRunner } from "./runner.js";
 import { Vocabulary } from "./vocabulary.js";
@@ -72,13 +72,14 @@ export const quantise = quantiseFile;
 export const inspect = ({ backend, path }: ModelFile) => inspectModel(openLibrary(backend), path);
 
 export const measure = ({ backend, path, context }: Omit<WorkerConfig, "batcher">) =>
-  computeBytes(openLibrary(backend), path, context);
+  measurePasses(openLibrary(backend), path, context);
 
 export const serve = serving(async ({ backend, path, context, batcher }: WorkerConfig) => {
   const library = openLibrary(backend);
   // llama.cpp would repack the weights for its own product.
   const model = loadModel(library, path, {
     n_gpu_layers: context.gpuLayers,
+    tensor_split: tensorSplit(context),
     use_extra_bufts: !context.kernels?.product,
   });
   const runner = new ModelRunner(library, model, context, batcher.layout);

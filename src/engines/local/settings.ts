@@ -1,4 +1,5 @@
 import { DocotError, OutOfMemory } from "../../base/errors.js";
+import { chatFrame } from "../chat-frame.js";
 import type { ChatTemplate, EngineOptions } from "../engine.js";
 import type { NativeConfig } from "./native-config.js";
 import { USE_LESS_MEMORY } from "./process/failure.js";
@@ -12,6 +13,8 @@ export interface Resources {
   /** Cache bytes for one token of one sequence. */
   tokenBytes: number;
   trainedContext: number;
+  /** What `replyRoom` gives for the model. */
+  replyRoom?: number;
   /** A small model gets a further worker for about this many cores. Default 1. */
   threadsPerWorker?: number;
 }
@@ -29,6 +32,9 @@ export const SMALL_MODEL_BYTES = GIB;
 const MOST_DEFAULT_WORKERS = 4;
 const WORKER_OVERHEAD_BYTES = 0.25 * GIB;
 const SMALLEST_DEFAULT_CONTEXT = 2048;
+// The stock contexts leave room for a reply of this length.
+const USUAL_REPLY_TOKENS = 1024;
+const SHORTEST_PROMPT_TOKENS = 128;
 const USABLE_SHARE = 0.8;
 const DEFAULT_SEQUENCES = 8;
 
@@ -69,40 +75,67 @@ function fixedBy({ tuning = {}, plain, ...flags }: EngineOptions): Partial<Setti
   };
 }
 
-/** Fills in what the user left open. It gives up workers, then sequences, then context, until the rest fits in memory. */
-export function chooseSettings(options: EngineOptions, resources: Resources, config: NativeConfig): Settings {
-  const fixed = fixedBy(options);
-  if (fixed.context !== undefined && fixed.context > resources.trainedContext) {
+/** The context that the model should get, and the least that want of memory may lower it to. */
+export function contextRange(options: EngineOptions, resources: Resources, config: NativeConfig) {
+  const { trainedContext, replyRoom = 0 } = resources;
+  const fixed = fixedBy(options).context;
+  if (fixed !== undefined && fixed > trainedContext) {
     throw new DocotError(
-      `--context ${fixed.context} is more than the ${resources.trainedContext} tokens that the model was trained on.`,
-      `Use --context ${resources.trainedContext} or less.`,
+      `--context ${fixed} is more than the ${trainedContext} tokens that the model was trained on.`,
+      `Use --context ${trainedContext} or less.`,
     );
   }
+  const extra = Math.max(replyRoom, options.chainTokens ?? 0);
+  const usual = fixed ?? Math.min(config.context + extra, trainedContext);
+  if (replyRoom > 0 && replyRoom + SHORTEST_PROMPT_TOKENS > usual) {
+    const mayRaise = replyRoom + SHORTEST_PROMPT_TOKENS <= trainedContext;
+    const limit = mayRaise ? `--context is ${usual}` : `the model was trained on only ${trainedContext}`;
+    throw new DocotError(
+      `A reply may take ${replyRoom} tokens after its prompt, but ${limit}. The longest reasoning would be lost.`,
+      `${mayRaise ? "Leave out --context, or give" : "Give"} --max-tokens ${Math.floor(usual / 2)} or less.`,
+    );
+  }
+  return { usual, least: fixed ?? Math.min(usual, SMALLEST_DEFAULT_CONTEXT + extra) };
+}
+
+/**
+ * Fills in what the user left open. On a CPU it gives up workers, then sequences, then room for prompts, until the rest
+ * fits in memory.
+ */
+export function chooseSettings(options: EngineOptions, resources: Resources, config: NativeConfig): Settings {
+  const fixed = fixedBy(options);
+  const context = contextRange(options, resources, config);
   const configured = configuredPair(fixed, config);
   const threads = fixed.threads ?? configured.threads;
   const settings: Settings = {
     workers: fixed.workers ?? configured.workers ?? defaultWorkers(resources, threads),
     threads: 1,
     sequences: fixed.sequences ?? config.sequences ?? DEFAULT_SEQUENCES,
-    context: fixed.context ?? Math.min(config.context, resources.trainedContext),
+    context: context.usual,
   };
-  while (memoryNeeded(settings, resources) > USABLE_SHARE * resources.memory) {
+  while (!resources.gpu && memoryNeeded(settings, resources) > USABLE_SHARE * resources.memory) {
     if (!fixed.workers && settings.workers > 1) settings.workers--;
     else if (!fixed.sequences && settings.sequences > 1) settings.sequences--;
-    else if (!fixed.context && settings.context > SMALLEST_DEFAULT_CONTEXT) settings.context = SMALLEST_DEFAULT_CONTEXT;
+    else if (settings.context > context.least) settings.context = context.least;
     else break;
   }
-  // On a GPU, layers that do not fit stay on the CPU instead.
   const cacheBytes = settings.sequences * settings.context * resources.tokenBytes;
   if (!resources.gpu) requireMemory(settings.workers, resources.weightBytes + cacheBytes, resources.memory);
   return { ...settings, threads: threads ?? Math.max(1, Math.floor(resources.cores / settings.workers)) };
 }
 
-/** The tokens to add to the default context for thinking, or for given chains. */
-export function thinkingRoom(
-  template: Pick<ChatTemplate, "source"> | null,
-  { thinking, thinkingTokens = 0, chainTokens = 0 }: EngineOptions,
-): number {
-  const mayThink = thinking === "on" || (thinking !== "off" && template?.source.includes("think>"));
-  return Math.max(mayThink ? thinkingTokens : 0, chainTokens);
+function thinks(template: Pick<ChatTemplate, "source"> | null, options: EngineOptions): boolean {
+  try {
+    return Boolean(chatFrame({ template: template && { bos: "", eos: "", ...template } }, "", options).thinking);
+  } catch {
+    // The run reports a template that fails, with the model's name.
+    return false;
+  }
+}
+
+/** The longest reply, if the default context must grow by it: that of a thinking model, or an unusually long one. */
+export function replyRoom(template: Pick<ChatTemplate, "source"> | null, options: EngineOptions): number {
+  const { thinkingTokens = 0, maxTokens = 0 } = options;
+  if (thinkingTokens > 0 && thinks(template, options)) return thinkingTokens;
+  return maxTokens > USUAL_REPLY_TOKENS ? maxTokens : 0;
 }

@@ -8,7 +8,7 @@ import { completer } from "../local/jobs.js";
 import type { NativeConfig } from "../local/native-config.js";
 import { startFailure } from "../local/process/failure.js";
 import type { ModelProcess } from "../local/process/model-process.js";
-import { chooseSettings, memoryNeeded, type Resources, thinkingRoom } from "../local/settings.js";
+import { chooseSettings, memoryNeeded, type Resources, replyRoom } from "../local/settings.js";
 import { Supervisor } from "../local/supervisor.js";
 import { type OnnxConfig, readOnnxConfig } from "./config.js";
 import { type Padding, roomWithin } from "./decode.js";
@@ -31,16 +31,16 @@ function plan(
   usual: NativeConfig,
   extraContext: number,
 ) {
-  const defaults = { ...usual, context: usual.context + extraContext };
   const resources: Resources = {
     gpu: false,
     cores: availableCores(),
     memory: availableMemory(),
     weightBytes: model.weightBytes,
     tokenBytes: CACHE_COPIES * tokenBytes,
-    trainedContext: trainedContext ?? options.context ?? defaults.context,
+    trainedContext: trainedContext ?? options.context ?? usual.context + Math.max(extraContext, options.chainTokens ?? 0),
+    replyRoom: extraContext,
   };
-  const settings = chooseSettings(options, resources, defaults);
+  const settings = chooseSettings(options, resources, usual);
   const spareBytes = (resources.memory - memoryNeeded(settings, resources)) / 2 / settings.workers;
   const cacheTokens = options.plain ? 0 : Math.min(CACHED_CONTEXTS * settings.context, spareBytes / tokenBytes);
   return { settings, cacheTokens, cores: resources.cores };
@@ -67,13 +67,7 @@ export async function openOnnxEngine(
     options,
     notify,
   );
-  const { settings, cacheTokens, cores } = plan(
-    model,
-    config,
-    options,
-    usual,
-    thinkingRoom(vocabulary.template, options),
-  );
+  const { settings, cacheTokens, cores } = plan(model, config, options, usual, replyRoom(vocabulary.template, options));
   const { workers, threads, context } = settings;
   if (workers * threads > cores)
     notify(`${workers * threads} threads on ${cores} cores will be very slow. Lower --workers or --threads.`);

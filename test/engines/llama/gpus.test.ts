@@ -52,6 +52,7 @@ test("a model too large for one GPU is spread over all in one process", async ()
   const { ask, engine, notices } = await openScripted({ ...cuda(small, small), modelGib: 24 });
   expect(await devicesUsed(ask)).toEqual([undefined]);
   expect(engine.info.numerics).toMatchObject({ device: "Small", gpuLayers: 32 });
+  expect((await ask()).split).toEqual([16, 16]);
   expect(notices[0]).toContain("2 × Small, which share one copy");
 });
 

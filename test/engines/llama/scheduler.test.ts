@@ -18,6 +18,7 @@ const MACHINES = {
   untiled: { ...CPU, shared: true },
   "padded to fours": { ...CPU, shared: true, matrixTypes: ["Q4_K"] },
   gpu: { ...CPU, shared: true, gpu: true },
+  "gpu, with a sliding window": { ...CPU, shared: true, gpu: true, window: 16 },
   separate: { ...CPU, flashAttention: false, matrixTypes: ["F16"] },
   "separate, on a GPU": { ...CPU, gpu: true },
   recurrent: { ...CPU, flashAttention: false, canRewind: false },
@@ -37,8 +38,8 @@ function runAll(
   first,
   { cells = 8192, ids = 64, sequences = ids, follow = () => [], lag = 2, vocabulary = LETTERS } = {},
 ) {
-  const { shared = false, gpu, canRewind } = MACHINES[machine];
-  const layout = { shared, keepsOrder: shared && !gpu, cells, ids };
+  const { shared = false, gpu, canRewind, window } = MACHINES[machine];
+  const layout = { shared, keepsOrder: shared && !gpu, cells, ids, window };
   const shapes = shapesFor({ ...MACHINES[machine], batchSize: 128 });
   const config = { layout, shapes, sequences, batchSize: 128, reuse: canRewind, minCopyTokens: 4, room: 4096 };
   const runner = new FakeRunner(config);

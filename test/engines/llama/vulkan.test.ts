@@ -74,8 +74,8 @@ describe.skipIf(!canRun)("on Vulkan", { timeout: 600_000 }, () => {
       const { outputs, computeBytes } = await run("onePass", weights, 1024, gpuLayers);
       expect(outputs).toEqual(Array(4).fill(["token"]));
       expect(computeBytes).toBeGreaterThan(0);
-      expect(await run("measure", weights, 1024, gpuLayers)).toBeGreaterThanOrEqual(computeBytes);
-      expect(await run("measure", weights, 256, gpuLayers)).toBeLessThan(computeBytes);
+      expect((await run("measure", weights, 1024, gpuLayers)).bytes).toBeGreaterThanOrEqual(computeBytes);
+      expect((await run("measure", weights, 256, gpuLayers)).bytes).toBeLessThan(computeBytes);
     }
     expect((await run("onePass", oddVocabulary, 8)).outputs).toEqual(Array(4).fill(["logits"]));
   });

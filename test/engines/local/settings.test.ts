@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { OutOfMemory } from "../../../src/base/errors.js";
 import { cpuQuota } from "../../../src/base/machine.js";
 import { nativeConfig } from "../../../src/engines/local/native-config.js";
-import { chooseSettings } from "../../../src/engines/local/settings.js";
+import { chooseSettings, replyRoom } from "../../../src/engines/local/settings.js";
 
 const GIB = 2 ** 30;
 const small = {
@@ -53,6 +53,36 @@ test("what the profiler asks for is never lowered to fit", () => {
 test("what cannot work is refused with the remedy", () => {
   expect(() => choose({}, { ...llama7b, memory: 4 * GIB })).toThrow(/needs about 8.3 GiB.*4.0 GiB is free/);
   expect(() => choose({ context: 9000 })).toThrow("--context 8192 or less");
+});
+
+const TEMPLATES = {
+  plain: "{{ messages[0].content }}",
+  "think tags": "{{ messages[0].content }}<think>",
+  channels: "{# channel #}{{ messages[0].content }}<|start|>assistant",
+  "[THINK]": "Think in [THINK]. {{ messages[0].content }}",
+};
+
+test.each([
+  ["plain", {}, 4096],
+  ["plain", { maxTokens: 6000 }, 10_096],
+  ["plain", { chainTokens: 7000 }, 11_096],
+  ["think tags", {}, 12_288],
+  ["channels", {}, 12_288],
+  ["[THINK]", {}, 12_288],
+  ["channels", { thinking: "off" }, 4096],
+  ["think tags", { chat: "off" }, 4096],
+])("the context holds the longest reply: %s, %j", (name, given, context) => {
+  const options = { maxTokens: 1024, thinkingTokens: 8192, ...given };
+  const machine = { trainedContext: 131_072, replyRoom: replyRoom({ source: TEMPLATES[name] }, options) };
+  expect(choose(options, machine).context).toBe(context);
+});
+
+test("memory takes room from prompts and never from replies, and a reply that cannot fit is refused", () => {
+  const thinker = { ...llama7b, trainedContext: 32_768, replyRoom: 8192 };
+  expect(choose({}, { ...thinker, memory: 13 * GIB })).toMatchObject({ sequences: 1, context: 10_240 });
+  expect(() => choose({}, { ...thinker, memory: 11 * GIB })).toThrow(OutOfMemory);
+  expect(() => choose({ context: 4096 }, thinker)).toThrow(/8192 tokens.*--context is 4096.*--max-tokens 2048/s);
+  expect(() => choose({}, { ...thinker, trainedContext: 8192 })).toThrow(/trained on only 8192.*Give --max-tokens/s);
 });
 
 test.each([

@@ -13,9 +13,16 @@ export interface ContextConfig extends Pick<NativeConfig, "flashAttention" | "ca
   sequenceIds: number;
   threads: number;
   gpuLayers: number;
+  /** How many of them each GPU takes. Default: by its free memory. */
+  split?: number[];
   /** Without them, all is left to llama.cpp. */
   kernels?: KernelsInUse;
 }
+
+const MOST_DEVICES = 16;
+
+export const tensorSplit = ({ split }: ContextConfig) =>
+  split ? Float32Array.from({ length: MOST_DEVICES }, (_, device) => split[device] ?? 0) : null;
 
 export function loadModel(library: Library, path: string, params: Partial<ModelParams>, log?: Log): Pointer {
   const model = library.llama_model_load_from_file(path, { ...library.llama_model_default_params(), ...params });

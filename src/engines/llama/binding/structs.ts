@@ -7,7 +7,7 @@ interface ValueOf {
   size_t: number;
   float: number;
   bool: boolean;
-  "void *": bigint | null;
+  "void *": bigint | Float32Array | null;
 }
 
 /** Each field's C type and, where one is known, its default. */

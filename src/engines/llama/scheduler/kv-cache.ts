@@ -33,7 +33,7 @@ export interface Fragment {
 
 /** What must be done to llama.cpp's cache before a pass. */
 export type CacheChange =
-  | { kind: "share"; from: number; to: number; length: number }
+  | { kind: "share"; from: number; to: number; start?: number; length: number }
   | { kind: "truncate"; sequence: number; length: number }
   /** Frees the dropped cells and moves the others down, fragment by fragment in this order. */
   | { kind: "compact"; fragments: Fragment[] };
@@ -49,6 +49,12 @@ export interface CacheLayout {
   cells: number;
   /** How many sequences can hold cells. */
   ids: number;
+  /**
+   * A sliding window that sequences outgrow in a shared cache. llama.cpp overwrites a cell that has left the window if
+   * one id alone holds it, though a later prompt may start there. So each sequence has a twin, `ids` above it, that holds
+   * such cells too.
+   */
+  window?: number;
 }
 
 export interface Sequence {
@@ -67,11 +73,14 @@ export class KvCache {
   readonly tree = new PrefixTree();
   readonly sequences: Sequence[];
   readonly #changes: CacheChange[] = [];
+  /** For each sequence, how many of its cells its twin holds. */
+  readonly #twinned: number[];
   #top = 0;
 
   constructor(layout: CacheLayout) {
     this.layout = layout;
     this.sequences = Array.from({ length: layout.ids }, (_, id) => ({ id, cells: [], evaluated: 0 }));
+    this.#twinned = this.sequences.map(() => 0);
   }
 
   /** The cells that a pass can write to. */
@@ -88,6 +97,7 @@ export class KvCache {
     to.cells = this.tree.share(from.cells.slice(0, length));
     to.evaluated = length;
     this.#changes.push({ kind: "share", from: from.id, to: to.id, length });
+    this.#updateTwin(to);
   }
 
   truncate(sequence: Sequence, length: number): void {
@@ -95,6 +105,7 @@ export class KvCache {
     if (sequence.evaluated <= length) return;
     sequence.evaluated = length;
     this.#changes.push({ kind: "truncate", sequence: sequence.id, length });
+    this.#updateTwin(sequence);
   }
 
   /** Books a sequence's part of a pass: `count` of its own tokens, then padding up to `rows`. */
@@ -103,6 +114,19 @@ export class KvCache {
     sequence.evaluated += count;
     this.#top += rows;
     if (rows > count) this.#changes.push({ kind: "truncate", sequence: sequence.id, length: sequence.evaluated });
+    this.#updateTwin(sequence);
+  }
+
+  /** Copying scans the whole cache, so it is done once a window. That is in time for chunked attention too. */
+  #updateTwin({ id, evaluated: length }: Sequence): void {
+    const { window, ids } = this.layout;
+    const start = this.#twinned[id] as number;
+    if (!window) return;
+    if (length < start) this.#changes.push({ kind: "truncate", sequence: id + ids, length });
+    else if (Math.floor(length / window) > Math.floor(start / window))
+      this.#changes.push({ kind: "share", from: id, to: id + ids, start, length });
+    else return;
+    this.#twinned[id] = length;
   }
 
   /** Each fragment takes the lowest free cells. Parents go before their children, so the order of positions holds. */

@@ -53,7 +53,8 @@ export class LastWords {
   }
 }
 
-export const USE_LESS_MEMORY = "Lower --workers, --sequences or --context, or use a smaller quantisation.";
+export const USE_LESS_MEMORY =
+  "Lower --workers, --sequences, --context or --max-tokens, or use a smaller quantisation.";
 
 /** Turns a process's failure to load a model into the user's error. Other errors stay as they are. */
 export function startFailure(error: unknown, problem: string, remedy: string): unknown {
