@@ -122,7 +122,8 @@ export async function runExperiment(
   const options = { ...given, offline: given.offline || spec.offline };
   const { signal } = options;
   const chosen = models ?? (await modelsOf(spec.models, spec, options));
-  const writer = rewriter ?? (spec.rewriter ? await oneModel(spec.rewriter, { ...spec, thinking: "off" }, options) : undefined);
+  const writer =
+    rewriter ?? (spec.rewriter ? await oneModel(spec.rewriter, { ...spec, thinking: "off" }, options) : undefined);
   const explain = async (error: unknown): Promise<never> => {
     throw error instanceof MissingOffline
       ? await everythingMissing(spec, [chosen, writer ?? []].flat(), options)

@@ -37,7 +37,8 @@ function plan(
     memory: availableMemory(),
     weightBytes: model.weightBytes,
     tokenBytes: CACHE_COPIES * tokenBytes,
-    trainedContext: trainedContext ?? options.context ?? usual.context + Math.max(extraContext, options.chainTokens ?? 0),
+    trainedContext:
+      trainedContext ?? options.context ?? usual.context + Math.max(extraContext, options.chainTokens ?? 0),
     replyRoom: extraContext,
   };
   const settings = chooseSettings(options, resources, usual);
