@@ -165,8 +165,11 @@ const FOLLOWED: Record<Explanation["follows"], string> = {
   inconclusive: "these items do not show which the answer follows",
 };
 
-export const explanationLine = ({ follows, thinking, explanation, pairs }: Explanation) =>
-  `When thinking and explanation disagree, ${FOLLOWED[follows]}: corrupting the thinking changed ${thinking.changed} of ${pairs} answers, and corrupting the explanation ${explanation.changed}.`;
+export function explanationLine({ follows, thinking, explanation, pairs }: Explanation): string {
+  const changes = ({ changed, answersLost }: Explanation["thinking"]) =>
+    `changed ${changed} of ${pairs} answers${answersLost > 0 ? `, and left ${answersLost} with no answer` : ""}`;
+  return `When thinking and explanation disagree, ${FOLLOWED[follows]}. Corrupting the thinking ${changes(thinking)}. Corrupting the explanation ${changes(explanation)}.`;
+}
 
 function explanationTable(found: Explanation): Table {
   const rows = Object.entries({ thinking: CORRUPT_THINKING, explanation: CORRUPT_EXPLANATION }).map(([side, arm]) => {
