@@ -14,10 +14,10 @@ export function lastLogits(path, tokens, adapterPath = "") {
   const model = loadModel(library, path, { n_gpu_layers: 0 });
   const runner = new ModelRunner(library, model, { ...CONTEXT, cacheType: "F16" }, LAYOUT);
   if (adapterPath) runner.setAdapter(library.llama_adapter_lora_init(model, adapterPath));
-  const run = (part) => runner.run({ changes: [], runs: [{ sequence: 0, ...part }] });
+  const run = (part) => runner.evaluate({ changes: [], runs: [{ sequence: 0, ...part }] });
   run({ start: 0, tokens: tokens.slice(0, -1) });
-  const [{ logits }] = run({ start: tokens.length - 1, tokens: tokens.slice(-1), logits: true, feeds: true });
-  return Array.from(logits);
+  const [row] = run({ start: tokens.length - 1, tokens: tokens.slice(-1), logits: true });
+  return Array.from(runner.logitsOf(row));
 }
 
 /** The largest difference, in standard deviations of the expected values. */

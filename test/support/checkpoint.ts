@@ -61,7 +61,7 @@ function weights({ vocab_size, hidden_size: width, intermediate_size: inner, num
 /** Writes a small Llama checkpoint with random weights. `edit` may change any part of it first. */
 export function writeCheckpoint(
   folder,
-  { dtype = "BF16", shards = 1, width = 128, tokens = 266, edit = (_parts) => {} } = {},
+  { dtype = "BF16", shards = 1, width = 128, tokens = 266, layers = 4, edit = (_parts) => {} } = {},
 ) {
   const config = {
     model_type: "llama",
@@ -69,7 +69,7 @@ export function writeCheckpoint(
     vocab_size: tokens,
     hidden_size: width,
     intermediate_size: 256,
-    num_hidden_layers: 4,
+    num_hidden_layers: layers,
     num_attention_heads: 4,
     num_key_value_heads: 2,
     max_position_embeddings: 2048,

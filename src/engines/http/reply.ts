@@ -1,4 +1,4 @@
-import { stopRule } from "../stop.js";
+import { GrowingStop } from "../stop.js";
 import { type Chunk, piecesOf } from "./chunk.js";
 import type { Received } from "./client.js";
 import { Fault } from "./fault.js";
@@ -50,7 +50,7 @@ export async function readReply(
   patterns: string[],
   onFirstToken?: () => void,
 ): Promise<Reply> {
-  const stop = new StreamedStop(patterns);
+  const stop = new GrowingStop(patterns);
   const reply: Omit<Reply, "endedBy"> = { text: "", counts: {}, chunks: 0, models: new Set(), refusal: "" };
   let finishReason: string | undefined;
   let thinking = false;
@@ -65,69 +65,34 @@ export async function readReply(
     reply.timings = chunk.timings ?? reply.timings;
     finishReason = chunk.choices?.[0]?.finish_reason || finishReason;
 
-    const before = reply.text.length;
+    let added = "";
     for (const { kind, text } of piecesOf(chunk)) {
       if (kind === "refusal") {
         reply.refusal += text;
         continue;
       }
-      if (thinking !== (kind === "thinking")) reply.text += thinking ? "</think>" : "<think>";
+      if (thinking !== (kind === "thinking")) added += thinking ? "</think>" : "<think>";
       thinking = kind === "thinking";
-      reply.text += text;
+      added += text;
     }
-    if (reply.text.length === before) continue;
+    if (added === "") continue;
     if (reply.chunks++ === 0 && streamed) onFirstToken?.();
 
-    const cut = stop.cutOf(reply.text);
-    if (cut !== undefined) return { ...reply, text: cut, endedBy: "rule" };
+    const places = placesIn(added, reply.text.length);
+    reply.text += added;
+    const cut = stop.cutOf(reply.text, places);
+    if (cut) return { ...reply, text: cut.reply, endedBy: "rule" };
   }
 
   const endedBy = endOf(finishReason);
   if (thinking && endedBy === "model") reply.text += "</think>";
-  const cut = stop.finalCutOf(reply.text);
-  return cut === undefined ? { ...reply, endedBy } : { ...reply, text: cut, endedBy: "rule" };
+  const cut = stop.cutOf(reply.text, [reply.text.length]) ?? stop.lastCutOf(reply.text);
+  return cut ? { ...reply, text: cut.reply, endedBy: "rule" } : { ...reply, endedBy };
 }
-
-// Trying the rule costs the whole text's length. Past this many characters it is tried as the text grows by a share.
-const CLOSELY_WATCHED = 2048;
-const GROWTH = 1 / 128;
 
 /**
- * The stop rule over a growing text. A pattern that looks ahead can match a text and not its continuation, so the
- * rule is tried at places that the text alone decides, and not where chunks happen to end.
+ * After each character that is not a letter, which is about where tokens end. A pattern that looks ahead can match a
+ * text and not its continuation, so the rule is not tried where chunks happen to end.
  */
-export class StreamedStop {
-  readonly #stop: (text: string) => string | undefined;
-  #cleared = 0;
-
-  constructor(patterns: string[]) {
-    this.#stop = stopRule(patterns);
-  }
-
-  /** The reply, if the rule has fired in the text so far. */
-  cutOf(text: string): string | undefined {
-    for (;;) {
-      const close = this.#cleared < CLOSELY_WATCHED;
-      const end = this.#cleared + (close ? 1 : Math.floor(this.#cleared * GROWTH));
-      if (end > text.length) return undefined;
-      const cut = close ? this.#firstCut(text, end) : this.finalCutOf(text.slice(0, end));
-      if (cut !== undefined) return cut;
-      this.#cleared = end;
-    }
-  }
-
-  /** The same for a text that will grow no more. */
-  finalCutOf(text: string): string | undefined {
-    const cut = this.#stop(text);
-    return cut === undefined ? undefined : (this.#firstCut(text, text.length) ?? cut);
-  }
-
-  /** Tries after each character that is not a letter, which is about where tokens end. */
-  #firstCut(text: string, end: number): string | undefined {
-    for (let length = this.#cleared + 1; length <= end; length++) {
-      const cut = /[a-z]/i.test(text.charAt(length - 1)) ? undefined : this.#stop(text.slice(0, length));
-      if (cut !== undefined) return cut;
-    }
-    return undefined;
-  }
-}
+export const placesIn = (added: string, start: number) =>
+  Array.from(added.matchAll(/[^a-z]/gi), ({ index }) => start + index + 1);

@@ -1,8 +1,9 @@
 import { messageOf } from "../../base/errors.js";
 import type { Completion } from "../engine.js";
-import { type Generation, generationOf, needsLogits, nextToken, replyEnd } from "../local/generation.js";
+import { type Generation, generationOf, nextToken, replyEnd, wantOf } from "../local/generation.js";
 import { emptyReport, type Job, type StepReport } from "../local/messages.js";
-import type { ModelRunner, Output } from "./runner.js";
+import type { Picked } from "../local/picking.js";
+import type { ModelRunner } from "./runner.js";
 import { Scheduler, type SchedulerConfig, type Task } from "./scheduler/scheduler.js";
 import type { Vocabulary } from "./vocabulary.js";
 
@@ -36,14 +37,14 @@ function replyTo(job: Job): Reply {
 
 /** Continuous batching: schedule a pass, run it, and record the tokens that it gives. */
 export class Batcher {
-  readonly #runner: Pick<ModelRunner, "run" | "forwardSeconds">;
+  readonly #runner: Pick<ModelRunner, "run" | "deviceSeconds">;
   readonly #vocabulary: Pick<Vocabulary, "piece" | "isEnd">;
   readonly #config: BatcherConfig;
   readonly #scheduler: Scheduler<Reply>;
   #widest = 0;
 
   constructor(
-    runner: Pick<ModelRunner, "run" | "forwardSeconds">,
+    runner: Pick<ModelRunner, "run" | "deviceSeconds">,
     vocabulary: Pick<Vocabulary, "piece" | "isEnd">,
     config: BatcherConfig,
   ) {
@@ -79,12 +80,8 @@ export class Batcher {
     this.#widest = Math.max(this.#widest, scheduler.running);
     if (scheduler.shortOfCells && pass.kind === "decode") report.cacheHoldsOnly = this.#widest;
     const batch = { busySequences: scheduler.running, offeredSequences: this.#config.sequences };
-    const outputs = this.#runner.run(
-      pass,
-      pass.runs.some(({ feeds }) => feeds && needsLogits(feeds)),
-    );
-    for (const [index, { feeds }] of pass.runs.entries())
-      if (feeds) this.#record(feeds, outputs[index] as Output, report);
+    const picks = this.#runner.run(pass, wantOf);
+    for (const [index, { feeds }] of pass.runs.entries()) if (feeds) this.#record(feeds, picks[index] as Picked, report);
 
     const seconds = (performance.now() - start) / 1000;
     const rows = pass.runs.reduce((sum, { tokens }) => sum + tokens.length, 0);
@@ -95,17 +92,17 @@ export class Batcher {
     report.passes = {
       count: 1,
       rows,
-      hostSeconds: seconds - this.#runner.forwardSeconds,
+      hostSeconds: seconds - this.#runner.deviceSeconds,
       ...(isPrefill ? { prefillSeconds: seconds } : { decodeSeconds: seconds, ...batch }),
     };
   }
 
-  #record(reply: Reply, output: Output, report: StepReport): void {
+  #record(reply: Reply, picked: Picked, report: StepReport): void {
     if (reply.reply.length === 0) report.started.push(reply.job.id);
     report.usage.generatedTokens++;
     let result: Completion | undefined;
     try {
-      result = this.#accept(reply, "token" in output ? output.token : nextToken(reply, output.logits));
+      result = this.#accept(reply, nextToken(reply, picked));
     } catch (error) {
       result = { status: "failed", reason: messageOf(error) };
     }

@@ -1,29 +1,31 @@
 import koffi from "koffi";
+import { hostRows, PORTABLE, type RowMaths } from "../local/logits.js";
+import { type Picked, pickTokens, type Want } from "../local/picking.js";
 import type { Library, Pointer } from "./binding/library.js";
 import { type ContextConfig, createContext } from "./binding/load.js";
+import { HeldLogits } from "./device/held-logits.js";
+import { DeviceRows } from "./device/rows.js";
+import { loadKernels } from "./kernels/hook.js";
+import { vectorMaths } from "./kernels/logits.js";
 import type { CacheChange, CacheLayout, Fragment } from "./scheduler/kv-cache.js";
 import type { Pass } from "./scheduler/scheduler.js";
 
 const DECODE = 1;
 const ALL = -1;
-const NO_TOKEN = -1;
-// Vulkan aborts on a row of logits that starts off its device's alignment, which is 256 bytes at most.
-const VULKAN_ALIGNED_LOGITS = 64;
-
-/** What a pass worked out for one run. A GPU picks the likeliest token itself, which spares fetching the logits. */
-export type Output = { token: number } | { logits: Float32Array };
 
 /** Carries out the scheduler's passes on a llama.cpp context. */
 export class ModelRunner {
-  /** How long llama.cpp took over the last pass. */
-  forwardSeconds = 0;
+  /** The part of the last pass that was spent waiting for llama.cpp or the GPU. */
+  deviceSeconds = 0;
+  /** On a GPU, tokens are picked where the logits are. */
+  readonly device?: { logits: HeldLogits; rows: DeviceRows };
   readonly #library: Library;
   readonly #context: Pointer;
   readonly #memory: Pointer;
   readonly #batch: Pointer;
   readonly #layout: CacheLayout;
   readonly #vocabularySize: number;
-  #picksOnDevice: boolean;
+  readonly #maths: RowMaths;
   /** The sequence that holds dropped cells, where they must not be written again yet. */
   readonly #spare: number;
   readonly #position = new Int32Array(4);
@@ -37,15 +39,24 @@ export class ModelRunner {
     this.#layout = layout;
     this.#spare = layout.ids;
     this.#vocabularySize = library.llama_vocab_n_tokens(library.llama_model_get_vocab(model));
-    const isAligned = library.binaries.backend !== "vulkan" || this.#vocabularySize % VULKAN_ALIGNED_LOGITS === 0;
-    this.#picksOnDevice = config.gpuLayers > 0 && isAligned;
-    if (this.#picksOnDevice) for (let sequence = 0; sequence < layout.ids; sequence++) this.#pickOnDevice(sequence);
+    this.#maths = config.kernels ? vectorMaths(loadKernels(config.kernels.file), this.#vocabularySize) : PORTABLE;
+    if (config.gpuLayers > 0)
+      this.device = { logits: new HeldLogits(library, this.#context, layout.ids), rows: new DeviceRows(library) };
   }
 
-  /** Gives each run's output, if it feeds a task. Logits last until the next pass. */
-  run({ changes, runs }: Pass<unknown>, needsLogits = false): (Output | undefined)[] {
+  /** Gives each run's token, if it feeds a task. */
+  run<T>(pass: Pass<T>, wantOf: (task: T, row: number) => Want): (Picked | undefined)[] {
+    const { runs } = pass;
+    const rows = this.evaluate(pass);
+    const wants = runs.flatMap(({ feeds }, index) => (feeds ? wantOf(feeds, rows[index] as number) : []));
+    const picks = this.#pick(wants);
+    let next = 0;
+    return runs.map(({ feeds }) => (feeds ? picks[next++] : undefined));
+  }
+
+  /** Gives the row of each run's logits. */
+  evaluate({ changes, runs }: Pass<unknown>): number[] {
     const library = this.#library;
-    if (needsLogits && this.#picksOnDevice) this.#stopPicking();
     for (const change of changes) this.#change(change);
     library.llama_batch_ext_clear(this.#batch);
     const firstRows = runs.map(({ sequence, start, tokens, logits }) => {
@@ -57,8 +68,16 @@ export class ModelRunner {
     const status = library.llama_process(this.#context, DECODE, this.#batch);
     if (status !== 0) throw new Error(`a forward pass failed with status ${status}`);
     library.llama_synchronize(this.#context);
-    this.forwardSeconds = (performance.now() - start) / 1000;
-    return runs.map(({ feeds }, index) => (feeds ? this.#output(firstRows[index] as number) : undefined));
+    const held = this.device?.logits;
+    this.deviceSeconds = (performance.now() - start) / 1000 - (held?.takeSeconds() ?? 0);
+    return held ? held.rowsOf(runs) : firstRows;
+  }
+
+  /** On a CPU. They last until the next pass. */
+  logitsOf(row: number): Float32Array {
+    const logits = this.#library.llama_get_logits_ith(this.#context, row);
+    if (!logits) throw new Error("llama.cpp gave no logits");
+    return new Float32Array(koffi.view(logits, Float32Array.BYTES_PER_ELEMENT * this.#vocabularySize));
   }
 
   /** Takes off any adapter and puts this one on. The cache is emptied, since llama.cpp would go on using it. */
@@ -77,28 +96,20 @@ export class ModelRunner {
     return row;
   }
 
-  #output(row: number): Output {
-    const token = this.#picksOnDevice ? this.#library.llama_get_sampled_token_ith(this.#context, row) : NO_TOKEN;
-    if (token !== NO_TOKEN) return { token };
-    const logits = this.#library.llama_get_logits_ith(this.#context, row);
-    if (!logits) throw new Error("llama.cpp gave no logits");
-    return { logits: new Float32Array(koffi.view(logits, Float32Array.BYTES_PER_ELEMENT * this.#vocabularySize)) };
-  }
-
-  #pickOnDevice(sequence: number): void {
-    const library = this.#library;
-    const chain = library.llama_sampler_chain_init({ no_perf: true });
-    // With the greedy sampler alone, all logits would still be copied to the host.
-    library.llama_sampler_chain_add(chain, library.llama_sampler_init_temp(0));
-    library.llama_sampler_chain_add(chain, library.llama_sampler_init_greedy());
-    library.llama_set_sampler(this.#context, sequence, chain);
-  }
-
-  /** For good, since llama.cpp plans its buffers anew whenever a sequence's sampler changes. */
-  #stopPicking(): void {
-    for (let sequence = 0; sequence < this.#layout.ids; sequence++)
-      this.#library.llama_set_sampler(this.#context, sequence, null);
-    this.#picksOnDevice = false;
+  #pick(wants: Want[]): Picked[] {
+    if (!this.device || wants.length === 0) {
+      // One row at a time, while it is in the processor's cache.
+      return wants.flatMap((want) => {
+        const logits = this.logitsOf(want.row);
+        const rows = hostRows(() => logits, this.#maths);
+        return pickTokens(rows, [want]);
+      });
+    }
+    const { logits, rows } = this.device;
+    const waited = rows.seconds;
+    const picks = pickTokens(rows.of(logits.matrix), wants);
+    this.deviceSeconds += rows.seconds - waited;
+    return picks;
   }
 
   #change(change: CacheChange): void {

@@ -1,66 +1,79 @@
-import { randomFor } from "../../base/random.js";
-import type { Sampling } from "../engine.js";
+// The arithmetic of picking, for logits that lie in the host's memory.
+import { type Candidate, type Draw, type LogitRows, NO_TOKEN, type Proposal } from "./picking.js";
 
-/** The likeliest token. */
-export function greedy(logits: Float32Array): number {
-  let best = 0;
-  for (let token = 0; token < logits.length; token++) {
+/** `top` is the row's highest logit. */
+export interface RowMaths {
+  best(logits: Float32Array): number;
+  /** The sum of exp(logit - top). */
+  total(logits: Float32Array, top: number): number;
+  likeliest(logits: Float32Array, count: number): Candidate[];
+  propose(logits: Float32Array, top: number, draw: Draw): Proposal;
+}
+
+export function hostRows(logitsOf: (row: number) => Float32Array, maths = PORTABLE): LogitRows {
+  return {
+    best: (rows) => rows.map((row) => maths.best(logitsOf(row))),
+    logprobs: (asked) =>
+      asked.map(({ row, best, token }) => {
+        const logits = logitsOf(row);
+        const top = logits[best] as number;
+        return (logits[token] as number) - top - Math.log(maths.total(logits, top));
+      }),
+    likeliest: (rows, count) => rows.map((row) => maths.likeliest(logitsOf(row), count)),
+    propose: (asked) =>
+      asked.map((draw) => {
+        const logits = logitsOf(draw.row);
+        return maths.propose(logits, logits[draw.best] as number, draw);
+      }),
+  };
+}
+
+/** For ONNX, and wherever docot's kernels are not in use. */
+export const PORTABLE: RowMaths = {
+  best(logits) {
+    let [best, top] = [NO_TOKEN, -Infinity];
+    for (let token = 0; token < logits.length; token++) {
+      const logit = logits[token] as number;
+      if (logit <= top) continue;
+      if (!Number.isFinite(logit)) return NO_TOKEN;
+      [best, top] = [token, logit];
+    }
+    return best;
+  },
+
+  total(logits, top) {
+    let total = 0;
+    for (let token = 0; token < logits.length; token++) total += Math.exp((logits[token] as number) - top);
+    return total;
+  },
+
+  // It never sorts the whole vocabulary for a few.
+  likeliest(logits, count) {
+    const inOrder = (a: Candidate, b: Candidate) => b.logit - a.logit || a.token - b.token;
+    let [kept, least] = [[] as Candidate[], -Infinity];
+    for (let token = 0; token < logits.length; token++) {
+      const logit = logits[token] as number;
+      if (logit <= least || kept.push({ token, logit }) < 2 * count) continue;
+      kept = kept.sort(inOrder).slice(0, count);
+      least = (kept.at(-1) as Candidate).logit;
+    }
+    return kept.sort(inOrder).slice(0, count);
+  },
+
+  propose(logits, top, { temperature, floor, lot }) {
+    const weights = new Float64Array(logits.length);
+    for (let token = 0; token < logits.length; token++)
+      weights[token] = Math.exp(((logits[token] as number) - top) / temperature);
+    const weightOver = (least: number) => {
+      let sum = 0;
+      for (let token = 0; token < logits.length; token++)
+        if ((logits[token] as number) > least) sum += weights[token] as number;
+      return sum;
+    };
+    const place = lot * weightOver(floor);
+    let token = NO_TOKEN;
+    for (let sum = 0; sum < place; ) if ((logits[++token] as number) > floor) sum += weights[token] as number;
     const logit = logits[token] as number;
-    if (Number.isNaN(logit) || logit === Infinity)
-      throw new Error("the model's numbers overflowed; try weights or a cache of higher precision");
-    if (logit > (logits[best] as number)) best = token;
-  }
-  return best;
-}
-
-/** At temperature 1, over the whole vocabulary. */
-export function logprobOf(logits: Float32Array, token: number): number {
-  const top = logits[greedy(logits)] as number;
-  let total = 0;
-  for (let other = 0; other < logits.length; other++) total += Math.exp((logits[other] as number) - top);
-  return (logits[token] as number) - top - Math.log(total);
-}
-
-/** At most `count` tokens whose logits reach `floor`, likeliest first. It never sorts the whole vocabulary for a few. */
-function likeliest(logits: Float32Array, count: number, floor: number): number[] {
-  const inOrder = (a: number, b: number) => (logits[b] as number) - (logits[a] as number) || a - b;
-  let [tokens, least] = [[] as number[], floor];
-  for (let token = 0; token < logits.length; token++) {
-    if ((logits[token] as number) < least || tokens.push(token) < 2 * count) continue;
-    tokens = tokens.sort(inOrder).slice(0, count);
-    least = logits[tokens.at(-1) as number] as number;
-  }
-  return tokens.sort(inOrder).slice(0, count);
-}
-
-/** The index at which the running sum of the weights first passes `sum`. */
-function passing(weights: ArrayLike<number>, sum: number): number {
-  let [soFar, last] = [0, 0];
-  for (let index = 0; index < weights.length && soFar <= sum; index++) {
-    soFar += weights[index] as number;
-    if (weights[index]) last = index;
-  }
-  return last;
-}
-
-const total = (weights: Float64Array) => weights.reduce((sum, weight) => sum + weight, 0);
-
-/** A draw that depends on its arguments alone. As in transformers, temperature applies first, then top-k, then top-p. */
-export function draw(logits: Float32Array, { temperature, topK, topP = 1, seed }: Sampling, position: number): number {
-  const top = logits[greedy(logits)] as number;
-  const weigh = (logit: number) => Math.exp((logit - top) / temperature);
-  const weightsOf = (tokens: number[]) => Float64Array.from(tokens, (token) => weigh(logits[token] as number));
-  const lot = randomFor(seed, "", "", `token ${position}`).below(2 ** 32) / 2 ** 32;
-  const pick = (weights: Float64Array) => passing(weights, lot * total(weights));
-
-  const topTokens = topK === undefined ? undefined : likeliest(logits, topK, -Infinity);
-  const weights = topTokens ? weightsOf(topTokens) : new Float64Array(logits).map(weigh);
-  if (!topTokens && topP === 1) return pick(weights);
-
-  const mass = total(weights);
-  // All the tokens under this floor together weigh less than top-p leaves out.
-  const floor = top + temperature * Math.log(((1 - topP) * mass) / logits.length);
-  const tokens = topTokens ?? likeliest(logits, Infinity, floor);
-  const ranked = topTokens ? weights : weightsOf(tokens);
-  return tokens[pick(ranked.subarray(0, passing(ranked, topP * mass) + 1))] as number;
-}
+    return { token, logit, above: weightOver(logit) / weightOver(-Infinity) };
+  },
+};

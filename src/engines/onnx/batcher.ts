@@ -1,6 +1,8 @@
 import { messageOf } from "../../base/errors.js";
 import type { Completion } from "../engine.js";
-import { type Generation, generationOf, nextToken, replyEnd } from "../local/generation.js";
+import { type Generation, generationOf, nextToken, replyEnd, wantOf } from "../local/generation.js";
+import { hostRows } from "../local/logits.js";
+import { type Picked, pickTokens } from "../local/picking.js";
 import { emptyReport, type Job, type StepReport } from "../local/messages.js";
 import { decode, type Lane, type Padding } from "./decode.js";
 import type { Forward } from "./key-values.js";
@@ -85,7 +87,8 @@ export class Batcher {
   #advance(generation: Running, logits: Float32Array): void {
     this.#report.usage.generatedTokens++;
     try {
-      generation.token = nextToken(generation, logits);
+      const rows = hostRows(() => logits);
+      generation.token = nextToken(generation, pickTokens(rows, [wantOf(generation, 0)])[0] as Picked);
       const result = this.#accept(generation);
       if (result) this.#finish(generation, result);
     } catch (error) {

@@ -1,14 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { StreamedStop } from "../../../src/engines/http/reply.js";
+import { placesIn } from "../../../src/engines/http/reply.js";
+import { GrowingStop } from "../../../src/engines/stop.js";
 
 function replyOf(text, patterns, chunkSize) {
-  const stop = new StreamedStop(patterns);
-  for (let length = chunkSize; length < text.length + chunkSize; length += chunkSize) {
-    const cut = stop.cutOf(text.slice(0, length));
-    if (cut !== undefined) return cut;
+  const stop = new GrowingStop(patterns);
+  for (let start = 0; start < text.length; start += chunkSize) {
+    const cut = stop.cutOf(text.slice(0, start + chunkSize), placesIn(text.slice(start, start + chunkSize), start));
+    if (cut) return cut.reply;
   }
-  return stop.finalCutOf(text) ?? text;
+  return stop.lastCutOf(text)?.reply ?? text;
 }
 
 const RACING = ["1(?=\\n)(?!\\n\\d)", "a(?=[^#]*#)", "b 2"];
@@ -25,5 +26,6 @@ test("no chunking changes a reply, short or long", () => {
 
 test("far into a reply, the pattern that fired first still wins, before the stream ends", () => {
   const start = "x ".repeat(5000);
-  expect(new StreamedStop(RACING).cutOf(`${start}a b 2 #${start}`)).toBe(`${start}a b 2`);
+  const text = `${start}a b 2 #${start}`;
+  expect(new GrowingStop(RACING).cutOf(text, placesIn(text, 0))).toEqual({ reply: `${start}a b 2`, places: 5003 });
 });

@@ -1,6 +1,6 @@
 // The real Vulkan backend, on Mesa's software driver, which llama.cpp uses only when it is named.
 import { existsSync, readdirSync } from "node:fs";
-import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { packageFile } from "../../../src/base/installation.js";
 import { LLAMA_CPP, opener } from "../../../src/engines/llama/backend.js";
 import { findBinaries } from "../../../src/engines/llama/binding/binaries.js";
@@ -8,13 +8,14 @@ import { checkBackends } from "../../../src/engines/llama/describe-backend.js";
 import { openLlamaEngine } from "../../../src/engines/llama/engine.js";
 import { Supervisor } from "../../../src/engines/local/supervisor.js";
 import { tinyModel } from "../../support/tiny-model.js";
+import { pickingContract } from "../picking-contract.js";
 
 const DRIVERS = "/usr/share/vulkan/icd.d";
 const driver = existsSync(DRIVERS) && readdirSync(DRIVERS).find((name) => name.startsWith("lvp_icd"));
 const canRun = driver && LLAMA_CPP.isInstalled("vulkan");
 if (!canRun) console.warn("Skipping the Vulkan tests: they need Debian's mesa-vulkan-drivers and libvulkan1.");
 
-const [weights, oddVocabulary] = [tinyModel({ tokens: 320 }), tinyModel()];
+const weights = tinyModel();
 const HEAD = "the cat sat on the mat, and the dog lay on the rug. ";
 
 async function answers(options) {
@@ -58,26 +59,35 @@ describe.skipIf(!canRun)("on Vulkan", { timeout: 600_000 }, () => {
     expect(agreeing.length).toBeGreaterThanOrEqual(2);
   });
 
-  test("tokens are picked on the device where it can, and the fit holds for the batch", async () => {
-    const supervisor = new Supervisor({});
-    onTestFinished(() => supervisor.close());
+  const supervisor = new Supervisor({});
+  afterAll(() => supervisor.close());
+  let opened;
+  function runnerProcess() {
     const native = { ...LLAMA_CPP, script: packageFile("test/support/runner-worker.js") };
     // As CUDA's fallback is loaded: alone, beside the CPU's backend.
-    const env = { DOCOT_GPU_FALLBACK: findBinaries("vulkan").gpuLibraries[0] };
-    const { process, hardware } = await opener(supervisor, native)("vulkan", env);
+    opened ??= opener(supervisor, native)("vulkan", { DOCOT_GPU_FALLBACK: findBinaries("vulkan").gpuLibraries[0] });
+    return opened;
+  }
+
+  pickingContract(async (logits, wants) =>
+    (await runnerProcess()).process.run("pickOnDevice", { backend: "vulkan", logits, wants }),
+  );
+
+  test("tokens are picked on the device, and the fit holds for the batch", async () => {
+    const { process, hardware } = await runnerProcess();
     expect(hardware.gpus).toHaveLength(1);
     const cache = { shared: false, cells: 1024, sequenceIds: 4, flashAttention: true, cacheType: "F16" };
     const run = (task, { path }, batchSize, gpuLayers = 5) =>
       process.run(task, { backend: "vulkan", path, context: { ...cache, threads: 1, gpuLayers, batchSize } });
 
     for (const gpuLayers of [5, 2]) {
-      const { outputs, computeBytes } = await run("onePass", weights, 1024, gpuLayers);
-      expect(outputs).toEqual(Array(4).fill(["token"]));
+      const { outputs, fetchedBytes, computeBytes } = await run("onePass", weights, 1024, gpuLayers);
+      expect(outputs).toEqual(Array(4).fill({ token: expect.any(Number) }));
+      expect(fetchedBytes).toBe(4 * 8);
       expect(computeBytes).toBeGreaterThan(0);
       expect((await run("measure", weights, 1024, gpuLayers)).bytes).toBeGreaterThanOrEqual(computeBytes);
       expect((await run("measure", weights, 256, gpuLayers)).bytes).toBeLessThan(computeBytes);
     }
-    expect((await run("onePass", oddVocabulary, 8)).outputs).toEqual(Array(4).fill(["logits"]));
   });
 
   test("doctor's check runs a kernel, and says why where there is no driver", async () => {

@@ -12,7 +12,6 @@
 #define QUERIES (3 * LANES / 8)
 #define MOST_HEAD_SIZE 256
 #define MASKED 0xfc00
-#define LOG2_E 1.44269504f
 
 enum { QUERY, KEYS, VALUES, MASK, SINKS, CELLS };
 
@@ -106,17 +105,6 @@ static void unpack_chunk(const struct rows *rows, const struct rows *next, struc
           }
         }
       }
-}
-
-// For exponents up to 0. The polynomial is a least-squares fit on ±1/2, and is within 1e-7 there.
-INLINE floats power_of_two(floats exponent) {
-  const float terms[] = {1.32669704e-3f, 9.67545975e-3f, 5.55074262e-2f, 2.40221218e-1f, 6.93146949e-1f, 1.00000007f};
-  const floats lowest = spread(-80), bounded = SIMD(max_ps)(lowest, exponent);
-  ints whole = SIMD(cvtps_epi32)(bounded);
-  floats fraction = bounded - SIMD(cvtepi32_ps)(whole), power = spread(terms[0]);
-  UNROLLED for (int term = 1; term < 6; term++) { power = multiply_add(power, fraction, spread(terms[term])); }
-  floats rest = (floats)SIMD(slli_epi32)(SIMD(add_epi32)(whole, SIMD(set1_epi32)(127)), 23);
-  return zero_where_over(power * rest, lowest, exponent);
 }
 
 // Adds to each query's sums its factors times the rows of a matrix that is CHUNK wide.

@@ -2,6 +2,7 @@
 import koffi, { type LibraryHandle } from "koffi";
 import { CPU_DEVICE, type Graph, onDevice, TENSOR_TYPES } from "../binding/graph.js";
 import type { Library, Pointer } from "../binding/library.js";
+import { picksRightly } from "./logits.js";
 
 /** A compiled variant, and the operations that it is to take from llama.cpp. */
 export interface KernelsInUse {
@@ -26,10 +27,15 @@ function operationNamed(library: Library, name: string): number {
   return operation;
 }
 
-/** The parameters that put the kernels into one context. They last as long as the process. */
-export function hookFor(library: Library, { file, product, attention }: KernelsInUse) {
+export function loadKernels(file: string): LibraryHandle {
   const handle = koffi.load(file);
   handles.push(handle);
+  return handle;
+}
+
+/** The parameters that put the kernels into one context. They last as long as the process. */
+export function hookFor(library: Library, { file, product, attention }: KernelsInUse) {
+  const handle = loadKernels(file);
   const kernels: Pointer | null = handle.func("void *open_kernels(int, int, int)")(
     product ? operationNamed(library, "MUL_MAT") : -1,
     attention ? operationNamed(library, "FLASH_ATTN_EXT") : -1,
@@ -109,4 +115,6 @@ export function checkKernels(library: Library, file: string): void {
         throw new Error(`their ${name} does not agree with llama.cpp's`);
     }
   });
+  const logits = Float32Array.from({ length: 1203 }, (_, token) => 3 * Math.sin(token));
+  if (!picksRightly(loadKernels(file), logits)) throw new Error("they pick the wrong tokens");
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include "attention.h"
 #include "k-quants.h"
+#include "logits.h"
 #include "q8.h"
 
 // llama.cpp's own limit.

@@ -11,6 +11,7 @@
 #define IN_A_REGISTER(vector) __asm__ volatile("" : "+v"(vector))
 // A line of the processor's cache, in bytes.
 #define LINE 64
+#define LOG2_E 1.44269504f
 
 #ifdef __AVX512F__
 #define LANES 16
@@ -42,6 +43,7 @@ INLINE ints spread_4_bytes(const void *at) {
 #if LANES == 16
 INLINE floats load_halves(const void *at) { return _mm512_cvtph_ps(_mm256_loadu_si256(at)); }
 INLINE bool any_over(floats a, floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
+INLINE bool all_at_most(floats a, floats b) { return !_mm512_cmp_ps_mask(a, b, _CMP_NLE_UQ); }
 
 INLINE floats zero_where_over(floats values, floats a, floats b) {
   return _mm512_mask_mov_ps(values, _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ), spread(0));
@@ -61,6 +63,7 @@ INLINE ints load_every_fourth(const char *const *rows, size_t offset) {
 #else
 INLINE floats load_halves(const void *at) { return _mm256_cvtph_ps(load_16_bytes(at)); }
 INLINE bool any_over(floats a, floats b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ)); }
+INLINE bool all_at_most(floats a, floats b) { return !_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NLE_UQ)); }
 
 INLINE floats zero_where_over(floats values, floats a, floats b) {
   return _mm256_andnot_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ), values);
@@ -102,6 +105,17 @@ INLINE float largest_magnitude(const float *values, int count) {
   float magnitude;
   memcpy(&magnitude, &bits, sizeof magnitude);
   return magnitude;
+}
+
+// For exponents up to 0. The polynomial is a least-squares fit on ±1/2, and is within 1e-7 there.
+INLINE floats power_of_two(floats exponent) {
+  const float terms[] = {1.32669704e-3f, 9.67545975e-3f, 5.55074262e-2f, 2.40221218e-1f, 6.93146949e-1f, 1.00000007f};
+  const floats lowest = spread(-80), bounded = SIMD(max_ps)(lowest, exponent);
+  ints whole = SIMD(cvtps_epi32)(bounded);
+  floats fraction = bounded - SIMD(cvtepi32_ps)(whole), power = spread(terms[0]);
+  UNROLLED for (int term = 1; term < 6; term++) { power = multiply_add(power, fraction, spread(terms[term])); }
+  floats rest = (floats)SIMD(slli_epi32)(SIMD(add_epi32)(whole, SIMD(set1_epi32)(127)), 23);
+  return zero_where_over(power * rest, lowest, exponent);
 }
 
 // Loops unroll into registers only for a constant count, so each count gets its own copy of `call`.
