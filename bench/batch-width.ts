@@ -54,7 +54,11 @@ async function simulate(model: ModelFacts, gibibytes: number) {
   const { plan } = await fit(hardware, 1, planning, async () => ({ bytes: COMPUTE_BYTES, attendToAll: false }));
   const config = plan.worker.batcher;
   const vocabulary = { piece: () => Buffer.alloc(0), isEnd: () => false };
-  const batcher = new Batcher({ deviceSeconds: 0, run: ({ runs }) => runs.map(() => ({ token: 0 })) }, vocabulary, config);
+  const batcher = new Batcher(
+    { deviceSeconds: 0, run: ({ runs }) => runs.map(() => ({ token: 0 })) },
+    vocabulary,
+    config,
+  );
 
   const totals = { widest: 0, passes: 0, rows: 0, answered: 0, jobs: 0 };
   const add = (jobs: Omit<Job, "id">[]) =>

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { mean, median } from "simple-statistics";
+import { packageFile } from "../src/base/installation.js";
 import { describeHardware } from "../src/base/machine.js";
 import { Batcher } from "../src/engines/llama/batcher.js";
 import { openLibrary } from "../src/engines/llama/binding/library.js";
@@ -10,18 +11,19 @@ import { type ContextConfig, loadModel } from "../src/engines/llama/binding/load
 import { openHardware } from "../src/engines/llama/hardware.js";
 import { compiledKernels, variantsFor } from "../src/engines/llama/kernels/compile.js";
 import { ModelRunner } from "../src/engines/llama/runner.js";
+import { ANY_ROWS } from "../src/engines/llama/scheduler/shapes.js";
 import { Vocabulary } from "../src/engines/llama/vocabulary.js";
 import type { Job } from "../src/engines/local/messages.js";
 import { convertCheckpoint } from "../src/engines/models/convert/convert.js";
 import { answerLinePatterns } from "../src/tasks/formats/stop-rules.js";
-import { writeCheckpoint } from "../test/support/checkpoint.js";
 import { check } from "./check.js";
 
 const [TOKENS, WIDTH, LONG_REPLY] = [152_000, 128, 8000];
 const SAMPLED = { temperature: 0.6, topP: 0.95 };
 const STOP = answerLinePatterns(String.raw`\d+`, { onlyAnswers: false, opensChatTurn: false });
-const ANY = { min: 1, multiple: 1 };
 
+// Tests are untyped, so this is kept from the compiler.
+const { writeCheckpoint } = await import(packageFile("test/support/checkpoint.ts"));
 const folder = mkdtempSync(join(tmpdir(), "docot-picking-"));
 writeCheckpoint(folder, { tokens: TOKENS, width: WIDTH, layers: 1 });
 await convertCheckpoint(folder, "Q8_0", join(folder, "model.gguf"));
@@ -57,7 +59,7 @@ function batcherOf(sequences: number, config: Partial<ContextConfig>, job: (id: 
     { piece: (token) => words[token % words.length] as Buffer, isEnd: (token) => vocabulary.isEnd(token) && false },
     {
       layout: { ...layout, cells: Infinity },
-      shapes: { prefill: { ...ANY, max: 512 }, decode: ANY, sameKernels: true },
+      shapes: { prefill: { ...ANY_ROWS, max: 512 }, decode: ANY_ROWS, sameKernels: true },
       sequences,
       batchSize: 512,
       reuse: false,
@@ -66,7 +68,13 @@ function batcherOf(sequences: number, config: Partial<ContextConfig>, job: (id: 
     },
   );
   const common = { reusable: 0, commonLength: 0, maxTokens: 2 * LONG_REPLY, stop: STOP };
-  const jobs = Array.from({ length: sequences }, (_, id) => ({ id, group: `${id}`, tokens: [id], ...common, ...job(id) }));
+  const jobs = Array.from({ length: sequences }, (_, id) => ({
+    id,
+    group: `${id}`,
+    tokens: [id],
+    ...common,
+    ...job(id),
+  }));
   batcher.add(jobs, 0);
   batcher.step();
   return { runner, state, step: () => batcher.step().passes ?? {} };
@@ -97,7 +105,11 @@ for (const own of kernels ? [kernels, undefined] : [undefined]) {
 // The GPU's path, with ggml's CPU backend as the device. The model is left out of the replies' first 8,000 tokens.
 for (const kind of ["sampled", "sampled with top-k 20"]) {
   const [sequences, passes] = [256, 30];
-  const { runner, state, step } = batcherOf(sequences, { gpuLayers: 1, kernels }, KINDS[kind] as (typeof KINDS)[string]);
+  const { runner, state, step } = batcherOf(
+    sequences,
+    { gpuLayers: 1, kernels },
+    KINDS[kind] as (typeof KINDS)[string],
+  );
   state.skipping = true;
   for (let token = 0; token < LONG_REPLY; token++) step();
   state.skipping = false;

@@ -1,7 +1,8 @@
 // What every way of picking tokens must do. `pick` takes rows of logits, and what is wanted of them.
-import cephes from "cephes";
+import { createRequire } from "node:module";
 import { expect, test } from "vitest";
 
+const cephes = createRequire(import.meta.url)("cephes");
 const DRAWS = 3000;
 // A few likely tokens and a long tail, with some ruled out, in a row that fills no vector or stretch.
 const LOGITS = Float32Array.from({ length: 1203 }, (_, token) =>
@@ -14,7 +15,9 @@ const sum = (values) => values.reduce((a, b) => a + b, 0);
 function exactChances({ temperature, topK = Infinity, topP = 1 }) {
   const ranked = [...LOGITS.keys()].sort((a, b) => LOGITS[b] - LOGITS[a] || 0).slice(0, topK);
   const weights = ranked.map((token) => Math.exp((LOGITS[token] - LOGITS[ranked[0]]) / temperature));
-  const kept = weights.filter((weight, at) => weight > 0 && (topP === 1 || sum(weights.slice(0, at)) < topP * sum(weights)));
+  const kept = weights.filter(
+    (weight, at) => weight > 0 && (topP === 1 || sum(weights.slice(0, at)) < topP * sum(weights)),
+  );
   return kept.map((weight, at) => ({ token: ranked[at], chance: weight / sum(kept) }));
 }
 
@@ -63,7 +66,12 @@ export function pickingContract(pick) {
   });
 
   test("a row with NaN or an infinity gives no token, and spoils no other", async () => {
-    const rows = [FLAT.map(() => Number.NaN), LOGITS.with(1202, Number.NaN), LOGITS.with(9, Infinity), FLAT.with(5, 99)];
+    const rows = [
+      FLAT.map(() => Number.NaN),
+      LOGITS.with(1202, Number.NaN),
+      LOGITS.with(9, Infinity),
+      FLAT.with(5, 99),
+    ];
     const sampling = { temperature: 1, topP: 0.9, seed: 0 };
     const wants = rows.flatMap((_, row) => [{ row }, { row, position: 0, sampling, scored: 5 }]);
     expect((await pick(rows, wants)).map(({ token }) => token)).toEqual([-1, -1, -1, -1, -1, -1, 5, 5]);

@@ -81,7 +81,8 @@ export class Batcher {
     if (scheduler.shortOfCells && pass.kind === "decode") report.cacheHoldsOnly = this.#widest;
     const batch = { busySequences: scheduler.running, offeredSequences: this.#config.sequences };
     const picks = this.#runner.run(pass, wantOf);
-    for (const [index, { feeds }] of pass.runs.entries()) if (feeds) this.#record(feeds, picks[index] as Picked, report);
+    for (const [index, { feeds }] of pass.runs.entries())
+      if (feeds) this.#record(feeds, picks[index] as Picked, report);
 
     const seconds = (performance.now() - start) / 1000;
     const rows = pass.runs.reduce((sum, { tokens }) => sum + tokens.length, 0);

@@ -61,7 +61,7 @@ describe.skipIf(!canRun)("on Vulkan", { timeout: 600_000 }, () => {
 
   const supervisor = new Supervisor({});
   afterAll(() => supervisor.close());
-  let opened;
+  let opened = null;
   function runnerProcess() {
     const native = { ...LLAMA_CPP, script: packageFile("test/support/runner-worker.js") };
     // As CUDA's fallback is loaded: alone, beside the CPU's backend.

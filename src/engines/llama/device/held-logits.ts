@@ -38,7 +38,10 @@ export class HeldLogits {
       this.#seconds += (performance.now() - start) / 1000;
     };
     const functions = koffi.alloc(POINTER, SAMPLER.slots);
-    const callbacks = { [SAMPLER.init]: koffi.register(() => true, INIT), [SAMPLER.apply]: koffi.register(note, APPLY) };
+    const callbacks = {
+      [SAMPLER.init]: koffi.register(() => true, INIT),
+      [SAMPLER.apply]: koffi.register(note, APPLY),
+    };
     for (let slot = 0; slot < SAMPLER.slots; slot++)
       koffi.encode(functions, slot * koffi.sizeof(POINTER), POINTER, callbacks[slot] ?? null);
     for (let sequence = 0; sequence < sequences; sequence++) {

@@ -114,7 +114,8 @@ export class DeviceRows {
   }
 
   #propose(asked: (SoundRow & Draw)[]) {
-    const { ggml_soft_max, ggml_mul, ggml_sub, ggml_step, ggml_cumsum, ggml_sum_rows, ggml_cast, ggml_neg } = this.#library;
+    const { ggml_soft_max, ggml_mul, ggml_sub, ggml_step, ggml_cumsum, ggml_sum_rows, ggml_cast, ggml_neg } =
+      this.#library;
     const { tokens, values, above } = this.#compute(({ context, rowsAt, floats, integers, at }) => {
       const rows = rowsAt(asked.map(({ row }) => row));
       const scaled = ggml_mul(context, rows, floats(asked.map(({ temperature }) => 1 / temperature)));

@@ -43,7 +43,7 @@ int likeliest_tokens(const float *logits, int count, int wanted, int32_t *tokens
 }
 
 // Gives the sum of the weights, which have room for whole vectors, and that of each stretch.
-double weigh(const float *logits, int count, float top, float temperature, float *weights, double *sums) {
+double weigh_tokens(const float *logits, int count, float top, float temperature, float *weights, double *sums) {
   const floats scale = spread(LOG2_E / temperature);
   double total = 0;
   for (int start = 0; start < count; start += STRETCH) {

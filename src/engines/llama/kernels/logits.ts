@@ -10,7 +10,7 @@ const [LANES, STRETCH] = [16, 512];
 
 export function vectorMaths(kernels: LibraryHandle, count: number): RowMaths {
   const likeliest = kernels.func("int likeliest_tokens(void *, int, int, void *)");
-  const weigh = kernels.func("double weigh(void *, int, float, float, void *, void *)");
+  const weigh = kernels.func("double weigh_tokens(void *, int, float, float, void *, void *)");
   const weightOver = kernels.func("double weight_over(void *, int, float, void *, void *)");
   const tokenAt = kernels.func("int token_at(void *, int, float, void *, void *, double)");
   const tokens = new Int32Array(MOST_LIKELIEST);
@@ -38,7 +38,13 @@ export function picksRightly(kernels: LibraryHandle, logits: Float32Array): bool
   const resultsOf = (maths: RowMaths) => {
     const top = logits[maths.best(logits)] as number;
     const { token, above } = maths.propose(logits, top, { temperature: 0.5, floor: 0, lot: 0.4, topP: 0.9 });
-    return [top, token, above, Math.log(maths.total(logits, top)), ...maths.likeliest(logits, 3).map((one) => one.token)];
+    return [
+      top,
+      token,
+      above,
+      Math.log(maths.total(logits, top)),
+      ...maths.likeliest(logits, 3).map((one) => one.token),
+    ];
   };
   const ours = resultsOf(vectorMaths(kernels, logits.length));
   return resultsOf(PORTABLE).every((value, at) => Math.abs(value - (ours[at] as number)) < 1e-4);

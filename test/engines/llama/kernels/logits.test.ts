@@ -4,8 +4,8 @@ import { compiledKernels, variantsFor } from "../../../../src/engines/llama/kern
 import { loadKernels } from "../../../../src/engines/llama/kernels/hook.js";
 import { vectorMaths } from "../../../../src/engines/llama/kernels/logits.js";
 import { hostRows } from "../../../../src/engines/local/logits.js";
-import { pickTokens } from "../../../../src/engines/local/picking.js";
 import { VARIANTS } from "../../../../src/engines/local/native-config.js";
+import { pickTokens } from "../../../../src/engines/local/picking.js";
 import { pickingContract } from "../../picking-contract.js";
 
 const runnable = variantsFor(openHardware("cpu").cpuFeatures);
