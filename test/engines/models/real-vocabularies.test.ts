@@ -1,10 +1,12 @@
-import { expect, test } from "vitest";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { openVocabulary } from "../../../src/engines/llama/vocabulary.js";
 import { convertFamily } from "../../support/checkpoint-converted.js";
 import { FAMILIES } from "../../support/checkpoint-families.js";
 import { realVocabulary } from "../../support/checkpoint-vocabularies.js";
 import { useLlamaSource } from "../../support/llama-source.js";
 
-const llamaSource = useLlamaSource(["models/ggml-vocab-llama-*", "models/ggml-vocab-qwen2.*"]);
+const llamaSource = useLlamaSource(["llama-*", "qwen2.*", "phi-3.gguf", "gemma-4.gguf"].map((name) => `models/ggml-vocab-${name}`));
 
 const NARROW = { hidden_size: 8, head_dim: 8, num_attention_heads: 1, num_key_value_heads: 1 };
 
@@ -29,3 +31,16 @@ test.for([
     expect(real.cases.map(({ text }) => ({ text, ids: vocabulary.tokenizeText(text, false) }))).toEqual(real.cases);
   },
 );
+
+test.for([
+  ["llama-spm", ["</s>"], ["<s>"]],
+  ["llama-bpe", ["<|eot_id|>", "<|end_of_text|>"], ["<|end_header_id|>"]],
+  ["qwen2", ["<|im_end|>", "<|endoftext|>"], ["<|im_start|>"]],
+  ["phi-3", ["<|end|>", "<|endoftext|>"], ["<|assistant|>"]],
+  ["gemma-4", ["<turn|>", "<eos>"], ["<channel|>"]],
+])("in the real vocabulary %s, %j end a reply and %j do not", ([name, ends, others], { skip }) => {
+  const { vocabulary, close } = openVocabulary(join(llamaSource(skip), `models/ggml-vocab-${name}.gguf`));
+  onTestFinished(close);
+  const isEnd = (text) => vocabulary.tokenizeText(text, true).map((token) => vocabulary.isEnd(token));
+  expect([...ends, ...others].map(isEnd)).toEqual([...ends.map(() => [true]), ...others.map(() => [false])]);
+});
