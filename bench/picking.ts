@@ -50,13 +50,15 @@ function batcherOf(sequences: number, config: Partial<ContextConfig>, job: (id: 
         return runner.run({ ...pass, runs }, wantOf);
       }
       state.skipped++;
-      return pass.runs.map(() => ({ token: state.skipped }));
+      return pass.runs.map(({ sequence }) => ({ token: state.skipped === 1 ? TOKENS + sequence : state.skipped }));
     },
   };
   const words = ["the ", "sum ", "is 4", "2 so", ".\nWe"].map((word) => Buffer.from(word));
+  // Each begins with another number of spaces, so that their stop rules are not all due in one pass.
+  const piece = (token: number) => (token < TOKENS ? (words[token % words.length] as Buffer) : Buffer.alloc(token - TOKENS, " "));
   const batcher = new Batcher(
     skipping,
-    { piece: (token) => words[token % words.length] as Buffer, isEnd: (token) => vocabulary.isEnd(token) && false },
+    { piece, isEnd: (token) => vocabulary.isEnd(token) && false },
     {
       layout: { ...layout, cells: Infinity },
       shapes: { prefill: { ...ANY_ROWS, max: 512 }, decode: ANY_ROWS, sameKernels: true },
@@ -104,7 +106,7 @@ for (const own of kernels ? [kernels, undefined] : [undefined]) {
 
 // The GPU's path, with ggml's CPU backend as the device. The model is left out of the replies' first 8,000 tokens.
 for (const kind of ["sampled", "sampled with top-k 20"]) {
-  const [sequences, passes] = [256, 30];
+  const [sequences, passes] = [256, 15];
   const { runner, state, step } = batcherOf(
     sequences,
     { gpuLayers: 1, kernels },
