@@ -20,8 +20,8 @@ export function stopRule(patterns: readonly string[]): (text: string) => string 
 
 // Trying the rule costs the whole text's length. Past this many characters it is tried as the text grows by a share,
 // which costs the same for every token.
-const CLOSELY_WATCHED = 2048;
-const GROWTH = 1 / 128;
+const CLOSELY_WATCHED = 256;
+const GROWTH = 1 / 64;
 
 export interface Cut {
   reply: string;

@@ -1,3 +1,4 @@
+import { StringDecoder } from "node:string_decoder";
 import { messageOf } from "../../base/errors.js";
 import type { Completion } from "../engine.js";
 import { type Generation, generationOf, nextToken, replyEnd, wantOf } from "../local/generation.js";
@@ -15,13 +16,13 @@ export interface BatcherConfig extends SchedulerConfig {
 interface Reply extends Task, Generation {
   text: string;
   /** It holds back the bytes of a character that is not yet whole. */
-  decoder: InstanceType<typeof TextDecoder>;
+  decoder: StringDecoder;
 }
 
 function replyTo(job: Job): Reply {
   const { tokens, reusable, commonLength, group, maxTokens, stop } = job;
-  return {
-    ...generationOf(job),
+  // With a spread, each reply would get a shape of its own, and every pass would look its fields up by name.
+  return Object.assign(generationOf(job), {
     tokens: [...tokens],
     promptLength: tokens.length,
     reusable,
@@ -31,8 +32,8 @@ function replyTo(job: Job): Reply {
     // Arms that only give an answer stop by another rule than those that reason.
     kind: JSON.stringify([maxTokens, stop]),
     text: "",
-    decoder: new TextDecoder("utf-8", { ignoreBOM: true }),
-  };
+    decoder: new StringDecoder("utf8"),
+  });
 }
 
 /** Continuous batching: schedule a pass, run it, and record the tokens that it gives. */
@@ -117,9 +118,9 @@ export class Batcher {
     if (!ended) {
       reply.reply.push(token);
       reply.tokens.push(token);
-      reply.text += reply.decoder.decode(this.#vocabulary.piece(token), { stream: true });
+      reply.text += reply.decoder.write(this.#vocabulary.piece(token));
     }
-    if (ended || reply.reply.length >= reply.maxTokens) reply.text += reply.decoder.decode();
+    if (ended || reply.reply.length >= reply.maxTokens) reply.text += reply.decoder.end();
     return replyEnd(reply, reply.text, ended, this.#config.room);
   }
 }

@@ -40,28 +40,20 @@ export function nextToken(generation: Generation, { token, logprob }: Picked): n
   return generation.job.forced ? scored : token;
 }
 
+function completion({ job, logprobs }: Generation, status: "complete" | "truncated", reply: string, replyTokens: number): Completion {
+  const logprob = logprobs.length === job.scored?.length && { logprob: logprobs.reduce((sum, one) => sum + one, 0) };
+  return { status, reply, promptTokens: job.tokens.length, replyTokens, ...logprob };
+}
+
 /** The completion, if the reply is over. `ended` says that the model gave its end token, which is no part of it. */
-export function replyEnd(
-  { job, reply, stop, logprobs }: Generation,
-  text: string,
-  ended: boolean,
-  room: number,
-): Completion | undefined {
-  const isScored = logprobs.length === job.scored?.length;
-  const completion = (status: "complete" | "truncated", text: string, replyTokens = reply.length): Completion => ({
-    status,
-    reply: text,
-    promptTokens: job.tokens.length,
-    replyTokens,
-    ...(isScored && { logprob: logprobs.reduce((sum, logprob) => sum + logprob, 0) }),
-  });
-  if (job.forced && isScored) return completion("complete", "");
-  const [atLimit, isFull] = [reply.length >= job.maxTokens, job.tokens.length + reply.length >= room];
-  const cut =
-    (ended ? undefined : stop.cutOf(text, [text.length])) ??
-    (ended || atLimit || isFull ? stop.lastCutOf(text) : undefined);
-  if (cut) return completion("complete", cut.reply, cut.places);
-  if (ended || atLimit) return completion(ended ? "complete" : "truncated", text);
-  if (!isFull) return undefined;
+export function replyEnd(generation: Generation, text: string, ended: boolean, room: number): Completion | undefined {
+  const { job, reply, stop, logprobs } = generation;
+  if (job.forced && logprobs.length === job.scored?.length) return completion(generation, "complete", "", reply.length);
+  const atLimit = reply.length >= job.maxTokens;
+  const isLast = ended || atLimit || job.tokens.length + reply.length >= room;
+  const cut = (ended ? undefined : stop.cutOf(text, [text.length])) ?? (isLast ? stop.lastCutOf(text) : undefined);
+  if (cut) return completion(generation, "complete", cut.reply, cut.places);
+  if (ended || atLimit) return completion(generation, ended ? "complete" : "truncated", text, reply.length);
+  if (!isLast) return undefined;
   return { status: "skipped", reason: "the context filled up before the reply ended; raise --context" };
 }

@@ -1,5 +1,5 @@
 // The arithmetic of picking, for logits that lie in the host's memory.
-import { type Candidate, type Draw, type LogitRows, NO_TOKEN, type Proposal } from "./picking.js";
+import { type Candidate, type Draw, type LogitRows, likeliestFirst, NO_TOKEN, type Proposal } from "./picking.js";
 
 /** `top` is the row's highest logit. */
 export interface RowMaths {
@@ -49,15 +49,14 @@ export const PORTABLE: RowMaths = {
 
   // It never sorts the whole vocabulary for a few.
   likeliest(logits, count) {
-    const inOrder = (a: Candidate, b: Candidate) => b.logit - a.logit || a.token - b.token;
     let [kept, least] = [[] as Candidate[], -Infinity];
     for (let token = 0; token < logits.length; token++) {
       const logit = logits[token] as number;
       if (logit <= least || kept.push({ token, logit }) < 2 * count) continue;
-      kept = kept.sort(inOrder).slice(0, count);
+      kept = kept.sort(likeliestFirst).slice(0, count);
       least = (kept.at(-1) as Candidate).logit;
     }
-    return kept.sort(inOrder).slice(0, count);
+    return kept.sort(likeliestFirst).slice(0, count);
   },
 
   propose(logits, top, { temperature, floor, lot }) {

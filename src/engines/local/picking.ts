@@ -1,5 +1,4 @@
 // Chooses tokens from the logits of a pass. It asks only for small results, so that the logits can stay on a GPU.
-import { randomFor } from "../../base/random.js";
 import type { Sampling } from "../engine.js";
 
 /** What one reply needs of its row of logits. */
@@ -26,6 +25,8 @@ export interface Candidate {
   logit: number;
 }
 
+export const likeliestFirst = (a: Candidate, b: Candidate) => b.logit - a.logit || a.token - b.token;
+
 /** A row and its likeliest token. */
 export interface SoundRow {
   row: number;
@@ -40,7 +41,7 @@ export interface Draw {
   topP: number;
 }
 
-/** `above` is the probability of all likelier tokens together. It may be left at 0 where top-p is 1. */
+/** `above` is the probability of all likelier tokens together. It may be left at 0 if it is surely under top-p. */
 export type Proposal = Candidate & { above: number };
 
 export interface LogitRows {
@@ -51,15 +52,26 @@ export interface LogitRows {
   propose(asked: (SoundRow & Draw)[]): Proposal[];
 }
 
-interface Sampled extends SoundRow {
-  sampling: Sampling;
-  nextLot(): number;
+interface Sampled extends SoundRow, Draw {
+  seed: number;
+  position: number;
   picked: Picked;
 }
 
 // Both are finite in F32, also once they have met a logit.
 export const NO_FLOOR = -1e30;
 const LEAST_TEMPERATURE = 1e-12;
+
+/** Each bit of the result depends on every bit given. */
+function scrambled(bits: number): number {
+  const once = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return (twice ^ (twice >>> 16)) >>> 0;
+}
+
+/** Between 0 and 1. `randomFor` would take a millisecond of every wide pass. */
+const lotFor = (seed: number, position: number, attempt: number) =>
+  (scrambled(scrambled(scrambled(~seed) ^ scrambled(position + 1)) + attempt) + 0.5) / 2 ** 32;
 
 /** A draw depends on its row, seed and position alone. As in transformers, temperature applies first, then top-k, then top-p. */
 export function pickTokens(logits: LogitRows, wants: Want[]): Picked[] {
@@ -72,11 +84,11 @@ export function pickTokens(logits: LogitRows, wants: Want[]): Picked[] {
     if (best === NO_TOKEN) return picked;
     if (scored !== undefined) toScore.push({ row, best, token: scored, picked });
     if (!sampling) return picked;
-    const random = randomFor(sampling.seed, "", "", `token ${position}`);
-    const nextLot = () => (random.below(2 ** 32) + 0.5) / 2 ** 32;
-    const alike = byTopK.get(sampling.topK) ?? [];
-    byTopK.set(sampling.topK, alike);
-    alike.push({ row, best, sampling, nextLot, picked });
+    const { seed, topK, topP = 1 } = sampling;
+    const temperature = Math.max(sampling.temperature, LEAST_TEMPERATURE);
+    const alike = byTopK.get(topK) ?? [];
+    byTopK.set(topK, alike);
+    alike.push({ row, best, temperature, topP, floor: NO_FLOOR, lot: lotFor(seed, position, 0), seed, position, picked });
     return picked;
   });
   const logprobs = logits.logprobs(toScore);
@@ -93,18 +105,14 @@ export function pickTokens(logits: LogitRows, wants: Want[]): Picked[] {
  * so those keep their proportions.
  */
 function drawFromAll(logits: LogitRows, sampled: Sampled[]): void {
-  let open = sampled.map(({ row, best, sampling: { temperature, topP = 1 }, nextLot, picked }) => {
-    const draw = { temperature: Math.max(temperature, LEAST_TEMPERATURE), topP, floor: NO_FLOOR, lot: nextLot() };
-    return { row, best, ...draw, nextLot, picked };
-  });
-  while (open.length > 0) {
+  for (let [open, attempt] = [sampled, 1]; open.length > 0; attempt++) {
     const proposals = logits.propose(open);
     open = open.filter((draw, at) => {
       const { token, logit, above } = proposals[at] as Proposal;
       draw.picked.token = token;
       if (draw.topP === 1 || !(above >= draw.topP)) return false;
       draw.floor = Math.max(draw.floor, logit);
-      draw.lot = draw.nextLot();
+      draw.lot = lotFor(draw.seed, draw.position, attempt);
       return true;
     });
   }
@@ -113,11 +121,11 @@ function drawFromAll(logits: LogitRows, sampled: Sampled[]): void {
 function drawFromTop(logits: LogitRows, sampled: Sampled[], topK: number): void {
   const rows = sampled.map(({ row }) => row);
   for (const [at, candidates] of logits.likeliest(rows, topK).entries()) {
-    const { sampling, nextLot, picked } = sampled[at] as Sampled;
-    const [{ logit: top }] = candidates.sort((a, b) => b.logit - a.logit || a.token - b.token) as [Candidate];
+    const { temperature, topP, lot, picked } = sampled[at] as Sampled;
+    const top = (candidates.sort(likeliestFirst)[0] as Candidate).logit;
     let total = 0;
-    const sums = candidates.map(({ logit }) => (total += Math.exp((logit - top) / sampling.temperature)));
-    const place = nextLot() * (sums.find((sum) => sum >= (sampling.topP ?? 1) * total) as number);
+    const sums = candidates.map(({ logit }) => (total += Math.exp((logit - top) / temperature)));
+    const place = lot * (sums.find((sum) => sum >= topP * total) as number);
     picked.token = (candidates[sums.findIndex((sum) => sum >= place)] as Candidate).token;
   }
 }

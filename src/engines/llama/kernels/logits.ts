@@ -28,7 +28,8 @@ export function vectorMaths(kernels: LibraryHandle, count: number): RowMaths {
       const kept = floor === NO_FLOOR ? total : weightOver(logits, count, floor, weights, sums);
       const token = tokenAt(logits, count, floor, weights, sums, lot * kept);
       const logit = logits[token] as number;
-      return { token, logit, above: topP === 1 ? 0 : weightOver(logits, count, logit, weights, sums) / total };
+      const isSurelyKept = (weights[token] as number) > (1 - topP) * total;
+      return { token, logit, above: isSurelyKept ? 0 : weightOver(logits, count, logit, weights, sums) / total };
     },
   };
 }
