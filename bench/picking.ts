@@ -55,7 +55,8 @@ function batcherOf(sequences: number, config: Partial<ContextConfig>, job: (id: 
   };
   const words = ["the ", "sum ", "is 4", "2 so", ".\nWe"].map((word) => Buffer.from(word));
   // Each begins with another number of spaces, so that their stop rules are not all due in one pass.
-  const piece = (token: number) => (token < TOKENS ? (words[token % words.length] as Buffer) : Buffer.alloc(token - TOKENS, " "));
+  const piece = (token: number) =>
+    token < TOKENS ? (words[token % words.length] as Buffer) : Buffer.alloc(token - TOKENS, " ");
   const batcher = new Batcher(
     skipping,
     { piece, isEnd: (token) => vocabulary.isEnd(token) && false },

@@ -40,7 +40,12 @@ export function nextToken(generation: Generation, { token, logprob }: Picked): n
   return generation.job.forced ? scored : token;
 }
 
-function completion({ job, logprobs }: Generation, status: "complete" | "truncated", reply: string, replyTokens: number): Completion {
+function completion(
+  { job, logprobs }: Generation,
+  status: "complete" | "truncated",
+  reply: string,
+  replyTokens: number,
+): Completion {
   const logprob = logprobs.length === job.scored?.length && { logprob: logprobs.reduce((sum, one) => sum + one, 0) };
   return { status, reply, promptTokens: job.tokens.length, replyTokens, ...logprob };
 }

@@ -88,7 +88,17 @@ export function pickTokens(logits: LogitRows, wants: Want[]): Picked[] {
     const temperature = Math.max(sampling.temperature, LEAST_TEMPERATURE);
     const alike = byTopK.get(topK) ?? [];
     byTopK.set(topK, alike);
-    alike.push({ row, best, temperature, topP, floor: NO_FLOOR, lot: lotFor(seed, position, 0), seed, position, picked });
+    alike.push({
+      row,
+      best,
+      temperature,
+      topP,
+      floor: NO_FLOOR,
+      lot: lotFor(seed, position, 0),
+      seed,
+      position,
+      picked,
+    });
     return picked;
   });
   const logprobs = logits.logprobs(toScore);

@@ -6,7 +6,9 @@ import { FAMILIES } from "../../support/checkpoint-families.js";
 import { realVocabulary } from "../../support/checkpoint-vocabularies.js";
 import { useLlamaSource } from "../../support/llama-source.js";
 
-const llamaSource = useLlamaSource(["llama-*", "qwen2.*", "phi-3.gguf", "gemma-4.gguf"].map((name) => `models/ggml-vocab-${name}`));
+const llamaSource = useLlamaSource(
+  ["llama-*", "qwen2.*", "phi-3.gguf", "gemma-4.gguf"].map((name) => `models/ggml-vocab-${name}`),
+);
 
 const NARROW = { hidden_size: 8, head_dim: 8, num_attention_heads: 1, num_key_value_heads: 1 };
 
