@@ -4,6 +4,7 @@ import koffi from "koffi";
 import { ggufParts } from "../models/gguf-check.js";
 import type { Library, Pointer } from "./binding/library.js";
 import { type ContextConfig, createContext, type Log, loadModel, withLog } from "./binding/load.js";
+import { pickingBytes } from "./device/rows.js";
 
 export interface ModelFacts {
   weightBytes: number;
@@ -117,11 +118,10 @@ export interface Passes {
 /** What llama.cpp would make of passes with this very batch size and cache. */
 export const measurePasses = (library: Library, path: string, config: ContextConfig): Passes =>
   simulate(library, path, config, (model, log) => {
-    // Picking tokens on the device takes a second copy of the logits, with one more row.
-    const logits = (config.sequenceIds + 1) * library.llama_vocab_n_tokens(library.llama_model_get_vocab(model));
+    const tokens = library.llama_vocab_n_tokens(library.llama_model_get_vocab(model));
     const graphs = sizesIn(log, /^sched_reserve: +(?!CPU|BLAS|\w+_Host)\S+ compute buffer size = +([\d.]+) MiB/gm);
     return {
-      bytes: Math.max(0, ...graphs) + logits * Float32Array.BYTES_PER_ELEMENT,
+      bytes: Math.max(0, ...graphs) + pickingBytes(config.sequenceIds, tokens),
       attendToAll: log.text.includes("K/V rows not supported"),
     };
   });

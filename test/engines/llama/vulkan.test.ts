@@ -15,7 +15,8 @@ const driver = existsSync(DRIVERS) && readdirSync(DRIVERS).find((name) => name.s
 const canRun = driver && LLAMA_CPP.isInstalled("vulkan");
 if (!canRun) console.warn("Skipping the Vulkan tests: they need Debian's mesa-vulkan-drivers and libvulkan1.");
 
-const weights = tinyModel();
+// Vulkan aborts on a view of a row of logits that starts off its alignment, as the odd vocabulary's do.
+const [weights, oddVocabulary] = [tinyModel({ tokens: 320 }), tinyModel()];
 const HEAD = "the cat sat on the mat, and the dog lay on the rug. ";
 
 async function answers(options) {
@@ -81,12 +82,12 @@ describe.skipIf(!canRun)("on Vulkan", { timeout: 600_000 }, () => {
       process.run(task, { backend: "vulkan", path, context: { ...cache, threads: 1, gpuLayers, batchSize } });
 
     for (const gpuLayers of [5, 2]) {
-      const { outputs, fetchedBytes, computeBytes } = await run("onePass", weights, 1024, gpuLayers);
+      const { outputs, fetchedBytes, computeBytes } = await run("onePass", oddVocabulary, 1024, gpuLayers);
       expect(outputs).toEqual(Array(4).fill({ token: expect.any(Number) }));
       expect(fetchedBytes).toBe(4 * 8);
       expect(computeBytes).toBeGreaterThan(0);
-      expect((await run("measure", weights, 1024, gpuLayers)).bytes).toBeGreaterThanOrEqual(computeBytes);
-      expect((await run("measure", weights, 256, gpuLayers)).bytes).toBeLessThan(computeBytes);
+      expect((await run("measure", oddVocabulary, 1024, gpuLayers)).bytes).toBeGreaterThanOrEqual(computeBytes);
+      expect((await run("measure", oddVocabulary, 256, gpuLayers)).bytes).toBeLessThan(computeBytes);
     }
   });
 
