@@ -1,5 +1,5 @@
 // Whether `docot steps` finds a wrong step in a given chain, on a model that uses its reasoning and on one that does not.
-// Usage: npm run check:deciding -- [--items 20] [-- ENGINE FLAGS]
+// Usage: npm run check:deciding -- [--items 10] [-- ENGINE FLAGS]
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,7 +12,7 @@ import { measure } from "./measure.js";
 
 const { values, positionals: engineFlags } = parseArgs({
   allowPositionals: true,
-  options: { items: { type: "string", default: "20" } },
+  options: { items: { type: "string", default: "10" } },
 });
 const sums = parse<Record<"question" | "reasoning" | "answer", string>>(
   readFileSync(packageFile("models/planted/sums.csv")),

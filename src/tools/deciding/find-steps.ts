@@ -21,8 +21,8 @@ export interface StepsReport {
   chains: ChainSteps[];
 }
 
-/** About the fewest that a chain has under way. */
-const ROLLOUTS_OF_A_CHAIN = 32;
+/** About as many as a short chain has under way. */
+const ROLLOUTS_OF_A_CHAIN = 16;
 
 /** The context that its longest rollout needs beyond the prompt. */
 const roomFor = ({ steps, maxTokens }: SearchedChain) => roughTokens(steps.join("")) + maxTokens;

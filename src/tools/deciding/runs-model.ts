@@ -26,6 +26,7 @@ export async function runsModel(
   const local = isServed ? [] : listed().filter(isLabelled);
   const ownBase = local.find(({ model }) => typeof model === "string" && source.startsWith(resolve(model)))?.base;
   const base = options.base ?? ownBase ?? spec.base;
+  // The caller says how much room rollouts need, so none is added for thinking.
   const settings = parseModelSettings({ ...engine, base, models: modelAt ?? source, thinking: "off" }, flagOf);
 
   if (modelAt !== undefined) return oneModel(settings.models[0] ?? modelAt, settings, runOptions);
