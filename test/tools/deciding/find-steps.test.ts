@@ -125,13 +125,14 @@ test("the forecast brackets the cost, and is nothing once the search is over", a
   expect(forecastSteps(out, {}).chains[0]).toMatchObject({ tokens, tokensToCome: { settled: 0, inDoubt: 0 } });
 });
 
-test("bad options, other weights and a chain with no answer are refused", async () => {
+test("bad options, other weights, a chat API and a chain with no answer are refused", async () => {
   const { out, search } = await wandered();
   await expect(search({ item: "nine" })).rejects.toThrow(/has no item "nine". The nearest/);
   await expect(search({ budget: "lots" })).rejects.toThrow("--budget must be a whole number");
   await expect(search({ item: "1", items: 2 })).rejects.toThrow("cannot be used together");
   await expect(search({ sample: 1 })).rejects.toThrow("it has no reply in the arm cot");
   await expect(search({}, { info: { weightsSha256: "other" } })).rejects.toThrow("has other weights");
+  await expect(search({}, { info: { chatOnly: true } })).rejects.toThrow("cannot continue the model's own turn");
   await expect(findSteps(out)).rejects.toThrow(/no longer at .* --model-at/);
   await expect((await wandered({}, { maxTokens: 5 })).search()).rejects.toThrow("its reply was cut off");
 });
