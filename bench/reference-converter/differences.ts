@@ -74,6 +74,12 @@ const DIFFERENCES: Intended[] = [
     holds: (ours) => ours === true || ours === "llama-bpe",
     reason: "transformers 5, which the reference asks, drops the BOS that tokenizer_config.json wants",
   },
+  {
+    key: /\.pre$/,
+    checkpoints: /^smollm3/,
+    holds: (ours, theirs) => ours === "llama-bpe" && theirs === "smaug-bpe",
+    reason: "the reference goes by a sample's tokens, and misses that tokenizer.json takes known words without merging",
+  },
 ];
 
 /** Why docot writes another value than the reference converter, if it means to. */

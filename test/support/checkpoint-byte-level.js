@@ -102,6 +102,7 @@ function smolLm3(vocabulary) {
       tokenizer_class: "PreTrainedTokenizerFast",
       bos_token: null,
       eos_token: "<|im_end|>",
+      pad_token: "<|im_end|>",
       added_tokens_decoder: decoderOf(tokenizer.added_tokens),
     },
     "chat_template.jinja": `${each("<|im_start|>user\n{{ m.content }}<|im_end|>\n")}<|im_start|>assistant\n`,
