@@ -2,7 +2,7 @@
 import koffi from "koffi";
 import { openLibrary } from "../../dist/engines/llama/binding/library.js";
 import { loadModel, withLog } from "../../dist/engines/llama/binding/load.js";
-import { DeviceRows } from "../../dist/engines/llama/device/rows.js";
+import { DeviceRows, pickingBytes } from "../../dist/engines/llama/device/rows.js";
 import { ModelRunner } from "../../dist/engines/llama/runner.js";
 import { pickTokens } from "../../dist/engines/local/picking.js";
 
@@ -33,9 +33,10 @@ export function pickOnDevice({ backend, logits, wants }) {
   const buffer = library.ggml_backend_alloc_ctx_tensors(context, library.ggml_backend_dev_init(device, null));
   for (const [row, values] of logits.entries())
     library.ggml_backend_tensor_set(tensor, values, row * values.byteLength, values.byteLength);
-  const onDevice = new DeviceRows(library);
+  const onDevice = new DeviceRows(library, wants.length);
   const picks = pickTokens(onDevice.of({ buffer, data: koffi.decode(tensor, 248, "void *"), tokens, rows }), wants);
   // More would mean that a row was fetched, since the device lacks an operation.
   if (onDevice.fetchedBytes > 400 * wants.length + 8 * rows) throw new Error("the logits left the device");
+  if (onDevice.heldBytes > pickingBytes(wants.length, tokens) + 256) throw new Error("it outgrew its memory");
   return picks;
 }

@@ -41,7 +41,10 @@ export class ModelRunner {
     this.#vocabularySize = library.llama_vocab_n_tokens(library.llama_model_get_vocab(model));
     this.#maths = config.kernels ? vectorMaths(loadKernels(config.kernels.file), this.#vocabularySize) : PORTABLE;
     if (config.gpuLayers > 0)
-      this.device = { logits: new HeldLogits(library, this.#context, layout.ids), rows: new DeviceRows(library) };
+      this.device = {
+        logits: new HeldLogits(library, this.#context, layout.ids),
+        rows: new DeviceRows(library, layout.ids),
+      };
   }
 
   /** Gives each run's token, if it feeds a task. */

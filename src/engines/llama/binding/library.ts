@@ -109,6 +109,7 @@ const BASE = {
   ggml_graph_n_nodes: ["int", "pointer"],
   ggml_graph_node: ["pointer", "pointer", "int"],
   ggml_gallocr_new: ["pointer", "pointer"],
+  ggml_gallocr_get_buffer_size: ["size", "pointer", "int"],
   ggml_gallocr_alloc_graph: ["bool", "pointer", "pointer"],
   ggml_build_forward_expand: ["void", "pointer", "pointer"],
   gguf_init_from_file: ["maybe", "text", "gguf"],

@@ -11,10 +11,11 @@ const MOST_NODES = 64;
 // A graph takes as many rows as have this many logits, and holds up to five tensors of their size at once.
 const MOST_LOGITS = 2 ** 23;
 const COPIES = 5;
+const SMALL_TENSOR_BYTES = 2 ** 20;
 
 /** The GPU memory that picking needs. */
 export const pickingBytes = (sequences: number, tokens: number) =>
-  COPIES * Math.min(sequences * tokens, MOST_LOGITS) * FLOAT;
+  COPIES * Math.min(sequences * tokens, MOST_LOGITS) * FLOAT + SMALL_TENSOR_BYTES;
 
 type Values = Float32Array | Int32Array;
 
@@ -36,11 +37,18 @@ export class DeviceRows {
   seconds = 0;
   fetchedBytes = 0;
   readonly #library: Library;
+  readonly #sequences: number;
   #opened?: { device: Pointer; backend: Pointer; allocator: Pointer };
   #matrix!: LogitMatrix;
 
-  constructor(library: Library) {
+  constructor(library: Library, sequences: number) {
     this.#library = library;
+    this.#sequences = sequences;
+  }
+
+  /** What it holds on the device. */
+  get heldBytes(): number {
+    return this.#opened ? this.#library.ggml_gallocr_get_buffer_size(this.#opened.allocator, 0) : 0;
   }
 
   of(matrix: LogitMatrix): LogitRows {
@@ -140,15 +148,21 @@ export class DeviceRows {
     }));
   }
 
-  #open() {
+  #open(context: Pointer) {
     const library = this.#library;
-    const { buffer } = this.#matrix;
+    const { buffer, tokens } = this.#matrix;
     const device = library.ggml_backend_buffer_is_host(buffer)
       ? library.ggml_backend_dev_by_type(CPU_DEVICE)
       : library.ggml_backend_buft_get_device(library.ggml_backend_buffer_get_type(buffer));
     const backend = library.ggml_backend_dev_init(device, null);
     if (!backend) throw new Error("the device did not start");
-    return { device, backend, allocator: library.ggml_gallocr_new(library.ggml_backend_dev_buffer_type(device)) };
+    // All the memory is taken once. Mesa's software driver writes to a buffer that has been replaced by a larger one.
+    const allocator = library.ggml_gallocr_new(library.ggml_backend_dev_buffer_type(device));
+    const graph = library.ggml_new_graph_custom(context, 1, false);
+    const floats = pickingBytes(this.#sequences, tokens) / FLOAT;
+    library.ggml_build_forward_expand(graph, library.ggml_new_tensor_4d(context, F32, floats, 1, 1, 1));
+    if (!library.ggml_gallocr_alloc_graph(allocator, graph)) throw new Error("the GPU is out of memory");
+    return { device, backend, allocator };
   }
 
   /** llama.cpp's own tensor would bring the whole model into a graph, so this is another over the same memory. */
@@ -175,9 +189,9 @@ export class DeviceRows {
 
   #compute<Name extends string>(build: (parts: Parts) => Record<Name, [Pointer, Values]>): Record<Name, Values> {
     const library = this.#library;
-    this.#opened ??= this.#open();
-    const { device, backend, allocator } = this.#opened;
     return this.#withLogits((context, logits) => {
+      this.#opened ??= this.#open(context);
+      const { device, backend, allocator } = this.#opened;
       const inputs: [Pointer, Values][] = [];
       const input = (type: number, values: Values, width = 1) => {
         const tensor = library.ggml_new_tensor_4d(context, type, width, values.length / width, 1, 1);
