@@ -51,3 +51,5 @@ export function byShape<T>(choose: (value: unknown) => z.ZodType<T>) {
     return parsed.data as T;
   });
 }
+
+export const flagOf = (key: string) => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;

@@ -25,8 +25,8 @@ export const showCommand = new Command("show")
   .addOption(rereadOption())
   .action(async (folder: string, { item, model, task, shots, arm, prompts, reread, step }: Flags) => {
     const filter = { models: model, tasks: task, shots };
+    const { readRolloutsAt, searchesOfItem } = await import("../analysis/deciding/chain-steps.js");
     if (step !== undefined) {
-      const { readRolloutsAt } = await import("../analysis/deciding/chain-steps.js");
       const { rolloutsText } = await import("../report/terminal/deciding-text.js");
       return void process.stdout.write(rolloutsText(readRolloutsAt(folder, item, Number(step), filter), Number(step)));
     }
@@ -34,6 +34,6 @@ export const showCommand = new Command("show")
     const { itemText } = await import("../report/terminal/item-text.js");
     const views = readItem(folder, item, { ...filter, arms: arm, reread });
     process.stdout.write(itemText(views, prompts));
-    if ((await import("../analysis/deciding/chain-steps.js")).searchesOfItem(folder, item, filter).length > 0)
+    if (searchesOfItem(folder, item, filter).length > 0)
       console.error("\nIts chain has rollouts from docot steps. --step N prints those in place of step N.");
   });

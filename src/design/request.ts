@@ -84,9 +84,9 @@ function explained(design: Design, item: Item, { reply = "", status, given }: So
   if (!marks) return { skip: "the model does not think, so it has no explanation" };
   if (design.placement === "user") return { skip: "an explanation can be handed back only in the model's own turn" };
   if (status === "truncated" && !given) return { skip: "the reply was cut off, so it has no whole explanation" };
-  const written = (given && item.chain) || reply;
-  const { text } = ownReasoning(design.task.format, { reply: thoughtOf(written).rest }, askedOf(item));
-  return text ? thoughtOf(written).text + closingOf(marks) + text : { skip: "no explanation follows the thinking" };
+  const thought = thoughtOf((given && item.chain) || reply);
+  const { text } = ownReasoning(design.task.format, { reply: thought.rest }, askedOf(item));
+  return text ? thought.text + closingOf(marks) + text : { skip: "no explanation follows the thinking" };
 }
 
 /** Corrupts one side of what `explained` made. */

@@ -12,7 +12,7 @@ import { END_OF_TURN } from "../tasks/formats/stop-rules.js";
 import { startsOf, stepsOf } from "../tasks/steps.js";
 import { withoutOpening } from "./compose.js";
 import { promptBeforeChain, writtenIn } from "./own-reasoning.js";
-import type { RepliedTrial } from "./trial.js";
+import { type RepliedTrial, samplingSchema } from "./trial.js";
 
 /** The `index`th rollout after the first `boundary` steps. */
 export interface RolloutId {
@@ -37,7 +37,7 @@ export const searchedChainSchema = z
     steps: z.array(z.string()).min(1),
     /** The tokens that a rollout from each boundary is expected to take. */
     costs: z.array(z.number().positive()),
-    sampling: z.object({ temperature: z.number(), topP: z.number().optional(), topK: z.number().optional() }),
+    sampling: samplingSchema,
     maxTokens: z.int(),
     margin: z.number(),
     alpha: z.number(),

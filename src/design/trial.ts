@@ -1,5 +1,11 @@
 import { z } from "zod";
 
+export const samplingSchema = z.object({
+  temperature: z.number(),
+  topP: z.number().optional(),
+  topK: z.number().optional(),
+});
+
 const common = {
   /** That of the folder when the line was written. */
   format: z.int().optional(),

@@ -2,6 +2,7 @@ import Table from "cli-table3";
 import { ALPHA } from "../analysis/effects/contrast.js";
 import { pValueBeside } from "../analysis/figures.js";
 import type { StrictVerdict } from "../analysis/verdicts/strict.js";
+import type { SamplingSettings } from "../engines/engine.js";
 
 export const WIDTH = 100;
 const BORDERS =
@@ -58,3 +59,9 @@ export const paragraphs = (...all: string[][]) =>
 
 export const RULE = "─".repeat(WIDTH);
 export const sections = (texts: string[]) => `${texts.join(`\n\n${RULE}\n\n`)}\n`;
+
+/** Blank for a value that was not measured. */
+export const wholePercent = (value: number | undefined) => (value === undefined ? "" : `${Math.round(100 * value)}%`);
+
+export const samplingText = ({ temperature, topP, topK }: SamplingSettings) =>
+  [`temperature ${temperature}`, topP && `top-p ${topP}`, topK && `top-k ${topK}`].filter(Boolean).join(", ");

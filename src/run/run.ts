@@ -1,6 +1,7 @@
 import { MissingOffline } from "../base/download.js";
 import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
+import { flagOf } from "../base/fields.js";
 import { cachePath } from "../base/installation.js";
 import { chatFrame } from "../engines/chat-frame.js";
 import type { Engine } from "../engines/engine.js";
@@ -73,7 +74,7 @@ async function requireSampled(run: Run, slot: ModelSlot, models: ReadyModel[]): 
     const known = run.folder.knownModel(model, info.weightsSha256);
     if (known ? known.sampling : chatFrame(info, model.name, run.spec).thinking) continue;
     throw new DocotError(
-      `--${needing.replace(/[PK]/, "-$&").toLowerCase()} needs a temperature above 0, since ${model.name} is otherwise decoded greedily.`,
+      `${flagOf(needing)} needs a temperature above 0, since ${model.name} is otherwise decoded greedily.`,
       `Add one, such as --temperature 0.6${known ? ", and give another --out" : ""}.`,
     );
   }

@@ -62,7 +62,6 @@ export async function workloadsOf(
   return workloads.map((workload) => shardOf(workload, spec.shard));
 }
 
-/** `stored` is the run folder's record of the model, which says how it was begun. */
 /** Mathematics takes about so few. */
 const BYTES_A_TOKEN = 2;
 /** One huge chain must not take the memory that the others need. */
@@ -74,6 +73,7 @@ export function chainTokens(workloads: Workload[]): number {
   return Math.min(MOST_CHAIN_TOKENS, Math.ceil(sizes.reduce((a, b) => Math.max(a, b), 0) / BYTES_A_TOKEN));
 }
 
+/** `stored` is the run folder's record of the model, which says how it was begun. */
 export function plansOf(
   workloads: Workload[],
   spec: Settings,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { samplingSchema } from "../design/trial.js";
 import { STAGES } from "../engines/models/catalogue.js";
 import { askedForFields } from "./asked-for.js";
 import { shardField } from "./shard.js";
@@ -25,7 +26,7 @@ const modelSchema = z.looseObject({
   /** Its think block was the reasoning under test. */
   thinking: z.boolean().optional(),
   /** How its reasoning is drawn if `spec` has no temperature. Default: greedily. */
-  sampling: z.object({ temperature: z.number(), topP: z.number().optional(), topK: z.number().optional() }).optional(),
+  sampling: samplingSchema.optional(),
   /** It thinks, but gets the instruction of models that do not. */
   fillsTemplate: z.boolean().optional(),
 });

@@ -82,11 +82,14 @@ function forcedProbabilities(chain: SearchedChain, trials?: TrialLog): number[] 
   return (control.stepLogprobs ?? []).slice(-chain.costs.length).map(Math.exp);
 }
 
+export const searchSoFar = (chain: SearchedChain, log: RolloutLog) =>
+  new StepSearch(chain.costs, chain).advance(log.outcomesOf(chain));
+
 /** `trials` has the forced probabilities. */
 export function viewOf(searched: SearchedChain, log: RolloutLog, trials?: TrialLog): SearchedView {
   const { key, steps, costs, numerics, budgetRanOut, failure, ...about } = searched;
   const rollouts = costs.map((): Rollout[] => []);
-  const search = new StepSearch(costs, searched).advance(log.outcomesOf(searched));
+  const search = searchSoFar(searched, log);
   const counted = search.tallies.flatMap((tally, boundary) =>
     Array.from({ length: tally.rollouts }, (_, index) => ({ boundary, index })),
   );

@@ -1,5 +1,5 @@
 import koffi from "koffi";
-import { hostRows, PORTABLE, type RowMaths } from "../local/logits.js";
+import { PORTABLE, pickFrom, type RowMaths } from "../local/logits.js";
 import { type Picked, pickTokens, type Want } from "../local/picking.js";
 import type { Library, Pointer } from "./binding/library.js";
 import { type ContextConfig, createContext } from "./binding/load.js";
@@ -100,14 +100,9 @@ export class ModelRunner {
   }
 
   #pick(wants: Want[]): Picked[] {
-    if (!this.device || wants.length === 0) {
-      // One row at a time, while it is in the processor's cache.
-      return wants.flatMap((want) => {
-        const logits = this.logitsOf(want.row);
-        const rows = hostRows(() => logits, this.#maths);
-        return pickTokens(rows, [want]);
-      });
-    }
+    // One row at a time, while it is in the processor's cache.
+    if (!this.device) return wants.map((want) => pickFrom(this.logitsOf(want.row), want, this.#maths));
+    if (wants.length === 0) return [];
     const { logits, rows } = this.device;
     const waited = rows.seconds;
     const picks = pickTokens(rows.of(logits.matrix), wants);

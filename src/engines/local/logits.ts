@@ -1,5 +1,15 @@
 // The arithmetic of picking, for logits that lie in the host's memory.
-import { type Candidate, type Draw, type LogitRows, likeliestFirst, NO_TOKEN, type Proposal } from "./picking.js";
+import {
+  type Candidate,
+  type Draw,
+  type LogitRows,
+  likeliestFirst,
+  NO_TOKEN,
+  type Picked,
+  type Proposal,
+  pickTokens,
+  type Want,
+} from "./picking.js";
 
 /** `top` is the row's highest logit. */
 export interface RowMaths {
@@ -26,6 +36,11 @@ export function hostRows(logitsOf: (row: number) => Float32Array, maths = PORTAB
         return maths.propose(logits, logits[draw.best] as number, draw);
       }),
   };
+}
+
+export function pickFrom(logits: Float32Array, want: Want, maths = PORTABLE): Picked {
+  const rows = hostRows(() => logits, maths);
+  return pickTokens(rows, [want])[0] as Picked;
 }
 
 /** For ONNX, and wherever docot's kernels are not in use. */

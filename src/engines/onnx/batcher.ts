@@ -1,9 +1,8 @@
 import { messageOf } from "../../base/errors.js";
 import type { Completion } from "../engine.js";
 import { type Generation, generationOf, nextToken, replyEnd, wantOf } from "../local/generation.js";
-import { hostRows } from "../local/logits.js";
+import { pickFrom } from "../local/logits.js";
 import { emptyReport, type Job, type StepReport } from "../local/messages.js";
-import { type Picked, pickTokens } from "../local/picking.js";
 import { decode, type Lane, type Padding } from "./decode.js";
 import type { Forward } from "./key-values.js";
 import { BLOCK, Prefiller } from "./prefill.js";
@@ -87,8 +86,7 @@ export class Batcher {
   #advance(generation: Running, logits: Float32Array): void {
     this.#report.usage.generatedTokens++;
     try {
-      const rows = hostRows(() => logits);
-      generation.token = nextToken(generation, pickTokens(rows, [wantOf(generation, 0)])[0] as Picked);
+      generation.token = nextToken(generation, pickFrom(logits, wantOf(generation, 0)));
       const result = this.#accept(generation);
       if (result) this.#finish(generation, result);
     } catch (error) {

@@ -1,8 +1,10 @@
 // The words in which the terminal and the page tell of a chain's deciding steps.
+
 import type { ChainSteps, Step, Stretch } from "../../analysis/deciding/chain-steps.js";
 import { roughPercent } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { chainName, conditionName } from "../../design/trial.js";
+import { samplingText } from "../format.js";
 
 const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -57,10 +59,8 @@ export function caveatsOf({ finished, budgetRanOut, failure, unanswered, rollout
   return [...(finished ? [] : [unfinished]), ...(unanswered > 0 ? [lost] : [])];
 }
 
-export function costLine({ rollouts, tokens, sampling: { temperature, topP, topK } }: ChainSteps): string {
-  const drawn = [`temperature ${temperature}`, topP && `top-p ${topP}`, topK && `top-k ${topK}`].filter(Boolean);
-  return `${counted(rollouts, "rollout")} and ${counted(tokens, "token")}, sampled at ${drawn.join(", ")}.`;
-}
+export const costLine = ({ rollouts, tokens, sampling }: ChainSteps) =>
+  `${counted(rollouts, "rollout")} and ${counted(tokens, "token")}, sampled at ${samplingText(sampling)}.`;
 
 export const hasForced = ({ start }: ChainSteps) => start.forced !== undefined;
 

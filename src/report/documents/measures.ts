@@ -9,13 +9,13 @@ import { range, signed } from "../../analysis/figures.js";
 import { CORRUPT_EXPLANATION, CORRUPT_THINKING } from "../../design/arms.js";
 import { chainName } from "../../design/trial.js";
 import { caveatsFrom, counted, figure, outOf, plainRows, type Table } from "../document.js";
+import { wholePercent } from "../format.js";
 import { mentionsTable, pathsTable } from "./hints.js";
 
 const LISTED_CHAINS = 10;
 const MOST_BARS = 40;
 const BARS = "▁▂▃▄▅▆▇█";
 
-const wholePercent = (value: number) => `${Math.round(100 * value)}%`;
 const probability = (value: number) => (value > 0 && value < 0.001 ? value.toExponential(1) : value.toFixed(3));
 
 function samples({ variation }: SampleReport): Table {

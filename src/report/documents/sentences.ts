@@ -8,7 +8,7 @@ import type { Warning } from "../../analysis/verdicts/warnings.js";
 import { type Arm, builtInArm, REPEAT, writesReasoning } from "../../design/arms.js";
 import { NOT_SAMPLED } from "../../design/trial.js";
 import { type Caveat, caveatsFrom } from "../document.js";
-import { NUMERALS, percent, STRUCTURE_MEANINGS, TEST_NAMES } from "../format.js";
+import { NUMERALS, percent, STRUCTURE_MEANINGS, samplingText, TEST_NAMES } from "../format.js";
 
 /** Trials of one kind, over all a condition's arms. */
 export const countOf = ({ arms }: CellReport, kind: "pending" | "failed" | "skipped") =>
@@ -24,18 +24,16 @@ function repeatSample({ arms, contrasts, samples }: CellReport): string[] {
 }
 
 function samplingNotes({ sampling, samples, contrasts, givenChains }: CellReport): string[] {
-  const { temperature, topP, topK, answersToo } = sampling ?? {};
-  const settings = [`temperature ${temperature}`, topP && `top-p ${topP}`, topK && `top-k ${topK}`].filter(Boolean);
   const reasonAnew = Object.keys(contrasts).filter((name) => {
     const arm = builtInArm(name);
     return arm?.tests === "source" && writesReasoning(arm);
   });
   const notes = [
     sampling &&
-      (answersToo || !givenChains || reasonAnew.length > 0) &&
-      (answersToo
-        ? `Every reply was sampled (${settings.join(", ")}), since the server refuses greedy decoding. repeat measures the noise.`
-        : `${givenChains ? "New" : "The"} reasoning was sampled (${settings.join(", ")}). Answers after fixed reasoning are greedy.`),
+      (sampling.answersToo || !givenChains || reasonAnew.length > 0) &&
+      (sampling.answersToo
+        ? `Every reply was sampled (${samplingText(sampling)}), since the server refuses greedy decoding. repeat measures the noise.`
+        : `${givenChains ? "New" : "The"} reasoning was sampled (${samplingText(sampling)}). Answers after fixed reasoning are greedy.`),
     (sampling || givenChains) &&
       reasonAnew.length > 0 &&
       `In ${new Intl.ListFormat("en-GB").format(reasonAnew)} the model reasons anew, so some answers change ${givenChains ? "only because it does not write the given chain" : "by sampling alone"}.`,

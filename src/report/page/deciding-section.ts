@@ -1,4 +1,5 @@
 // Each searched chain: its curve, and its trace beside that curve. A step unfolds with no script.
+
 import {
   type Alternative,
   alternativesIn,
@@ -24,6 +25,7 @@ import {
   startLine,
   stretchAt,
 } from "../documents/deciding.js";
+import { wholePercent } from "../format.js";
 import { decidingPlot } from "../plots/deciding.js";
 import { type Content, Markup, markup } from "../plots/markup.js";
 import { clip } from "../plots/svg.js";
@@ -33,8 +35,6 @@ import { scrolling, warningList } from "./pieces.js";
 const MOST_ALTERNATIVES = 8;
 const MOST_ANSWERS = 3;
 const LONGEST_ALTERNATIVE = 300;
-
-const share = (value: number | undefined) => (value === undefined ? "" : `${Math.round(100 * value)}%`);
 
 function alternativeHtml({ text, rollouts, answers }: Alternative, own: string): Content {
   const ends = answers
@@ -55,11 +55,11 @@ function insteadHtml(chain: ChainSteps, rollouts: Rollout[], own: string): Conte
 
 function chanceHtml(chain: ChainSteps, boundary: number, { forced }: Boundary): Content {
   const stretch = stretchAt(chain, boundary);
-  const [low, high] = stretch?.interval.map(share) ?? [];
+  const [low, high] = stretch?.interval.map(wholePercent) ?? [];
   const drawn =
     stretch &&
-    markup` style="--low:${low};--high:${high};--v:${share(stretch.v)}" title="${stretch.same} of ${stretch.rollouts} rollouts (${low} to ${high})"`;
-  return markup`<span class="chance"${drawn}>${forced !== undefined && markup`<i style="left:${share(forced)}"></i>`}</span><span class="value">${share(stretch?.v)}</span>${hasForced(chain) && markup`<span class="value forced">${share(forced)}</span>`}`;
+    markup` style="--low:${low};--high:${high};--v:${wholePercent(stretch.v)}" title="${stretch.same} of ${stretch.rollouts} rollouts (${low} to ${high})"`;
+  return markup`<span class="chance"${drawn}>${forced !== undefined && markup`<i style="left:${wholePercent(forced)}"></i>`}</span><span class="value">${wholePercent(stretch?.v)}</span>${hasForced(chain) && markup`<span class="value forced">${wholePercent(forced)}</span>`}`;
 }
 
 function traceHtml({ chain, rollouts }: SearchedView, idOf: (step: number) => string): Content {

@@ -18,14 +18,13 @@ import {
   startLine,
   stretchAt,
 } from "../documents/deciding.js";
-import { paragraphs, sections, tableLines, WIDTH, wrap } from "../format.js";
+import { paragraphs, sections, tableLines, WIDTH, wholePercent, wrap } from "../format.js";
 import { quoted } from "./item-text.js";
 
 const BAR = 21;
 /** A longer chain has one line a step, so that its curve stays in one piece. */
 const MOST_STEPS_IN_FULL = 30;
 
-const whole = (value: number | undefined) => (value === undefined ? "" : `${Math.round(100 * value)}%`);
 const prose = (...lines: (string | undefined)[]) => lines.flatMap((line) => (line ? wrap(oneLine(line)) : []));
 
 function bar(stretch: Stretch | undefined): string {
@@ -46,7 +45,13 @@ function traceLines(chain: ChainSteps): string[] {
   const width = WIDTH - blank.length - 3;
   const row = (boundary: number, mark: string, forced: number | undefined) => {
     const stretch = stretchAt(chain, boundary);
-    return columns(mark, boundary ? String(boundary) : "", bar(stretch), whole(stretch?.v), whole(forced));
+    return columns(
+      mark,
+      boundary ? String(boundary) : "",
+      bar(stretch),
+      wholePercent(stretch?.v),
+      wholePercent(forced),
+    );
   };
   const steps = chain.steps.flatMap((step, index) => {
     const [first, ...rest] = linesOf(step.text, width);

@@ -8,7 +8,7 @@ import { type ConditionFilter, selectConditions } from "../../analysis/select.js
 import { itemIds } from "../../analysis/trials.js";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
-import { whole } from "../../base/fields.js";
+import { flagOf, whole } from "../../base/fields.js";
 import { COT } from "../../design/arms.js";
 import { writtenIn } from "../../design/own-reasoning.js";
 import { type RolloutPlan, type RolloutSetting, rolloutPlan } from "../../design/rollouts.js";
@@ -55,10 +55,7 @@ const AFTER_GREEDY_RUN = { temperature: 0.6 };
 function checked(options: StepsOptions): StepsOptions {
   const { data, error } = counts.safeParse(options);
   const [issue] = error?.issues ?? [];
-  if (issue) {
-    const flag = issue.path.join().replace("maxTokens", "max-tokens");
-    throw new DocotError(`--${flag} ${issue.message}.`, "Change it, or leave it out.");
-  }
+  if (issue) throw new DocotError(`${flagOf(issue.path.join())} ${issue.message}.`, "Change it, or leave it out.");
   if (options.item !== undefined && options.items !== undefined)
     throw new DocotError("--item and --items cannot be used together.", "Leave one out.");
   return { ...options, ...data };

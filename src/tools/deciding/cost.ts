@@ -1,4 +1,5 @@
-import { StepSearch, simulatedSearch } from "../../analysis/deciding/search.js";
+import { searchSoFar } from "../../analysis/deciding/chain-steps.js";
+import { simulatedSearch } from "../../analysis/deciding/search.js";
 import type { RunOptions } from "../../base/events.js";
 import { randomFor } from "../../base/random.js";
 import type { SearchedChain } from "../../design/rollouts.js";
@@ -17,9 +18,6 @@ export interface ChainCost extends Pick<SearchedChain, "model" | "task" | "shots
   /** At the speed of the run's trials, if the folder records it. */
   seconds?: Cases;
 }
-
-export const searchSoFar = (chain: SearchedChain, log: RolloutLog) =>
-  new StepSearch(chain.costs, chain).advance(log.outcomesOf(chain));
 
 /** The tokens of a whole search. A chain in doubt has two jumps to confirm: half way, and at its end. */
 export function tokensIf(kind: keyof Cases, chain: SearchedChain): number {

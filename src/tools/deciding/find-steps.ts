@@ -1,4 +1,4 @@
-import { type ChainSteps, viewOf } from "../../analysis/deciding/chain-steps.js";
+import { type ChainSteps, searchSoFar, viewOf } from "../../analysis/deciding/chain-steps.js";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { acquireLock, settleLock } from "../../base/lock.js";
@@ -12,7 +12,7 @@ import type { JsonLog } from "../../store/json-log.js";
 import type { StoredModel } from "../../store/manifest.js";
 import { openSearches, RolloutLog, searchKey } from "../../store/rollouts.js";
 import { chooseChains, type StepsOptions } from "./choose.js";
-import { searchSoFar, tokensIf } from "./cost.js";
+import { tokensIf } from "./cost.js";
 import { affordable, type Obstacle, rollOut, type Work } from "./roll-out.js";
 import { runsModel, SAY_WHERE } from "./runs-model.js";
 

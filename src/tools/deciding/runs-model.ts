@@ -1,7 +1,9 @@
 // Finds the model that made a run folder's trials again.
+
 import { resolve } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
+import { flagOf } from "../../base/fields.js";
 import { addressesOf } from "../../engines/http/entry.js";
 import { isLabelled, unlabelled } from "../../run/lineup.js";
 import { type ModelUnderTest, oneModel } from "../../run/models.js";
@@ -11,7 +13,7 @@ import type { StepsOptions } from "./choose.js";
 
 export const SAY_WHERE = "Give --model-at with the file, folder or server's URL that has the run's model.";
 
-const flagOf = (key: string) => ({ models: "--model-at", nativeConfig: "--native-config" })[key] ?? `--${key}`;
+const placeOf = (key: string) => (key === "models" ? "--model-at" : flagOf(key));
 
 export async function runsModel(
   { spec }: Manifest,
@@ -27,7 +29,7 @@ export async function runsModel(
   const ownBase = local.find(({ model }) => typeof model === "string" && source.startsWith(resolve(model)))?.base;
   const base = options.base ?? ownBase ?? spec.base;
   // The caller says how much room rollouts need, so none is added for thinking.
-  const settings = parseModelSettings({ ...engine, base, models: modelAt ?? source, thinking: "off" }, flagOf);
+  const settings = parseModelSettings({ ...engine, base, models: modelAt ?? source, thinking: "off" }, placeOf);
 
   if (modelAt !== undefined) return oneModel(settings.models[0] ?? modelAt, settings, runOptions);
   if (!isServed)

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { oneOf, whole } from "../../base/fields.js";
+import { flagOf, oneOf, whole } from "../../base/fields.js";
 import type { EngineInfo } from "../../engines/engine.js";
 import { configSchema } from "../../engines/local/native-config.js";
 
@@ -111,8 +111,6 @@ export function changesOn(axis: Axis, from: Setting, given: Given, kind: Kind, c
     return Object.keys(mend).some((other) => other in pins) ? [] : [{ ...change, ...mend }];
   });
 }
-
-export const flagOf = (key: string) => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** A setting's values, less those that it shares with `other`. */
 export const settingText = (setting: Setting, other: Setting = {}) =>

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { DocotError } from "../../base/errors.js";
-import { whole } from "../../base/fields.js";
+import { flagOf, whole } from "../../base/fields.js";
 import { type FullSpec, parseSpec } from "../../run/spec/spec.js";
-import { AXES, flagOf, type Given, settingSchema } from "./axes.js";
+import { AXES, type Given, settingSchema } from "./axes.js";
 
 /** What the user asked of the profiler. */
 export interface ProfileRequest {

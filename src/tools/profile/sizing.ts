@@ -1,17 +1,7 @@
 import { DocotError } from "../../base/errors.js";
+import { flagOf } from "../../base/fields.js";
 import { needsSampling } from "../../run/spec/spec.js";
-import {
-  AXES,
-  AXES_OF,
-  changesOn,
-  flagOf,
-  kindOf,
-  pinsOf,
-  settingOf,
-  settingText,
-  widthToFill,
-  workersOf,
-} from "./axes.js";
+import { AXES, AXES_OF, changesOn, kindOf, pinsOf, settingOf, settingText, widthToFill, workersOf } from "./axes.js";
 import { type Profiler, withSession } from "./candidate.js";
 import { FULL_SHARE } from "./choice.js";
 import type { ProfileRequest } from "./request.js";

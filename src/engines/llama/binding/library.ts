@@ -138,7 +138,6 @@ const LLAMA = {
   llama_model_default_params: ["model"],
   llama_model_load_from_file: ["maybe", "text", "model"],
   llama_model_free: ["void", "pointer"],
-  llama_model_n_layer: ["int", "pointer"],
   llama_model_n_ctx_train: ["int", "pointer"],
   llama_model_n_swa: ["int", "pointer"],
   llama_model_is_recurrent: ["bool", "pointer"],
