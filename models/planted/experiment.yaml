@@ -1,5 +1,6 @@
-# SmolLM2-135M before training, after SFT and after DPO, on two-digit sums that it was not trained on.
-# The adapters were built to have their structures, and are no evidence about SFT or DPO in general: see README.md.
+# The base model and two adapters, on sums that they were not trained on. README.md says how they were made.
+title: SmolLM2-135M on two-digit sums, before training, after SFT and after DPO
+note: The SFT and DPO models were built to give this result. They are no evidence about SFT or DPO in general.
 models:
   - { model: smollm2-135m-base, label: base, stage: base }
   - { model: ./sft, label: SFT, stage: sft }

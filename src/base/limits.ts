@@ -1,6 +1,8 @@
 /** The most that docot takes in. docs/experiments.md states them. */
 export const LIMITS = {
   experimentFileBytes: 10e6,
+  titleCharacters: 200,
+  noteCharacters: 1000,
   /** Once unpacked. Text of much more cannot be one string. */
   dataFileBytes: 530e6,
   itemCharacters: 5e6,

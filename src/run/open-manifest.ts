@@ -31,7 +31,8 @@ export function openManifest(full: FullSpec, rewriter: string | undefined): Mani
   const folder = full.out;
   // A program's own items and functions stay out of the record.
   const tasks = full.tasks.map((task) => (typeof task === "object" && "items" in task ? task.name : task));
-  const spec = { ...full, tasks, rewriter, arms: chosenNames(full.arms) };
+  const { title, note, ...settingsGiven } = full;
+  const spec = { ...settingsGiven, tasks, rewriter, arms: chosenNames(full.arms) };
   const manifest: Manifest = holdsRun(folder)
     ? readManifest(folder)
     : { format: FORMAT, spec, models: [], cells: [], history: [] };
@@ -41,5 +42,11 @@ export function openManifest(full: FullSpec, rewriter: string | undefined): Mani
   const changed = differences(settings(manifest.spec), settings(spec));
   if (changed.length > 0) throw new DocotError(`${folder} holds a run with ${changed.join(", ")}.`, ANOTHER_FOLDER);
   const { margin = manifest.spec.margin, alpha = manifest.spec.alpha } = spec;
-  return { ...manifest, spec: { ...spec, margin, alpha }, customArms: withCustomArms(manifest, full) };
+  return {
+    ...manifest,
+    title: (title ?? manifest.title) || undefined,
+    note: (note ?? manifest.note) || undefined,
+    spec: { ...spec, margin, alpha },
+    customArms: withCustomArms(manifest, full),
+  };
 }

@@ -48,6 +48,9 @@ export const settlingSchema = z.object({
 
 export const manifestSchema = z.looseObject({
   format: z.int().min(1),
+  /** The user's own words for the page and its figures, from the latest command that gave them. */
+  title: z.string().optional(),
+  note: z.string().optional(),
   /** That of the latest command. The keys named here hold for the whole folder, but for margin and alpha. */
   spec: z.looseObject({
     seed: z.number(),

@@ -6,6 +6,10 @@ import type { ModelEntry } from "../lineup.js";
 
 /** An experiment. The flags of `docot run` and the keys of an experiment file say the same. */
 export interface Spec extends FileSettings {
+  /** Heads the page and its figures. A folder keeps the last that it was given, until an empty one removes it. */
+  title?: string;
+  /** What a reader should know of the experiment. It goes with the title, and is kept in the same way. */
+  note?: string;
   /** GGUF files, checkpoint folders, `hf:<owner>/<repo>[:<quant>]`, catalogue names, `onnx:<export>` or servers' URLs. */
   models: string[];
   /** The model that adapters are put on. Default: the one that each names. */

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { precisionField, ruleFields } from "../../analysis/options.js";
 import { DocotError } from "../../base/errors.js";
 import { byShape, fraction, isRecord, LISTING_KEYS, list, oneOf, text, whole, yesOrNo } from "../../base/fields.js";
+import { LIMITS } from "../../base/limits.js";
 import { didYouMean } from "../../base/nearest.js";
 import {
   ARM_GROUPS,
@@ -54,7 +55,21 @@ const hasNoNameTwice = (arms: (ArmName | Arm)[]) => {
   return new Set(names).size === names.length;
 };
 
+/** Words for a reader, as one paragraph. A key with no value is as good as an empty one. */
+const words = (most: number) =>
+  z.preprocess(
+    (value) =>
+      isRecord(value)
+        ? value
+        : String(value ?? "")
+            .replace(/\s+/g, " ")
+            .trim(),
+    z.string("must be text: put it in quotes").max(most, `must have at most ${most} characters`),
+  );
+
 const schema = z.strictObject({
+  title: words(LIMITS.titleCharacters).optional(),
+  note: words(LIMITS.noteCharacters).optional(),
   models: list(listedModel),
   base: text.optional(),
   every: whole(1, 1_000_000).optional(),

@@ -111,6 +111,8 @@ export function mergeManifests(sources: Part[], out: string, existing?: Part): M
   const rule = { margin: firstSet(({ spec }) => spec.margin), alpha: firstSet(({ spec }) => spec.alpha) };
   return {
     ...widest,
+    title: firstSet(({ title }) => title),
+    note: firstSet(({ note }) => note),
     spec: { ...widest.spec, ...rule, shard: undefined, out },
     models: union(
       [widest, ...all].flatMap(({ models }) => models),
