@@ -6,7 +6,7 @@ import type { RunOptions } from "../base/events.js";
 import { isRecord } from "../base/fields.js";
 import type { ServerEntry } from "../engines/http/entry.js";
 import { catalogueEntryOf, type Stage, stagesOf } from "../engines/models/catalogue.js";
-import { trainerCheckpoints } from "../engines/models/trainer.js";
+import { type TrainerCheckpoint, trainerCheckpoints } from "../engines/models/trainer.js";
 
 /** A model with its place in a comparison. */
 export interface LabelledModel {
@@ -42,17 +42,19 @@ export function splitLabel<T>(entry: T, isPath: (path: string) => boolean = exis
   return label && model && !isPath(String(entry).replace(/:[\w-]+$/, "")) ? { label, model } : entry;
 }
 
+/** One checkpoint of the folder that the user listed as `entry`. */
+export const asMember = (entry: LabelledModel, { model, series, step, run, part }: TrainerCheckpoint): LinedUp => ({
+  ...entry,
+  ...{ model, series, step },
+  name: `${run}/${part}`,
+  label: entry.label && `${entry.label}/${part}`,
+});
+
 async function membersOf(entry: LabelledModel, every: number | undefined, options: RunOptions): Promise<LinedUp[]> {
   const { model, label } = entry;
   if (typeof model !== "string") return [entry];
   const checkpoints = await trainerCheckpoints(model, every, options);
-  if (checkpoints)
-    return checkpoints.map(({ run, part, ...member }) => ({
-      ...entry,
-      ...member,
-      name: `${run}/${part}`,
-      label: label && `${label}/${part}`,
-    }));
+  if (checkpoints) return checkpoints.map((checkpoint) => asMember(entry, checkpoint));
   const stages = stagesOf(model);
   if (stages[0] === model) return [entry];
   return stages.map((stage) => ({ model: stage, label: label && `${label}/${stage}` }));

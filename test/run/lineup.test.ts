@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { compareRuns } from "../../src/analysis/compare/compare.js";
@@ -8,44 +8,99 @@ import { readSpecFile } from "../../src/run/spec/spec-file.js";
 import { readManifest } from "../../src/store/manifest-file.js";
 import { forecast } from "../../src/tools/forecast/forecast.js";
 import { writeFiles } from "../support/checkpoint-files.js";
+import { safetensors } from "../support/checkpoint-tensors.js";
 import { temporaryFolder, useEmptyCache } from "../support/folders.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";
 
-function trainerFolder(steps, atTop = {}, root = temporaryFolder()) {
+const adapterAt = (step) => ({
+  "adapter_config.json": {},
+  "adapter_model.safetensors": safetensors([["a", { shape: [1], values: Float32Array.of(step) }]], "F32"),
+});
+
+function trainerFolder(steps, atTop = {}, root = temporaryFolder(), more = (_step) => ({})) {
   const folder = join(root, "sft");
   for (const step of steps) {
     mkdirSync(join(folder, `checkpoint-${step}`), { recursive: true });
-    writeFiles(join(folder, `checkpoint-${step}`), { "adapter_model.safetensors": `weights at ${step}` });
+    writeFiles(join(folder, `checkpoint-${step}`), { ...adapterAt(step), ...more(step) });
   }
   writeFiles(folder, atTop);
   return folder;
 }
 
-async function linedUp(models, settings = {}) {
+async function linedUp(models, settings = {}, options = {}) {
   useEmptyCache();
   const spec = parseSpec({ models, tasks: "addition:2", ...settings });
-  return (await modelsOf(spec.models, spec, {})).map(({ name, place }) => ({ name, ...place }));
+  return (await modelsOf(spec.models, spec, options)).map(({ name, place }) => ({ name, ...place }));
 }
 const namesOf = async (models, settings = {}) => (await linedUp(models, settings)).map(({ name }) => name);
 
 test("a Trainer's folder stands for its checkpoints by step, and --every keeps the last", async () => {
-  const series = trainerFolder([1000, 200, 50, 600, 30]);
+  const series = trainerFolder([130, 100, 50, 75, 25]);
   expect(await linedUp(series)).toEqual(
-    [30, 50, 200, 600, 1000].map((step) => ({ name: `sft/checkpoint-${step}`, step, series })),
+    [25, 50, 75, 100, 130].map((step) => ({ name: `sft/checkpoint-${step}`, step, series })),
   );
   expect(await namesOf(`${series}:f16`, { every: 2 })).toEqual(
-    [50, 600, 1000].map((step) => `sft/checkpoint-${step}:F16`),
+    [50, 100, 130].map((step) => `sft/checkpoint-${step}:F16`),
   );
   expect(await linedUp(join(series, "checkpoint-50"))).toEqual([{ name: "checkpoint-50", step: 50, series }]);
-  expect(new Set(await namesOf([series, trainerFolder([30])])).size).toBe(6);
+  expect(new Set(await namesOf([series, trainerFolder([25])])).size).toBe(6);
+});
+
+const bySteps = () => `{"epoch": 2.0, "log_history": [{"epoch": 0.5, "loss": NaN}], "save_steps": 100}`;
+const byEpochs = (step) => ({ epoch: step / 37, save_steps: 500 });
+
+test.each([
+  ["nothing but the steps", [200, 300, 400, 500, 600, 650], undefined, [200, 400, 600, 650]],
+  ["nothing but the steps", [100, 400, 500, 600, 650], undefined, [400, 600, 650]],
+  ["save_steps", [600, 650], bySteps, [600, 650]],
+  ["save_steps", [200, 600, 700], bySteps, [200, 600, 700]],
+  ["the epoch", [74, 148, 185], byEpochs, [74, 148, 185]],
+  ["the epoch", [111, 185], byEpochs, [185]],
+])("--every 2 counts the deleted checkpoints, from %s: %j", async (_, steps, state, picked) => {
+  const series = trainerFolder(steps, {}, undefined, (step) => state && { "trainer_state.json": state(step) });
+  expect((await linedUp(series, { every: 2 })).map(({ step }) => step)).toEqual(picked);
+});
+
+const tensors = adapterAt(3)["adapter_model.safetensors"];
+const firstShard = { "config.json": {}, "model-00001-of-00002.safetensors": tensors };
+const weight_map = { a: "model-00001-of-00002.safetensors", b: "model-00002-of-00002.safetensors" };
+
+test.each([
+  ["it has no weights", {}],
+  ["it has no weights", { "config.json": {}, "training_args.bin": "x" }],
+  ["its adapter_model.safetensors is cut short", { ...adapterAt(3), "adapter_model.safetensors": "" }],
+  ["its adapter_model.safetensors is cut short", { "adapter_model.safetensors": tensors.subarray(0, 20) }],
+  ["its adapter_model.safetensors is cut short", { "adapter_model.safetensors": tensors.subarray(0, -1) }],
+  ["it lacks adapter_config.json", { "adapter_model.safetensors": tensors }],
+  ["its tokenizer.json is cut short", { ...adapterAt(3), "tokenizer.json": '{"model": ' }],
+  ["it lacks chat_template.jinja", adapterAt(3)],
+  ["it lacks model.safetensors.index.json", firstShard],
+  [`it lacks ${weight_map.b}`, { ...firstShard, "model.safetensors.index.json": { weight_map } }],
+])("a checkpoint that is being written is left out, since %s (%#)", async (reason, files) => {
+  const series = trainerFolder([1], {}, undefined, () => ({ "chat_template.jinja": "x" }));
+  const [folder, notices] = [join(series, "checkpoint-2"), []];
+  mkdirSync(folder);
+  writeFiles(folder, files);
+  const models = await linedUp(series, {}, { onEvent: ({ message }) => notices.push(message) });
+  expect(models.map(({ step }) => step)).toEqual([1]);
+  expect(notices[0]).toContain(`${folder} is left out, since ${reason}.`);
+});
+
+test("a folder with no whole checkpoint is refused, with a pointer to --watch", async () => {
+  const series = trainerFolder([1]);
+  rmSync(join(series, "checkpoint-1", "adapter_model.safetensors"));
+  await expect(linedUp(series)).rejects.toThrow("has no whole checkpoint yet. Add --watch");
 });
 
 test("the model at the top of a Trainer's folder is run once", async () => {
-  expect(await namesOf(trainerFolder([1, 2], { "adapter_model.safetensors": "weights at 2" }))).toHaveLength(2);
-  const later = trainerFolder([1, 2], { "adapter_model.safetensors": "x", "trainer_state.json": { global_step: 3 } });
+  expect(await namesOf(trainerFolder([1, 2], adapterAt(2)))).toHaveLength(2);
+  const later = trainerFolder([1, 2], { ...adapterAt(3), "trainer_state.json": { global_step: 3 } });
   expect((await linedUp(later)).at(-1)).toEqual({ name: "sft/final", step: 3, series: later });
   expect(await namesOf(join(later, "adapter_model.safetensors"))).toEqual(["sft"]);
-  const whole = trainerFolder([1], { "model.safetensors": "x" });
+  const whole = trainerFolder([1], {
+    "config.json": {},
+    "model.safetensors": adapterAt(3)["adapter_model.safetensors"],
+  });
   expect(await namesOf(whole)).toEqual(["sft"]);
   expect(await namesOf(whole, { every: 1 })).toEqual(["sft/checkpoint-1", "sft/final"]);
 });

@@ -9,7 +9,7 @@ import { ggufParts } from "./gguf-check.js";
 import type { ModelReference } from "./reference.js";
 
 /** The files that a reference stands for. Those of a snapshot may not have been downloaded yet. */
-export type ModelFiles = Choice & { folder: string; bytes: number; snapshot?: Snapshot };
+export type ModelFiles = Choice & { folder: string; bytes: number; snapshot?: Snapshot; scratch?: string };
 
 function totalBytes(files: string[], sizeOf: (file: string) => number | undefined, place: string): number {
   const missing = files.filter((file) => sizeOf(file) === undefined);
@@ -56,12 +56,12 @@ const hasOnlyPytorchWeights = ({ files }: Snapshot) =>
 
 /** Finds a model's files from listings alone. It downloads none, and reads none. */
 export async function modelFiles(reference: ModelReference, options: RunOptions): Promise<ModelFiles> {
-  const { location, quant } = reference;
+  const { location, quant, scratch } = reference;
   if (location.kind === "hub") {
     const snapshot = await hubSnapshot(location.repo, location.revision, options);
     const converted = hasOnlyPytorchWeights(snapshot) ? await convertedRevision(snapshot, options) : undefined;
     return inSnapshot(converted ?? snapshot, reference, options);
   }
-  if (location.kind === "folder") return inFolder(location.path, quant);
+  if (location.kind === "folder") return { ...(await inFolder(location.path, quant)), scratch };
   return onDisk(dirname(location.path), { kind: "gguf", files: ggufParts(basename(location.path)) });
 }

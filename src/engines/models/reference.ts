@@ -17,6 +17,8 @@ export interface ModelReference {
   quant?: string;
   /** If it is an adapter: the model to put it on, in place of the one that it names. */
   base?: string;
+  /** Where its conversion goes, if not among those that are kept. */
+  scratch?: string;
 }
 
 const NAME = String.raw`\w[\w.-]*`;

@@ -1,14 +1,16 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { z } from "zod";
+import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { fileSha256 } from "../../base/file-hash.js";
 import { expandHome } from "../../base/installation.js";
-import { readJsonFile } from "../../base/json-file.js";
+import { namesIn, savedIn, whyNotWhole } from "./saving.js";
 
 export interface TrainerCheckpoint {
   /** As `--model` takes it. */
   model: string;
+  /** Where its files are. */
+  folder: string;
   /** The output folder, and its last part. */
   series: string;
   run: string;
@@ -18,70 +20,120 @@ export interface TrainerCheckpoint {
 }
 
 const CHECKPOINT = /^checkpoint-(\d+)$/;
-const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory();
-const filesIn = (folder: string, pattern: RegExp) => readdirSync(folder).filter((name) => pattern.test(name));
+const WEIGHTS = /^(adapter_)?model.*\.safetensors$/;
+const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+const filesIn = (folder: string, pattern: RegExp) => namesIn(folder).filter((name) => pattern.test(name));
+
+/** The model that `save_model` leaves at the top of the output folder. */
+export const isFinal = ({ folder, series }: TrainerCheckpoint) => folder === series;
 
 async function weightsIn(folder: string, options: RunOptions): Promise<string> {
   const hashes: string[] = [];
-  for (const file of filesIn(folder, /^(adapter_)?model.*\.safetensors$/).sort())
-    hashes.push(await fileSha256(join(folder, file), options));
+  for (const file of filesIn(folder, WEIGHTS)) hashes.push(await fileSha256(join(folder, file), options));
   return hashes.join();
 }
 
-/** What `save_model` leaves at the top is most often the last checkpoint again, or the best one. */
-async function hasOtherFinal(folder: string, checkpoints: string[], options: RunOptions): Promise<boolean> {
-  const final = await weightsIn(folder, options);
-  if (!final) return false;
-  for (const part of checkpoints.toReversed())
-    if ((await weightsIn(join(folder, part), options)) === final) return false;
-  return true;
+/** The final model is most often the last checkpoint again, or the best one. */
+export async function repeatsCheckpoint(one: TrainerCheckpoint, all: TrainerCheckpoint[], options: RunOptions) {
+  if (!isFinal(one)) return false;
+  const final = await weightsIn(one.folder, options);
+  for (const other of all.toReversed())
+    if (!isFinal(other) && (await weightsIn(other.folder, options)) === final) return true;
+  return false;
 }
 
-function finalStep(folder: string): number | undefined {
+/** A number at the top level of trainer_state.json. The file is no JSON once Python has written a loss of NaN in it. */
+function stateOf(folder: string, key: "global_step" | "save_steps" | "epoch"): number | undefined {
   const file = join(folder, "trainer_state.json");
-  if (!existsSync(file)) return undefined;
-  try {
-    return readJsonFile(file, z.object({ global_step: z.int() }), "").global_step;
-  } catch {
-    // Python writes a loss of NaN as no JSON reader takes it. The model then only has no place on a step axis.
-    return undefined;
-  }
+  const state = existsSync(file) ? readFileSync(file, "utf8").replace(/\[.*\]/s, "") : "";
+  const value = state.match(new RegExp(`"${key}":\\s*([\\d.]+)`))?.[1];
+  return value === undefined ? undefined : Number(value);
 }
 
-/** The checkpoints in a Trainer's output folder by step: each `every`th, and the last. Nothing for any other model. */
+/** The steps from one save to the next. The last save of a training may come sooner. */
+function saveInterval(checkpoints: TrainerCheckpoint[]): number {
+  const steps = checkpoints.flatMap(({ step }) => step || []);
+  const regular = steps.length > 1 ? steps.slice(0, -1) : steps;
+  for (const { folder, step = 0 } of checkpoints) {
+    const [saveSteps, epoch] = [stateOf(folder, "save_steps"), stateOf(folder, "epoch")];
+    if (saveSteps && regular.every((one) => one % saveSteps === 0)) return saveSteps;
+    if (epoch && Number.isInteger(epoch)) return step / epoch;
+  }
+  const gaps = steps.map((step, index) => step - (steps[index - 1] ?? 0));
+  return Math.min(...(gaps.length > 2 ? gaps.slice(0, -1) : gaps));
+}
+
+/** Each `every`th, counted from the start of training, so that those which the trainer has deleted count too. */
+export function everyKth(all: TrainerCheckpoint[], every = 1): TrainerCheckpoint[] {
+  if (every === 1) return all;
+  const checkpoints = all.filter((one) => !isFinal(one));
+  const interval = saveInterval(checkpoints);
+  return checkpoints.filter(({ step = 0 }) => Math.round(step / interval) % every === 0);
+}
+
+/** Splits FOLDER[:QUANT]. The folder need not be there yet. */
+export function outputFolderOf(text: string): { series: string; quant: string } {
+  const [, path = text, quant = ""] = (!existsSync(expandHome(text)) && text.match(/^(.+)(:[\w-]+)$/)) || [];
+  return { series: resolve(expandHome(path)), quant };
+}
+
+/** All that a Trainer's output folder has now by step, whole or not, with any final model last. Empty for any other model. */
+export function checkpointsIn(text: string): TrainerCheckpoint[] {
+  const { series, quant } = outputFolderOf(text);
+  if (!isFolder(series)) return [];
+  const stepOf = (part: string) => Number(part.match(CHECKPOINT)?.[1]);
+  const parts = filesIn(series, CHECKPOINT)
+    .filter((part) => isFolder(join(series, part)))
+    .sort((a, b) => stepOf(a) - stepOf(b));
+  const member = (part: string, folder: string, step?: number) => ({
+    model: folder + quant,
+    folder,
+    series,
+    run: basename(series),
+    part: part + quant.toUpperCase(),
+    step,
+  });
+  const all = parts.map((part) => member(part, join(series, part), stepOf(part)));
+  if (all.length > 0 && filesIn(series, WEIGHTS).length > 0)
+    all.push(member("final", series, stateOf(series, "global_step")));
+  return all;
+}
+
+/** The small files that the latest checkpoint will have once it is saved. */
+export function filesToCome(one: TrainerCheckpoint, all: TrainerCheckpoint[]): string[] {
+  const [latest, previous] = all.filter((other) => !isFinal(other)).reverse();
+  return one === latest && previous ? savedIn(previous.folder).smallFiles : [];
+}
+
+/** The whole checkpoints in a Trainer's output folder by step: each `every`th, and the last. Nothing for any other model. */
 export async function trainerCheckpoints(
   text: string,
   every: number | undefined,
   options: RunOptions,
 ): Promise<TrainerCheckpoint[] | undefined> {
-  const [, path = text, quant = ""] = (!existsSync(expandHome(text)) && text.match(/^(.+)(:[\w-]+)$/)) || [];
-  const folder = resolve(expandHome(path));
-  if (!isFolder(folder)) return undefined;
-  const stepOf = (part: string) => Number(part.match(CHECKPOINT)?.[1]);
-  const parts = filesIn(folder, CHECKPOINT)
-    .filter((part) => isFolder(join(folder, part)))
-    .sort((a, b) => stepOf(a) - stepOf(b));
-  if (parts.length === 0) return undefined;
+  const all = checkpointsIn(text);
+  if (all.length === 0) return undefined;
+  const { series } = outputFolderOf(text);
   const notify = (message: string) => options.onEvent?.({ type: "notice", message });
   // Such a folder has always stood for that model, and each checkpoint would take as much room again to convert.
-  if (every === undefined && filesIn(folder, /^model.*\.safetensors$|\.gguf$/i).length > 0) {
-    notify(`${folder} holds a whole model, which is the one that runs. Add --every 1 to run its checkpoints too.`);
+  if (every === undefined && filesIn(series, /^model.*\.safetensors$|\.gguf$/i).length > 0) {
+    notify(`${series} holds a whole model, which is the one that runs. Add --every 1 to run its checkpoints too.`);
     return undefined;
   }
 
-  const member = (part: string, model: string, step?: number) => ({
-    model: model + quant,
-    series: folder,
-    run: basename(folder),
-    part: part + quant.toUpperCase(),
-    step,
-  });
-  const all = parts.map((part) => member(part, join(folder, part), stepOf(part)));
-  if (await hasOtherFinal(folder, parts, options)) all.push(member("final", folder, finalStep(folder)));
-  const kept = all.filter((_, index) => (index + 1) % (every ?? 1) === 0 || index === all.length - 1);
+  const whole: TrainerCheckpoint[] = [];
+  for (const one of all) {
+    const reason = await whyNotWhole(one.folder, filesToCome(one, all));
+    if (reason) notify(`${one.folder} is left out, since ${reason}. The trainer may be writing or deleting it.`);
+    else if (!(await repeatsCheckpoint(one, whole, options))) whole.push(one);
+  }
+  if (whole.length === 0)
+    throw new DocotError(`${series} has no whole checkpoint yet.`, "Add --watch to test each as it is saved.");
+  const picked = everyKth(all, every);
+  const kept = whole.filter((one) => picked.includes(one) || one === whole.at(-1));
   const steps = kept.map(({ step }) => step ?? "final").join(", ");
   notify(
-    `${folder} has ${all.length} checkpoints. ${kept.length === all.length ? "All" : "These"} are used: ${steps}.`,
+    `${series} has ${whole.length} checkpoints. ${kept.length === whole.length ? "All" : "These"} are used: ${steps}.`,
   );
   return kept;
 }

@@ -54,7 +54,7 @@ export type Checkpoint = Extract<ModelFiles, { kind: "checkpoint" }>;
  * anew. A snapshot's listing has the checksums, so its files are not read and need not be there.
  */
 export async function conversionPath(
-  { folder, files, quant, snapshot }: Pick<ModelFiles, "folder" | "files" | "snapshot"> & { quant: string },
+  { folder, files, quant, snapshot, scratch }: Omit<ModelFiles, "kind" | "bytes"> & { quant: string },
   options: RunOptions,
 ): Promise<string> {
   const key = createHash("sha256").update(String(CONVERTER_VERSION));
@@ -62,5 +62,5 @@ export async function conversionPath(
     const listed = snapshot?.files.find(({ path }) => path === file);
     key.update(`\n${file} ${listed?.lfs?.oid ?? listed?.oid ?? (await fileSha256(join(folder, file), options))}`);
   }
-  return cachePath("converted", `${key.digest("hex").slice(0, 32)}-${quant}.gguf`);
+  return join(scratch ?? cachePath("converted"), `${key.digest("hex").slice(0, 32)}-${quant}.gguf`);
 }

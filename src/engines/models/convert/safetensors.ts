@@ -10,6 +10,10 @@ import { cannotConvert } from "./refusal.js";
 const VALUE_BYTES = { BF16: 2, F16: 2, F32: 4 };
 const MOST_HEADER_BYTES = 100e6;
 const COPY_AGAIN = "Copy or download the checkpoint again.";
+export const SHARD_INDEX = "model.safetensors.index.json";
+
+/** The file is missing, or ends before its header says. It may still be being written. */
+export class CutShort extends DocotError {}
 
 export interface SourceTensor {
   name: string;
@@ -37,13 +41,14 @@ function parseHeader(bytes: Buffer) {
 }
 
 export async function listFile(file: string): Promise<SourceTensor[]> {
-  const damaged = () => new DocotError(`${file} is not a whole safetensors file.`, COPY_AGAIN);
-  if (!existsSync(file)) throw new DocotError(`${file} is missing.`, COPY_AGAIN);
+  const damaged = (Kind = DocotError) => new Kind(`${file} is not a whole safetensors file.`, COPY_AGAIN);
+  if (!existsSync(file)) throw new CutShort(`${file} is missing.`, COPY_AGAIN);
   const handle = await open(file);
   try {
     const { size } = await handle.stat();
     const headerBytes = Number((await handle.read(Buffer.alloc(8), 0, 8, 0)).buffer.readBigUInt64LE());
-    if (headerBytes > Math.min(MOST_HEADER_BYTES, size - 8)) throw damaged();
+    if (headerBytes > MOST_HEADER_BYTES) throw damaged();
+    if (headerBytes > size - 8) throw damaged(CutShort);
     const header = parseHeader((await handle.read(Buffer.alloc(headerBytes), 0, headerBytes, 8)).buffer);
     if (!header) throw damaged();
 
@@ -58,7 +63,8 @@ export async function listFile(file: string): Promise<SourceTensor[]> {
       ]) => {
         if (dtype !== "BF16" && dtype !== "F16" && dtype !== "F32")
           throw cannotConvert(file, `${name} is ${dtype}, not BF16, F16 or F32`);
-        if (end - start !== valueCount(shape) * VALUE_BYTES[dtype] || 8 + headerBytes + end > size) throw damaged();
+        if (end - start !== valueCount(shape) * VALUE_BYTES[dtype]) throw damaged();
+        if (8 + headerBytes + end > size) throw damaged(CutShort);
         return { name, file, dtype, shape, offset: 8 + headerBytes + start };
       },
     );
@@ -70,7 +76,7 @@ export async function listFile(file: string): Promise<SourceTensor[]> {
 /** Which shard holds each tensor. */
 export function readShardIndex(folder: string): Record<string, string> {
   const schema = z.object({ weight_map: z.record(z.string(), z.string()) });
-  return readJsonFile(join(folder, "model.safetensors.index.json"), schema, COPY_AGAIN).weight_map;
+  return readJsonFile(join(folder, SHARD_INDEX), schema, COPY_AGAIN).weight_map;
 }
 
 /** Every tensor of a checkpoint, sharded or not. As in transformers, a single file wins over an index. */
