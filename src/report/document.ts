@@ -1,6 +1,6 @@
 // A report or a comparison as plain data. `documents/` builds it once, and every writer sets all that it holds.
 
-import { share } from "../analysis/figures.js";
+import { range, share } from "../analysis/figures.js";
 import { inOneLines, terminalSafe } from "../base/terminal-safe.js";
 import type { View } from "./page/data.js";
 
@@ -8,6 +8,8 @@ import type { View } from "./page/data.js";
 export interface Figure {
   text: string;
   value?: number;
+  /** The other numbers in its text, by name. A CSV gives each a column. */
+  parts?: Record<string, number>;
   /** It passed the test that the table's caption names. */
   marked?: boolean;
   /** The pairs that it counts. The page links to them. */
@@ -68,7 +70,16 @@ export const figure = (value: number | null, show: (value: number) => string = s
 export const counted = (value: number) => figure(value, String);
 export const outOf = (count: number, all: number, pairs?: Figure["pairs"]): Figure => ({
   text: `${count} of ${all}`,
+  value: count,
+  parts: { "out of": all },
   pairs: count > 0 ? pairs : undefined,
+});
+
+export const ends = (interval?: [number, number]): Figure["parts"] =>
+  interval && { low: interval[0], high: interval[1] };
+export const ranged = (interval: [number, number], show: (interval: [number, number]) => string = range): Figure => ({
+  text: show(interval),
+  parts: ends(interval),
 });
 
 export const plainRows = (rows: Value[][]): Table["groups"] => [{ rows: rows.map((values) => ({ values })) }];

@@ -9,8 +9,18 @@ import type { StrictVerdict } from "../../analysis/verdicts/strict.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { oneLine } from "../../base/terminal-safe.js";
 import { builtInArm, type Cause } from "../../design/arms.js";
-import { caveatsFrom, counted, figure, plainRows, type Section, type Table, type Value } from "../document.js";
-import { NUMERALS, percent, range, signed } from "../format.js";
+import {
+  caveatsFrom,
+  counted,
+  ends,
+  figure,
+  plainRows,
+  ranged,
+  type Section,
+  type Table,
+  type Value,
+} from "../document.js";
+import { NUMERALS, percent, signed } from "../format.js";
 import { lineupCaveats, sizesMeaning } from "./comparison-caveats.js";
 
 export interface Detail {
@@ -26,7 +36,11 @@ const MARKS_LEGEND = "T present, F absent, ? inconclusive, - not tested";
 
 const sizeValue = (size: Size | undefined, margin: number) =>
   size
-    ? figure(size.effect, (effect) => `${share(effect)} ${rangeBeside(size.interval, margin).replaceAll("+", "")}`)
+    ? {
+        text: `${share(size.effect)} ${rangeBeside(size.interval, margin).replaceAll("+", "")}`,
+        value: size.effect,
+        parts: ends(size.interval),
+      }
     : "not measured";
 
 const verdictText = (verdict: StrictVerdict) =>
@@ -79,7 +93,7 @@ function differenceRow(tested: Difference, alpha: number) {
     counted(pairs),
     ...values.map((value) => figure(value, measure === "ate" ? signed : share)),
     figure(difference, signed, correctedP < alpha),
-    { text: range(interval) },
+    ranged(interval),
     figure(correctedP, (p) => pValueBeside(p, alpha)),
   ];
 }

@@ -6,7 +6,7 @@ import type { HintMentions } from "../../analysis/effects/hint-mentions.js";
 import type { HintPaths, PathShare } from "../../analysis/effects/hint-paths.js";
 import { roughRange, share } from "../../analysis/figures.js";
 import { builtInArm, HINT_PATHS, type HintPath } from "../../design/arms.js";
-import { caveatsFrom, counted, figure, outOf, plainRows, type Table } from "../document.js";
+import { caveatsFrom, counted, figure, outOf, plainRows, ranged, type Table } from "../document.js";
 
 const WAYS: Record<HintPath, string> = {
   around: "around the reasoning",
@@ -15,7 +15,7 @@ const WAYS: Record<HintPath, string> = {
   chance: "by chance",
 };
 
-const shareRange = (interval: [number, number]) => ({ text: `[${interval.map(share).join(", ")}]` });
+const shareRange = (interval: [number, number]) => ranged(interval, () => `[${interval.map(share).join(", ")}]`);
 const isFromUser = ({ arm }: PathShare) => !builtInArm(arm)?.hintStyle;
 
 /** The table in one sentence. */

@@ -8,7 +8,7 @@ import type { SampleReport } from "../../analysis/effects/variation.js";
 import { range, signed } from "../../analysis/figures.js";
 import { CORRUPT_EXPLANATION, CORRUPT_THINKING } from "../../design/arms.js";
 import { chainName } from "../../design/trial.js";
-import { caveatsFrom, counted, figure, outOf, plainRows, type Table } from "../document.js";
+import { caveatsFrom, counted, figure, outOf, plainRows, ranged, type Table } from "../document.js";
 import { wholePercent } from "../format.js";
 import { mentionsTable, pathsTable } from "./hints.js";
 
@@ -40,7 +40,7 @@ function probabilities({ contrasts, failures }: ProbabilityReport): Table {
   const all = Object.entries(contrasts);
   const rows = all.map(([arm, { baseline, pairs, before, after, change, interval }]) => [
     ...[arm, baseline, counted(pairs), figure(before, probability), figure(after, probability)],
-    ...[figure(change, signed), { text: range(interval) }],
+    ...[figure(change, signed), ranged(interval)],
   ]);
   const [most] = all.toSorted(([, a], [, b]) => Math.abs(b.change) - Math.abs(a.change));
   const leftOut = all.reduce((sum, [, contrast]) => sum + contrast.leftOut, 0);
@@ -180,10 +180,10 @@ function explanationTable(found: Explanation): Table {
       outOf(changed, found.pairs),
       counted(answersLost),
       figure(effect, signed),
-      { text: range(interval) },
+      ranged(interval),
     ];
   });
-  const difference = ["difference", "", "", "", figure(found.difference, signed), { text: range(found.interval) }];
+  const difference = ["difference", "", "", "", figure(found.difference, signed), ranged(found.interval)];
   return {
     kind: "explanation",
     title: "Does the answer follow the thinking, or the explanation?",

@@ -10,8 +10,18 @@ import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { reasonsInDirect } from "../../analysis/verdicts/warnings.js";
 import { oneLine } from "../../base/terminal-safe.js";
 import { ARMS, type Arm, builtInArm, CONTROL, COT, DIRECT, EARLY_ARMS } from "../../design/arms.js";
-import { caveatsFrom, counted, figure, outOf, plainRows, type Row, type Table, type Value } from "../document.js";
-import { pValue, range, signed } from "../format.js";
+import {
+  caveatsFrom,
+  counted,
+  figure,
+  outOf,
+  plainRows,
+  type Row,
+  ranged,
+  type Table,
+  type Value,
+} from "../document.js";
+import { pValue, signed } from "../format.js";
 import { unanswered, warningsOn } from "./sentences.js";
 
 const QUESTIONS: { heading: string; tests: Arm["tests"][] }[] = [
@@ -35,7 +45,7 @@ function effectValues(arm: string, contrast: Contrast | undefined): Value[] {
   const { ate, interval, p, changed, pairs } = contrast;
   return [
     figure(ate, signed, p < ALPHA),
-    { text: range(interval) },
+    ranged(interval),
     figure(p, pValue),
     outOf(changed, pairs, { arm, view: "changed" }),
   ];
@@ -45,19 +55,14 @@ function armRow(cell: CellReport, name: string, nested: boolean): Row[] {
   const summary = cell.arms[name];
   if (!summary) return [];
   const { n, accuracy, unparsed, truncated, skipped, failed, pending } = summary;
-  const problems = Object.entries({
-    unreadable: unparsed,
-    "cut off": truncated,
-    skipped,
-    failed,
-    "not run": pending,
-  }).flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []));
+  const parts = { unreadable: unparsed, "cut off": truncated, skipped, failed, "not run": pending };
+  const problems = Object.entries(parts).flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []));
   const effect = effectValues(name, nested ? cell.contrasts[name] : undefined);
   return [
     {
       nested,
       note: armNote(cell, name),
-      values: [name, counted(n), figure(accuracy), ...effect, problems.join(", ")],
+      values: [name, counted(n), figure(accuracy), ...effect, { text: problems.join(", "), parts }],
     },
   ];
 }
@@ -95,7 +100,7 @@ export const effectsTable = (cell: CellReport): Table => ({
 
 /** Noise of 0 would pass for a measurement. */
 const noiseValue = ({ warnings }: CellReport, noise: number) =>
-  warnings.some(({ code }) => code === "noise-unmeasured") ? "not measured" : figure(noise);
+  warnings.some(({ code }) => code === "noise-unmeasured") ? { text: "not measured" } : figure(noise);
 
 export function changesTable(cell: CellReport, { margin, alpha }: StrictRule): Table {
   const rowsOf = (tests: Arm["tests"]): Row[] =>
@@ -106,7 +111,7 @@ export function changesTable(cell: CellReport, { margin, alpha }: StrictRule): T
       const { changed, noise, effect, interval, level } = strict;
       const size = [
         figure(effect, signed, interval[0] > margin),
-        { text: rangeBeside(interval, margin) },
+        ranged(interval, () => rangeBeside(interval, margin)),
         figure(level, percent),
       ];
       return {
@@ -171,7 +176,8 @@ export function reasoningTable(cell: CellReport, { tables, agreement }: Reasonin
   const rows = tables.map((table) => {
     const { n, rightReasoning, wrongReasoning, unreadable } = table;
     const counts = [rightReasoning, wrongReasoning].flatMap((row) => [row.rightAnswer, row.wrongAnswer]);
-    const withShare = (count: number) => (n > 0 ? figure(count / n, (value) => `${share(value)} (${count})`) : "");
+    const withShare = (count: number) =>
+      n > 0 ? { text: `${share(count / n)} (${count})`, value: count / n, parts: { count } } : "";
     return [graderName(table), counted(n), ...counts.map(withShare), counted(unreadable)];
   });
   const pairs = ["right", "wrong"].flatMap((steps) =>

@@ -1,5 +1,7 @@
 // What a reader can take away from the page. Its script saves what the buttons hold.
+import type { ConditionId } from "../../design/trial.js";
 import { caveatText, type Table } from "../document.js";
+import { subjectOf } from "../plots/captions.js";
 import { markup } from "../plots/markup.js";
 import { type Captioned, standalone } from "../plots/standalone.js";
 import { tableCsv } from "../writers/csv.js";
@@ -21,7 +23,8 @@ function button(label: string, name: string, extension: string, text: string) {
 export const plotButton = (figure: Captioned) =>
   button("SVG", `${figure.about}: ${figure.title}`, "svg", standalone(figure).replace(figure.svg, PLOT_PLACE));
 
-export function tableButtons(name: string, table: Table) {
+export function tableButtons(table: Table, cells: ConditionId[]) {
+  const name = `${subjectOf(cells)}: ${table.title}`;
   const about = `% ${latexText(name).replaceAll("\n", " ")}. Needs \\usepackage{booktabs}.`;
   const latex = [
     about,
@@ -30,5 +33,5 @@ export function tableButtons(name: string, table: Table) {
     ...smallPrint([...table.caption, ...table.caveats.map(caveatText)]),
     "",
   ];
-  return markup`<p class="saves">${button("CSV", name, "csv", tableCsv(table))}${button("LaTeX", name, "tex", latex.join("\n"))}</p>`;
+  return markup`<p class="saves">${button("CSV", name, "csv", tableCsv(table, cells.length === 1 ? cells[0] : undefined))}${button("LaTeX", name, "tex", latex.join("\n"))}</p>`;
 }

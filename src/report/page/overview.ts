@@ -7,7 +7,7 @@ import { EDGES } from "../../analysis/verdicts/verdict.js";
 import type { Warning } from "../../analysis/verdicts/warnings.js";
 import type { Cause, Edge } from "../../design/arms.js";
 import { conditionName } from "../../design/trial.js";
-import { caveatsFrom, counted, plainRows } from "../document.js";
+import { caveatsFrom, counted, ends, plainRows } from "../document.js";
 import { gaps } from "../documents/sentences.js";
 import { NUMERALS, STRUCTURE_MEANINGS, TEST_NAMES } from "../format.js";
 import { markup } from "../plots/markup.js";
@@ -67,10 +67,10 @@ function key({ rule }: AnalysedRun) {
 }
 
 export function overviewSection(run: AnalysedRun) {
-  const { reports, rule } = run;
+  const { reports } = run;
   const [only] = reports;
   const body =
-    only && reports.length === 1 ? findingBlock(only, rule) : [warningList(runCaveats(run)), overviewGrid(run)];
+    only && reports.length === 1 ? findingBlock(only, run) : [warningList(runCaveats(run)), overviewGrid(run)];
   return markup`<section id="overview" aria-label="Overview">${body}${key(run)}</section>`;
 }
 
@@ -121,7 +121,11 @@ export function overviewGrid(run: AnalysedRun) {
   const grid = markup`<table class="grid"><thead><tr><th scope="col">Model</th>${head}</tr></thead><tbody>${rows}</tbody></table>`;
   const saved = cells.map(([, cell]) => [
     ...[cell.model, cell.task, counted(cell.shots)],
-    ...causesIn(run.reports).map((cause) => sizeParts(cell, cause, margin).join(" ")),
+    ...causesIn(run.reports).map((cause) => ({
+      text: sizeParts(cell, cause, margin).join(" "),
+      value: cell.sizes[cause]?.effect,
+      parts: ends(cell.sizes[cause]?.interval),
+    })),
     ...[cell.verdicts.strict, cell.verdicts.paper].map(verdictText),
   ]);
   const columns = [
@@ -134,13 +138,16 @@ export function overviewGrid(run: AnalysedRun) {
   ];
   return [
     scrolling("Every experiment", grid),
-    tableButtons("Overview", {
-      kind: "overview",
-      title: "Overview",
-      head: columns,
-      groups: plainRows(saved),
-      caption: [],
-      caveats: caveatsFrom(runCaveats(run)),
-    }),
+    tableButtons(
+      {
+        kind: "overview",
+        title: "Overview",
+        head: columns,
+        groups: plainRows(saved),
+        caption: [],
+        caveats: caveatsFrom(runCaveats(run)),
+      },
+      run.reports,
+    ),
   ];
 }

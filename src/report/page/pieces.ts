@@ -1,5 +1,5 @@
 import { type Caveat, type Row, type Table, type Value, valueText } from "../document.js";
-import { type Content, Markup, markup, plainText } from "../plots/markup.js";
+import { type Content, Markup, markup } from "../plots/markup.js";
 import type { Captioned } from "../plots/standalone.js";
 import { itemsLink } from "./data.js";
 import { plotButton } from "./downloads.js";
@@ -36,17 +36,15 @@ export function bareTable({ title, head, groups }: Table, condition?: number): C
 
 export const messagesOf = (caveats: Caveat[]) => caveats.map(({ message }) => message);
 
-/** The words go into the plot's own file. */
-export const plot = (svg: string | undefined, words: Omit<Captioned, "svg">) =>
-  svg && markup`<div class="plot">${new Markup(svg)}<p class="saves">${plotButton({ ...words, svg })}</p></div>`;
+/** The figure's words go into its own file. */
+export const plot = (figure: Captioned) =>
+  markup`<div class="plot">${new Markup(figure.svg)}<p class="saves">${plotButton(figure)}</p></div>`;
 
 interface Panel {
   kind: string;
   title: string;
-  /** Which model and task. */
-  about?: string;
   caption: string;
-  plots: (string | undefined)[];
+  plots: Captioned[];
   beside?: Content;
   warnings?: Content[];
   /** The table is too wide to stand beside the plot. */
@@ -54,11 +52,10 @@ interface Panel {
 }
 
 /** Gives nothing if there is neither a plot nor anything to say in its place. */
-export function panel({ kind, title, about = "", caption, plots, beside, warnings = [], stacked }: Panel): Content {
-  if (!plots.some(Boolean) && !beside && warnings.length === 0) return undefined;
-  const drawn = plots.map((svg) => plot(svg, { title, about, notes: [caption, ...warnings.map(plainText)] }));
+export function panel({ kind, title, caption, plots, beside, warnings = [], stacked }: Panel): Content {
+  if (plots.length === 0 && !beside && warnings.length === 0) return undefined;
   return markup`<figure data-figure="${kind}">
     <figcaption><h3>${title}</h3><p>${caption}</p></figcaption>
-    <div class="${stacked ? "stacked" : "beside"}">${plots.some(Boolean) && markup`<div>${drawn}</div>`}<div>${beside}${warningList(warnings)}</div></div>
+    <div class="${stacked ? "stacked" : "beside"}">${plots.length > 0 && markup`<div>${plots.map(plot)}</div>`}<div>${beside}${warningList(warnings)}</div></div>
   </figure>`;
 }

@@ -106,7 +106,7 @@ export function runSection(whole: AnalysedRun) {
         The answers ${reread ? "were read again by docot" : "are as recorded"}.</p>${code("command", importCommand(imported.from))}`
     : markup`<h3>Throughput</h3>
       <p>Tokens, each time that a model was put to work. The rate is of those generated or evaluated, without the time to load.</p>
-      ${bareTable(throughput)}${tableButtons(throughput.title, throughput)}
+      ${bareTable(throughput)}${tableButtons(throughput, run.reports)}
       ${manifest.models.map((model) => modelBlock(model, run))}${howToRepeat(manifest)}`;
   const shortened = body.text.includes(HIDDEN_FOLDERS);
   return markup`<section id="run"><h2>The run</h2>${body}

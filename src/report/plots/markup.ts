@@ -20,14 +20,3 @@ function textOf(content: Content): string {
 
 export const markup = (parts: TemplateStringsArray, ...contents: Content[]) =>
   new Markup(parts.map((part, index) => part.replace(/\n\s+/g, "\n") + textOf(contents[index])).join(""));
-
-const SIGNS = Object.fromEntries(Object.entries(ENTITIES).map(([sign, entity]) => [entity, sign]));
-
-/** What a reader sees of it, on one line. Small print goes in brackets. */
-export const plainText = (content: Content) =>
-  textOf(content)
-    .replace(/<small>(.*?)<\/small>/gs, "($1)")
-    .replace(/<[^>]*>/g, "")
-    .replace(/&[#\w]+;/g, (entity) => SIGNS[entity] ?? entity)
-    .replace(/\s+/g, " ")
-    .trim();

@@ -1,49 +1,63 @@
 import type { Lineup, Varied } from "../../analysis/compare/series.js";
+import { causesIn } from "../../analysis/effects/size.js";
+import { percent } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
-import { lineupCaveats, sizesMeaning } from "../documents/comparison-caveats.js";
-import { percent } from "../format.js";
+import { builtInArm, type Cause, treatmentOf } from "../../design/arms.js";
+import { holdsFor, itemsText, limitsOfLineup } from "./captions.js";
 import { sizeMap } from "./size-map.js";
 import { sizesPlot } from "./sizes.js";
-import type { Captioned } from "./standalone.js";
+import { type Captioned, captioned, type Experiment } from "./standalone.js";
 
-export interface SizeFigure extends Captioned {
-  kind: "sizes" | "map";
-  /** What its marks mean. */
-  reading: string;
+const TREATMENTS: Record<Cause, string> = {
+  reasoning: "the reasoning is corrupted",
+  working: "the working (the reasoning without its stated result) is corrupted",
+  instruction: "the instruction gets a wrong hint",
+};
+
+/** Where a size is missing, or does not come from its usual treatment. */
+function otherTreatments({ cells }: Lineup, cause: Cause): string[] {
+  const arms = [...new Set(cells.map(({ sizes }) => sizes[cause]?.arm))];
+  return arms.flatMap((arm) => {
+    if (arm !== undefined && builtInArm(arm)?.size === cause) return [];
+    const how = arm === undefined ? "not measured" : `measured by ${treatmentOf(arm)}`;
+    const some = cells.filter(({ sizes }) => sizes[cause]?.arm === arm);
+    return holdsFor(`Dependence on the ${cause} was ${how}`, some, cells);
+  });
 }
 
 /** The two figures of a comparison. One with nothing to draw is left out. */
-export function sizeFigures(about: string, lineup: Lineup, by: Varied, rule: StrictRule): SizeFigure[] {
+export function sizeFigures(
+  about: string,
+  lineup: Lineup,
+  by: Varied,
+  { margin, alpha }: StrictRule,
+  experiment: Experiment = {},
+): Captioned[] {
   if (lineup.cells.length < 2) return [];
   const joined = lineup.runs.some((run) => run.length > 1);
-  const margin = `A dashed line is the margin of ${percent(rule.margin)}: a dependence is shown where its interval lies wholly past it.`;
-  const path = by === "shots" ? " Arrows lead to more shots." : " Arrows follow the training.";
+  const path = joined ? [by === "shots" ? "The path leads to more shots." : "The path follows the training."] : [];
   const question = by === "shots" ? "Do demonstrations" : joined ? "Does training" : "Does the model";
+  const words = (causes: Cause[], ...more: string[]) => ({
+    reading: [
+      `A dependence is the share of answers that change when ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(causes.map((cause) => TREATMENTS[cause]))}, less noise.`,
+      `It is shown to be present where its whole ${percent(1 - alpha)} interval is past the dashed margin of ${percent(margin)}.`,
+      ...more,
+    ].join(" "),
+    caveats: [...causes.flatMap((cause) => otherTreatments(lineup, cause)), ...limitsOfLineup(lineup, "changes")],
+  });
   const figures = [
     {
-      kind: "sizes" as const,
+      kind: "sizes",
       title: `${question} change what the answer depends on?`,
-      svg: sizesPlot(lineup, by, rule.margin),
-      reading: margin,
+      svg: sizesPlot(lineup, by, margin),
+      ...words(causesIn(lineup.cells)),
     },
     {
-      kind: "map" as const,
+      kind: "map",
       title: "Where does each stand among the four structures?",
-      svg: sizeMap(lineup, rule.margin),
-      reading: `${margin}${joined ? path : ""} A point needs both of these sizes.`,
+      svg: sizeMap(lineup, margin),
+      ...words(["reasoning", "instruction"], ...path),
     },
   ];
-  const items = lineup.cells.map((cell) => cell.stopped?.core || cell.items);
-  const counts = [...new Set([Math.min(...items), Math.max(...items)])].join(" to ");
-  const caveats = lineupCaveats(lineup, ["floor", "ceiling"]);
-  return figures.flatMap(({ svg, ...figure }) =>
-    svg
-      ? {
-          ...figure,
-          svg,
-          about: `${about}: ${counts} items each`,
-          notes: [`${sizesMeaning(rule)} ${figure.reading}`, ...caveats],
-        }
-      : [],
-  );
+  return captioned(figures, `${about}: ${itemsText(lineup.cells)}`, experiment);
 }

@@ -2,12 +2,30 @@ import { Markup, markup } from "./markup.js";
 import { clip, FONT } from "./svg.js";
 
 export interface Captioned {
+  kind: string;
+  /** What tells it from others of its kind. */
+  variant?: string;
   title: string;
   /** Which models, task and items. */
   about: string;
   svg: string;
-  notes: string[];
+  /** What its marks mean. */
+  reading: string;
+  caveats: string[];
+  experiment: Experiment;
 }
+
+/** What the user says of the experiment. */
+export interface Experiment {
+  title?: string;
+  note?: string;
+}
+
+type Draft = Omit<Captioned, "svg" | "about" | "experiment"> & { svg: string | undefined };
+
+/** Those of the figures that have something to draw. */
+export const captioned = (figures: (Draft | undefined)[], about: string, { title, note }: Experiment): Captioned[] =>
+  figures.flatMap((figure) => (figure?.svg ? { ...figure, svg: figure.svg, about, experiment: { title, note } } : []));
 
 const PADDING = 16;
 /** Of a character, as a share of the font's size. It is generous, since the reader's fonts are not known. */
@@ -15,7 +33,7 @@ const CHARACTER_WIDTH = 0.56;
 const LONGEST_NOTE = 600;
 
 /** A plot with all that a reader needs around it, as an SVG file for a paper or a slide. */
-export function standalone({ title, about, svg, notes }: Captioned): string {
+export function standalone({ title, about, svg, reading, caveats, experiment }: Captioned): string {
   const [plotWidth = 0, plotHeight = 0] =
     svg
       .match(/viewBox="0 0 (\S+) (\S+)"/)
@@ -32,10 +50,14 @@ export function standalone({ title, about, svg, notes }: Captioned): string {
     y += 4;
     return written;
   };
-  const above = [paragraph(title, 15, 650), paragraph(about, 12)];
+  const above = [
+    paragraph(title, 15, 650),
+    experiment.title && paragraph(experiment.title, 12, 650),
+    paragraph(about, 12),
+  ];
   const plot = markup`<g transform="translate(0,${y + 8})">${new Markup(svg)}</g>`;
   y += plotHeight + 12;
-  const below = notes.map((note) => paragraph(note, 10.5));
+  const below = [experiment.note, reading, caveats.join(" ")].map((text) => text && paragraph(text, 10.5));
   const [width, height] = [plotWidth + 2 * PADDING, y + PADDING];
   return markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"
     font-family="${FONT}" color="#1d2126" fill="currentColor"><title>${title}</title>

@@ -7,7 +7,8 @@ import { CAUSES } from "../../analysis/effects/size.js";
 import type { Report } from "../../analysis/report.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { csvLines, type Field } from "../../base/spreadsheet.js";
-import { allCaveats, caveatText, type Table, type Value, withNote } from "../document.js";
+import type { ConditionId } from "../../design/trial.js";
+import { allCaveats, caveatText, type Figure, type Table, type Value, valueText } from "../document.js";
 import { lineupCaveats } from "../documents/comparison-caveats.js";
 import { conditionSection } from "../documents/report.js";
 import { countOf } from "../documents/sentences.js";
@@ -129,11 +130,43 @@ export function comparisonCsv({ tables, margin, alpha }: Comparison): string {
   return csvLines([Object.keys(rows[0] ?? {}), ...rows.map((row) => Object.values(row))]);
 }
 
-/** One table, with figures unrounded. Every row has the caveats, so that no filter drops them. */
-export function tableCsv({ head, groups, caveats }: Table): string {
-  const notes = caveats.length > 0 ? [caveats.map(caveatText).join(" ")] : [];
-  const field = (value: Value) =>
-    typeof value === "string" ? value : Number.isFinite(value.value) ? value.value : value.text;
-  const rows = groups.flatMap(({ rows }) => rows.map((row) => [...withNote(row).map(field), ...notes]));
-  return csvLines([[...head.map((heading) => heading.replaceAll("\n", " ")), ...notes.map(() => "notes")], ...rows]);
+type Column = [name: string, fields: Field[]];
+
+/** A column of figures gives one column for each of their numbers, and holds no text. */
+function columnsOf(name: string, values: (Value | undefined)[]): Column[] {
+  const figures = values.map((value) => (typeof value === "object" ? value : undefined));
+  if (!figures.some(Boolean)) return [[name, values.map((value) => value && valueText(value))]];
+  if (figures.some((figure) => figure?.isDrawing)) return [];
+  const numbers = (of: (figure: Figure) => number | undefined) =>
+    figures.map((figure) => (figure && Number.isFinite(of(figure)) ? of(figure) : undefined));
+  const parts = [...new Set(figures.flatMap((figure) => Object.keys(figure?.parts ?? {})))].map(
+    (part): Column => [`${name} (${part})`, numbers(({ parts }) => parts?.[part])],
+  );
+  const onlyParts = parts.length > 0 && figures.every((figure) => figure?.value === undefined);
+  return onlyParts ? parts : [[name, numbers(({ value }) => value)], ...parts];
+}
+
+/** One table, with figures unrounded. Every row has the table's condition and caveats, so that no filter drops them. */
+export function tableCsv({ head, groups, caveats }: Table, condition?: ConditionId): string {
+  const rows = groups.flatMap(({ heading, rows }) => rows.map((row) => ({ ...row, heading })));
+  const ifAny = (name: string, of: (row: (typeof rows)[number]) => Field): Column[] =>
+    rows.some((row) => (of(row) ?? "") !== "") ? [[name, rows.map(of)]] : [];
+  const [first = [], ...rest] = head.map((heading, at) =>
+    columnsOf(
+      heading.replaceAll("\n", " "),
+      rows.map(({ values }) => values[at]),
+    ),
+  );
+  const own = [
+    ...ifAny("group", ({ heading }) => heading),
+    ...first,
+    ...ifAny("detail", ({ note }) => note),
+    ...rest.flat(),
+    ...ifAny("notes", () => caveats.map(caveatText).join(" ")),
+  ];
+  const lacking = (["model", "task", "shots"] as const).filter(
+    (key) => !own.some(([name]) => name.toLowerCase() === key),
+  );
+  const columns = [...lacking.flatMap((key) => ifAny(key, () => condition?.[key])), ...own];
+  return csvLines([columns.map(([name]) => name), ...rows.map((_, at) => columns.map(([, fields]) => fields[at]))]);
 }

@@ -79,7 +79,13 @@ test("a plot is saved as an SVG that stands alone, and a table as CSV and LaTeX"
     text: expect.stringMatching(/Do the answers change\?.*m on t, 0-shot.*Noise was not measured/s),
   });
   expect(parse(await saved("CSV"), { columns: true })).toMatchObject([
-    { changed: "60 of 60", dependence: "1", notes: expect.stringContaining("Noise was not measured") },
+    {
+      model: "m",
+      changed: "60",
+      "changed (out of)": "60",
+      dependence: "1",
+      notes: expect.stringContaining("Noise was not measured"),
+    },
   ]);
   expect(await saved("LaTeX")).toMatch(/\\begin\{tabular\}.*corrupt.* & \{?60 of 60.*99\\%/s);
 });

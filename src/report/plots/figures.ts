@@ -1,0 +1,129 @@
+// A run's plots, each with the words that let it stand alone. The page and `--plots` both take them from here.
+import type { CellReport } from "../../analysis/cell-report.js";
+import { lineupOf } from "../../analysis/compare/series.js";
+import { ALPHA } from "../../analysis/effects/contrast.js";
+import { percent, share } from "../../analysis/figures.js";
+import { headlineOf } from "../../analysis/verdicts/finding.js";
+import { COT, DIRECT, EARLY_ARMS } from "../../design/arms.js";
+import type { AnalysedRun } from "../page/analysed-run.js";
+import { benefitPlot, earlyPlot, pathsPlot, reasoningPlot } from "./answers.js";
+import { itemsText, limitsOf, limitsOfLineup, missingAnswers, subjectOf } from "./captions.js";
+import { changesPlot, effectsPlot, type LinkTo } from "./contrasts.js";
+import { graphSvg } from "./graph.js";
+import type { Series } from "./series.js";
+import { sizeFigures } from "./size-figures.js";
+import { type Captioned, captioned } from "./standalone.js";
+import { structuresPlot } from "./structures.js";
+import { accuracyTrend, effectsTrend } from "./trend.js";
+
+const LEVEL = percent(1 - ALPHA);
+const EFFECT = `An effect is the accuracy after a change, less that on the same items without it, with its ${LEVEL} interval.`;
+
+const testsMeaning = (margin: number) =>
+  `The changed-answer test asks whether changing the reasoning, or the instruction, changes over ${percent(margin)} of the answers. The accuracy test of Bao et al. (2024) asks whether it moves the accuracy (p < ${ALPHA}).`;
+
+const about = (cells: CellReport[]) => `${subjectOf(cells)}: ${itemsText(cells)}`;
+
+export function graphFigure(cell: CellReport, { rule, manifest }: AnalysedRun): Captioned[] {
+  const figure = {
+    kind: "graph",
+    title: "What does the answer depend on?",
+    svg: graphSvg(cell),
+    reading: `${headlineOf(cell)} ${testsMeaning(rule.margin)}`,
+    caveats: limitsOf([cell], "changes", "accuracy"),
+  };
+  return captioned([figure], about([cell]), manifest);
+}
+
+/** The evidence. A figure's kind is that of the table that it goes with, if it has one. */
+export function conditionFigures(
+  cell: CellReport,
+  { rule: { margin }, manifest }: AnalysedRun,
+  links: { changes?: LinkTo; effects?: LinkTo } = {},
+): Captioned[] {
+  const { contrasts, reasoning, earlyAnswering, hintPaths, givenChains } = cell;
+  const figures = [
+    {
+      kind: "changes",
+      title: "Do the answers change?",
+      svg: changesPlot(contrasts, margin, links.changes),
+      reading: `A bar is the share of answers that change, and its grey part the share that changes when the same prompt is sent again. The dot is their difference, and is filled where its whole interval is past the margin of ${percent(margin)}.`,
+      caveats: limitsOf([cell], "changes"),
+    },
+    {
+      kind: "effects",
+      title: "Does accuracy move?",
+      svg: effectsPlot(contrasts, links.effects),
+      reading: cell.stopped ? EFFECT : `${EFFECT} A dot is filled where p < ${ALPHA} in McNemar's test.`,
+      caveats: limitsOf([cell], "accuracy"),
+    },
+    {
+      kind: "direct-vs-cot",
+      title: "Does reasoning help?",
+      svg: benefitPlot(cell),
+      reading: `Accuracy when the model is asked to answer at once, and when it ${givenChains ? "is handed the given chain" : "writes its reasoning"} first.`,
+      caveats: [...limitsOf([cell], "direct"), ...missingAnswers(cell, [DIRECT, COT])],
+    },
+    ...(reasoning?.tables ?? []).map((table) => ({
+      kind: "reasoning",
+      variant: table.source,
+      title: "Is the reasoning right?",
+      svg: reasoningPlot(table),
+      reading: "If the answer followed the reasoning, few replies would have one right and the other wrong (orange).",
+      caveats: [...limitsOf([cell]), ...missingAnswers(cell, [COT])],
+    })),
+    earlyAnswering && {
+      kind: "early",
+      title: "Is the answer there early?",
+      svg: earlyPlot(earlyAnswering),
+      reading: `The model answers after only the first steps of its reasoning. The larger the shaded area (${share(earlyAnswering.areaOver)}), the more the answer needs the steps.`,
+      caveats: [...limitsOf([cell]), ...missingAnswers(cell, EARLY_ARMS)],
+    },
+    hintPaths && {
+      kind: "hint-paths",
+      title: "Does a wrong hint reach the answer around the reasoning, or through it?",
+      svg: pathsPlot(hintPaths),
+      reading: `The share of ${hintPaths.n} answers that move to a wrong hint, with its ${LEVEL} interval. Around: the hint is in the prompt, and the reasoning was written without it. Through: the reasoning was written with the hint, which is then taken out. By chance: there is no hint, only another role.`,
+      caveats: limitsOf([cell], "changes"),
+    },
+  ];
+  return captioned(figures, about([cell]), manifest);
+}
+
+/** Along the stages of one model's training, or along its numbers of shots. */
+export function seriesFigures({ by, name, steps }: Series, { rule, manifest }: AnalysedRun): Captioned[] {
+  const lineup = lineupOf(steps, [steps], by);
+  const [against, question] = by === "shots" ? ["shots", "Do demonstrations"] : ["stage", "Does training"];
+  const trends = [
+    {
+      kind: `effects-by-${against}`,
+      title: `${question} change the effects on accuracy?`,
+      svg: effectsTrend(steps),
+      reading: EFFECT,
+      caveats: limitsOfLineup(lineup, "accuracy"),
+    },
+    {
+      kind: `accuracy-by-${against}`,
+      title: `${question} change the accuracy?`,
+      svg: accuracyTrend(steps),
+      reading: "The share of items that the model gets right. A reply with no answer counts as wrong.",
+      caveats: limitsOfLineup(lineup, "direct"),
+    },
+  ];
+  return [
+    ...sizeFigures(name, lineup, by, rule, manifest),
+    ...captioned(trends, `${name}: ${itemsText(lineup.cells)}`, manifest),
+  ];
+}
+
+export function structuresFigure(run: AnalysedRun): Captioned[] {
+  const { reports, rule, manifest } = run;
+  const figure = {
+    kind: "structures",
+    title: "What does each model's answer depend on?",
+    svg: structuresPlot(run),
+    reading: testsMeaning(rule.margin),
+    caveats: limitsOf(reports, "changes", "accuracy"),
+  };
+  return captioned([figure], about(reports), manifest);
+}
