@@ -3,7 +3,8 @@ import { DocotError } from "../base/errors.js";
 import { builtInArm } from "../design/arms.js";
 import type { ConditionId } from "../design/trial.js";
 import { type Condition, observeRun } from "./observations.js";
-import { type ConditionFilter, passes, refuseUnknown, selectConditions } from "./select.js";
+import type { ConditionFilter } from "./options.js";
+import { passes, refuseUnknown, selectConditions } from "./select.js";
 import { itemIds, samplesIn, type Trial, trialsOfItem } from "./trials.js";
 
 export interface ItemOptions extends ConditionFilter {

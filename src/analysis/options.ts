@@ -1,6 +1,12 @@
 import { z } from "zod";
 import { DocotError } from "../base/errors.js";
-import type { ConditionFilter } from "./select.js";
+
+/** Only the conditions of these models, tasks and numbers of shots. Default: all. */
+export interface ConditionFilter {
+  models?: string[];
+  tasks?: string[];
+  shots?: (string | number)[];
+}
 
 export interface ReportOptions extends ConditionFilter {
   /** In an imported run, read the answers with docot's reader instead of keeping the recorded ones. */

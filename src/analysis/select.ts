@@ -1,15 +1,10 @@
 import { DocotError } from "../base/errors.js";
 import { didYouMean } from "../base/nearest.js";
 import type { ConditionId } from "../design/trial.js";
+import { inReadingOrder } from "./compare/order.js";
 import type { ObservedRun } from "./observations.js";
+import type { ConditionFilter } from "./options.js";
 import { observeResults } from "./settling/up-to-stops.js";
-
-/** Only the conditions of these models, tasks and numbers of shots. Default: all. */
-export interface ConditionFilter {
-  models?: string[];
-  tasks?: string[];
-  shots?: (string | number)[];
-}
 
 const criteria = ({ models, tasks, shots }: ConditionFilter) =>
   [
@@ -39,12 +34,12 @@ export function selectConditions<T>(
   return conditions.filter((condition) => passes(idOf(condition), filter));
 }
 
-/** As `observeResults`, with only the conditions that pass the filter. */
+/** As `observeResults`, with only the conditions that pass the filter, in the order in which they are shown. */
 export function observeSelected(folder: string, filter: ConditionFilter & { reread?: boolean }): ObservedRun {
   const run = observeResults(folder, filter.reread, (trial) => passes(trial, filter));
   try {
     const conditions = selectConditions(run.conditions, ({ id }) => id, filter);
-    if (conditions.length > 0 || run.conditions.length === 0) return { ...run, conditions };
+    if (conditions.length > 0 || run.conditions.length === 0) return inReadingOrder({ ...run, conditions });
     const held = run.conditions.map(({ id }) => `${id.model} on ${id.task}, ${id.shots}-shot`);
     throw new DocotError(
       "No cell has that model, task and number of shots together.",

@@ -28,10 +28,10 @@ export async function sampleOf({ of, task, shots, items, seed }: SampleFlags) {
 
 export async function printHintMentions(folder: string): Promise<void> {
   const { mentionTables } = await import("../report/formats.js");
-  console.log(mentionTables(await leaveReport(folder)));
+  console.log(mentionTables((await leaveReport(folder)).report));
 }
 
 export async function printReasoningTables(folder: string, kind: "judge" | "marker"): Promise<void> {
   const { reasoningTables } = await import("../report/formats.js");
-  console.log(reasoningTables(await leaveReport(folder), kind));
+  console.log(reasoningTables((await leaveReport(folder)).report, kind));
 }

@@ -42,5 +42,5 @@ export const importCommand = new Command("import")
     for (const { what, why } of skipped) console.log(oneLine(`Skipped ${what}: ${why}.`));
     const labelled = labels > 0 ? `, with ${labels} labels for their reasoning` : "";
     console.log(`Imported ${trials} trials in ${cells.length} cells${labelled}. Read them with: docot report ${out}`);
-    await tellOfRereading(out, await leaveReport(out));
+    await tellOfRereading(out, (await leaveReport(out)).report);
   });

@@ -1,13 +1,15 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
+import { type CellReport, reportCondition } from "../cell-report.js";
 import type { ObservedRun } from "../observations.js";
 import { type ReportOptions, type StrictRule, strictRule } from "../options.js";
-import { passes } from "../select.js";
+import type { Report } from "../report.js";
+import { passes, selectConditions } from "../select.js";
 import { observeResults } from "../settling/up-to-stops.js";
 import { holm } from "../stats/significance.js";
 import type { Difference } from "./differences.js";
-import { type Entry, entriesOf } from "./entries.js";
+import { type Entry, type Placed, placedIn } from "./entries.js";
 import { inOrderOfSteps, inUsersOrder, trainingRuns } from "./order.js";
 import { labelOf, type Series, type Step, seriesOf, type Varied } from "./series.js";
 
@@ -78,6 +80,28 @@ function correct(steps: Step[]): number {
   return all.length;
 }
 
+function comparisonOf(
+  entries: Entry[],
+  { margin, alpha }: StrictRule,
+  options: CompareOptions,
+): Comparison | undefined {
+  const tables = tablesOf(entries, options, alpha);
+  if (tables.length === 0) return undefined;
+  const series = tables.flatMap((table) => table.series);
+  const summaryTests = correct(series.flatMap(({ summary }) => summary));
+  return { format: 1, margin, alpha, summaryTests, tests: correct(series.flatMap(({ steps }) => steps)), tables };
+}
+
+/** Nothing if no task was run with two models or numbers of shots. */
+export function comparisonWithin(run: ObservedRun, report: Report): Comparison | undefined {
+  const reportOf = ({ condition }: Placed) => report.cells[run.conditions.indexOf(condition)] as CellReport;
+  return comparisonOf(
+    placedIn([run]).map((one) => ({ ...one, report: reportOf(one) })),
+    report,
+    {},
+  );
+}
+
 /** Compares the models, and the numbers of shots, that these run folders hold. */
 export function compareRuns(folders: string | string[], options: CompareOptions = {}): Comparison {
   const runs: ObservedRun[] = [];
@@ -86,18 +110,19 @@ export function compareRuns(folders: string | string[], options: CompareOptions 
       runs.push(observeResults(folder, options.reread, (trial) => passes(trial, options)));
     const [own, ...others] = runs.map(({ manifest }) => strictRule({}, manifest.spec));
     const rule = strictRule(options, others.every((other) => isDeepStrictEqual(other, own)) ? own : {});
-    const entries = entriesOf(runs, rule, options);
-    const tables = tablesOf(entries, options, rule.alpha);
-    if (tables.length === 0) {
+    const entries = selectConditions(placedIn(runs), ({ condition }) => condition.id, options).map((one) => ({
+      ...one,
+      report: reportCondition(one.condition, rule),
+    }));
+    const comparison = comparisonOf(entries, rule, options);
+    if (!comparison) {
       const held = entries.map(({ name, condition: { id } }) => `${name} on ${id.task}, ${id.shots}-shot`);
       throw new DocotError(
         `There is nothing to compare in ${held.join("; ") || "empty runs"}.`,
         "Give runs of one task that differ only in the model, or only in the shots.",
       );
     }
-    const series = tables.flatMap((table) => table.series);
-    const summaryTests = correct(series.flatMap(({ summary }) => summary));
-    return { format: 1, ...rule, summaryTests, tests: correct(series.flatMap(({ steps }) => steps)), tables };
+    return comparison;
   } finally {
     for (const { log } of runs) log.close();
   }

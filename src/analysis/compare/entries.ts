@@ -1,19 +1,20 @@
 import { conditionKey } from "../../design/trial.js";
 import { catalogueEntryOf, readCatalogue, type Stage } from "../../engines/models/catalogue.js";
 import type { StoredModel } from "../../store/manifest.js";
-import { type CellReport, reportCondition } from "../cell-report.js";
+import type { CellReport } from "../cell-report.js";
 import type { Condition, ObservedRun } from "../observations.js";
-import type { StrictRule } from "../options.js";
-import { type ConditionFilter, selectConditions } from "../select.js";
 
-/** One condition of one run folder. */
-export interface Entry {
+/** One condition of one run folder, with its model's place in training. */
+export interface Placed {
   /** The model's label or name, with its folder if two folders hold the same condition. */
   name: string;
   stage: Stage | null;
   step: number | null;
   run: ObservedRun;
   condition: Condition;
+}
+
+export interface Entry extends Placed {
   report: CellReport;
 }
 
@@ -56,8 +57,8 @@ export function stageOf(
   return listed?.stage ?? byWords(name) ?? (isStem ? "base" : null);
 }
 
-/** Only the conditions that pass the filter are analysed, but names and stages are settled among all. */
-export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: ConditionFilter): Entry[] {
+/** The conditions that have trials. */
+export function placedIn(runs: ObservedRun[]): Placed[] {
   const all = runs.flatMap((run) =>
     run.conditions.filter(({ items }) => items.size > 0).map((condition) => ({ run, condition })),
   );
@@ -65,12 +66,12 @@ export function entriesOf(runs: ObservedRun[], rule: StrictRule, filter: Conditi
   const keys = all.map((one) => conditionKey({ ...one.condition.id, model: shown(one) }));
   const clashing = new Set(all.filter((_, index) => keys.indexOf(keys[index] as string) < index).map(shown));
   const models = all.map(({ condition }) => condition.id.model);
-  return selectConditions(all, ({ condition }) => condition.id, filter).map(({ run, condition }) => {
+  return all.map(({ run, condition }) => {
     const { model } = condition.id;
     const label = shown({ run, condition });
     const name = clashing.has(label) ? `${label} (${label === model ? run.folder : `${model}, ${run.folder}`})` : label;
     const stage = stageOf(name, modelEntryOf({ run, condition }), models);
-    return { name, stage, step: stepOf({ run, condition }), run, condition, report: reportCondition(condition, rule) };
+    return { name, stage, step: stepOf({ run, condition }), run, condition };
   });
 }
 

@@ -11,7 +11,6 @@ import { caveatsFrom, counted, ends, plainRows } from "../document.js";
 import { gaps } from "../documents/sentences.js";
 import { NUMERALS, STRUCTURE_MEANINGS, TEST_NAMES } from "../format.js";
 import { markup } from "../plots/markup.js";
-import { modelOrder } from "../plots/series.js";
 import type { AnalysedRun } from "./analysed-run.js";
 import { findingBlock } from "./condition-section.js";
 import { tableButtons } from "./downloads.js";
@@ -74,12 +73,6 @@ export function overviewSection(run: AnalysedRun) {
   return markup`<section id="overview" aria-label="Overview">${body}${key(run)}</section>`;
 }
 
-/** The places of a run's cells in `reports`, with each family's stages in training order. */
-export function readingOrder(run: AnalysedRun): [number, CellReport][] {
-  const models = modelOrder(run);
-  return [...run.reports.entries()].sort(([, a], [, b]) => models.indexOf(a.model) - models.indexOf(b.model));
-}
-
 function sizeParts({ sizes }: CellReport, cause: Cause, margin: number): string[] {
   const size = sizes[cause];
   return size ? [roughPercent(size.effect, margin), `(${roughRange(size.interval, margin)})`] : ["not measured"];
@@ -107,7 +100,7 @@ function tile(cell: CellReport, index: number, margin: number) {
 /** Every experiment at a glance: a row for each model and number of shots, and a column for each task. */
 export function overviewGrid(run: AnalysedRun) {
   const { margin } = run.rule;
-  const cells = readingOrder(run);
+  const cells = [...run.reports.entries()];
   const rowOf = ({ model, shots }: CellReport) => `${model}, ${shots}-shot`;
   const tasks = [...new Set(run.reports.map(({ task }) => task))];
   const rows = [...new Set(cells.map(([, cell]) => rowOf(cell)))].map((row) => {

@@ -5,20 +5,19 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { ReportOptions } from "../../analysis/options.js";
-import type { Report } from "../../analysis/report.js";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
 import { conditionKey, conditionName } from "../../design/trial.js";
 import { PAGE_FILE } from "../../store/manifest-file.js";
 import { readSearches } from "../../store/rollouts.js";
 import { Markup, markup } from "../plots/markup.js";
-import { type AnalysedRun, withAnalysedRun } from "./analysed-run.js";
+import { type AnalysedRun, type Results, resultsOf, withAnalysedRun } from "./analysed-run.js";
 import { chunksOf, contrastsIn } from "./chunks.js";
 import { comparisonsSection } from "./comparisons.js";
 import { conditionHtml } from "./condition-section.js";
 import { itemsLink, type PageCell, VIEWS } from "./data.js";
 import { decidingParts } from "./deciding-section.js";
-import { headline, overviewSection, readingOrder } from "./overview.js";
+import { headline, overviewSection } from "./overview.js";
 import { count } from "./pieces.js";
 import { runSection } from "./run-section.js";
 
@@ -72,8 +71,6 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
   const hash = createHash("sha256").update(script).digest("base64");
   const policy = `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'`;
   const comparisons = comparisonsSection(run);
-  const order = readingOrder(run);
-  const [first] = order;
   const shown = new Set(reports.map(conditionKey));
   const chains = readSearches(run.folder).filter((chain) => shown.has(conditionKey(chain)));
   yield markup`<!doctype html>
@@ -83,11 +80,11 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
     <title>docot: ${subject(run)}</title><link rel="icon" href="data:,">
     <style>${new Markup(asset("style.css") + asset("items.css") + asset("steps.css"))}</style></head>
     <body><nav aria-label="Sections"><a href="#top">Overview</a> ${comparisons && markup`<a href="#comparisons">Comparisons</a>`}
-    ${first && markup`<a href="#cell-${first[0]}">Evidence</a>`} ${chains.length > 0 && markup`<a href="#steps">Steps</a>`} ${allItemsLink(run)} <a href="#run">The run</a></nav>
+    ${reports.length > 0 && markup`<a href="#cell-0">Evidence</a>`} ${chains.length > 0 && markup`<a href="#steps">Steps</a>`} ${allItemsLink(run)} <a href="#run">The run</a></nav>
     <main><header>
       <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p><h1>${headline(reports)}</h1>
     </header>${overviewSection(run)}${comparisons}`.text;
-  for (const [index, cell] of order) yield conditionHtml(cell, index, run).text;
+  for (const [index, cell] of reports.entries()) yield conditionHtml(cell, index, run).text;
   yield* decidingParts(run, chains);
   yield markup`${runSection(run)}
     <footer>Made by docot ${DOCOT_VERSION}, with the method of Bao et al. (2024), arXiv 2402.16048.
@@ -102,14 +99,14 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
 }
 
 /** Writes a run folder's page by renaming, so that a reader or a crash never meets half of it. */
-export function writePage(folder: string, options: ReportOptions = {}): Promise<{ path: string; report: Report }> {
+export function writePage(folder: string, options: ReportOptions = {}): Promise<Results & { path: string }> {
   const path = join(folder, PAGE_FILE);
   const temporary = `${path}.${randomUUID()}.part`;
   return withAnalysedRun(folder, options, async (run) => {
     try {
       await writeFile(temporary, pageParts(run));
       await rename(temporary, path);
-      return { path, report: run.report };
+      return { path, ...resultsOf(run) };
     } catch (error) {
       if (!(error instanceof Error && "syscall" in error)) throw error;
       throw new DocotError(

@@ -28,13 +28,6 @@ function entriesIn(run: AnalysedRun): Entry[] {
   });
 }
 
-/** The run's models in the user's order. Imported ones have the stages of each family together. */
-export function modelOrder(run: AnalysedRun): string[] {
-  const models = [...new Map(entriesIn(run).map((entry) => [entry.name, entry])).values()];
-  const ordered = run.manifest.imported ? trainingRuns(models).flatMap(inUsersOrder) : inUsersOrder(models);
-  return [...new Set([...ordered.map(({ name }) => name), ...run.reports.map(({ model }) => model)])];
-}
-
 export function seriesOf(run: AnalysedRun): Series[] {
   if (run.conditions.length < 2) return [];
   const entries = entriesIn(run);

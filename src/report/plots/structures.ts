@@ -2,7 +2,6 @@ import * as Plot from "@observablehq/plot";
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { StrictVerdict } from "../../analysis/verdicts/strict.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
-import { modelOrder } from "./series.js";
 import { COLOURS, clip, plotSvg } from "./svg.js";
 
 const LOOKS: Record<StrictVerdict["structure"], { sign: string; colour: string }> = {
@@ -21,7 +20,7 @@ export function structuresPlot(run: AnalysedRun): string | undefined {
   const cells = run.reports;
   if (new Set(cells.map(({ model }) => model)).size < 2) return undefined;
   const rowOf = ({ model, shots }: CellReport) => JSON.stringify([model, shots]);
-  const models = modelOrder(run);
+  const models = cells.map(({ model }) => model);
   const firsts = [...new Map(cells.map((cell) => [rowOf(cell), cell])).values()].sort(
     (a, b) => models.indexOf(a.model) - models.indexOf(b.model) || a.shots - b.shots,
   );

@@ -2,9 +2,10 @@
 import { z } from "zod";
 import { unknownItem } from "../../analysis/item.js";
 import { type Condition, observeRun } from "../../analysis/observations.js";
+import type { ConditionFilter } from "../../analysis/options.js";
 import { strictRule } from "../../analysis/options.js";
 import { score } from "../../analysis/score.js";
-import { type ConditionFilter, selectConditions } from "../../analysis/select.js";
+import { selectConditions } from "../../analysis/select.js";
 import { itemIds } from "../../analysis/trials.js";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";

@@ -1,5 +1,6 @@
 import { trialsIn } from "../../analysis/observations.js";
-import { type ConditionFilter, selectConditions } from "../../analysis/select.js";
+import type { ConditionFilter } from "../../analysis/options.js";
+import { selectConditions } from "../../analysis/select.js";
 import { observeResults } from "../../analysis/settling/up-to-stops.js";
 import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
