@@ -23,3 +23,7 @@ export function inOneLines<T>(value: T): T {
 /** JSON that parses to the very same value. `JSON.stringify` alone leaves C1 controls and bidi marks as they are. */
 export const terminalSafeJson = (value: unknown, indent?: number) =>
   JSON.stringify(value, null, indent).replace(ACTIVE, (character) => `\\u${hex(character, 4)}`);
+
+/** Quoted, if a shell would otherwise split it or read anything into it. */
+export const shellWord = (word: string) =>
+  /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -24,7 +24,7 @@ export function taskOptions(command: Command): void {
     .optionsGroup("Your own data:")
     .option(
       "--column <part=name>",
-      "the column of id, question, answer, context, options, reasoning (gold) or chain (tested in place of the model's own), by name or by number from 1; may repeat",
+      "the column of id, question, answer, aliases (other right answers), context, options, reasoning (gold) or chain (tested in place of the model's own), by name or by number from 1; may repeat",
       columnPair,
     )
     .option(

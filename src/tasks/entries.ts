@@ -35,6 +35,7 @@ export const fileSettingsFields = {
       options: column,
       reasoning: column,
       chain: column,
+      aliases: column,
     })
     .optional(),
   answers: oneOf(["number", "expression", "letter", "text", "index0", "index1"]).optional(),

@@ -6,6 +6,7 @@ import { killable } from "../base/pace.js";
 import { benchmarkNamed, expandSuite } from "./datasets/benchmarks.js";
 import { fetchedFile, seededOrder } from "./datasets/items.js";
 import { type FileSettings, type FileTask, isHubDataset } from "./entries.js";
+import { columnFlag } from "./file/column-advice.js";
 import { suggestsChain } from "./file/columns.js";
 import type { Reading } from "./file/read-items.js";
 import { type ItemList, readList, readLists, readShards } from "./file/read-lists.js";
@@ -26,10 +27,9 @@ async function readHub(source: string, reading: Reading, options: RunOptions) {
 function unusedChain(items: Item[], { columns }: Settings): string | undefined {
   if (columns?.chain !== undefined) return undefined;
   const name = [...new Set(items.flatMap((item) => Object.keys(item.columns ?? {})))].find(suggestsChain);
-  const flag = `chain=${name}`;
   return (
     name &&
-    `The column "${name}" is not used, so the model writes its own reasoning. To test that column's in its place, add --column ${/^[\w.=-]+$/.test(flag) ? flag : JSON.stringify(flag)}.`
+    `The column "${name}" is not used, so the model writes its own reasoning. To test that column's in its place, add ${columnFlag("chain", name)}.`
   );
 }
 

@@ -10,7 +10,7 @@ import { asNumbers, asOpen } from "./open-items.js";
 import { readOptions } from "./options.js";
 import { type Answered, misfitFlag, NAME_THE_OPTIONS, type Row, type Source, type Unanswered } from "./rows.js";
 import { Field } from "./table.js";
-import { askAbout, truthOptions } from "./truth-answers.js";
+import { askAbout, furtherLabel, truthOptions } from "./truth-answers.js";
 
 /** The answers of rows that have no column of options. */
 function withoutOptionColumns(rows: Row[], source: Source): Answered {
@@ -23,24 +23,30 @@ function withoutOptionColumns(rows: Row[], source: Source): Answered {
   if (like?.format && like.format !== NUMBER) return asOpen(rows, like.format, source);
   if (layout.answers === "expression" && given) return asOpen(rows, given, source);
 
+  const placedAmong = (options: string[]) => {
+    const known = options.map(folded);
+    return { options, indexes: texts.map((text) => known.indexOf(folded(text))) };
+  };
   const statements = keyOf(columns.question) === "conclusion";
   const isIndex = layout.answers?.startsWith("index") ?? false;
   const inline = layout.columns?.options === "" || statements ? undefined : withInlineOptions(rows, source, false);
-  const truth = truthOptions(texts, statements);
+  const truth = like?.labels ? undefined : truthOptions(texts, statements);
   if (inline && !isIndex) return { items: asChoices(inline, columns.question, source).items };
   if (truth && !(given && truth.indexes.includes(-1))) {
-    const items = asLabels(rows, truth, bad);
-    return { items: statements ? items.map((item) => ({ ...item, question: askAbout(item.question) })) : items };
+    const further = !statements && furtherLabel(rows.filter((_, at) => truth.indexes[at] === -1));
+    const labels = further ? [...truth.options, further] : undefined;
+    const items = asLabels(rows, labels ? placedAmong(labels) : truth, bad);
+    return {
+      items: statements ? items.map((item) => ({ ...item, question: askAbout(item.question) })) : items,
+      labels,
+    };
   }
   if (given) return asOpen(rows, given, source);
   if (layout.answers) throw misfitFlag(source, "has no options", `${NAME_THE_OPTIONS}.`);
 
-  const known = like?.labels?.map(folded);
   const hasAliases = columns.aliases !== undefined || golds.some(({ others }) => others.length > 0);
-  if (!known) refuseUnscorable(golds);
-  const closed = like?.labels
-    ? { options: like.labels, indexes: texts.map((text) => known?.indexOf(folded(text)) ?? -1) }
-    : !hasAliases && closedSetOf(texts);
+  if (!like?.labels) refuseUnscorable(golds);
+  const closed = like?.labels ? placedAmong(like.labels) : !hasAliases && closedSetOf(texts);
   return closed
     ? { items: asLabels(rows, closed, bad), labels: closed.options }
     : asOpen(rows, formatFor(golds), source);

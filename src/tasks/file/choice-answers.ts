@@ -2,7 +2,7 @@ import type { BadRows } from "./bad-rows.js";
 import type { GoldAnswer } from "./gold-answer.js";
 import { LETTERS, type Options, PREFIX } from "./options.js";
 import { excerpt } from "./table.js";
-import { amountIn, amountValue } from "./written-number.js";
+import { numberIn } from "./written-number.js";
 
 export interface Choice {
   gold: GoldAnswer;
@@ -16,14 +16,9 @@ type Picks = { reading: Reading; places: (number | undefined)[] };
 const asWritten = (text: string) => text;
 export const folded = (text: string) => text.normalize().toLowerCase().replace(/\s+/g, " ").replace(/\.$/, "");
 
-function asNumber(text: string): string | undefined {
-  const amount = amountIn(text);
-  return amount && amountValue(amount, "point");
-}
-
 /** The strictest comparison that finds any option decides. "5" finds "5 kg", but "5 g" must not. */
 function placesWithText(answer: string, texts: string[]): number[] {
-  for (const spell of /\p{L}/u.test(answer) ? [asWritten, folded] : [asWritten, folded, asNumber]) {
+  for (const spell of /\p{L}/u.test(answer) ? [asWritten, folded] : [asWritten, folded, numberIn]) {
     const wanted = spell(answer);
     const places = wanted ? texts.flatMap((text, place) => (spell(text) === wanted ? place : [])) : [];
     if (places.length > 0) return places;

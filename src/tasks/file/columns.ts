@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { DocotError } from "../../base/errors.js";
 import { quotedList } from "../../base/files/delimited.js";
+import { didYouMean } from "../../base/nearest.js";
+import { columnAdvice, columnFlag } from "./column-advice.js";
 import type { Layout, Role } from "./layout.js";
 import { isBlank, type Table } from "./table.js";
 
-type Mapped = NonNullable<Layout["columns"]>;
+export type Mapped = NonNullable<Layout["columns"]>;
 
 export interface Columns extends Partial<Record<Exclude<Role, "options">, string>> {
   question: string;
@@ -15,19 +17,15 @@ export interface Columns extends Partial<Record<Exclude<Role, "options">, string
   distractors: string[];
   /** The one that maps each option to its score, as BIG-bench's does. */
   scores?: string;
-  /** What the question goes on with: Alpaca's "input", after its "instruction". */
-  input?: string;
-  /** Other ways to write the answer. */
-  aliases?: string;
+  /** What the question goes on with, as Alpaca's "instruction" does with its "input". */
+  restOfQuestion: string[];
 }
 
 /** Letter case, spaces, punctuation and a note in brackets make no difference to a name. */
 export const keyOf = (name: string) => name.toLowerCase().replace(/\(.*\)|[^\p{L}\p{N}]/gu, "");
 
 const SCORES = "target_scores mc1_targets";
-const ALIASES = "aliases answer_aliases alternative_answers accepted_answers";
 const keysOf = (group: string) => group.split(" ").map(keyOf);
-const isAmong = (group: string, name: string) => keysOf(group).includes(keyOf(name));
 
 const CHAIN =
   /^(?:chains?|reasoningcontent|(?:\p{L}*(?:thinking|thoughts?|traces?))(?:text|content|process|trajector(?:y|ies))?|think)$/u;
@@ -36,7 +34,7 @@ const CHAIN =
 export const suggestsChain = (name: string) => CHAIN.test(keyOf(name.split(".").at(-1) ?? ""));
 
 /** The keys of such a column are options, and no columns of their own. */
-export const holdsScores = (name: string) => isAmong(SCORES, name);
+export const holdsScores = (name: string) => keysOf(SCORES).includes(keyOf(name));
 
 /** Roles choose in this order. A later group of names counts only if no column has one from an earlier group. */
 const NAMES: Record<Role, string[]> = {
@@ -45,7 +43,7 @@ const NAMES: Record<Role, string[]> = {
     "question questions question_text problem prompt query stem input instruction",
     "conclusion",
     "text q",
-    "s_question",
+    "s_question messages conversation conversations",
   ],
   answer: [
     "answer answers answer_key correct_answer final_answer gold_answer gold gold_label ground_truth target label " +
@@ -55,17 +53,20 @@ const NAMES: Record<Role, string[]> = {
     "best_answer l_solutions answer_number",
     "correct_answers golden_answers possible_answers",
     SCORES,
+    "right_answer true_answer reference_answer gt_answer ideal reward_model.ground_truth",
   ],
   options: ["options choices answer_options answer_choices alternatives endings question_choices", "choices_text"],
   context: ["context passage premises premise paragraph story article body background", "text"],
   reasoning: ["reasoning rationale explanation chain_of_thought cot steps", "solution"],
   // It changes what is tested, so it is taken only when it is named.
   chain: [],
+  aliases: ["aliases answer_aliases alternative_answers accepted_answers"],
   id: ["id", "question_id example_id item_id problem_id qid uid uuid"],
 };
 const ROLES = Object.keys(NAMES) as Role[];
+const KEYS = new Map(ROLES.map((role) => [role, NAMES[role].map(keysOf)]));
 const OPTION_COLUMN = /^(option|opt|op|choice|answer|ans|alternative|ending|(?=[a-z]$))([a-z]|\d\d?)$/;
-const MAP_BOTH = "--column question=NAME --column answer=NAME";
+const NEEDED = ["question", "answer"] as const;
 
 const DISTRACTOR = /^(?:best)?(?:incorrect|wrong|false)(?:(?:answer|option|choice)s?[a-z]?\d*|\d+)$|^distractors?\d*$/;
 
@@ -74,8 +75,7 @@ function recognised(role: Role, names: string[]): string[][] {
   const keys = names.map(keyOf);
   // Beside a "B", an "A" is an option.
   const ignored = keys.includes("b") ? "a" : undefined;
-  return NAMES[role]
-    .map(keysOf)
+  return (KEYS.get(role) ?? [])
     .map((known) => names.filter((_, at) => keys[at] !== ignored && known.includes(keys[at] ?? "")))
     .filter((found) => found.length > 0);
 }
@@ -89,19 +89,38 @@ function lookUp(wanted: string, names: string[]): string | undefined {
 export const isColumnNumber = (wanted = "") => /^[1-9]\d?$/.test(wanted.trim());
 export const isKnownName = (name: string) => ROLES.some((role) => recognised(role, [name]).length > 0);
 
-export function hasQuestionAndAnswer(names: string[], mapped: Mapped): boolean {
+/** The names that `--column` gives for a role. */
+const partsOf = (role: Role, wanted: string, names: string[]) =>
+  ((role === "options" || role === "question") && !lookUp(wanted, names) ? wanted.split(",") : [wanted]).filter(
+    Boolean,
+  );
+
+/** Those of these names that could play a role. */
+function namesFor(role: Role, names: string[], mapped: Mapped): string[] {
+  const wanted = mapped[role];
   // A row of data may hold a "2", so a number is taken for a name only where all are numbers, as pandas writes them.
-  const isName = (wanted: string) => !isColumnNumber(wanted) || names.every((name) => /^\d*$/.test(name));
-  return (["question", "answer"] as const).every((role) => {
-    const wanted = mapped[role];
-    return wanted && isName(wanted) ? lookUp(wanted, names) : recognised(role, names).length > 0;
-  });
+  const isName = wanted && (!isColumnNumber(wanted) || names.every((name) => /^\d*$/.test(name)));
+  if (!isName) return recognised(role, names).flat();
+  return partsOf(role, wanted, names).flatMap((part) => lookUp(part, names) ?? []);
 }
 
-export function headerRemedy({ question, answer }: Mapped): string {
-  const named = (name: string | undefined, otherwise: string) => (name ? `the column "${name}"` : otherwise);
-  return `It needs ${named(question, "a question")} and ${named(answer, "an answer")}; name them with ${MAP_BOTH}, or number them from 1.`;
+export const hasQuestionAndAnswer = (names: string[], mapped: Mapped) =>
+  NEEDED.every((role) => namesFor(role, names, mapped).length > 0);
+
+/** Which of the two needed roles no name plays, and the names that are free to. */
+export function lackingIn(names: string[], mapped: Mapped) {
+  const taken = [...NEEDED, "id" as const].flatMap((role) => namesFor(role, names, mapped));
+  return {
+    lacking: NEEDED.filter((role) => namesFor(role, names, mapped).length === 0),
+    free: names.filter((name) => !taken.includes(name)),
+  };
 }
+
+/** Whether the name leaves no doubt. A "text" may as well be an option, and an "input" a program's. */
+export const surelyNames = (role: "question" | "context", name: string, mapped: Mapped) =>
+  mapped[role]
+    ? lookUp(mapped[role], [name]) !== undefined
+    : !["text", "input"].includes(keyOf(name)) && recognised(role, [name]).length > 0;
 
 /** Columns such as A, B, C or option1, option2, in order. */
 function optionSeries(names: string[], path: string): string[] {
@@ -119,18 +138,17 @@ function optionSeries(names: string[], path: string): string[] {
   if (runs.length <= 1 && run.every(({ rank }, index) => rank === start + index)) return run.map(({ name }) => name);
   throw new DocotError(
     `${path}: it is not clear which of ${quotedList(runs.flat().map(({ name }) => name))} are the options.`,
-    "List them with --column options=a,b,c, or use --column options= for none.",
+    `List them, as in ${columnFlag("options", run.map(({ name }) => name).join())}, or use --column options= for none.`,
   );
 }
 
 function mappedColumns(role: Role, wanted: string, { path, columns, header = columns }: Table): string[] {
-  const parts = role === "options" && !columns.includes(wanted) ? wanted.split(",") : [wanted];
-  return parts.filter(Boolean).map((part) => {
+  return partsOf(role, wanted, columns).map((part) => {
     const found = lookUp(part, columns) ?? (isColumnNumber(part) ? header[Number(part) - 1] : undefined);
     if (found) return found;
     throw new DocotError(
-      `${path} has no column "${part}"; it has ${quotedList(columns.slice(0, 40))}.`,
-      `Give one of them in --column ${role}=NAME.`,
+      `${path} has no column "${part}" for the ${role}; it has ${quotedList(columns.slice(0, 40))}.`,
+      `${didYouMean(part, columns)}Give one of them.`,
     );
   });
 }
@@ -151,17 +169,19 @@ function columnsByRole(table: Table, mapped: Mapped): Map<Role, string[]> {
   const chosen = new Map<Role, string[]>();
   for (const role of ROLES) if (mapped[role] !== undefined) chosen.set(role, mappedColumns(role, mapped[role], table));
   for (const role of ROLES.filter((role) => !chosen.has(role))) {
-    // The right answer may be listed among the options' columns, and the options may be inside the question.
+    // The right answer may be listed among the options' columns, or be the first alias, and the options may be inside the question.
     const sharesWithOptions = role === "answer" || role === "question";
-    const taken = [...chosen].flatMap(([other, names]) => (other === "options" && sharesWithOptions ? [] : names));
+    const isShared = (other: Role) =>
+      (other === "options" && sharesWithOptions) || (other === "aliases" && role === "answer");
+    const taken = [...chosen].flatMap(([other, names]) => (isShared(other) ? [] : names));
     const free = columns.filter((name) => !taken.includes(name));
     const unshared = free.filter((name) => !chosen.get("options")?.includes(name));
     const found = rivalsFor(role, recognised(role, unshared).length > 0 ? unshared : free, table);
     const isAlpaca = role === "question" && found.map(keyOf).join() === "instruction,input";
-    if (found.length > 1 && !isAlpaca)
+    if (found.length > 1 && !isAlpaca && role !== "aliases")
       throw new DocotError(
         `${path}: each of ${quotedList(found)} could be the ${role}.`,
-        `Choose one with --column ${role}=NAME.`,
+        `Choose one with ${found.map((name) => columnFlag(role, name)).join(" or ")}.`,
       );
     chosen.set(role, role === "options" && found.length === 0 ? optionSeries(free, path) : found);
   }
@@ -182,16 +202,16 @@ export function chooseColumns(table: Table, mapped: Mapped = {}): Columns {
   const chosen = columnsByRole(table, mapped);
   const one = (role: Role) => chosen.get(role)?.[0];
   const [question, answer] = [one("question"), one("answer")];
-  if (!question || !answer) {
-    const role = question ? "answer" : "question";
-    throw new DocotError(
-      `${path} has no column for the ${role}; it has ${quotedList(columns.slice(0, 40))}.`,
-      `Name it with --column ${role}=NAME.`,
-    );
-  }
   const listed = chosen.get("options") ?? [];
   const taken = [...chosen.values()].flat();
   const free = columns.filter((name) => !taken.includes(name));
+  if (!question || !answer) {
+    const lacking = NEEDED.filter((role) => !one(role));
+    throw new DocotError(
+      `${path} has no column for the ${lacking.join(" or the ")}; it has ${quotedList(columns.slice(0, 40))}.`,
+      columnAdvice(lacking, free, table),
+    );
+  }
   const searched = mapped.options === undefined && listed.length === 0 ? free : [];
   const scores = [answer, ...listed, ...searched].find(holdsScores);
   return {
@@ -199,8 +219,8 @@ export function chooseColumns(table: Table, mapped: Mapped = {}): Columns {
     answer,
     ...sortOptions(scores ? [] : listed, answer, searched),
     scores,
-    input: chosen.get("question")?.[1],
-    aliases: free.find((name) => isAmong(ALIASES, name)),
+    restOfQuestion: chosen.get("question")?.slice(1) ?? [],
+    aliases: one("aliases"),
     id: one("id"),
     context: one("context"),
     reasoning: one("reasoning"),

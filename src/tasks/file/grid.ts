@@ -1,8 +1,8 @@
 // Rows of cells in which no header was recognised: the first row is either data, or names that docot does not know.
-import { isColumnNumber, isKnownName } from "./columns.js";
-import type { Layout } from "./layout.js";
+import { columnAdvice } from "./column-advice.js";
+import { isColumnNumber, isKnownName, lackingIn, type Mapped } from "./columns.js";
 import { LETTERS } from "./options.js";
-import { isBlank, Numeral, structAt, type Table, type Value } from "./table.js";
+import { cellText, isBlank, structAt, type Table, type Value } from "./table.js";
 import { isNumber } from "./written-number.js";
 
 export interface GridRow {
@@ -10,10 +10,6 @@ export interface GridRow {
   cells: Value[];
 }
 
-type Mapped = NonNullable<Layout["columns"]>;
-
-export const cellText = (cell: Value = null) =>
-  cell instanceof Numeral ? cell.digits : typeof cell === "string" ? cell.trim() : "";
 const widthOf = ({ cells }: GridRow) => cells.findLastIndex((cell) => !isBlank(cell)) + 1;
 
 /** Longer than a column's name would be, in any script. */
@@ -47,16 +43,39 @@ function startsWithHeader([first, second]: GridRow[], { question, answer }: Mapp
   return outgrown || (first?.cells.some((cell) => isKnownName(cellText(cell))) ?? false);
 }
 
-/** A table whose columns go by number, and a sentence on how it was read. Nothing if that would be a blind guess. */
-export function numberedTable(all: GridRow[], place: Pick<Table, "path" | "unit" | "commaLikely">, mapped: Mapped) {
+/** Titles above the data have one cell. */
+function belowTitles(all: GridRow[]): GridRow[] {
   const filled = all.filter((row) => widthOf(row) > 0);
-  // Titles above the data have one cell.
-  const rows = filled.slice(
-    Math.max(
-      0,
-      filled.findIndex((row) => widthOf(row) > 1),
+  const start = filled.findIndex((row) => widthOf(row) > 1);
+  return filled.slice(Math.max(0, start));
+}
+
+const structsOf = (rows: GridRow[], columns: string[]) =>
+  rows.map(({ line, cells }) =>
+    structAt(
+      line,
+      columns.map((name, at) => [name, cells[at] ?? null]),
     ),
   );
+
+/** The flags under which rows with no known header would be read. */
+export function headerAdvice(all: GridRow[], mapped: Mapped): string {
+  const rows = belowTitles(all);
+  const first = rows[0]?.cells.map(cellText) ?? [];
+  const isData = first.some((text) => isQuestion(text) || isNumber(text));
+  const names = isData ? first.map((_, at) => String(at + 1)) : first;
+  const { lacking, free } = lackingIn(names.filter(Boolean), isData ? {} : mapped);
+  const body = rows.slice(Number(!isData));
+  if (lacking.length === 0 || body.length === 0) return 'Put the items below a header such as "question", "answer".';
+  const unknown = lacking.flatMap((role) =>
+    mapped[role] && !isColumnNumber(mapped[role]) ? `It has no column "${mapped[role]}". ` : [],
+  );
+  return unknown.join("") + columnAdvice(lacking, free, { rows: structsOf(body, names) });
+}
+
+/** A table whose columns go by number, and a sentence on how it was read. Nothing if that would be a blind guess. */
+export function numberedTable(all: GridRow[], place: Pick<Table, "path" | "unit" | "commaLikely">, mapped: Mapped) {
+  const rows = belowTitles(all);
   const [first] = rows;
   if (!first) return undefined;
   const width = widthOf(first);
@@ -73,14 +92,10 @@ export function numberedTable(all: GridRow[], place: Pick<Table, "path" | "unit"
     ...place,
     columns,
     guessedColumns,
-    rows: body
-      .filter((row) => widthOf(row) <= widest)
-      .map(({ line, cells }) =>
-        structAt(
-          line,
-          columns.map((name, at) => [name, cells[at] ?? null]),
-        ),
-      ),
+    rows: structsOf(
+      body.filter((row) => widthOf(row) <= widest),
+      columns,
+    ),
   };
   const how = guessedColumns
     ? `has no header, so its first column is taken as the question${width > 2 ? ", those between as options" : ""} and its last as the answer`

@@ -1,12 +1,21 @@
 import { DocotError } from "../../base/errors.js";
 import { quotedList } from "../../base/files/delimited.js";
 import type { BadRows } from "./bad-rows.js";
+import { isChat } from "./chats.js";
+import { hasQuestionAndAnswer, type Mapped, surelyNames } from "./columns.js";
 import { LiteralError, readLiterals } from "./literal.js";
 import { isScalar, Struct, structAt, type Value } from "./table.js";
 
-type HeaderTest = (names: string[]) => boolean;
-
 const isStruct = (cell: Value | undefined) => cell instanceof Struct;
+const holdsObjects = (cell: Value) => Array.isArray(cell) && isStruct(cell[0]) && !isChat(cell);
+/** The keys of its own values, as against those that only lead to other objects. */
+const ownKeys = (struct: Struct) => [...struct].flatMap(([key, cell]) => (holdsObjects(cell) ? [] : key));
+
+/** An item, or a context with its questions. */
+const isRow = (cell: Value | undefined, mapped: Mapped) =>
+  isStruct(cell) &&
+  (hasQuestionAndAnswer([...cell.keys()], mapped) ||
+    ownKeys(cell).some((key) => !isStruct(cell.get(key)) && surelyNames("context", key, mapped)));
 const isNumbered = (cell: Value) => isStruct(cell) && [...cell.keys()].every((key) => /^\d+$/.test(key));
 
 /** One list or one numbered object for each column, as pandas and `datasets` write by default. */
@@ -25,21 +34,50 @@ function rowsOfColumns(columns: Struct): Struct[] {
 function listsIn(struct: Struct): [string, Value[]][] {
   return [...struct].flatMap(([key, cell]): [string, Value[]][] => {
     if (isStruct(cell)) return listsIn(cell);
-    return Array.isArray(cell) && isStruct(cell[0]) ? [[key, cell]] : [];
+    return holdsObjects(cell) ? [[key, [cell].flat()]] : [];
   });
 }
 
-function rowsInside(wrapper: Struct, path: string, isHeader: HeaderTest): Value[] {
-  const isItem = (cell: Value | undefined) => isStruct(cell) && isHeader([...cell.keys()]);
+const severalLists = (path: string, names: string[]) =>
+  new DocotError(
+    `${path} holds several lists of items: ${quotedList(names.slice(0, 5))}.`,
+    "Save the one to use as a file.",
+  );
+
+function rowsInside(wrapper: Struct, path: string, mapped: Mapped): Value[] {
+  const isItem = (cell: Value | undefined) => isRow(cell, mapped);
   if ([...wrapper.values()].every(isItem))
     return [...wrapper].map(([id, row]) => (isStruct(row) ? structAt(row.position, [["id", id], ...row]) : row));
   const all = listsIn(wrapper);
   const ofItems = all.filter(([, list]) => isItem(list[0]));
-  if (ofItems.length > 1) {
-    const names = quotedList(ofItems.map(([key]) => key).slice(0, 5));
-    throw new DocotError(`${path} holds several lists of items: ${names}.`, "Save the one to use as a file.");
-  }
+  if (ofItems.length > 1)
+    throw severalLists(
+      path,
+      ofItems.map(([key]) => key),
+    );
   return (ofItems[0] ?? all[0])?.[1] ?? [wrapper];
+}
+
+/**
+ * A row that asks nothing itself stands for the questions that it lists, at any depth, as a story does in MuSR and an
+ * article in SQuAD. Each gets the row's other fields.
+ */
+export function questionsIn(row: Struct, path: string, mapped: Mapped): Struct[] {
+  const asks = (one: Struct) => ownKeys(one).some((key) => surelyNames("question", key, mapped));
+  const listing = [...row].filter(([, cell]) => holdsObjects(cell));
+  if (listing.length === 0 || asks(row) || hasQuestionAndAnswer(ownKeys(row), mapped)) return [row];
+  const lists = listing.flatMap(([name, cell]) => {
+    const inner = [cell].flat().flatMap((one) => (isStruct(one) ? questionsIn(one, path, mapped) : []));
+    return inner.some(asks) ? { name, inner } : [];
+  });
+  const [list, second] = lists;
+  if (second)
+    throw severalLists(
+      path,
+      lists.map(({ name }) => name),
+    );
+  const shared = [...row].filter(([name]) => name !== list?.name);
+  return list?.inner.map((one) => structAt(Math.max(row.position, one.position), [...shared, ...one])) ?? [row];
 }
 
 const faultIn = (path: string, line: number, { message }: LiteralError) =>
@@ -75,14 +113,14 @@ function valuesIn(text: string, path: string, bad: BadRows): Value[] {
 export function jsonRows(
   text: string,
   path: string,
-  isHeader: HeaderTest,
+  mapped: Mapped,
   bad: BadRows,
 ): { unit: "line" | "row"; rows: Struct[] } {
   const values = valuesIn(text, path, bad);
   const [first] = values;
   let rows = values.flat();
   if (values.length === 1 && isStruct(first)) {
-    if (!isHeader([...first.keys()])) rows = rowsInside(first, path, isHeader);
+    if (!isRow(first, mapped)) rows = rowsInside(first, path, mapped);
     else if ([...first.values()].every((cell) => Array.isArray(cell) || isNumbered(cell)))
       return { unit: "row", rows: rowsOfColumns(first) };
   }

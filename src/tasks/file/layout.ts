@@ -1,8 +1,8 @@
-export type Role = "id" | "question" | "answer" | "context" | "options" | "reasoning" | "chain";
+export type Role = "id" | "question" | "answer" | "context" | "options" | "reasoning" | "chain" | "aliases";
 
 /** What a file does not show by itself. */
 export interface Layout {
-  /** The column for each role, by name or by number from 1; "" for none. Options may have several, as "a,b,c". Default: found by name, but for `chain`. */
+  /** The column for each role, by name or by number from 1; "" for none. The question and the options may have several, as "a,b,c". Default: found by name, but for `chain`. */
   columns?: Partial<Record<Role, string>>;
   /** What the answers are. `text` is an option's or, with no options, a short text. Default: what fits every row. */
   answers?: "number" | "expression" | "letter" | "text" | "index0" | "index1";

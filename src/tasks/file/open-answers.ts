@@ -6,10 +6,9 @@ import { NUMBER } from "../formats/number.js";
 import { openFormatFor } from "../formats/open-answers.js";
 import { TEXT } from "../formats/text.js";
 import type { Item } from "../item.js";
-import { type GoldAnswer, refuseSeveral } from "./gold-answer.js";
+import type { GoldAnswer } from "./gold-answer.js";
 import type { Layout } from "./layout.js";
 import { excerpt } from "./table.js";
-import { isNumber } from "./written-number.js";
 
 /** Among this share of numbers, other text is likelier a slip than an answer. */
 const NEARLY_ALL = 0.75;
@@ -65,24 +64,20 @@ export function formatFor(golds: GoldAnswer[]): AnswerFormat {
 }
 
 export function checkNumber(gold: GoldAnswer): void {
-  const { field, text, others } = gold;
-  if (gold.isNumber && others.length === 0) return;
+  const { field, text } = gold;
+  if (gold.isNumber) return;
   if (/^none$/i.test(text) || MISSING.test(text)) throw missing(gold);
-  if (DATE.test(text) && !gold.isNumber)
+  if (DATE.test(text))
     throw field.error(
       `${excerpt(text)} is a date, and not a number`,
       "If a spreadsheet made it of a number or fraction, format the column as text and type it again.",
     );
   if (LETTER.test(text))
     throw field.error(`${excerpt(text)} looks like an option's letter, but the item has no options`, "Give a number.");
-  if (!gold.isNumber)
-    throw field.error(
-      `${excerpt(text)} is not a number`,
-      "Mend it, or add --answers text or --answers expression if such answers are meant.",
-    );
-  // "7" may have "seven" and "7 days" beside it, but not "8".
-  const digits = (number: string) => number.replace(/\.0+\b|[^-\d./]/g, "");
-  refuseSeveral({ ...gold, others: others.filter((other) => isNumber(other) && digits(other) !== digits(text)) });
+  throw field.error(
+    `${excerpt(text)} is not a number`,
+    "Mend it, or add --answers text or --answers expression if such answers are meant.",
+  );
 }
 
 const missing = ({ field, text }: GoldAnswer): DocotError =>
@@ -99,8 +94,6 @@ export function openAnswer(
   if (MISSING.test(text)) throw missing(gold);
   if (solved && !steps && (text.length > LONGEST_BARE_ANSWER || SENTENCE.test(text)))
     throw field.error("the solution marks no answer", String.raw`Put the answer in \boxed{}, or after "####".`);
-  // A list of expressions is the parts of one answer, where a list of texts is ways to write it.
-  if (format === EXPRESSION) refuseSeveral(gold);
   const answer = format.normalise(text);
   if (!format.accepts(answer))
     throw field.error(

@@ -3,13 +3,14 @@ import type { RunOptions } from "../../base/events.js";
 import type { Item } from "../item.js";
 import { readAnswers } from "./answers.js";
 import type { BadRows } from "./bad-rows.js";
+import { columnFlag } from "./column-advice.js";
 import { type Columns, chooseColumns, keyOf } from "./columns.js";
 import { splitAtHashes } from "./gold-answer.js";
 import { uniqueIds } from "./ids.js";
 import type { Layout } from "./layout.js";
 import { unpacked } from "./literal.js";
 import type { Answered, AnswerKind } from "./rows.js";
-import { Field, isScalar, Numeral, Struct, type Table, type Value } from "./table.js";
+import { cellText, excerpt, Field, isScalar, Numeral, Struct, type Table, type Value } from "./table.js";
 
 /** A last sentence that does nothing but give the answer. */
 const ANSWER_STATEMENT =
@@ -86,6 +87,14 @@ function readQuestion(field: Field): string {
   return question;
 }
 
+function systemNotices({ path, rows }: Table, { question }: Columns): string[] {
+  const column = `${question}.system`;
+  const system = cellText(rows.find((row) => row.has(column))?.get(column));
+  if (!system) return [];
+  const flag = columnFlag("question", `${column},${question}`);
+  return [`${path}: docot's instruction replaces the system message ${excerpt(system)}. To keep it, add ${flag}.`];
+}
+
 function idsOf(table: Table, { id }: Columns): string[] {
   const written = (row: Struct) => {
     const field = id === undefined ? undefined : new Field(table, row, id);
@@ -124,9 +133,9 @@ export function itemsIn(table: Table, reading: Reading, bad: BadRows, { onEvent 
   const unanswered = bad.keep(rows, (row, at) => {
     const read = (column: string | undefined, reader: (field: Field) => string) =>
       column ? reader(new Field(table, row, column)) : "";
-    const input = read(columns.input, (field) => field.text());
-    const question = read(columns.question, readQuestion);
-    const item: Omit<Item, "answer"> = { id: ids[at] ?? "", question: input ? `${question}\n${input}` : question };
+    const rest = columns.restOfQuestion.map((column) => read(column, (field) => field.text()));
+    const question = [read(columns.question, readQuestion), ...rest].filter(Boolean).join("\n");
+    const item: Omit<Item, "answer"> = { id: ids[at] ?? "", question };
     const context = read(columns.context, (field) => readContext(field, premises));
     const reasoning = read(columns.reasoning, readReasoning);
     const others = othersOf(row, item.id);
@@ -138,6 +147,7 @@ export function itemsIn(table: Table, reading: Reading, bad: BadRows, { onEvent 
   });
   const { seed = 0, like } = reading;
   const answered = readAnswers(unanswered, { table, columns, layout: reading, bad, seed, like });
-  for (const message of bad.notices(path, answered.items.length)) onEvent?.({ type: "notice", message });
+  for (const message of [...systemNotices(table, columns), ...bad.notices(path, answered.items.length)])
+    onEvent?.({ type: "notice", message });
   return { ...answered, items: answered.items.map(inFixedOrder) };
 }

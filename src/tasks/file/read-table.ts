@@ -4,13 +4,15 @@ import { readBytes } from "../../base/files/bytes.js";
 import { NoHeader, parseDelimited, parseHeaderless, quotedList } from "../../base/files/delimited.js";
 import { decodeText } from "../../base/files/text.js";
 import { BadRows } from "./bad-rows.js";
-import { hasQuestionAndAnswer, headerRemedy, holdsScores } from "./columns.js";
-import { cellText, type GridRow, isChoiceRow, numberedTable } from "./grid.js";
-import { jsonRows } from "./json-rows.js";
+import { unfoldChats } from "./chats.js";
+import { hasQuestionAndAnswer, holdsScores, type Mapped } from "./columns.js";
+import { type GridRow, headerAdvice, isChoiceRow, numberedTable } from "./grid.js";
+import { jsonRows, questionsIn } from "./json-rows.js";
 import type { Layout } from "./layout.js";
-import { isBlank, Struct, structAt, type Table } from "./table.js";
+import { cellText, isBlank, Struct, structAt, type Table } from "./table.js";
 
 const ENCODING_REMEDY = "give the file's encoding, as in --encoding windows-1250, or save it as UTF-8";
+const NAME_BOTH = 'It needs two columns, such as "question" and "answer".';
 const ROWS_SEARCHED_FOR_HEADER = 100;
 
 /** A file or a sheet, with the rows that were left out in reading it. */
@@ -21,11 +23,11 @@ export interface Part {
 }
 
 /** An object's members become columns too, named as in "question.stem". */
-function tableOf(path: string, unit: Table["unit"], all: Struct[]): Table {
+function tableOf(path: string, unit: Table["unit"], all: Struct[], mapped: Mapped = {}): Table {
   // A line's number tells nothing where rows share it, as in JSON that is written on one line.
   const shareLines = all.some((row, at) => row.position === all[at - 1]?.position);
   if (shareLines) for (const [at, row] of all.entries()) row.position = at + 1;
-  const rows = all.filter((row) => ![...row.values()].every(isBlank));
+  const rows = all.filter((row) => ![...row.values()].every(isBlank)).flatMap((row) => questionsIn(row, path, mapped));
   const expands = new Map<string, boolean>();
   for (const row of rows) {
     // The loop also meets the entries that it adds, and so goes down every level.
@@ -42,7 +44,7 @@ const unfenced = (text: string) => text.match(/^```\w*(\n.*)\n```\s*$/s)?.[1] ??
 
 /** Reads one file. The content tells the format, since names mislead: LogiQA's JSON Lines are in a .txt file. */
 class TableReader {
-  readonly #mapped: NonNullable<Layout["columns"]>;
+  readonly #mapped: Mapped;
 
   constructor(
     private readonly path: string,
@@ -60,14 +62,14 @@ class TableReader {
     const bad = new BadRows(layout.skipBadRows);
     if (magic === "PAR1") {
       const { parquetRows } = await import("./parquet-rows.js");
-      return [{ bad, table: tableOf(path, "row", await parquetRows(bytes, path)) }];
+      return [{ bad, table: tableOf(path, "row", await parquetRows(bytes, path), this.#mapped) }];
     }
     const text = unfenced(decodeText(bytes, path, { encoding: layout.encoding, onEvent, remedy: ENCODING_REMEDY }));
     const isJson =
       /^\s*(?:\{|\[\s*[{[\]])/.test(text) || (/\.(nd)?jsonl?(\.gz)?$/i.test(path) && /^\s*[{[]/m.test(text));
     if (!isJson) return [{ bad, table: this.#delimited(text, bad) }];
-    const { unit, rows } = jsonRows(text, path, this.#isHeader, bad);
-    return [{ bad, table: tableOf(path, unit, rows) }];
+    const { unit, rows } = jsonRows(text, path, this.#mapped, bad);
+    return [{ bad, table: tableOf(path, unit, rows, this.#mapped) }];
   }
 
   /** An item's options may be words such as "input" and "output". */
@@ -76,20 +78,15 @@ class TableReader {
   #delimited(text: string, bad: BadRows): Table {
     const { path } = this;
     try {
-      const { rows, delimiter, ...names } = parseDelimited(
-        text,
-        path,
-        this.#isHeader,
-        headerRemedy(this.#mapped),
-        bad.lose,
-      );
+      const { rows, delimiter, ...names } = parseDelimited(text, path, this.#isHeader, NAME_BOTH, bad.lose);
       const structs = rows.map(({ line, values }) => structAt(line, Object.entries(values)));
       return { path, unit: "line", ...names, rows: structs, commaLikely: delimiter !== "," };
     } catch (error) {
-      const grid = error instanceof NoHeader ? parseHeaderless(text, path) : undefined;
-      const table = grid && this.#numbered(grid.rows, { path, unit: "line", commaLikely: grid.delimiter !== "," }, bad);
+      const grid = error instanceof NoHeader && parseHeaderless(text, path);
+      if (!grid) throw error;
+      const table = this.#numbered(grid.rows, { path, unit: "line", commaLikely: grid.delimiter !== "," }, bad);
       if (table) return table;
-      throw error;
+      throw new DocotError(error.problem, headerAdvice(grid.rows, this.#mapped));
     }
   }
 
@@ -139,7 +136,7 @@ class TableReader {
       const found = first ? `; its first row has ${quotedList(first.map((cell) => cell.slice(0, 40)))}` : "";
       throw new DocotError(
         `${this.path} has no items under a header with the columns needed${found}.`,
-        headerRemedy(this.#mapped),
+        headerAdvice(sheets[0]?.rows ?? [], this.#mapped),
       );
     }
     if (passed.length > 0)
@@ -160,6 +157,9 @@ function numberRows(rows: Struct[], lostLines: number[]): void {
 /** The table in a JSON Lines, JSON, CSV, TSV or Parquet file, or those in a workbook. */
 export async function readParts(path: string, layout: Layout, onEvent?: RunOptions["onEvent"]): Promise<Part[]> {
   const parts = await new TableReader(path, layout, onEvent).read();
-  for (const { table, bad } of parts) numberRows(table.rows, bad.lostLines);
+  for (const { table, bad } of parts) {
+    numberRows(table.rows, bad.lostLines);
+    unfoldChats(table);
+  }
   return parts;
 }

@@ -43,6 +43,9 @@ export const isScalar = (cell: Value): cell is string | Numeral | null =>
 
 export const isBlank = (cell: Value) => cell === null || (typeof cell === "string" && !cell.trim());
 
+export const cellText = (cell: Value = null) =>
+  cell instanceof Numeral ? cell.digits : typeof cell === "string" ? cell.trim() : "";
+
 export const excerpt = (text: string) => JSON.stringify(text.length > 50 ? `${text.slice(0, 50)}…` : text);
 
 const TOO_LONG = `the text is longer than the limit of ${LIMITS.itemCharacters} characters`;
@@ -68,7 +71,10 @@ export class Field {
   /** The cell, or a part of it, just as it is written. */
   exactText(part = this.cell): string {
     if (!isScalar(part))
-      throw this.error("there is a list or an object where text belongs", "Choose another field with --column.");
+      throw this.error(
+        "there is a list or an object where text belongs",
+        "Give text there, or name another field with --column.",
+      );
     if (part instanceof Numeral) return part.digits;
     if (part && part.length > LIMITS.itemCharacters) throw this.error(TOO_LONG, "Shorten it, or delete the row.");
     return part ?? "";

@@ -1,4 +1,6 @@
+import { nearest } from "../../base/nearest.js";
 import { folded } from "./choice-answers.js";
+import type { Row } from "./rows.js";
 
 const FOLIO_OPTIONS = ["True", "False", "Uncertain"];
 const OPTION_SETS = [
@@ -28,4 +30,18 @@ export function truthOptions(golds: string[], folio: boolean): { options: string
     })
     .sort((one, other) => other.fits - one.fits);
   return best && best.fits >= golds.length / 2 ? best : undefined;
+}
+
+/**
+ * The one other answer that stands among words such as yes and no, if it is a label too, as "Unclear" is: it repeats, or
+ * its question offers it. A misspelling, a number or a mark for a missing value is not.
+ */
+export function furtherLabel(strays: Row[]): string | undefined {
+  const [first] = strays;
+  const word = folded(first?.gold.text ?? "");
+  if (!first || strays.some(({ gold }) => folded(gold.text) !== word)) return undefined;
+  const isSlip =
+    !/^\p{L}{3}[\p{L} '’-]*$/u.test(word) || /^(nan|null)$/.test(word) || nearest(word, ["yes", "no", "true", "false"]);
+  const isMeant = strays.length > 1 || folded(first.item.question).includes(word);
+  return isMeant && !isSlip ? first.gold.text.replace(/\.$/, "") : undefined;
 }

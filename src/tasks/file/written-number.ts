@@ -98,3 +98,9 @@ export function isNumber(text: string): boolean {
   const amount = amountIn(text);
   return Boolean(amount && (amountValue(amount, "point") || amountValue(amount, "comma")));
 }
+
+/** The number that a text gives, if it is one. */
+export function numberIn(text: string, mark: Mark = "point"): string | undefined {
+  const amount = amountIn(text);
+  return amount && amountValue(amount, mark);
+}

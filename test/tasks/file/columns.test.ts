@@ -25,9 +25,13 @@ test("columns can be mapped, to a member of an object too, or left out", async (
 
 test("a column that is missing or in doubt is refused with those that there are", async () => {
   const german = (columns) => expect(itemsOf("a.csv", GERMAN, { columns })).rejects;
-  await german({}).toThrow(/line 2 has "Nr", "Frage", "x", "y", "Lösung".*--column question=NAME/);
-  await german({ ...MAPPED, question: "Fragen" }).toThrow(/has "Nr", "Frage".*needs the column "Fragen"/);
-  await german({ ...MAPPED, options: "x,z" }).toThrow(/no column "z"; it has "Nr", "Frage"/);
+  await german({}).toThrow(
+    /line 2 has "Nr", "Frage", "x", "y", "Lösung".*--column question=Frage --column answer=Lösung/,
+  );
+  await german({ ...MAPPED, question: "Fragen" }).toThrow(
+    /has "Nr", "Frage".*no column "Fragen".*--column question=Frage\./,
+  );
+  await german({ ...MAPPED, options: "x,z" }).toThrow(/no column "z" for the options; it has "Nr", "Frage"/);
   await expect(itemsOfRows([{ A: 1, B: 2 }])).rejects.toThrow(/no column for the answer; it has "question", "A", "B"/);
   await expect(itemsOfRows([{ prompt: "p", answer: 1 }])).rejects.toThrow('"question", "prompt" could be the question');
   await expect(itemsOfRows([{ A: 1, B: 2, D: 3, answer: "A" }])).rejects.toThrow("not clear which");

@@ -57,7 +57,7 @@ test("a question, options and a letter need no header, even where the options lo
 test("an unknown header never becomes an item", async () => {
   await expect(itemsOf("a.csv", "Exported,2024\nHow many?,3")).rejects.toThrow("has no header");
   await expect(itemsOf("a.csv", "Frage,Lösung\nWo?,Paris")).rejects.toThrow(
-    /line 1 has "Frage", "Lösung".*number them/,
+    /line 1 has "Frage", "Lösung".*question=Frage --column answer=Lösung/,
   );
   await expect(
     itemsOf(

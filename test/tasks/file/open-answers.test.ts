@@ -44,7 +44,6 @@ test.each([
   [["A", "C"], /looks like an option's letter.*--column options/],
   [["We add the two and so get five."], /is a sentence.*--answers text/],
   [["Paris", "N/A"], /line 2.*the answer is missing/],
-  [[[1, 2]], /there are 2 answers/],
   [["So $\\boxed{x^2}$.", "We add the two and so get five."], /line 2.*the solution marks no answer/],
 ])("%j are refused", async (answers, message) => {
   await expect(loadRows(rowsOf(answers))).rejects.toThrow(message);
