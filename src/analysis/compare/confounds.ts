@@ -1,7 +1,9 @@
+import { fingerprint } from "../../base/compact-map.js";
 import { digest } from "../../base/digest.js";
 import { ARMS, type Arm, COT, DEFAULT_ARMS } from "../../design/arms.js";
 import { chatFrame } from "../../engines/chat-frame.js";
 import { samplingOf } from "../../store/fixed-settings.js";
+import type { Condition } from "../observations.js";
 import { type Entry, modelEntryOf } from "./entries.js";
 
 export interface Confound {
@@ -101,26 +103,35 @@ function settingConfounds(entries: Entry[], nameOf: (entry: Entry) => string, un
   return [...found, { code: "not-recorded", message: `Not recorded, and so not checked: ${unrecorded.join(", ")}.` }];
 }
 
-/** Gives a prompt's words without the chat template, which is compared by itself. */
-function wordingOf(entry: Entry): (item: string, arm: Arm) => string | undefined {
-  const frame = frameOf(entry);
-  return (item, arm) => {
-    const prompt = entry.run.log.get(entry.condition.id, { item }, arm.name)?.prompt;
-    const { before = "", after = "" } = (arm.reasoning !== "none" && frame?.thinking) || frame || {};
+/** A watcher compares the same conditions again after each checkpoint, and must not read all their prompts each time. */
+const wordings = new WeakMap<Condition, Map<Arm, Map<string, number>>>();
+
+/** By item, a fingerprint of the prompt's words without the chat template, which is compared by itself. */
+function wordingsOf(entry: Entry, arm: Arm): Map<string, number> {
+  const { condition, run } = entry;
+  const byArm = wordings.get(condition) ?? new Map<Arm, Map<string, number>>();
+  const known = byArm.get(arm);
+  if (known) return known;
+  const [frame, byItem] = [frameOf(entry), new Map<string, number>()];
+  const { before = "", after = "" } = (arm.reasoning !== "none" && frame?.thinking) || frame || {};
+  for (const item of condition.items.keys()) {
+    const prompt = run.log.get(condition.id, { item }, arm.name)?.prompt;
     // Where docot starts the answer for the model is a matter of placement.
     const inner = prompt?.slice(before.length).replace(/(?<=# Answer:)\n[^\n]*$/, "");
-    return (after.trim() ? inner?.replace(after, " ") : inner)?.replace(/\s+/g, " ").trim();
-  };
+    const words = (after.trim() ? inner?.replace(after, " ") : inner)?.replace(/\s+/g, " ").trim();
+    if (words) byItem.set(item, fingerprint(words));
+  }
+  wordings.set(condition, byArm.set(arm, byItem));
+  return byItem;
 }
 
 function promptConfounds([first, ...others]: Entry[], items: string[]): Confound[] {
   if (!first) return [];
-  const reference = wordingOf(first);
   return others.flatMap((other) => {
-    const wording = wordingOf(other);
     const differing = FIXED_PROMPT_ARMS.flatMap((arm) => {
+      const [reference, wording] = [wordingsOf(first, arm), wordingsOf(other, arm)];
       const count = items.filter((item) => {
-        const [one, two] = [reference(item, arm), wording(item, arm)];
+        const [one, two] = [reference.get(item), wording.get(item)];
         return one && two && one !== two;
       }).length;
       return count > 0 ? [`${arm.name} (${count} of ${items.length} items)`] : [];

@@ -15,7 +15,7 @@ import { tableButtons } from "./downloads.js";
 import { bareTable, count, messagesOf, panel, plot, valueHtml, warningList } from "./pieces.js";
 
 // With more experiments than this, the evidence for each is folded away.
-const MOST_UNFOLDED = 3;
+export const MOST_UNFOLDED = 3;
 
 /** What stands under a condition's headline: the evidence on each edge, the caveats, and both tests' graphs. */
 export function findingBlock(cell: CellReport, run: AnalysedRun) {

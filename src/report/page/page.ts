@@ -4,6 +4,7 @@ import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { CellReport } from "../../analysis/cell-report.js";
+import type { Condition } from "../../analysis/observations.js";
 import type { ReportOptions } from "../../analysis/options.js";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
@@ -64,8 +65,20 @@ function itemsDialog({ conditions: cells }: AnalysedRun) {
   </dialog>`;
 }
 
+export type PartKind = "section" | "items";
+
+/** What the page has of one condition alone. Its links call the condition by `place`. */
+export function* partOf(kind: PartKind, run: AnalysedRun, index: number, place = index): Generator<string> {
+  const [condition, cell] = [run.conditions[index] as Condition, run.reports[index] as CellReport];
+  if (kind === "section") return yield conditionHtml(cell, place, run).text;
+  for (const chunk of chunksOf(condition, cell, run.log)) {
+    const packed = gzipSync(JSON.stringify(chunk), { level: 4 }).toString("base64");
+    yield `<script type="application/gzip" data-cell="${place}">${packed}</script>\n`;
+  }
+}
+
 /** The page in pieces, none of which grows with the number of trials. */
-export function* pageParts(run: AnalysedRun): Generator<string> {
+export function* pageParts(run: AnalysedRun, part = partOf): Generator<string> {
   const { reports } = run;
   const script = asset("browser.js");
   const hash = createHash("sha256").update(script).digest("base64");
@@ -84,37 +97,37 @@ export function* pageParts(run: AnalysedRun): Generator<string> {
     <main><header>
       <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p><h1>${headline(reports)}</h1>
     </header>${overviewSection(run)}${comparisons}`.text;
-  for (const [index, cell] of reports.entries()) yield conditionHtml(cell, index, run).text;
+  for (const index of reports.keys()) yield* part("section", run, index);
   yield* decidingParts(run, chains);
   yield markup`${runSection(run)}
     <footer>Made by docot ${DOCOT_VERSION}, with the method of Bao et al. (2024), arXiv 2402.16048.
     <noscript>Listing the items needs JavaScript.</noscript></footer></main>${itemsDialog(run)}`.text;
-  for (const [index, cell] of run.conditions.entries()) {
-    for (const chunk of chunksOf(cell, reports[index] as CellReport, run.log)) {
-      const packed = gzipSync(JSON.stringify(chunk), { level: 4 }).toString("base64");
-      yield `<script type="application/gzip" data-cell="${index}">${packed}</script>\n`;
-    }
-  }
+  for (const index of reports.keys()) yield* part("items", run, index);
   yield `<script>${script}</script></body></html>\n`;
 }
 
-/** Writes a run folder's page by renaming, so that a reader or a crash never meets half of it. */
-export function writePage(folder: string, options: ReportOptions = {}): Promise<Results & { path: string }> {
-  const path = join(folder, PAGE_FILE);
-  const temporary = `${path}.${randomUUID()}.part`;
-  return withAnalysedRun(folder, options, async (run) => {
-    try {
-      await writeFile(temporary, pageParts(run));
-      await rename(temporary, path);
-      return { path, ...resultsOf(run) };
-    } catch (error) {
-      if (!(error instanceof Error && "syscall" in error)) throw error;
-      throw new DocotError(
-        `Cannot write ${path}: ${messageOf(error)}.`,
-        "The trials are safe, and `docot report --format html` prints the page.",
-      );
-    } finally {
-      await rm(temporary, { force: true });
-    }
-  });
+export const halfPagePath = (folder: string) => join(folder, `${PAGE_FILE}.${randomUUID()}.part`);
+
+/** Writes a run folder's page by renaming, so that a reader or a crash never meets half of it. Gives its path. */
+export async function replacePage(folder: string, parts: Iterable<string>): Promise<string> {
+  const [path, temporary] = [join(folder, PAGE_FILE), halfPagePath(folder)];
+  try {
+    await writeFile(temporary, parts);
+    await rename(temporary, path);
+    return path;
+  } catch (error) {
+    if (!(error instanceof Error && "syscall" in error)) throw error;
+    throw new DocotError(
+      `Cannot write ${path}: ${messageOf(error)}.`,
+      "The trials are safe, and `docot report --format html` prints the page.",
+    );
+  } finally {
+    await rm(temporary, { force: true });
+  }
 }
+
+export const writePage = (folder: string, options: ReportOptions = {}): Promise<Results & { path: string }> =>
+  withAnalysedRun(folder, options, async (run) => ({
+    path: await replacePage(folder, pageParts(run)),
+    ...resultsOf(run),
+  }));
