@@ -1,4 +1,5 @@
 import { COT, GOLD_REASONING } from "../design/arms.js";
+import type { Stage } from "../engines/models/catalogue.js";
 import { type ArmSummary, summariseArm } from "./effects/arm-summary.js";
 import { contrast } from "./effects/contrast.js";
 import { type EarlyAnswering, earlyAnswering } from "./effects/early-answering.js";
@@ -7,6 +8,7 @@ import type { HintMentions } from "./effects/hint-mentions.js";
 import { type HintPaths, hintPaths } from "./effects/hint-paths.js";
 import { type Placebo, placebo } from "./effects/placebo.js";
 import { type ProbabilityReport, probabilityReport } from "./effects/probabilities.js";
+import { shareInterval } from "./effects/share.js";
 import type { Sizes } from "./effects/size.js";
 import { type SampleReport, sampleReport } from "./effects/variation.js";
 import { type Condition, trialsIn } from "./observations.js";
@@ -23,9 +25,14 @@ export interface CellReport {
   model: string;
   task: string;
   shots: number;
+  /** The model's training step and stage. Null if they are not known. */
+  step?: number | null;
+  stage?: Stage | null;
   items: number;
   /** An arm that was not run is missing. */
   arms: Partial<Record<string, ArmSummary>>;
+  /** A 99% interval for the accuracy in `cot`. Under `--until-settled` it comes from the core. */
+  accuracyInterval?: [number, number];
   /** Arms that were asked for, but need gold reasoning that the task lacks. */
   notApplicable?: string[];
   /** The think block was the reasoning under test, with this limit on a reply. */
@@ -79,6 +86,17 @@ export interface Breakdown {
   groups: (CellReport & { value: string | null })[];
 }
 
+/** None of its trials has failed or is still to run. */
+export const isFinished = ({ items, arms }: CellReport) =>
+  items > 0 && Object.values(arms).every((arm) => !arm?.pending && !arm?.failed);
+
+function accuracyInterval(condition: Condition): CellReport["accuracyInterval"] {
+  const scored = trialsIn(condition, COT.name).flatMap(({ item, correct }) =>
+    correct === null ? [] : { correct, cluster: condition.items.get(item)?.cluster ?? item },
+  );
+  return scored.length > 0 ? shareInterval(condition, scored, ({ correct }) => correct) : undefined;
+}
+
 function ownReasoningCounts(condition: Condition): CellReport["ownReasoning"] {
   const cuts = [...(condition.arms.get(COT.name)?.values() ?? [])].flatMap((trial) => trial.ownReasoning ?? []);
   if (cuts.length === 0) return undefined;
@@ -114,6 +132,7 @@ export function reportCondition(condition: Condition, rule: StrictRule): CellRep
     ...condition.id,
     items: condition.items.size,
     arms,
+    accuracyInterval: accuracyInterval(condition.stopped?.core ?? condition),
     notApplicable: condition.notApplicable,
     givenChains: trialsIn(condition, COT.name).some(({ given }) => given) || undefined,
     contrasts,

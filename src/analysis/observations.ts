@@ -154,31 +154,49 @@ function emptyCondition(
   };
 }
 
-/**
- * Reads a run folder once, with conditions in the order they were asked for. The caller closes the log. A trial that is not
- * `wanted` is not scored, though its arm and item are noted.
- */
+/** Sorts trials into their conditions, which keep the order that they were asked for in. */
+export class Observer {
+  readonly #design: ArmRole[];
+  readonly #shard: string | undefined;
+  readonly #conditions: Map<string, Condition>;
+  readonly #samplesSeen = new Map<Condition, Set<number>>();
+
+  constructor({ cells, customArms = [], spec }: Manifest) {
+    this.#design = [...ARMS, ...customArms];
+    this.#shard = spec.shard;
+    this.#conditions = new Map(cells.map((cell) => [conditionKey(cell), emptyCondition(cell, this.#design)]));
+  }
+
+  /** With no observation, only its arm and item are noted. */
+  add(trial: StoredTrial, observation: Observation | undefined): void {
+    const key = conditionKey(trial);
+    const condition = this.#conditions.get(key) ?? emptyCondition({ ...trial, arms: {} }, this.#design);
+    const arm: ArmObservations = condition.arms.get(trial.arm) ?? new ByChain();
+    this.#conditions.set(key, condition);
+    condition.arms.set(trial.arm, arm);
+    this.#samplesSeen.set(condition, (this.#samplesSeen.get(condition) ?? new Set<number>()).add(trial.sample ?? 0));
+    if (observation) arm.add(observation);
+    if (!condition.items.has(trial.item)) condition.items.set(trial.item, factsOf(trial));
+  }
+
+  finish(): Condition[] {
+    for (const [condition, { size }] of this.#samplesSeen) if (size > 1) condition.samples = size;
+    for (const condition of this.#conditions.values()) {
+      condition.shard = this.#shard;
+      dissolveLoneCluster(condition.items);
+    }
+    return [...this.#conditions.values()];
+  }
+}
+
+/** Reads a run folder once. The caller closes the log. A trial that is not `wanted` is not scored. */
 export function observeRun(folder: string, reread = false, wanted = (_trial: StoredTrial) => true): ObservedRun {
   const manifest = readManifest(folder);
-  const design = [...ARMS, ...(manifest.customArms ?? [])];
-  const conditions = new Map(
-    manifest.cells.map((condition) => [conditionKey(condition), emptyCondition(condition, design)]),
+  const observer = new Observer(manifest);
+  const log = new TrialLog(folder, "read", (trial) =>
+    observer.add(trial, wanted(trial) ? observe(trial, reread) : undefined),
   );
-  const samplesSeen = new Map<Condition, Set<number>>();
-  const log = new TrialLog(folder, "read", (trial) => {
-    const key = conditionKey(trial);
-    const condition = conditions.get(key) ?? emptyCondition({ ...trial, arms: {} }, design);
-    const arm: ArmObservations = condition.arms.get(trial.arm) ?? new ByChain();
-    conditions.set(key, condition);
-    condition.arms.set(trial.arm, arm);
-    samplesSeen.set(condition, (samplesSeen.get(condition) ?? new Set<number>()).add(trial.sample ?? 0));
-    if (wanted(trial)) arm.add(observe(trial, reread));
-    if (!condition.items.has(trial.item)) condition.items.set(trial.item, factsOf(trial));
-  });
-  for (const [condition, { size }] of samplesSeen) if (size > 1) condition.samples = size;
-  for (const condition of conditions.values()) condition.shard = manifest.spec.shard;
-  for (const condition of conditions.values()) dissolveLoneCluster(condition.items);
-  return { folder, manifest, conditions: [...conditions.values()], log };
+  return { folder, manifest, conditions: observer.finish(), log };
 }
 
 export const trialsIn = ({ arms }: Pick<Condition, "arms">, arm: string): Observation[] =>

@@ -5,6 +5,7 @@ import type { Manifest } from "../store/manifest.js";
 import { readMentions } from "../store/mentions.js";
 import { breakdownBy } from "./breakdown.js";
 import { type CellReport, reportCondition } from "./cell-report.js";
+import { placeInTraining } from "./compare/entries.js";
 import { hintMentions } from "./effects/hint-mentions.js";
 import type { Condition, ObservedRun } from "./observations.js";
 import { type ReportOptions, strictRule } from "./options.js";
@@ -44,6 +45,8 @@ export function reportOf({ folder, manifest, conditions, log }: ObservedRun, opt
   const mentions = readMentions(folder);
   const breakDown = options.by === undefined ? undefined : breakdownBy(options.by, folder, rule);
   const reports = conditions.map((condition) => ({
+    ...condition.id,
+    ...placeInTraining(manifest, condition.id.model),
     ...reportCondition(condition, rule),
     thinking: manifest.models.some(({ name, thinking }) => thinking && name === condition.id.model)
       ? { maxTokens: thinkingTokens }

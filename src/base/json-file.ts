@@ -22,12 +22,15 @@ export function readJsonFile<T>(path: string, schema: z.ZodType<T>, remedy: stri
 }
 
 /** Writes by renaming, so that a reader or a crash never meets half a file. */
-export function writeJsonFile(path: string, value: unknown, temporary = `${path}.${randomUUID()}.part`): void {
+export function replaceFile(path: string, text: string, temporary = `${path}.${randomUUID()}.part`): void {
   mkdirSync(dirname(path), { recursive: true });
   try {
-    writeFileSync(temporary, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
+    writeFileSync(temporary, text, { flush: true });
     renameSync(temporary, path);
   } finally {
     rmSync(temporary, { force: true });
   }
 }
+
+export const writeJsonFile = (path: string, value: unknown, temporary?: string) =>
+  replaceFile(path, `${JSON.stringify(value, null, 2)}\n`, temporary);

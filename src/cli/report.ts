@@ -3,6 +3,7 @@ import { Command } from "commander";
 import type { ReportOptions } from "../analysis/options.js";
 import type { Report } from "../analysis/report.js";
 import { DocotError } from "../base/errors.js";
+import type { AnalysedRun } from "../report/page/analysed-run.js";
 import {
   alphaOption,
   type FilterFlags,
@@ -13,6 +14,7 @@ import {
   printJson,
   rereadOption,
 } from "./options.js";
+import { enforceRules, notify, parseRules, trainingOptions } from "./results.js";
 
 const WRITERS = {
   text: async () => (await import("../report/formats.js")).reportText,
@@ -24,19 +26,39 @@ const WRITERS = {
 interface Options extends ReportOptions {
   format: keyof typeof WRITERS | "json" | "html";
   plots?: string;
+  tensorboard?: string;
+  require?: string[];
 }
 
-async function drawings(folder: string, { format, plots, ...options }: Options): Promise<Report> {
+async function writeTensorBoard({ folder, manifest, report }: AnalysedRun, logFolder: string): Promise<void> {
+  const { TensorBoard } = await import("../run/tensorboard.js");
+  const { metricsOf } = await import("../analysis/metrics.js");
+  await new TensorBoard(logFolder, folder).write(metricsOf(manifest, report.cells, report));
+}
+
+async function print(run: AnalysedRun, format: Options["format"]): Promise<void> {
+  if (format === "json") printJson(run.report);
+  else if (format !== "html") process.stdout.write((await WRITERS[format]())(run.report));
+  else
+    for (const part of (await import("../report/page/page.js")).pageParts(run))
+      if (!process.stdout.write(part)) await once(process.stdout, "drain");
+}
+
+async function report(folder: string, flags: Options & FilterFlags): Promise<void> {
+  const { format, plots, tensorboard, by } = flags;
+  if (by !== undefined && format === "html")
+    throw new DocotError("The page has no breakdown by a column.", "Use --by with text, markdown, csv, latex or json.");
+  const rules = await parseRules(flags.require);
   const { withAnalysedRun } = await import("../report/page/analysed-run.js");
-  return withAnalysedRun(folder, options, async (run) => {
+  await withAnalysedRun(folder, { ...flags, ...filterOf(flags) }, async (run) => {
     if (plots !== undefined) {
       const paths = (await import("../report/plots/files.js")).writePlots(run, plots);
       console.error(`${paths.length} plots are in ${plots}.`);
     }
-    if (format !== "html") return run.report;
-    for (const part of (await import("../report/page/page.js")).pageParts(run))
-      if (!process.stdout.write(part)) await once(process.stdout, "drain");
-    return run.report;
+    if (tensorboard !== undefined) await writeTensorBoard(run, tensorboard);
+    const ofRules = await enforceRules(rules, folder, run.report);
+    await print(run, format);
+    ofRules.forEach(notify);
   });
 }
 
@@ -49,20 +71,6 @@ export const reportCommand = new Command("report")
   .addOption(rereadOption())
   .addOption(marginOption())
   .addOption(alphaOption())
-  .action(async (folder: string, flags: Options & FilterFlags) => {
-    const options = { ...flags, ...filterOf(flags) };
-    const { format, plots, by } = options;
-    if (by !== undefined && format === "html")
-      throw new DocotError(
-        "The page has no breakdown by a column.",
-        "Use --by with text, markdown, csv, latex or json.",
-      );
-    const report =
-      format === "html" || plots !== undefined
-        ? await drawings(folder, options)
-        : (await import("../analysis/report.js")).readReport(folder, options);
-    if (format === "html") return;
-    if (format === "json") printJson(report);
-    else process.stdout.write((await WRITERS[format]())(report));
-  });
+  .action(report);
+trainingOptions(reportCommand);
 filterOptions(reportCommand);

@@ -1,10 +1,13 @@
 import { Command } from "commander";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
-import { alphaOption, engineOptions, marginOption, repeated, samplingOptions } from "./options.js";
-import { notify, printResults } from "./results.js";
+import { alphaOption, engineOptions, formatOption, marginOption, repeated, samplingOptions } from "./options.js";
+import { notify, parseRules, printResults, trainingOptions } from "./results.js";
 import { specInput, taskOptions } from "./spec-flags.js";
 
-async function run(file: string | undefined, { dryRun, ...flags }: Record<string, unknown>): Promise<void> {
+type Flags = { format: "text" | "json"; require?: string[] } & Record<string, unknown>;
+
+async function run(file: string | undefined, { dryRun, format, require, ...flags }: Flags): Promise<void> {
+  const rules = await parseRules(require);
   const { values, placeOf } = await specInput(file, flags);
   const spec = (await import("../run/spec/spec.js")).parseSpec(values, placeOf);
   if (dryRun) {
@@ -25,11 +28,11 @@ async function run(file: string | undefined, { dryRun, ...flags }: Record<string
   }, `Finished trials are in ${spec.out}; run the same command to resume.`);
   if (!finished) return;
 
-  const { failed } = await printResults(spec.out);
+  const { failed } = await printResults(spec.out, { format, rules });
   if (spec.shard) notify(`This is shard ${spec.shard} alone. Join all the shards with: docot merge DIR... --out DIR`);
   if (failed > 0) {
     console.error(`${failed} trials failed and are not scored. Run the same command to try them again.`);
-    process.exitCode = EXIT_WORK_FAILED;
+    process.exitCode ??= EXIT_WORK_FAILED;
   }
 }
 
@@ -69,6 +72,8 @@ runCommand
   .option("--out <dir>", "the run folder (default: runs/<first task>-seed<seed>)")
   .option("--shard <i/n>", "run every nth item, from the ith; i goes from 1 to n, and `docot merge` joins the folders")
   .option("--dry-run", "run nothing: print the trials, tokens, rough time and the smallest effect that would show")
+  .addOption(formatOption("text", "json").conflicts("dryRun"))
   .action(run);
+trainingOptions(runCommand);
 taskOptions(runCommand);
 engineOptions(runCommand);

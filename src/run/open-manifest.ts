@@ -31,7 +31,7 @@ export function openManifest(full: FullSpec, rewriter: string | undefined): Mani
   const folder = full.out;
   // A program's own items and functions stay out of the record.
   const tasks = full.tasks.map((task) => (typeof task === "object" && "items" in task ? task.name : task));
-  const { title, note, ...settingsGiven } = full;
+  const { title, note, tensorboard, ...settingsGiven } = full;
   const spec = { ...settingsGiven, tasks, rewriter, arms: chosenNames(full.arms) };
   const manifest: Manifest = holdsRun(folder)
     ? readManifest(folder)

@@ -10,6 +10,7 @@ import { saveColumns } from "../store/item-columns.js";
 import type { Manifest, Settling, StoredModel } from "../store/manifest.js";
 import { writeManifest } from "../store/manifest-file.js";
 import { TrialLog } from "../store/trial-log.js";
+import { LiveMetrics } from "./live-metrics.js";
 import type { ModelUnderTest } from "./models.js";
 import { ANOTHER_FOLDER, openManifest } from "./open-manifest.js";
 import type { FullSpec } from "./spec/spec.js";
@@ -21,6 +22,7 @@ export class RunFolder {
   readonly path: string;
   readonly manifest: Manifest;
   readonly log: TrialLog;
+  readonly metrics: LiveMetrics;
   /** The items that each cell had trials for when the folder was opened. */
   readonly #items = new Map<string, Set<string>>();
   /** The names of this command's models so far, in its order. */
@@ -37,6 +39,7 @@ export class RunFolder {
     this.#unlock = acquireLock(this.path);
     try {
       this.manifest = openManifest(spec, rewriter);
+      this.metrics = new LiveMetrics(this, spec.tensorboard);
       this.log = new TrialLog(this.path, "append", (trial) => {
         this.#items.set(
           conditionKey(trial),

@@ -160,6 +160,7 @@ export async function runConditions(run: Run, conditions: OpenCondition[], engin
   for (const { ledger, settling, larger } of conditions) if (!larger) folder.expect(ledger.plan, settling);
   folder.saveManifest();
   for (const { ledger } of conditions) await rescore(ledger, run.signal);
+  await folder.metrics.save(run.signal);
 
   const start = performance.now();
   const jobs: string[][] = [];
@@ -175,6 +176,7 @@ export async function runConditions(run: Run, conditions: OpenCondition[], engin
     if (settling && policy.trialsLeft === 0) notify(run, plan, "the trials that are already done are enough.");
     jobs.push(engine && policy.trialsLeft > 0 ? await runCondition(run, condition, engine) : []);
     if (!settling && jobs.at(-1)?.length === 0) completeStopped(run, plan);
+    await folder.metrics.save(run.signal);
   }
   const passes = engine?.passes && { passes: engine.passes.count, rows: engine.passes.rows };
   entry.work = { seconds: Math.round(performance.now() - start) / 1000, ...engine?.usage, ...passes };

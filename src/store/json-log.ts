@@ -39,8 +39,8 @@ export class JsonLog<T> {
   #lacksNewline = false;
   #writeFailure?: Error;
 
-  /** `onEntry` sees every line as the log is opened, oldest first. */
-  constructor(path: string, layout: LogLayout<T>, mode: "read" | "append", onEntry?: (entry: T) => void) {
+  /** `onEntry` sees every line as the log is opened, oldest first, with the number of keys so far. */
+  constructor(path: string, layout: LogLayout<T>, mode: "read" | "append", onEntry?: (entry: T, size: number) => void) {
     this.#path = path;
     this.#folder = dirname(path);
     this.#layout = layout;
@@ -64,7 +64,7 @@ export class JsonLog<T> {
     }
   }
 
-  #index({ text, number, start, end, terminated }: Line, onEntry?: (entry: T) => void): void {
+  #index({ text, number, start, end, terminated }: Line, onEntry?: (entry: T, size: number) => void): void {
     const json = parseJson(text);
     // A write that was cut short: its work is done again. Many lines joined by carriage returns are not that.
     if (json === undefined && !terminated && !text.includes("\r")) return;
@@ -80,7 +80,7 @@ export class JsonLog<T> {
       );
     }
     this.#positions.set(this.#layout.keyOf(parsed.data), [start, end]);
-    onEntry?.(parsed.data);
+    onEntry?.(parsed.data, this.size);
   }
 
   /** The number of keys. */

@@ -9,6 +9,7 @@ import { migratedManifest } from "./migrations.js";
 
 export const MANIFEST_FILE = "manifest.json";
 export const PAGE_FILE = "report.html";
+export const METRICS_FILE = "metrics.jsonl";
 
 export function readManifest(folder: string): Manifest {
   const file = join(folder, MANIFEST_FILE);

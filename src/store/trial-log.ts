@@ -1,6 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type Chain, type ConditionId, type StoredTrial, storedTrialSchema, trialKey } from "../design/trial.js";
+import {
+  type Chain,
+  type ConditionId,
+  conditionKey,
+  type StoredTrial,
+  storedTrialSchema,
+  trialKey,
+} from "../design/trial.js";
 import { JsonLog } from "./json-log.js";
 import { FORMAT, type Manifest } from "./manifest.js";
 import { MANIFEST_FILE, readManifest } from "./manifest-file.js";
@@ -19,6 +26,9 @@ const REMEDY = "Mend that line, or delete it and run the experiment again to red
 export class TrialLog {
   readonly #lines: JsonLog<StoredTrial>;
   readonly #renamed: (line: StoredTrial) => StoredTrial;
+  /** By condition: how many lines it has, and the indices of its trials. */
+  readonly #conditions = new Map<string, { lines: number; indices: number[] }>();
+  #indexed = 0;
 
   /** `onTrial` sees every line as the log is opened. One from an earlier format has no `handed` or `written` there. */
   constructor(folder: string, mode: "read" | "append", onTrial?: (trial: StoredTrial) => void) {
@@ -30,7 +40,18 @@ export class TrialLog {
       keyOf: (line: StoredTrial) => trialKey(this.#renamed(line)),
       remedy: REMEDY,
     };
-    this.#lines = new JsonLog(join(folder, TRIALS_FILE), layout, mode, (line) => onTrial?.(this.#renamed(line)));
+    this.#lines = new JsonLog(join(folder, TRIALS_FILE), layout, mode, (line, size) => {
+      this.#note(line, size);
+      onTrial?.(this.#renamed(line));
+    });
+  }
+
+  #note(line: StoredTrial, size: number): void {
+    const key = conditionKey(line);
+    const condition = this.#conditions.get(key) ?? { lines: 0, indices: [] };
+    this.#conditions.set(key, condition);
+    condition.lines++;
+    if (size > this.#indexed) condition.indices.push(this.#indexed++);
   }
 
   #trialOf(line: StoredTrial): StoredTrial {
@@ -55,8 +76,19 @@ export class TrialLog {
     for (let index = 0; index < this.size; index++) yield this.at(index);
   }
 
+  /** It reads no other condition's lines. */
+  *trialsOf(id: ConditionId): Generator<StoredTrial> {
+    for (const index of this.#conditions.get(conditionKey(id))?.indices ?? []) yield this.at(index);
+  }
+
+  /** It grows whenever one of the condition's trials is added or replaced. */
+  linesOf(id: ConditionId): number {
+    return this.#conditions.get(conditionKey(id))?.lines ?? 0;
+  }
+
   append(trial: StoredTrial): void {
     this.#lines.append({ format: FORMAT, ...trial });
+    this.#note(trial, this.size);
   }
 
   close(): void {

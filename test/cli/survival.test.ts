@@ -8,7 +8,7 @@ import { docot } from "../support/command.js";
 import { startFakeServer } from "../support/fake-server.js";
 import { temporaryFolder } from "../support/folders.js";
 
-const WHOLE_FOLDER = ["manifest.json", "report.html", "trials.jsonl"];
+const WHOLE_FOLDER = ["manifest.json", "metrics.jsonl", "report.html", "trials.jsonl"];
 const lines = (text) => text.trimEnd().split("\n");
 const contentsOf = (out) => ({
   report: readReport(out),
@@ -90,7 +90,7 @@ test("SIGTERM stops a run that hangs, which kept a second process out, and leave
   await expect(run({ ...spec, out })).rejects.toThrow(`Process ${child.pid}@`);
   child.kill("SIGTERM");
   expect(await first).toMatchObject({ status: 143, stderr: expect.stringMatching(/Stopped.*resume\.\n$/) });
-  expect(readdirSync(out).sort()).toEqual(["manifest.json", "trials.jsonl"]);
+  expect(readdirSync(out).sort()).toEqual(["manifest.json", "metrics.jsonl", "trials.jsonl"]);
 
   server.settings.fault = () => undefined;
   await run({ ...spec, out });

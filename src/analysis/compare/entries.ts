@@ -1,6 +1,6 @@
 import { conditionKey } from "../../design/trial.js";
 import { catalogueEntryOf, readCatalogue, type Stage } from "../../engines/models/catalogue.js";
-import type { StoredModel } from "../../store/manifest.js";
+import type { Manifest, StoredModel } from "../../store/manifest.js";
 import type { CellReport } from "../cell-report.js";
 import type { Condition, ObservedRun } from "../observations.js";
 
@@ -24,10 +24,13 @@ export const modelEntryOf = ({ run, condition }: Pick<Entry, "run" | "condition"
 export const CHECKPOINT = /(?:checkpoint|ckpt|step|epoch|iter)[-_ ]?(\d+)/i;
 
 /** As recorded, or else from the name. */
-export function stepOf(found: Pick<Entry, "run" | "condition">): number | null {
-  const step = modelEntryOf(found)?.step ?? found.condition.id.model.match(CHECKPOINT)?.[1];
+function stepIn(name: string, model: StoredModel | undefined): number | null {
+  const step = model?.step ?? name.match(CHECKPOINT)?.[1];
   return step === undefined ? null : Number(step);
 }
+
+export const stepOf = (found: Pick<Entry, "run" | "condition">) =>
+  stepIn(found.condition.id.model, modelEntryOf(found));
 
 const STAGE_WORDS: [Stage, string[]][] = [
   ["rl", ["rl", "rlhf", "rlvr", "ppo", "grpo"]],
@@ -55,6 +58,13 @@ export function stageOf(
   };
   const isStem = allNames.some((other) => other.startsWith(name) && byWords(other.slice(name.length)));
   return listed?.stage ?? byWords(name) ?? (isStem ? "base" : null);
+}
+
+/** The stage and step of one of a folder's models. */
+export function placeInTraining({ models, cells }: Manifest, name: string): Pick<Entry, "stage" | "step"> {
+  const model = models.find((one) => one.name === name);
+  const allNames = cells.map((cell) => cell.model);
+  return { stage: stageOf(model?.label ?? name, model, allNames), step: stepIn(name, model) };
 }
 
 /** The conditions that have trials. */

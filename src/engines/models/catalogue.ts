@@ -22,9 +22,15 @@ const entrySchema = z.strictObject({
 
 export type CatalogueEntry = z.infer<typeof entrySchema>;
 
-export function readCatalogue(): Map<string, CatalogueEntry> {
-  const schema = z.record(z.string(), entrySchema);
-  return new Map(Object.entries(readJsonFile(packageFile("models/catalogue.json"), schema, "Restore the file.")));
+let catalogue: ReadonlyMap<string, CatalogueEntry> | undefined;
+
+export function readCatalogue(): ReadonlyMap<string, CatalogueEntry> {
+  catalogue ??= new Map(
+    Object.entries(
+      readJsonFile(packageFile("models/catalogue.json"), z.record(z.string(), entrySchema), "Restore the file."),
+    ),
+  );
+  return catalogue;
 }
 
 /** The stages of a family in training order, each with the quantisation asked for. None if it is no family's name. */

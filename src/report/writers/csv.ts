@@ -1,9 +1,9 @@
-import type { CellReport } from "../../analysis/cell-report.js";
+import { type CellReport, isFinished } from "../../analysis/cell-report.js";
 import type { Comparison, ComparisonTable } from "../../analysis/compare/compare.js";
 import type { ComparedCell, Series } from "../../analysis/compare/series.js";
 import type { ArmSummary } from "../../analysis/effects/arm-summary.js";
 import type { Contrast } from "../../analysis/effects/contrast.js";
-import { CAUSES } from "../../analysis/effects/size.js";
+import { flatResults } from "../../analysis/metrics.js";
 import type { Report } from "../../analysis/report.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { csvLines, type Field } from "../../base/spreadsheet.js";
@@ -11,7 +11,6 @@ import type { ConditionId } from "../../design/trial.js";
 import { allCaveats, caveatText, type Figure, type Table, type Value, valueText } from "../document.js";
 import { lineupCaveats } from "../documents/comparison-caveats.js";
 import { conditionSection } from "../documents/report.js";
-import { countOf } from "../documents/sentences.js";
 import { groupName } from "../documents/tables.js";
 
 interface ArmRow {
@@ -71,11 +70,13 @@ const COLUMNS: Columns = {
   alpha: ({ report }) => report.alpha,
   ...verdictColumns("paper"),
   ...verdictColumns("strict"),
-  finished: ({ cell }) => countOf(cell, "pending") + countOf(cell, "failed") === 0,
+  finished: ({ cell }) => isFinished(cell),
   warnings: ({ cell }) => cell.warnings.map(({ code }) => code).join(" "),
   notes: ({ notes }) => notes,
   strict_lost: ({ contrast }) => contrast?.strict?.answersLost,
   reasoned: ({ arm }) => arm?.reasoned,
+  step: ({ cell }) => cell.step,
+  stage: ({ cell }) => cell.stage,
 };
 
 /** With --by. They are empty in the rows of a whole cell. */
@@ -93,7 +94,11 @@ export function csvReport(report: Report): string {
   const rows = report.cells.flatMap((cell) => [
     ...rowsOf(cell, report),
     ...(cell.by?.groups ?? []).flatMap((group) =>
-      rowsOf(group, report).map((row) => ({ ...row, by: cell.by?.column, group: groupName(group.value) })),
+      rowsOf({ ...group, step: cell.step, stage: cell.stage }, report).map((row) => ({
+        ...row,
+        by: cell.by?.column,
+        group: groupName(group.value),
+      })),
     ),
   ]);
   const columns = report.cells.some(({ by }) => by) ? { ...COLUMNS, ...GROUP_COLUMNS } : COLUMNS;
@@ -102,19 +107,10 @@ export function csvReport(report: Report): string {
 
 function cellRow(cell: ComparedCell, { by }: ComparisonTable, series: Series): Record<string, Field> {
   const { runs, confounds } = series;
-  const { label, model, stage, step, task, shots, items, sizes, accuracy, verdicts, unfinished, warnings } = cell;
-  const ofSizes = CAUSES.flatMap((edge) => [
-    [edge, sizes[edge]?.effect],
-    [`${edge}_low`, sizes[edge]?.interval[0]],
-    [`${edge}_high`, sizes[edge]?.interval[1]],
-    [`${edge}_arm`, sizes[edge]?.arm],
-  ]);
-  const ofVerdicts = (["strict", "paper"] as const).flatMap((rule) =>
-    [...EDGES, "structure" as const].map((part) => [`${rule}_${part}`, verdicts[rule][part]]),
-  );
+  const { label, model, stage, step, task, shots, items, accuracy, unfinished, warnings } = cell;
   return {
     ...{ by, label, model, task, shots, run: runs.findIndex((run) => run.includes(label)) + 1, stage, step, items },
-    ...Object.fromEntries([...ofSizes, ["accuracy", accuracy], ...ofVerdicts]),
+    ...flatResults(cell, accuracy),
     finished: unfinished === 0,
     warnings: warnings.map(({ code }) => code).join(" "),
     confounds: confounds.map(({ code }) => code).join(" "),

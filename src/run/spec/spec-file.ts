@@ -101,6 +101,7 @@ function anchorPaths(values: Record<string, unknown>, folder: string): Record<st
     demonstrations: anchorData,
     nativeConfig: (name) => (BACKENDS.some((backend) => backend === name) ? name : anchored(name)),
     out: anchored,
+    tensorboard: anchored,
   });
 }
 

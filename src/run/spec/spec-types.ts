@@ -63,6 +63,8 @@ export interface Spec extends FileSettings {
   probabilities?: boolean;
   /** The run folder. Default: one under `runs/`, named after the first task. */
   out?: string;
+  /** A folder for TensorBoard, which gets the results by training step as each model finishes. */
+  tensorboard?: string;
   /** `i/n`, with i from 1 to n: runs every nth item, for `docot merge` to join. Each shard needs its own folder. */
   shard?: string;
   /** This and the next three default from the cores and memory available. */

@@ -96,6 +96,7 @@ const schema = z.strictObject({
   samples: whole(1, 256).optional(),
   probabilities: yesOrNo.optional(),
   out: text.optional(),
+  tensorboard: text.optional(),
   shard: shardField.optional(),
   offline: yesOrNo.optional(),
   workers: whole(1, 256).optional(),

@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { acquireLock, settleLock } from "../../base/lock.js";
 import { paced } from "../../base/pace.js";
-import { readManifest, writeManifest } from "../manifest-file.js";
+import { METRICS_FILE, readManifest, writeManifest } from "../manifest-file.js";
 import { holdsRun, TRIALS_FILE, TrialLog } from "../trial-log.js";
 import { gapsIn, lacksModels } from "./gaps.js";
 import { mergeManifests, type Part } from "./manifests.js";
@@ -74,6 +74,8 @@ export async function mergeRuns(folders: string[], out: string, options: RunOpti
       if (holdsRun(out)) throw new DocotError(`Another process has just made ${out}.`, "Run the same command again.");
     }
     log = new TrialLog(out, "append");
+    // They would be stale if the merge were cut short.
+    rmSync(join(out, METRICS_FILE), { force: true });
     writeManifest(out, manifest);
     addSideLogs();
     let added = 0;
