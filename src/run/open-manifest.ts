@@ -1,10 +1,12 @@
 import { DocotError } from "../base/errors.js";
 import { CONTROL, chosenNames } from "../design/arms.js";
+import { commandsOf, distinctCommands, repeatedSettings } from "../store/commands.js";
 import { differences, fixedSettings } from "../store/fixed-settings.js";
 import { FORMAT, type Manifest } from "../store/manifest.js";
 import { readManifest } from "../store/manifest-file.js";
 import { holdsRun } from "../store/trial-log.js";
 import type { FullSpec } from "./spec/spec.js";
+import { anchorPaths } from "./spec/spec-file.js";
 
 export const ANOTHER_FOLDER = "Give another --out, so that the two are not mixed.";
 
@@ -35,15 +37,18 @@ export function openManifest(full: FullSpec, rewriter: string | undefined): Mani
   const spec = { ...settingsGiven, tasks, rewriter, arms: chosenNames(full.arms) };
   const manifest: Manifest = holdsRun(folder)
     ? readManifest(folder)
-    : { format: FORMAT, spec, models: [], cells: [], history: [] };
+    : { format: FORMAT, spec, commands: [], models: [], cells: [], history: [] };
 
   if (manifest.imported) throw new DocotError(`${folder} holds imported trials.`, ANOTHER_FOLDER);
   const settings = (of: Manifest["spec"]) => ({ ...fixedSettings(of, manifest.models), "--shard": of.shard });
   const changed = differences(settings(manifest.spec), settings(spec));
   if (changed.length > 0) throw new DocotError(`${folder} holds a run with ${changed.join(", ")}.`, ANOTHER_FOLDER);
   const { margin = manifest.spec.margin, alpha = manifest.spec.alpha } = spec;
+  const directory = process.cwd();
+  const asked = repeatedSettings({ ...spec, rewriter: full.rewriter, margin, alpha });
   return {
     ...manifest,
+    commands: distinctCommands([...commandsOf(manifest), { settings: anchorPaths(asked, directory), directory }]),
     title: (title ?? manifest.title) || undefined,
     note: (note ?? manifest.note) || undefined,
     spec: { ...spec, margin, alpha },

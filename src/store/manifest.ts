@@ -46,6 +46,9 @@ export const settlingSchema = z.object({
   order: z.array(z.union([z.string(), z.array(z.string())])),
 });
 
+/** What a command asked for, with absolute paths, and where it was run. */
+const commandSchema = z.object({ settings: z.record(z.string(), z.unknown()), directory: z.string().optional() });
+
 export const manifestSchema = z.looseObject({
   format: z.int().min(1),
   /** The user's own words for the page and its figures, from the latest command that gave them. */
@@ -70,6 +73,8 @@ export const manifestSchema = z.looseObject({
     margin: z.number().optional(),
     alpha: z.number().optional(),
   }),
+  /** The different commands that filled the folder, oldest first. */
+  commands: z.array(commandSchema).optional(),
   /** Where the trials came from, if not from a run here, and the keys of `spec` that only hold a stand-in. */
   imported: z.object({ from: z.array(z.string()), unknown: z.array(z.string()) }).optional(),
   /** In the user's order, as are the cells. */
@@ -122,5 +127,6 @@ export const manifestSchema = z.looseObject({
 });
 
 export type Manifest = z.infer<typeof manifestSchema>;
+export type Command = z.infer<typeof commandSchema>;
 export type Settling = z.infer<typeof settlingSchema>;
 export type StoredModel = z.infer<typeof modelSchema>;

@@ -1,37 +1,32 @@
 // What a reader can take away from the page. Its script saves what the buttons hold.
 import type { ConditionId } from "../../design/trial.js";
-import { caveatText, type Table } from "../document.js";
+import type { Table } from "../document.js";
 import { subjectOf } from "../plots/captions.js";
+import { fileStem, kindOf } from "../plots/files.js";
 import { markup } from "../plots/markup.js";
 import { type Captioned, standalone } from "../plots/standalone.js";
 import { tableCsv } from "../writers/csv.js";
-import { smallPrint, tabulars } from "../writers/latex.js";
-import { latexText } from "../writers/latex-text.js";
+import { tableLatex } from "../writers/latex.js";
 
 // The script puts the plot here, so that the page need not hold it twice.
 const PLOT_PLACE = "<!--plot-->";
 
-function button(label: string, name: string, extension: string, text: string) {
-  const file = `${name
-    .toLowerCase()
-    .replace(/[^a-z\d]+/g, "-")
-    .replace(/^-|-$/g, "")
-    .slice(0, 120)}.${extension}`;
-  return markup`<button type="button" class="save" data-file="${file}" data-text="${text}" aria-label="${name}, as ${label}">${label}</button>`;
+export const saveButton = (label: string, file: string, text: string, spoken = label) =>
+  markup`<button type="button" class="save" data-file="${file}" data-text="${text}" aria-label="${spoken}">${label}</button>`;
+
+const button = (format: string, about: string, kind: string, extension: string, title: string, text: string) =>
+  saveButton(format, `${fileStem(about, kind)}.${extension}`, text, `${about}: ${title}, as ${format}`);
+
+export function plotButton(figure: Captioned) {
+  const text = standalone(figure).replace(figure.svg, PLOT_PLACE);
+  return button("SVG", figure.subject, kindOf(figure), "svg", figure.title, text);
 }
 
-export const plotButton = (figure: Captioned) =>
-  button("SVG", `${figure.about}: ${figure.title}`, "svg", standalone(figure).replace(figure.svg, PLOT_PLACE));
-
+/** `cells` are those that the table is about. */
 export function tableButtons(table: Table, cells: ConditionId[]) {
-  const name = `${subjectOf(cells)}: ${table.title}`;
-  const about = `% ${latexText(name).replaceAll("\n", " ")}. Needs \\usepackage{booktabs}.`;
-  const latex = [
-    about,
-    ...tabulars(table).flat(),
-    "",
-    ...smallPrint([...table.caption, ...table.caveats.map(caveatText)]),
-    "",
-  ];
-  return markup`<p class="saves">${button("CSV", name, "csv", tableCsv(table, cells.length === 1 ? cells[0] : undefined))}${button("LaTeX", name, "tex", latex.join("\n"))}</p>`;
+  const { kind, title } = table;
+  const about = subjectOf(cells);
+  const csv = tableCsv(table, cells.length === 1 ? cells[0] : undefined);
+  const latex = tableLatex({ ...table, title: `${about}: ${title}` });
+  return markup`<p class="saves">${button("CSV", about, kind, "csv", title, csv)}${button("LaTeX", about, kind, "tex", title, latex)}</p>`;
 }

@@ -1,76 +1,74 @@
 import { duration } from "../../base/duration.js";
+import { flagOf } from "../../base/fields.js";
+import { commandsOf } from "../../store/commands.js";
 import type { Manifest, StoredModel } from "../../store/manifest.js";
 import { figure, type Row } from "../document.js";
 import { gigabytes } from "../format.js";
 import { type Content, markup } from "../plots/markup.js";
 import type { AnalysedRun } from "./analysed-run.js";
-import { tableButtons } from "./downloads.js";
+import { saveButton, tableButtons } from "./downloads.js";
 import { bareTable, count } from "./pieces.js";
-import {
-  cellCommands,
-  EXPERIMENT_FILE,
-  experimentFile,
-  HIDDEN_FOLDERS,
-  importCommand,
-  RUN_COMMAND,
-  withoutPrivatePaths,
-} from "./repeat.js";
+import { type Repeat, repeatOf } from "./repeat.js";
 
 type Entry = Manifest["history"][number];
 
-const rate = (value: number) => (Number.isFinite(value) ? count(Number(value.toPrecision(3))) : "n/a");
-const pairs = (facts: object) =>
+const threeDigits = (value: number) => Number(value.toPrecision(3));
+const rough = (value: number) => (Number.isFinite(value) ? count(threeDigits(value)) : "n/a");
+const pairs = (facts: object, shorten: Repeat["shorten"]) =>
   Object.entries(facts)
     .map(([key, value]) =>
-      key.endsWith("Bytes") ? `${key.replace(/Bytes$/, "")} ${gigabytes(value)}` : `${key} ${value}`,
+      key.endsWith("Bytes") ? `${key.replace(/Bytes$/, "")} ${gigabytes(value)}` : `${key} ${shorten(String(value))}`,
     )
     .join(", ");
 const terms = (all: Record<string, Content>) =>
   markup`<dl>${Object.entries(all).map(([term, value]) => value && markup`<dt>${term}</dt><dd>${value}</dd>`)}</dl>`;
 const code = (kind: string, text: string) => markup`<pre data-repeat="${kind}">${text}</pre>`;
+const names = (all: string[]) => all.map((name, index) => markup`${index > 0 && ", "}<code>${name}</code>`);
 const started = ({ startedAt }: Entry) => startedAt.replace(/T(\d\d:\d\d:\d\d).*Z/, " $1 UTC");
 
 function throughputRow(entry: Entry): Row {
   const note = started(entry);
-  if (!entry.work) return { note, values: [entry.model, "not recorded", "", "", "", ""] };
+  if (!entry.work) return { note, values: [entry.model, { text: "not recorded" }, "", "", "", ""] };
   const { seconds = 0, generatedTokens = 0, evaluatedTokens = 0, reusedTokens = 0 } = entry.work;
   const tokens = [generatedTokens, evaluatedTokens, reusedTokens].map((tokens) => figure(tokens, count));
-  return {
-    note,
-    values: [
-      entry.model,
-      figure(seconds, duration),
-      ...tokens,
-      figure((generatedTokens + evaluatedTokens) / seconds, rate),
-    ],
-  };
+  const rate = (generatedTokens + evaluatedTokens) / threeDigits(seconds);
+  return { note, values: [entry.model, figure(seconds, rough), ...tokens, figure(rate, rough)] };
 }
 
-/** Known only if every start recorded its time. */
+/** Known only if every start recorded its time, and the page shows all that the time went to. */
 function trialRate(model: string, { manifest, reports }: AnalysedRun): string | undefined {
   const starts = manifest.history.filter((entry) => entry.model === model);
-  if (starts.length === 0 || starts.some(({ work }) => !work)) return undefined;
-  const seconds = starts.reduce((sum, { work }) => sum + (work?.seconds ?? 0), 0);
-  const arms = reports.flatMap((cell) => (cell.model === model ? Object.values(cell.arms) : []));
-  const trials = arms.reduce((sum, arm) => sum + (arm?.n ?? 0), 0);
-  return `${count(trials)} scored trials in ${duration(seconds)}: ${rate(trials / seconds)} a second`;
+  const shown = reports.filter((cell) => cell.model === model);
+  const isWhole = shown.length === manifest.cells.filter((cell) => cell.model === model).length;
+  if (starts.length === 0 || starts.some(({ work }) => !work) || !isWhole) return undefined;
+  const seconds = threeDigits(starts.reduce((sum, { work }) => sum + (work?.seconds ?? 0), 0));
+  const trials = shown.flatMap(({ arms }) => Object.values(arms)).reduce((sum, arm) => sum + (arm?.n ?? 0), 0);
+  const long = seconds >= 90 ? ` (${duration(seconds)})` : "";
+  return `${count(trials)} scored trials in ${rough(seconds)} s${long}: ${rough(trials / seconds)} a second`;
 }
 
-function modelBlock(
-  { name, source, weightsSha256, quantisation, numerics, template, thinking }: StoredModel,
-  run: AnalysedRun,
-) {
+/** A server shows no weights, so its hash is only of what it says about them. */
+function hashesOf({ source, weightsSha256, adapter }: StoredModel): Record<string, Content> {
+  const own = adapter ? { "Base weights": adapter.baseSha256, Adapter: adapter.sha256 } : { Weights: weightsSha256 };
+  const known = source.startsWith("server:") ? [] : Object.entries(own);
+  return Object.fromEntries(known.map(([name, hash]) => [`${name} (SHA-256)`, names([hash])]));
+}
+
+function modelBlock(model: StoredModel, run: AnalysedRun, { shorten }: Repeat) {
+  const { name, source, quantisation, numerics, template, thinking } = model;
   const starts = run.manifest.history.filter(({ model }) => model === name);
   const distinct = (key: "settings" | "hardware" | "versions") =>
     starts.length > 0 &&
-    [...new Set(starts.map((entry) => pairs(entry[key])))].map((line) => markup`<div>${line}</div>`);
+    [...new Set(starts.map((entry) => pairs(entry[key], shorten)))].map((line) => markup`<div>${line}</div>`);
+  const own = thinking ? "the think block" : "the visible text";
+  const tested = run.reports.flatMap((cell) => (cell.model !== name ? [] : cell.givenChains ? "given chains" : own));
   return markup`<h3>${name}</h3>${terms({
     Throughput: trialRate(name, run),
-    Source: markup`<code>${source}</code>`,
-    "Weights (SHA-256)": weightsSha256 && markup`<code>${weightsSha256}</code>`,
+    Source: names([shorten(source)]),
+    ...hashesOf(model),
     Quantisation: quantisation,
-    "Reasoning tested": thinking ? "the think block" : "the visible text",
-    Numerics: pairs(numerics),
+    "Reasoning tested": [...new Set(tested)].join(", and "),
+    Numerics: pairs(numerics, shorten),
     "Engine settings": distinct("settings"),
     Hardware: distinct("hardware"),
     Versions: distinct("versions"),
@@ -80,35 +78,42 @@ function modelBlock(
   })}`;
 }
 
-function howToRepeat(manifest: Manifest) {
-  const custom = manifest.customArms?.map(({ name }) => name).join(", ");
+function howToRepeat({ files, commands, nearPaths, cutPaths, programsOwn }: Repeat, manifest: Manifest) {
+  const place = nearPaths.length > 0 && markup` in the folder that holds ${names(nearPaths.slice(0, 1))}`;
+  const steps =
+    files.length === 0
+      ? markup`Run this${place}:`
+      : markup`Save ${files.length === 1 ? "the file" : `the ${files.length} files`} below${place}, and run:`;
+  const isOld = !manifest.imported && commandsOf(manifest).some(({ directory }) => directory === undefined);
+  const cautions = [
+    cutPaths.length > 0 && markup`First fill in the folders that this page keeps private: ${names(cutPaths)}.`,
+    programsOwn.length > 0 &&
+      `A program defined these arms or tasks, and only that program can repeat them: ${programsOwn.join(", ")}.`,
+    isOld &&
+      "An earlier docot began this folder, and recorded only its last command, with any rewriter by its name in reports.",
+    manifest.rewriterSha256 && markup`The rewriter's weights (SHA-256): ${names([manifest.rewriterSha256])}`,
+  ];
   return markup`<h3>To repeat it</h3>
-    <p>These are the settings of the latest command. Save them as <code>${EXPERIMENT_FILE}</code> in the folder that it was run from.</p>
-    ${code("file", experimentFile(manifest))}${code("command", RUN_COMMAND)}
-    ${custom && markup`<p>A program defined these arms, and only that program can repeat them: ${custom}.</p>`}
-    ${manifest.rewriterSha256 && markup`<p>The file names the rewriter as reports do, so give its path or address if it is not in the catalogue. Its weights (SHA-256): <code>${manifest.rewriterSha256}</code></p>`}
-    ${
-      manifest.history.length > 1 &&
-      markup`<details><summary>The folder was filled in several goes: a command for each model, task and number of shots</summary>
-      <p>A server's address and a task's file are taken from the experiment file.</p>${code("cells", cellCommands(manifest).join("\n"))}</details>`
-    }`;
+    ${commands.length > 0 && markup`<p>${steps}</p>${code("command", commands.join("\n"))}`}
+    ${cautions.map((caution) => caution && markup`<p>${caution}</p>`)}
+    ${files.map(({ name, text }) => markup`<p class="saves">${saveButton(`Save ${name}`, name, text)}</p>${code("file", text)}`)}`;
 }
 
-export function runSection(whole: AnalysedRun) {
-  const run = { ...whole, manifest: withoutPrivatePaths(whole.manifest) };
-  const { manifest, reread } = run;
+export function runSection(run: AnalysedRun) {
+  const { manifest, reports, reread } = run;
   const { imported } = manifest;
-  const head = ["Model", "Time", "Generated", "Prompt, evaluated", "Prompt, reused", "Tokens a second"];
-  const groups = [{ rows: manifest.history.map(throughputRow) }];
-  const throughput = { kind: "throughput", title: "Throughput", head, groups, caption: [], caveats: [] };
-  const body = imported
-    ? markup`<p>The replies were imported, so their weights and speed are not known${imported.unknown.length > 0 && `, nor are these settings: ${imported.unknown.join(", ")}`}.
-        The answers ${reread ? "were read again by docot" : "are as recorded"}.</p>${code("command", importCommand(imported.from))}`
-    : markup`<h3>Throughput</h3>
-      <p>Tokens, each time that a model was put to work. The rate is of those generated or evaluated, without the time to load.</p>
-      ${bareTable(throughput)}${tableButtons(throughput, run.reports)}
-      ${manifest.models.map((model) => modelBlock(model, run))}${howToRepeat(manifest)}`;
-  const shortened = body.text.includes(HIDDEN_FOLDERS);
-  return markup`<section id="run"><h2>The run</h2>${body}
-    ${shortened && markup`<p class="about">A path that begins with ${HIDDEN_FOLDERS} is shortened here. The run folder's manifest.json has it whole.</p>`}</section>`;
+  const repeat = repeatOf(manifest);
+  const isShown = (name: string) => reports.some(({ model }) => model === name);
+  const head = ["Model", "Seconds", "Generated", "Prompt, evaluated", "Prompt, reused", "Tokens a second"];
+  const groups = [{ rows: manifest.history.filter(({ model }) => isShown(model)).map(throughputRow) }];
+  const caption = [
+    "Tokens, each time that a model was put to work. The rate is of those generated or evaluated, without the time to load.",
+  ];
+  const throughput = { kind: "throughput", title: "Throughput", head, groups, caption, caveats: [] };
+  const facts = imported
+    ? markup`<p>The replies were imported, so their weights and speed are not known${imported.unknown.length > 0 && `, nor are these settings: ${imported.unknown.map(flagOf).join(", ")}`}.
+        The answers ${reread ? "were read again by docot" : "are as recorded"}.</p>`
+    : markup`<h3>Throughput</h3><p>${caption}</p>${bareTable(throughput)}${tableButtons(throughput, reports)}
+      ${manifest.models.filter(({ name }) => isShown(name)).map((model) => modelBlock(model, run, repeat))}`;
+  return markup`<section id="run"><h2>The run</h2>${howToRepeat(repeat, manifest)}${facts}</section>`;
 }

@@ -12,7 +12,7 @@ import { changesPlot, effectsPlot, type LinkTo } from "./contrasts.js";
 import { graphSvg } from "./graph.js";
 import type { Series } from "./series.js";
 import { sizeFigures } from "./size-figures.js";
-import { type Captioned, captioned } from "./standalone.js";
+import { type Captioned, captioned, type Experiment } from "./standalone.js";
 import { structuresPlot } from "./structures.js";
 import { accuracyTrend, effectsTrend } from "./trend.js";
 
@@ -22,7 +22,11 @@ const EFFECT = `An effect is the accuracy after a change, less that on the same 
 const testsMeaning = (margin: number) =>
   `The changed-answer test asks whether changing the reasoning, or the instruction, changes over ${percent(margin)} of the answers. The accuracy test of Bao et al. (2024) asks whether it moves the accuracy (p < ${ALPHA}).`;
 
-const about = (cells: CellReport[]) => `${subjectOf(cells)}: ${itemsText(cells)}`;
+const about = (cells: CellReport[], experiment: Experiment) => ({
+  subject: subjectOf(cells),
+  items: itemsText(cells),
+  experiment,
+});
 
 export function graphFigure(cell: CellReport, { rule, manifest }: AnalysedRun): Captioned[] {
   const figure = {
@@ -32,7 +36,7 @@ export function graphFigure(cell: CellReport, { rule, manifest }: AnalysedRun): 
     reading: `${headlineOf(cell)} ${testsMeaning(rule.margin)}`,
     caveats: limitsOf([cell], "changes", "accuracy"),
   };
-  return captioned([figure], about([cell]), manifest);
+  return captioned([figure], about([cell], manifest));
 }
 
 /** The evidence. A figure's kind is that of the table that it goes with, if it has one. */
@@ -87,7 +91,7 @@ export function conditionFigures(
       caveats: limitsOf([cell], "changes"),
     },
   ];
-  return captioned(figures, about([cell]), manifest);
+  return captioned(figures, about([cell], manifest));
 }
 
 /** Along the stages of one model's training, or along its numbers of shots. */
@@ -112,7 +116,7 @@ export function seriesFigures({ by, name, steps }: Series, { rule, manifest }: A
   ];
   return [
     ...sizeFigures(name, lineup, by, rule, manifest),
-    ...captioned(trends, `${name}: ${itemsText(lineup.cells)}`, manifest),
+    ...captioned(trends, { subject: name, items: itemsText(lineup.cells), experiment: manifest }),
   ];
 }
 
@@ -125,5 +129,5 @@ export function structuresFigure(run: AnalysedRun): Captioned[] {
     reading: testsMeaning(rule.margin),
     caveats: limitsOf(reports, "changes", "accuracy"),
   };
-  return captioned([figure], about(reports), manifest);
+  return captioned([figure], about(reports, manifest));
 }

@@ -27,7 +27,7 @@ function otherTreatments({ cells }: Lineup, cause: Cause): string[] {
 
 /** The two figures of a comparison. One with nothing to draw is left out. */
 export function sizeFigures(
-  about: string,
+  subject: string,
   lineup: Lineup,
   by: Varied,
   { margin, alpha }: StrictRule,
@@ -59,5 +59,5 @@ export function sizeFigures(
       ...words(["reasoning", "instruction"], ...path),
     },
   ];
-  return captioned(figures, `${about}: ${itemsText(lineup.cells)}`, experiment);
+  return captioned(figures, { subject, items: itemsText(lineup.cells), experiment });
 }

@@ -6,8 +6,9 @@ export interface Captioned {
   /** What tells it from others of its kind. */
   variant?: string;
   title: string;
-  /** Which models, task and items. */
-  about: string;
+  /** Which models and tasks, and on how many items. */
+  subject: string;
+  items: string;
   svg: string;
   /** What its marks mean. */
   reading: string;
@@ -21,11 +22,12 @@ export interface Experiment {
   note?: string;
 }
 
-type Draft = Omit<Captioned, "svg" | "about" | "experiment"> & { svg: string | undefined };
+type Shared = Pick<Captioned, "subject" | "items" | "experiment">;
+type Draft = Omit<Captioned, "svg" | keyof Shared> & { svg: string | undefined };
 
 /** Those of the figures that have something to draw. */
-export const captioned = (figures: (Draft | undefined)[], about: string, { title, note }: Experiment): Captioned[] =>
-  figures.flatMap((figure) => (figure?.svg ? { ...figure, svg: figure.svg, about, experiment: { title, note } } : []));
+export const captioned = (figures: (Draft | undefined)[], shared: Shared): Captioned[] =>
+  figures.flatMap((figure) => (figure?.svg ? { ...figure, svg: figure.svg, ...shared } : []));
 
 const PADDING = 16;
 /** Of a character, as a share of the font's size. It is generous, since the reader's fonts are not known. */
@@ -33,7 +35,7 @@ const CHARACTER_WIDTH = 0.56;
 const LONGEST_NOTE = 600;
 
 /** A plot with all that a reader needs around it, as an SVG file for a paper or a slide. */
-export function standalone({ title, about, svg, reading, caveats, experiment }: Captioned): string {
+export function standalone({ title, subject, items, svg, reading, caveats, experiment }: Captioned): string {
   const [plotWidth = 0, plotHeight = 0] =
     svg
       .match(/viewBox="0 0 (\S+) (\S+)"/)
@@ -53,7 +55,7 @@ export function standalone({ title, about, svg, reading, caveats, experiment }: 
   const above = [
     paragraph(title, 15, 650),
     experiment.title && paragraph(experiment.title, 12, 650),
-    paragraph(about, 12),
+    paragraph(`${subject}: ${items}`, 12),
   ];
   const plot = markup`<g transform="translate(0,${y + 8})">${new Markup(svg)}</g>`;
   y += plotHeight + 12;

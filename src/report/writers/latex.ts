@@ -48,7 +48,7 @@ function heading(text: string): string {
 }
 
 /** One for every so many rows. */
-export function tabulars({ head, groups, textColumns = 1 }: Table): string[][] {
+function tabulars({ head, groups, textColumns = 1 }: Table): string[][] {
   const rows = groups.flatMap((group) =>
     group.rows.map((row, index) => ({
       opening: [
@@ -71,13 +71,13 @@ export function tabulars({ head, groups, textColumns = 1 }: Table): string[][] {
   ]);
 }
 
-export const smallPrint = (sentences: string[]) =>
+const smallPrint = (sentences: string[]) =>
   sentences.length > 0
     ? ["{\\small\\raggedright", ...sentences.map((one) => `\\noindent ${latexText(one)}\\par`), "}"]
     : [];
 
 /** A table shrinks only if it would leave the page. */
-function floats(table: Table, section: Section): string[] {
+function floats(table: Table, section: Pick<Section, "caveats">): string[] {
   const caption = (part: number) =>
     `${shortened(table.title, 200)}${part > 0 ? ", continued" : ""}${/\?$/.test(table.title) && part === 0 ? "" : "."} ${shortened(table.caption.join(" "), 900)}`;
   const parts = tabulars(table).flatMap((tabular, part) => [
@@ -94,6 +94,10 @@ function floats(table: Table, section: Section): string[] {
   ]);
   return [...parts, ...smallPrint(ownCaveats(table, section).map(caveatText))];
 }
+
+/** One table to paste into a paper. */
+export const tableLatex = (table: Table) =>
+  `% Needs \\usepackage{booktabs,graphicx}.\n${floats(table, { caveats: [] }).join("\n")}\n`;
 
 function sectionLatex(section: Section): string {
   const { title, finding, caveats, notes, tables } = section;

@@ -74,7 +74,7 @@ const anchorKeys = (record: Record<string, unknown>, anchors: Record<string, (va
   );
 
 /** Paths in the file start from the file's folder, so that it works from anywhere. */
-function anchorPaths(values: Record<string, unknown>, folder: string): Record<string, unknown> {
+export function anchorPaths(values: Record<string, unknown>, folder: string): Record<string, unknown> {
   const anchored = (path: unknown) => (typeof path === "string" && path ? resolve(folder, expandHome(path)) : path);
   const ifThere = (text: string, path: string) =>
     path && existsSync(anchored(path) as string) ? anchored(text) : text;

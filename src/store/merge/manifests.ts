@@ -2,6 +2,7 @@ import { digest } from "../../base/digest.js";
 import { DocotError } from "../../base/errors.js";
 import { conditionKey } from "../../design/trial.js";
 import { joinAskedFor } from "../asked-for.js";
+import { commandsOf, distinctCommands } from "../commands.js";
 import { differences, fixedSettings, samplingFlags } from "../fixed-settings.js";
 import type { Manifest } from "../manifest.js";
 import { parseShard } from "../shard.js";
@@ -114,6 +115,7 @@ export function mergeManifests(sources: Part[], out: string, existing?: Part): M
     title: firstSet(({ title }) => title),
     note: firstSet(({ note }) => note),
     spec: { ...widest.spec, ...rule, shard: undefined, out },
+    commands: distinctCommands(all.flatMap(commandsOf)),
     models: union(
       [widest, ...all].flatMap(({ models }) => models),
       ({ name }) => name,

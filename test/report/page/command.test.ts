@@ -1,13 +1,10 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseHTML } from "linkedom";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { readReport } from "../../../src/index.js";
+import { expect, test } from "vitest";
 import { writePage } from "../../../src/report/page/page.js";
-import { cellCommands } from "../../../src/report/page/repeat.js";
 import { readManifest, writeManifest } from "../../../src/store/manifest-file.js";
 import { docot } from "../../support/command.js";
-import { startFakeServer } from "../../support/fake-server.js";
 import { temporaryFolder } from "../../support/folders.js";
 import { importRows, rowsOf } from "../../support/imported.js";
 
@@ -26,31 +23,6 @@ test("--format html prints the page under the margin asked for, and --plots writ
       (kind) => `smollm2-135m-instruct-on-addition-2-2-shot.${kind}.svg`,
     ),
   );
-});
-
-test("the page's experiment file and command repeat the run, and hold no key", async () => {
-  onTestFinished(() => void vi.unstubAllEnvs());
-  vi.stubEnv("DOCOT_API_KEY", "sk-very-secret");
-  const cwd = temporaryFolder();
-  const { url } = await startFakeServer({ key: "sk-very-secret" });
-  const design =
-    "--task multiplication:2 --items 3 --seed 7 --shots 1 --max-tokens 200 --arms corrupt,bias --margin 0.1";
-  await docot(["run", "--model", url, ...design.split(" "), "--out", "run"], { cwd });
-  const html = readFileSync((await writePage(join(cwd, "run"))).path, "utf8");
-  expect(html).not.toContain("very-secret");
-  expect(html).toMatch(/12 scored trials in \d+ s/);
-  const text = (kind) => parseHTML(html).document.querySelector(`[data-repeat=${kind}]`).textContent;
-  writeFileSync(join(cwd, "experiment.yaml"), text("file"));
-  expect((await docot(text("command").split(" ").slice(1), { cwd })).status).toBe(0);
-  expect(readReport(join(cwd, "runs/repeat"))).toEqual(readReport(join(cwd, "run")));
-});
-
-test("each cell's command pins its model's source, quoted for a shell", () => {
-  const models = [{ name: "m", source: "/it's here/$m.gguf" }];
-  const cells = [{ model: "m", task: "addition:2", shots: 2, arms: { cot: 9, control: 4, mine: 4 } }];
-  expect(cellCommands({ models, cells })).toEqual([
-    "docot run experiment.yaml --out runs/repeat --model '/it'\\''s here/$m.gguf' --task addition:2 --shots 2 --items 9 --arms cot,control",
-  ]);
 });
 
 test("a page that cannot be written gets one line, and leaves nothing behind", async () => {

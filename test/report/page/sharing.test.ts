@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { withoutPrivatePaths } from "../../../src/report/page/repeat.js";
 import { listed, useBrowser } from "../../support/browser.js";
 import { importRows, rowsOf } from "../../support/imported.js";
 
@@ -87,7 +86,7 @@ test("a plot is saved as an SVG that stands alone, and a table as CSV and LaTeX"
       notes: expect.stringContaining("Noise was not measured"),
     },
   ]);
-  expect(await saved("LaTeX")).toMatch(/\\begin\{tabular\}.*corrupt.* & \{?60 of 60.*99\\%/s);
+  expect(await saved("LaTeX")).toMatch(/\\begin\{tabular\}.*corrupt.* & \{?60 of 60.*99\\%.*m on t/s);
 });
 
 test("on a phone, rows show what tells them apart, and two arms are switched between", async ({ skip }) => {
@@ -127,19 +126,4 @@ test("the overview is first and in training order, a tile leads to its evidence,
   await page.pdf();
   expect(await page.locator(".evidence[open]").count()).toBe(6);
   expect(await page.innerHTML("main")).not.toMatch(/docot-test-/);
-});
-
-test.each([
-  ["/home/me/runs/sft/", "…/sft/"],
-  ["onnx:/home/me/export", "onnx:…/export"],
-  ["sft=C:\\Users\\me\\m.gguf", "sft=…/m.gguf"],
-  ["D:\\me\\m.gguf", "…/m.gguf"],
-  ["http://127.0.0.1:8000/v1", "http://127.0.0.1:8000/v1"],
-  ["hf:owner/repo:Q8_0", "hf:owner/repo:Q8_0"],
-  ["data/sums.csv", "data/sums.csv"],
-])("the page shows %s as %s", (path, shown) => {
-  expect(withoutPrivatePaths({ models: [path], prompts: { cot: path } })).toEqual({
-    models: [shown],
-    prompts: { cot: path },
-  });
 });
