@@ -35,6 +35,12 @@ const startOf = (pid: number) =>
     return fields?.[0] === "Z" ? "ended" : fields?.[19];
   });
 
+/** Gives the function that tells whether this process has ended, even if its parent has not noticed or its id is used again. */
+export function endOf(pid: number): () => boolean {
+  const start = startOf(pid);
+  return () => !isRunning(pid) || start === "ended" || startOf(pid) !== start;
+}
+
 export const newHolderText = () => [process.pid, hostname(), pidSpace(), startOf(process.pid), randomUUID()].join("@");
 
 /** Through an open file, since NFS may answer a plain stat from its cache. */

@@ -1,12 +1,19 @@
-import { Command } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { Watched } from "../run/watch.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
 import { alphaOption, engineOptions, formatOption, marginOption, repeated, samplingOptions } from "./options.js";
 import { notify, parseRules, printResults, trainingOptions } from "./results.js";
 import { specInput, taskOptions } from "./spec-flags.js";
 
-type Flags = { format: "text" | "json"; require?: string[] } & Record<string, unknown>;
+type Flags = { format: "text" | "json"; require?: string[]; pid?: number } & Record<string, unknown>;
 
-async function run(file: string | undefined, { dryRun, format, require, ...flags }: Flags): Promise<void> {
+function processId(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text))
+    throw new InvalidArgumentError("Give the training's process id, such as the shell's $!.");
+  return Number(text);
+}
+
+async function run(file: string | undefined, { dryRun, format, require, watch, pid, ...flags }: Flags): Promise<void> {
   const rules = await parseRules(require);
   const { values, placeOf } = await specInput(file, flags);
   const spec = (await import("../run/spec/spec.js")).parseSpec(values, placeOf);
@@ -22,18 +29,22 @@ async function run(file: string | undefined, { dryRun, format, require, ...flags
   }
   const { runExperiment } = await import("../run/run.js");
   const { settleLock } = await import("../base/lock.js");
+  let watched: Watched | undefined;
   const finished = await interruptible(async (options) => {
     await settleLock(spec.out, options);
-    await runExperiment(spec, options);
+    if (watch) watched = await (await import("./watch.js")).watchWithPage(spec, options, pid);
+    else await runExperiment(spec, options);
   }, `Finished trials are in ${spec.out}; run the same command to resume.`);
-  if (!finished) return;
+  if (!finished && !watched?.caughtUp) return;
+  // A signal is how a watch ends.
+  process.exitCode = undefined;
 
   const { failed } = await printResults(spec.out, { format, rules });
   if (spec.shard) notify(`This is shard ${spec.shard} alone. Join all the shards with: docot merge DIR... --out DIR`);
   if (failed > 0) {
     console.error(`${failed} trials failed and are not scored. Run the same command to try them again.`);
-    process.exitCode ??= EXIT_WORK_FAILED;
   }
+  if (failed > 0 || watched?.refused) process.exitCode ??= EXIT_WORK_FAILED;
 }
 
 export const runCommand = new Command("run")
@@ -46,6 +57,13 @@ export const runCommand = new Command("run")
   )
   .option("--base <model>", "the model that adapters are put on (default: the one that each names)")
   .option("--every <k>", "of the checkpoints in a Trainer's output folder, run every kth and the last (default: 1)")
+  .addOption(new Option("--watch", "test each checkpoint as the trainer saves it, until Ctrl-C").conflicts("dryRun"))
+  .addOption(
+    new Option("--pid <id>", "as --watch, but end once that process has ended and its checkpoints are tested")
+      .argParser(processId)
+      .implies({ watch: true })
+      .conflicts("dryRun"),
+  )
   .option(
     "--task <task>",
     "one of `docot tasks`, a JSONL, JSON, CSV, TSV, Excel or Parquet file, a folder of them, or hf:OWNER/DATASET; may repeat",

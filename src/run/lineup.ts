@@ -25,6 +25,8 @@ export type ModelEntry = string | ServerEntry | LabelledModel;
 export interface Place extends Pick<LabelledModel, "label" | "stage" | "step"> {
   /** The same for all checkpoints of one training run. */
   series?: string;
+  /** Of a watched checkpoint's files, so that a later watch need not convert it to know that it is the same. */
+  stamp?: string;
 }
 
 export interface LinedUp extends LabelledModel, Place {
@@ -34,6 +36,7 @@ export interface LinedUp extends LabelledModel, Place {
 export const isLabelled = (entry: unknown): entry is LabelledModel =>
   isRecord(entry) && !("url" in entry) && ["label", "stage", "step", "base"].some((key) => key in entry);
 
+export const labelled = (entry: ModelEntry): LabelledModel => (isLabelled(entry) ? entry : { model: entry });
 export const unlabelled = (entry: ModelEntry) => (isLabelled(entry) ? entry.model : entry);
 
 /** Reads LABEL=MODEL. A path such as lr=3e-4/final stays a path, if `isPath` finds it. */
@@ -67,7 +70,7 @@ export async function lineUp(
 ): Promise<LinedUp[]> {
   const members = new Map<unknown, LinedUp>();
   for (const entry of entries)
-    for (const member of await membersOf(isLabelled(entry) ? entry : { model: entry }, every, options))
+    for (const member of await membersOf(labelled(entry), every, options))
       if (!members.has(member.model)) members.set(member.model, member);
   return [...members.values()];
 }

@@ -34,6 +34,8 @@ export interface ModelSettings extends EngineOptions {
   base?: string;
   /** Of a Trainer's checkpoints, every so many are run. */
   every?: number;
+  /** Where local checkpoints are converted to, if their copies are not to be kept. */
+  scratch?: string;
 }
 
 export interface ModelUnderTest {
@@ -61,7 +63,7 @@ function ggufModel(
   options: RunOptions,
   adapterBytes: Map<string, number>,
 ): ModelUnderTest {
-  const reference = { ...parseModelReference(given), base: settings.base };
+  const reference = { ...parseModelReference(given), base: settings.base, scratch: settings.scratch };
   return {
     given,
     name: reference.name,
@@ -141,8 +143,8 @@ function withDistinctName(model: ModelUnderTest, _: number, all: ModelUnderTest[
 }
 
 /** Chooses an engine for each model. Native code is loaded only when one is opened. */
-export async function modelsOf(
-  entries: ModelEntry[],
+export async function modelsFor(
+  members: LinedUp[],
   settings: ModelSettings,
   options: RunOptions,
 ): Promise<ModelUnderTest[]> {
@@ -153,12 +155,15 @@ export async function modelsOf(
     if (model.startsWith(ONNX_PREFIX)) return onnxModel(model, settings, options);
     return ggufModel(model, { ...settings, base }, options, adapterBytes);
   }
-  for (const entry of await lineUp(entries, settings.every, options)) {
+  for (const entry of members) {
     const model = await modelOf(entry);
     models.push({ ...model, name: entry.label ?? entry.name ?? model.name, place: placeOf(entry, model.source) });
   }
   return models.map(withDistinctName);
 }
+
+export const modelsOf = async (entries: ModelEntry[], settings: ModelSettings, options: RunOptions) =>
+  modelsFor(await lineUp(entries, settings.every, options), settings, options);
 
 /** For a judge or a rewriter. */
 export async function oneModel(

@@ -23,6 +23,8 @@ export class RunFolder {
   readonly manifest: Manifest;
   readonly log: TrialLog;
   readonly metrics: LiveMetrics;
+  /** Set by a watcher, whose models do not come in their order, and which keeps the page up to date itself. */
+  watchedOrder?: () => string[];
   /** The items that each cell had trials for when the folder was opened. */
   readonly #items = new Map<string, Set<string>>();
   /** The names of this command's models so far, in its order. */
@@ -151,8 +153,8 @@ export class RunFolder {
   }
 
   saveManifest(): void {
-    putInOrder(this.manifest, [...this.#admitted]);
-    writeManifest(this.path, this.manifest);
+    putInOrder(this.manifest, this.watchedOrder?.() ?? [...this.#admitted]);
+    writeManifest(this.path, this.manifest, { keepPage: this.watchedOrder !== undefined });
   }
 
   close(): void {

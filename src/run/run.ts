@@ -18,12 +18,17 @@ import { type FullSpec, needsSampling } from "./spec/spec.js";
 import { ModelSlot } from "./with-engine.js";
 import { chainTokens, workloadsOf } from "./workloads.js";
 
-type ReadyModel = ModelUnderTest & { open: Opener };
+export type ReadyModel = ModelUnderTest & { open: Opener };
 
-const ready = async (model: ModelUnderTest, { spec, workloads }: Run): Promise<ReadyModel> => ({
-  ...model,
-  open: await model.prepare((server) => requireAbilities(server, model.name, spec), chainTokens(workloads)),
-});
+/** Every model is fetched first, so that a bad one is found now and not hours into the run. */
+export async function allReady(models: ModelUnderTest[], { spec, workloads }: Run): Promise<ReadyModel[]> {
+  const ready: ReadyModel[] = [];
+  for (const model of models) {
+    const open = await model.prepare((server) => requireAbilities(server, model.name, spec), chainTokens(workloads));
+    ready.push({ ...model, open });
+  }
+  return ready;
+}
 
 const described = ({ info, exact }: Engine): Described => ({ ...info, exact });
 
@@ -39,6 +44,12 @@ const asRecorded = ({ weightsSha256, numerics, template }: StoredModel): Describ
 const load = <T>({ folder }: Run, slot: ModelSlot, model: ReadyModel, use: (engine: Engine) => Promise<T>) =>
   slot.use(model.open, use, (weights) => folder.knownModel(model, weights)?.numerics);
 
+/** A known model's conditions, if it has nothing left to run. */
+export async function finishedConditions(run: Run, known: StoredModel): Promise<OpenCondition[] | undefined> {
+  const conditions = await openConditions(run, known.name, asRecorded(known));
+  return hasWork(conditions) ? undefined : conditions;
+}
+
 /**
  * Refuses whatever the folder's earlier work does not go with, before any work is done. Gives, for each model that has
  * nothing left to run, its conditions.
@@ -50,8 +61,8 @@ async function checkResume(run: Run, slot: ModelSlot, models: ReadyModel[]): Pro
   for (const model of models) {
     const { weightsSha256 } = model.open;
     const known = weightsSha256 === undefined ? undefined : folder.checkModel(model, { weightsSha256 });
-    const conditions = known && (await openConditions(run, known.name, asRecorded(known)));
-    if (conditions && !hasWork(conditions)) finished.set(model, conditions);
+    const conditions = known && (await finishedConditions(run, known));
+    if (conditions) finished.set(model, conditions);
     else unfinished.push(model);
   }
   // Numerics show only once a model is loaded. The first is checked at its turn, which comes before any work.
@@ -93,7 +104,7 @@ async function runLoaded(run: Run, model: ReadyModel, engine: Engine): Promise<s
   return runConditions(run, await openConditions(run, name, described(engine)), engine);
 }
 
-async function runModels(run: Run, slot: ModelSlot, models: ReadyModel[]): Promise<void> {
+export async function runModels(run: Run, slot: ModelSlot, models: ReadyModel[]): Promise<void> {
   await run.rewriter?.check(slot);
   await requireSampled(run, slot, models);
   const finished = await checkResume(run, slot, models);
@@ -113,16 +124,20 @@ async function runModels(run: Run, slot: ModelSlot, models: ReadyModel[]): Promi
   }
 }
 
-/** Runs whatever the spec asks for and its folder lacks, with one model loaded at a time. */
-export async function runExperiment(
+export const optionsFor = ({ offline }: FullSpec, given: RunOptions) => ({
+  ...given,
+  offline: given.offline || offline,
+});
+
+/** Keeps the run folder open, and one model at a time loaded, while `work` runs. */
+export async function withRun(
   spec: FullSpec,
-  given: RunOptions = {},
-  models?: ModelUnderTest[],
+  options: RunOptions,
+  chosen: ModelUnderTest[],
+  work: (run: Run, slot: ModelSlot) => Promise<void>,
   rewriter?: ModelUnderTest,
 ): Promise<void> {
-  const options = { ...given, offline: given.offline || spec.offline };
   const { signal } = options;
-  const chosen = models ?? (await modelsOf(spec.models, spec, options));
   const writer =
     rewriter ?? (spec.rewriter ? await oneModel(spec.rewriter, { ...spec, thinking: "off" }, options) : undefined);
   const explain = async (error: unknown): Promise<never> => {
@@ -132,14 +147,10 @@ export async function runExperiment(
   };
   const workloads = await workloadsOf(spec, options).catch(explain);
   const run: Run = { ...options, spec, workloads, folder: new RunFolder(spec, writer?.name) };
-  if (chosen.length !== spec.models.length) run.folder.manifest.spec.modelCount = chosen.length;
   const slot = new ModelSlot(signal);
   try {
-    // Every model is fetched first, so that a bad one is found now and not hours into the run.
-    const queue = [];
-    for (const model of chosen) queue.push(await ready(model, run));
     run.rewriter = writer && new Rewriter(writer.name, await writer.prepare(), run.folder);
-    await runModels(run, slot, queue);
+    await work(run, slot);
   } catch (error) {
     await explain(signal?.aborted ? signal.reason : error);
   } finally {
@@ -147,6 +158,22 @@ export async function runExperiment(
     run.rewriter?.close();
     run.folder.close();
   }
+}
+
+/** Runs whatever the spec asks for and its folder lacks. */
+export async function runExperiment(
+  spec: FullSpec,
+  given: RunOptions = {},
+  models?: ModelUnderTest[],
+  rewriter?: ModelUnderTest,
+): Promise<void> {
+  const options = optionsFor(spec, given);
+  const chosen = models ?? (await modelsOf(spec.models, spec, options));
+  async function runAll(run: Run, slot: ModelSlot): Promise<void> {
+    if (chosen.length !== spec.models.length) run.folder.manifest.spec.modelCount = chosen.length;
+    await runModels(run, slot, await allReady(chosen, run));
+  }
+  await withRun(spec, options, chosen, runAll, rewriter);
 }
 
 /** Names all that an offline run lacks, so that one trip to a machine with a network is enough. */

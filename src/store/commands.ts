@@ -4,7 +4,7 @@ import type { Command, Manifest } from "./manifest.js";
 /** These say where the results go or suit one machine, or docot has worked them out. A repeat does without them. */
 // biome-ignore format: a list of names
 const NOT_REPEATED = [
-  "out", "shard", "tensorboard", "watch", "offline", "workers", "threads", "sequences", "modelCount", "thinkingTokens",
+  "out", "shard", "tensorboard", "offline", "workers", "threads", "sequences", "modelCount", "thinkingTokens",
 ];
 
 /** A spec as an experiment file would have it. It never holds a key, only the name of its variable. */

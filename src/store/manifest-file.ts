@@ -31,11 +31,13 @@ export function readManifest(folder: string): Manifest {
 export function writeManifest(
   folder: string,
   manifest: Partial<Manifest> & Pick<Manifest, "spec" | "models" | "cells" | "history">,
+  { keepPage = false } = {},
 ): void {
   const file = join(folder, MANIFEST_FILE);
   confirmLock(folder);
   try {
-    if (statSync(join(folder, PAGE_FILE), { throwIfNoEntry: false })?.isFile()) rmSync(join(folder, PAGE_FILE));
+    if (!keepPage && statSync(join(folder, PAGE_FILE), { throwIfNoEntry: false })?.isFile())
+      rmSync(join(folder, PAGE_FILE));
     // There is one writer, and with one name a killed write leaves nothing behind for long.
     writeJsonFile(file, { ...manifest, format: FORMAT }, `${file}.part`);
   } catch (error) {

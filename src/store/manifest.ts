@@ -21,6 +21,8 @@ const modelSchema = z.looseObject({
   step: z.number().optional(),
   /** The same for all checkpoints of one training run: a Trainer's folder, a repository or a family. */
   series: z.string().optional(),
+  /** Of its files' names, sizes and times, if a watcher tested it. */
+  stamp: z.string().optional(),
   /** For an adapter, `weightsSha256` is made of these two. */
   adapter: z.object({ sha256: z.string(), baseSha256: z.string() }).optional(),
   /** Its think block was the reasoning under test. */

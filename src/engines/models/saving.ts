@@ -24,6 +24,8 @@ export function namesIn(folder: string, recursive = false): string[] {
   }
 }
 
+export const holdsWeights = (folder: string) => namesIn(folder, true).some((name) => ANY_WEIGHTS.test(name));
+
 export interface Saved {
   /** The model's config and tokenizer, and whatever else goes with its weights. */
   smallFiles: string[];
@@ -69,7 +71,7 @@ function neededFiles(folder: string, names: string[]): string[] {
 export async function whyNotWhole(folder: string, expected: string[]): Promise<string | undefined> {
   const names = namesIn(folder).filter(isOfModel);
   for (const name of names) if (await isCutShort(join(folder, name))) return `its ${name} is cut short`;
-  if (!namesIn(folder, true).some((name) => ANY_WEIGHTS.test(name))) return "it has no weights";
+  if (!holdsWeights(folder)) return "it has no weights";
   const missing = [...neededFiles(folder, names), ...expected].find((name) => !names.includes(name));
   return missing && `it lacks ${missing}`;
 }
