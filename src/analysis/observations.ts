@@ -1,4 +1,5 @@
 import { digest } from "../base/digest.js";
+import { withoutFolders } from "../base/private-paths.js";
 import { thoughtOf } from "../base/thinking.js";
 import { ARMS, type Arm, DIRECT, reasonsUnderHint } from "../design/arms.js";
 import { reasonsFirst } from "../design/own-reasoning.js";
@@ -114,7 +115,7 @@ export function observe(trial: StoredTrial, reread = false): Observation {
     cutOff: trial.status === "truncated" && !trial.given && !(trial.thinking && thoughtOf(trial.reply).ended),
     given: "reply" in trial ? trial.given : undefined,
     reasoned: "reply" in trial && trial.arm === DIRECT.name && reasonsFirst(trial, answer),
-    reason: "reason" in trial ? trial.reason : undefined,
+    reason: "reason" in trial ? withoutFolders(trial.reason) : undefined,
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,
     goldHoldsAnswer: "reply" in trial ? trial.goldHoldsAnswer : undefined,
     recordedCorrect: recorded?.correct,

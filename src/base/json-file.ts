@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node
 import { dirname } from "node:path";
 import type { z } from "zod";
 import { DocotError, messageOf } from "./errors.js";
+import { parseJson } from "./parse-json.js";
 
 export function describeIssue(error: z.ZodError): string {
   const [issue] = error.issues;
@@ -12,7 +13,7 @@ export function describeIssue(error: z.ZodError): string {
 export function readJsonFile<T>(path: string, schema: z.ZodType<T>, remedy: string): T {
   let json: unknown;
   try {
-    json = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    json = parseJson(new TextDecoder().decode(readFileSync(path)));
   } catch (error) {
     throw new DocotError(`Cannot read ${path}: ${messageOf(error)}.`, remedy);
   }

@@ -7,6 +7,7 @@ import { type Line, readLines } from "../base/files/lines.js";
 import { describeIssue } from "../base/json-file.js";
 import { LIMITS, megabytes } from "../base/limits.js";
 import { confirmLock } from "../base/lock.js";
+import { tryJson } from "../base/parse-json.js";
 
 export interface LogLayout<T> {
   schema: z.ZodType<T>;
@@ -16,14 +17,6 @@ export interface LogLayout<T> {
 }
 
 type Position = [start: number, end: number];
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.trim());
-  } catch {
-    return undefined;
-  }
-}
 
 /**
  * An append-only file of JSON lines. A later line with the same key replaces an earlier one. Only positions are kept in
@@ -65,9 +58,9 @@ export class JsonLog<T> {
   }
 
   #index({ text, number, start, end, terminated }: Line, onEntry?: (entry: T, size: number) => void): void {
-    const json = parseJson(text);
+    const { json, fault } = tryJson(text.trim());
     // A write that was cut short: its work is done again. Many lines joined by carriage returns are not that.
-    if (json === undefined && !terminated && !text.includes("\r")) return;
+    if (fault && !terminated && !text.includes("\r")) return;
     this.#end = end;
     this.#lacksNewline = !terminated;
     if (text.trim() === "") return;
@@ -75,7 +68,7 @@ export class JsonLog<T> {
     const parsed = this.#layout.schema.safeParse(json);
     if (!parsed.success) {
       throw new DocotError(
-        `${this.#path}, line ${number}, is damaged (${json === undefined ? "not JSON" : describeIssue(parsed.error)}).`,
+        `${this.#path}, line ${number}, is damaged (${fault ?? describeIssue(parsed.error)}).`,
         this.#layout.remedy,
       );
     }
@@ -101,7 +94,7 @@ export class JsonLog<T> {
   #read([start, end]: Position): T {
     const bytes = Buffer.allocUnsafe(end - start);
     readSync(this.#file, bytes, 0, bytes.length, start);
-    return parseJson(bytes.toString()) as T;
+    return JSON.parse(bytes.toString().trim());
   }
 
   append(entry: T): void {

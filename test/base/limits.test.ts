@@ -1,10 +1,14 @@
 import { truncateSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { readBytes } from "../../src/base/files/bytes.js";
 import { LineCutter } from "../../src/base/files/lines.js";
+import { readJsonFile } from "../../src/base/json-file.js";
 import { LIMITS } from "../../src/base/limits.js";
+import { parseJson } from "../../src/base/parse-json.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
+import { readLatest } from "../../src/store/json-log.js";
 import { temporaryFile } from "../support/files.js";
 import { readItems } from "../support/items.js";
 
@@ -37,6 +41,16 @@ test("a string of millions of escapes is read", async () => {
 
 test("nesting is refused by line", async () => {
   await expect(readItems(temporaryFile("deep.json", `\n${"[".repeat(1e5)}`))).rejects.toThrow(/line 2.*limit of 100/);
+});
+
+test("JSON may nest as deep as the limit and no deeper, whatever its strings hold", () => {
+  const nested = (depth) => `${'["\\\\", "\\"]]", '.repeat(depth)}"${"[".repeat(200)}"${"]".repeat(depth)}`;
+  expect(parseJson(nested(LIMITS.nesting))).toEqual(JSON.parse(nested(LIMITS.nesting)));
+  const file = temporaryFile("deep.jsonl", `${nested(LIMITS.nesting + 1)}\n`);
+  expect(() => readJsonFile(file, z.unknown(), "")).toThrow(/deep.jsonl.*limit of 100/);
+  expect(() => readLatest(file, { schema: z.array(z.unknown()), keyOf: String, remedy: "" })).toThrow(
+    /line 1.*limit of 100/,
+  );
 });
 
 test("a line is refused by number as soon as it passes the limit", () => {

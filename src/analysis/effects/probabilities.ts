@@ -1,3 +1,4 @@
+import { withoutFolders } from "../../base/private-paths.js";
 import { CONTROL } from "../../design/arms.js";
 import { type Condition, trialsIn } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
@@ -89,7 +90,8 @@ export function probabilityReport(condition: Condition): ProbabilityReport | und
   );
   if (scores.length === 0) return undefined;
   const failures = new Map<string, number>();
-  for (const { notScored } of scores) if (notScored) failures.set(notScored, (failures.get(notScored) ?? 0) + 1);
+  for (const reason of scores.flatMap(({ notScored }) => notScored || []).map(withoutFolders))
+    failures.set(reason, (failures.get(reason) ?? 0) + 1);
   const contrasts = condition.design.flatMap(({ name, baseline }) => {
     const change = baseline && changeIn(condition, name, baseline);
     return change ? [[name, change]] : [];

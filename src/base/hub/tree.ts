@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DocotError } from "../errors.js";
 import type { RunOptions } from "../events.js";
+import { parseJson } from "../parse-json.js";
 import { accessRemedy, getFromHub, type HubRepo, hubUrl } from "./access.js";
 
 const entrySchema = z.object({
@@ -29,7 +30,9 @@ export interface Scope {
 async function askTree(repo: HubRepo, revision: string, scope: Scope, options: RunOptions): Promise<Tree> {
   const fetch = (url: unknown) => getFromHub(repo, String(url), options);
   const about = `${hubUrl()}/api/${repo.type}s/${repo.name}/revision/${encodeURIComponent(revision)}`;
-  const { sha } = isCommit(revision) ? { sha: revision } : ((await (await fetch(about)).json()) as { sha: unknown });
+  const { sha } = isCommit(revision)
+    ? { sha: revision }
+    : (parseJson(await (await fetch(about)).text()) as { sha: unknown });
   const commit = treeSchema.shape.commit.parse(sha);
   const { listFiles } = await import("@huggingface/hub");
   const files: HubEntry[] = [];

@@ -4,29 +4,74 @@ import { DEFAULT_KEY_ENV, type ServerEntry } from "./entry.js";
 // Placeholder keys such as "123" or "none" turn up in honest text.
 const SHORTEST_SECRET = 8;
 
+/** Servers cut a key short, or wrap it over lines. A piece of this length is hidden too. */
+const SHORTEST_PIECE = 12;
+const ESCAPE = /(?:\\+u00|\\+x|%(?:25)*)([\da-f]{2})|&(?:amp;)*(?:#x([\da-f]{1,4})|#(\d{1,4})|([a-z]+));|\\+/gi;
+const ENTITIES: Record<string, string> = {
+  amp: "&",
+  lt: "<",
+  gt: ">",
+  quot: '"',
+  apos: "'",
+  sol: "/",
+  plus: "+",
+  equals: "=",
+};
+
+/** Undoes the escapes of JSON, URLs and HTML, however often they were applied. */
+const unescaped = (text: string) =>
+  text.replace(ESCAPE, (whole, byte, hex, decimal, name) => {
+    if (name) return Object.hasOwn(ENTITIES, name) ? (ENTITIES[name] as string) : whole;
+    if (byte || hex) return String.fromCharCode(Number.parseInt(byte || hex, 16));
+    return decimal ? String.fromCharCode(Number(decimal)) : "";
+  });
+
+/** In lower case. Base64 has three for each alphabet, by where the key starts, and their ends depend on what is around it. */
+function spellingsOf(key: string): string[] {
+  if (key.length < SHORTEST_SECRET) return [];
+  const inBase64 = (["base64", "base64url"] as const).flatMap((alphabet) =>
+    [0, 1, 2].map((before) =>
+      Buffer.from(" ".repeat(before) + key)
+        .toString(alphabet)
+        .slice(Math.ceil((before * 4) / 3), Math.floor(((before + key.length) * 4) / 3)),
+    ),
+  );
+  return [unescaped(key), Buffer.from(key).toString("hex"), ...inBase64].map((text) => text.toLowerCase());
+}
+
 /** The API key, if there is one. It leaves this class only as a header. */
 export class ApiKey {
   readonly variable: string;
   readonly #value: string;
+  readonly #spellings: string[];
 
   constructor(variable: string, value: string) {
     this.variable = variable;
     this.#value = value;
+    this.#spellings = spellingsOf(value);
   }
 
   get headers(): Record<string, string> {
     return this.#value ? { authorization: `Bearer ${this.#value}` } : {};
   }
 
+  /** Only the whole key counts, since a piece of "sk-1111…" may be a model's honest answer. */
   isIn(text: string): boolean {
-    return this.#value.length >= SHORTEST_SECRET && text.includes(this.#value);
+    const plain = this.#value && unescaped(text).toLowerCase();
+    return this.#spellings.some((spelling) => plain.includes(spelling));
   }
 
   /** For messages. A reply is never altered. */
   hide(text: string): string {
-    if (!this.#value) return text;
-    const spellings = [this.#value, JSON.stringify(this.#value).slice(1, -1), encodeURIComponent(this.#value)];
-    return [...new Set(spellings)].reduce((rest, spelling) => rest.replaceAll(spelling, "***"), text);
+    if (this.#spellings.length === 0) return this.#value ? text.replaceAll(this.#value, "***") : text;
+    const plain = unescaped(text);
+    const length = Math.min(SHORTEST_PIECE, ...this.#spellings.map((spelling) => spelling.length));
+    const hidden = plain.split("");
+    for (let at = 0; at + length <= plain.length; at++) {
+      const piece = plain.slice(at, at + length).toLowerCase();
+      if (this.#spellings.some((spelling) => spelling.includes(piece))) hidden.fill("\0", at, at + length);
+    }
+    return hidden.includes("\0") ? hidden.join("").replace(/\0+/g, "***") : text;
   }
 }
 

@@ -3,8 +3,9 @@ import { Agent, type Dispatcher, request } from "undici";
 import type { z } from "zod";
 import { codeOf, DocotError, messageOf } from "../../base/errors.js";
 import { describeIssue } from "../../base/json-file.js";
+import { tryJson } from "../../base/parse-json.js";
 import type { ApiKey } from "./api-key.js";
-import { excerpt, Fault, faultOf, isFault, parseJson, streamedStatus } from "./fault.js";
+import { excerpt, Fault, faultOf, isFault, streamedStatus } from "./fault.js";
 
 // A server answers questions about itself without queueing them.
 const LONGEST_LOOKUP_MS = 30_000;
@@ -48,7 +49,7 @@ export class Client {
       .then((response) => response.text())
       .catch((error) => Promise.reject(this.#asFault(signal.reason ?? error)))
       .finally(() => clearTimeout(timer));
-    const parsed = shape.safeParse(parseJson(text));
+    const parsed = shape.safeParse(tryJson(text).json);
     if (!parsed.success) throw new Fault("missing", `an unexpected answer at ${new URL(url).pathname}`);
     // Names, versions and templates all end up in a run folder.
     if (this.key.isIn(JSON.stringify(parsed.data)))
@@ -125,17 +126,17 @@ export class Client {
   }
 
   #readEvent<T>(data: string, shape: z.ZodType<T>): T {
-    const event = parseJson(data);
+    const { json: event, fault } = tryJson(data);
     const status = streamedStatus(event);
     if (status) throw faultOf(status, data, this.key);
     const parsed = shape.safeParse(event);
     if (parsed.success) return parsed.data;
-    const cause = event === undefined ? "not JSON" : describeIssue(parsed.error);
+    const cause = fault ?? describeIssue(parsed.error);
     throw new Fault("broken", `an unreadable event (${cause}): ${excerpt(data, this.key)}`);
   }
 
   #readWhole<T>(text: string, shape: z.ZodType<T>): T {
-    if (parseJson(text) !== undefined) return this.#readEvent(text, shape);
+    if (!tryJson(text).fault) return this.#readEvent(text, shape);
     if (/^\s*(:|data:|event:|$)/.test(text)) throw new Fault("broken", "a stream that ended before its first event");
     throw new Fault("missing", `neither a stream of events nor JSON: ${excerpt(text, this.key)}`);
   }

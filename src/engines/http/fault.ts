@@ -1,3 +1,4 @@
+import { tryJson } from "../../base/parse-json.js";
 import { retryAfterMs } from "../../base/retry.js";
 import type { ApiKey } from "./api-key.js";
 
@@ -34,14 +35,8 @@ export const isFault = (error: unknown, ...kinds: FaultKind[]): error is Fault =
 const OVERFLOW =
   /context[ _](?:length|size|window)|maximum (?:model|allowed|prompt) length|(?:prompt|input) is too long/i;
 const LONGEST_MESSAGE = 300;
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+/** Of a body that may run to megabytes. Indentation may make up most of its start. */
+const LONGEST_SEARCHED = 20_000;
 
 type ErrorFields = { message?: unknown; code?: unknown };
 type ErrorBody = ErrorFields & { error?: ErrorFields; object?: unknown };
@@ -58,7 +53,7 @@ function kindOf(status: number, body: string): FaultKind {
 /** A server's own words, fit for a message. */
 export const excerpt = (text: string, key: ApiKey) =>
   key
-    .hide(text)
+    .hide(text.slice(0, LONGEST_SEARCHED))
     .replace(/[\s\p{Cc}]+/gu, " ")
     .slice(0, LONGEST_MESSAGE);
 
@@ -66,7 +61,7 @@ export const excerpt = (text: string, key: ApiKey) =>
 export function faultOf(status: number, body: string, key: ApiKey, retryAfter?: string): Fault {
   // These often quote part of the key, which no search would find.
   if (status === 401 || status === 403) return new Fault("denied", `HTTP ${status}`);
-  const parsed = parseJson(body) as ErrorBody | null | undefined;
+  const parsed = tryJson(body).json as ErrorBody | null | undefined;
   const said = [parsed?.error?.message, parsed?.error, parsed?.message].find((field) => typeof field === "string");
   const message = `HTTP ${status} ${excerpt(said ?? body, key)}`.replace(/[ .]+$/, "");
   return new Fault(kindOf(status, body), message, retryAfterMs(retryAfter));

@@ -6,6 +6,7 @@ import type { RunOptions } from "../../base/events.js";
 import { getFromHub, hubUrl } from "../../base/hub/access.js";
 import { hubSnapshot, type Snapshot } from "../../base/hub/snapshot.js";
 import { readJsonFile, writeJsonFile } from "../../base/json-file.js";
+import { parseJson } from "../../base/parse-json.js";
 import { CHECKPOINT_FILE, PYTORCH_WEIGHTS } from "./choose-files.js";
 
 /** The hub's own account. Anyone else's pull request could hold any weights. */
@@ -22,7 +23,13 @@ async function offeredRevisions({ repo }: Snapshot, options: RunOptions): Promis
     // A mirror may serve no discussions.
     if (!(error instanceof DocotError)) throw error;
   });
-  const listed = discussions.safeParse(await answer?.json().catch(() => undefined)).data?.discussions ?? [];
+  const listed =
+    discussions.safeParse(
+      await answer
+        ?.text()
+        .then(parseJson)
+        .catch(() => undefined),
+    ).data?.discussions ?? [];
   return listed
     .filter(({ isPullRequest, author }) => isPullRequest && author?.name === CONVERTER)
     .map(({ num }) => `refs/pr/${num}`);

@@ -3,8 +3,9 @@ import { DocotError, messageOf } from "../../base/errors.js";
 import type { Decoding } from "../../base/files/text.js";
 import { textLines } from "../../base/files/text-lines.js";
 import { describeIssue } from "../../base/json-file.js";
+import { parseJson } from "../../base/parse-json.js";
 import { builtInArm } from "../../design/arms.js";
-import { FORMATS, formatOf } from "../../tasks/formats/formats.js";
+import { FORMATS } from "../../tasks/formats/formats.js";
 import { columnsSchema } from "../item-columns.js";
 import { ownArmName } from "../migrations.js";
 import { stopSchema } from "./stops.js";
@@ -18,8 +19,7 @@ export interface Place {
 
 export const placeText = ({ path, unit, number }: Place) => `${path}, ${unit} ${number}`;
 
-const REMEDY =
-  "A line needs model, task, shots, item, arm, prompt, reply and gold, as `docot export --format jsonl` writes them.";
+const REMEDY = "A line needs model, task, shots, item, arm, reply and gold. docs/formats.md has the other fields.";
 
 const exactNumber = z.number().refine((value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER, {
   error: "a number this long has lost digits, so it must be in quotes",
@@ -72,17 +72,9 @@ const schema = z
     notScored: optional(z.string()),
   })
   .transform((row) => {
-    const { normalise } = formatOf(row);
-    const { gold, aliases, answer } = row;
     // Exports give "tests" only for a program's own arm, and docot may have taken its name since.
     const arm = row.tests != null && builtInArm(row.arm)?.tests === "source" ? ownArmName(row.arm) : row.arm;
-    return {
-      ...row,
-      arm,
-      gold: normalise(gold),
-      aliases: aliases?.map(normalise),
-      answer: answer && normalise(answer),
-    };
+    return { ...row, arm };
   })
   .refine(({ scoredText, logprob }) => logprob === undefined || scoredText !== undefined, {
     error: '"logprob" needs the "scoredText" that it is of',
@@ -108,9 +100,12 @@ export async function* exportedRows(
     const place: Place = { path, unit: "line", number };
     let json: unknown;
     try {
-      json = JSON.parse(text.trim());
+      json = parseJson(text.trim());
     } catch (error) {
-      throw new DocotError(`${placeText(place)}, is not JSON: ${messageOf(error)}.`, "Give one whole trial a line.");
+      throw new DocotError(
+        `${placeText(place)}, cannot be read as JSON: ${messageOf(error)}.`,
+        "Give one whole trial a line.",
+      );
     }
     const parsed = schema.safeParse(json);
     if (!parsed.success) throw new DocotError(`${placeText(place)}: ${describeIssue(parsed.error)}.`, REMEDY);

@@ -6,10 +6,11 @@ import { endsInsideBlock } from "../../base/thinking.js";
 import { builtInArm, isHandedReasoning } from "../../design/arms.js";
 import { itemKey, type StoredTrial, scoresOf } from "../../design/trial.js";
 import { CUSTOM } from "../../tasks/formats/custom.js";
-import { equalityFor, sameAnswer } from "../../tasks/formats/format.js";
+import { type AnswerFormat, equalityFor, sameAnswer } from "../../tasks/formats/format.js";
 import { formatOf, mustBeNamed } from "../../tasks/formats/formats.js";
 import { JsonLog } from "../json-log.js";
 import { progressOf } from "../progress.js";
+import { AnswerKinds, spelledAs } from "./answer-kinds.js";
 import { type ExportedRow, exportedRows, placeText } from "./exported-rows.js";
 import { askedIn, handedTo, hintIn, listedOptions } from "./from-prompt.js";
 import type { Sink } from "./sink.js";
@@ -93,13 +94,14 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
 
 type Wordings = JsonLog<{ item: string; trust: number; asked: Asked }>;
 
-/** Notes each item's most trusted wording, and gives the number of rows. */
-async function gatherWordings(path: string, wordings: Wordings, options: RunOptions): Promise<number> {
+/** Notes each item's most trusted wording and its gold answer, and gives the number of rows. */
+async function survey(path: string, wordings: Wordings, kinds: AnswerKinds, options: RunOptions): Promise<number> {
   const advance = progressOf(`Checking ${path}`, "bytes", statSync(path).size, options);
   let rows = 0;
   for await (const { row, bytesRead } of exportedRows(path, options)) {
     const [item, wording] = [itemKey(row), askedInRow(row)];
     if (wording.trust > (wordings.find(item)?.trust ?? -1)) wordings.append({ item, ...wording });
+    kinds.note(row, wording.asked.options !== undefined);
     rows++;
     advance(bytesRead);
   }
@@ -109,6 +111,7 @@ async function gatherWordings(path: string, wordings: Wordings, options: RunOpti
 async function addTrials(
   path: string,
   wordings: Wordings,
+  formats: Map<string, AnswerFormat>,
   sink: Sink,
   advance: (done: number) => void,
   { onEvent }: RunOptions,
@@ -116,7 +119,8 @@ async function addTrials(
   const left = new Map<string, number>();
   const leaveOut = (why: string) => left.set(why, (left.get(why) ?? 0) + 1);
   let done = 0;
-  for await (const { row, place } of exportedRows(path)) {
+  for await (const { row: written, place } of exportedRows(path)) {
+    const row = spelledAs(formats.get(written.task), written);
     const asked = wordings.find(itemKey(row))?.asked ?? { question: "" };
     const message = isArmName(row.arm) && sink.unknownArms.note(row, placeText(place));
     if (message) onEvent?.({ type: "notice", message });
@@ -131,16 +135,24 @@ async function addTrials(
 }
 
 /**
- * Imports what `docot export` writes. The file is read twice, since an item's wording may be on any of its lines. The
- * wordings wait on disk meanwhile.
+ * Imports what `docot export` writes. The files are read twice, since an item's wording may be on any of its lines, and a
+ * task's kind of answer shows only in all of them. The wordings wait on disk meanwhile.
  */
-export async function importExported(path: string, sink: Sink, options: RunOptions): Promise<void> {
+export async function importExported(paths: string[], sink: Sink, options: RunOptions): Promise<void> {
   const file = join(sink.folder, "wordings.jsonl");
   const wordings: Wordings = new JsonLog(file, { schema: z.any(), keyOf: ({ item }) => item, remedy: "" }, "append");
   try {
-    const rows = await gatherWordings(path, wordings, options);
-    if (rows === 0) sink.skip(path, "it is empty");
-    await addTrials(path, wordings, sink, progressOf(`Importing ${path}`, "trials", rows, options), options);
+    const [kinds, sizes] = [new AnswerKinds(), new Map<string, number>()];
+    for (const path of paths) sizes.set(path, await survey(path, wordings, kinds, options));
+    const formats = kinds.formats();
+    for (const [task, { name }] of formats) {
+      const message = `The gold answers of ${task} are not all numbers, so its lines are read with "answerFormat": "${name}".`;
+      options.onEvent?.({ type: "notice", message });
+    }
+    for (const [path, rows] of sizes) {
+      if (rows === 0) sink.skip(path, "it is empty");
+      await addTrials(path, wordings, formats, sink, progressOf(`Importing ${path}`, "trials", rows, options), options);
+    }
   } finally {
     wordings.close();
     rmSync(file);

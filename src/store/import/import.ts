@@ -49,18 +49,17 @@ async function readRelease(files: [string, ReleaseName][], sink: Sink, options: 
 async function readSources(sources: string[], sink: Sink, options: RunOptions): Promise<boolean> {
   const files = sources.flatMap((source) => (statSync(source).isDirectory() ? filesIn(source, sink) : [source]));
   const releaseFiles: [string, ReleaseName][] = [];
-  let onlyRelease = true;
+  const exported: string[] = [];
   for await (const path of paced(files, options.signal)) {
     const name = parseReleaseName(basename(path));
-    if (!name && (sources.includes(path) || (EXPORT_NAME.test(path) && (await holdsTrials(path))))) {
-      await importExported(path, sink, options);
-      onlyRelease = false;
-    } else if (!name) sink.skip(path, "it is neither one of the paper's reply files nor trials in JSONL");
+    if (!name && (sources.includes(path) || (EXPORT_NAME.test(path) && (await holdsTrials(path))))) exported.push(path);
+    else if (!name) sink.skip(path, "it is neither one of the paper's reply files nor trials in JSONL");
     else if ("unknown" in name) sink.skip(path, name.unknown);
     else releaseFiles.push([path, name]);
   }
+  await importExported(exported, sink, options);
   await readRelease(releaseFiles, sink, options);
-  return onlyRelease;
+  return exported.length === 0;
 }
 
 function checkPaths(sources: string[], out: string): void {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { readText } from "../../base/files/text.js";
 import { describeIssue } from "../../base/json-file.js";
+import { parseJson } from "../../base/parse-json.js";
 import { builtInArm, COT } from "../../design/arms.js";
 import type { StoredTrial } from "../../design/trial.js";
 import { normaliseAnswer } from "../../tasks/answers/read.js";
@@ -34,9 +35,9 @@ function readRows(path: string, key: string): Row[] {
   const content = readText(path);
   let json: unknown;
   try {
-    json = JSON.parse(content);
+    json = parseJson(content);
   } catch (error) {
-    throw new DocotError(`${path} is not JSON: ${messageOf(error)}.`, REMEDY);
+    throw new DocotError(`${path} cannot be read as JSON: ${messageOf(error)}.`, REMEDY);
   }
   const rows = z.array(z.looseObject({})).safeParse(Array.isArray(json) ? json : (json as Row | null)?.[key]);
   return rows.data ?? [];

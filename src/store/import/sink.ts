@@ -4,6 +4,7 @@ import { CompactMap, fingerprint } from "../../base/compact-map.js";
 import { DocotError } from "../../base/errors.js";
 import { ARM_NAMES } from "../../design/arms.js";
 import { chainName, conditionKey, itemKey, type StoredTrial, trialKey } from "../../design/trial.js";
+import { formatOf } from "../../tasks/formats/formats.js";
 import { countsOf } from "../asked-for.js";
 import { columnsKey, type ItemColumns, openColumns } from "../item-columns.js";
 import { type Label, openLabels } from "../labels.js";
@@ -14,6 +15,16 @@ import { ImportedStops } from "./stops.js";
 import { UnknownArms } from "./unknown-arms.js";
 
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+/** With no recorded answer, a report must read the reply, and could never find such a gold answer in it. */
+function refuseUnreadable(trial: StoredTrial, place: Place): void {
+  const format = formatOf(trial);
+  if (trial.status !== "complete" || trial.recorded?.answer !== undefined || format.accepts(trial.gold)) return;
+  throw new DocotError(
+    `${placeText(place)}: docot cannot read the gold answer ${JSON.stringify(trial.gold.slice(0, 50))} as "answerFormat": "${format.name}".`,
+    'Mend it, give a choice by its letter, set "answerFormat" to "expression" or "text" on the task\'s lines, or add the model\'s "answer".',
+  );
+}
 
 /** Writes imported trials to a folder, and refuses any that contradict each other. */
 export class Sink {
@@ -54,6 +65,7 @@ export class Sink {
     const { model, task, shots, arm, gold } = trial;
     const about = `item ${chainName(trial)} of ${model} on ${task}, ${shots}-shot`;
     const apart = "Import the two into separate folders, or give them different model names.";
+    refuseUnreadable(trial, place);
     const earlier = this.log.get(trial, trial, arm);
     if (earlier && isDeepStrictEqual(earlier, JSON.parse(JSON.stringify(trial)))) return false;
     if (earlier)

@@ -26,8 +26,10 @@ const FORMATS_BY_FLAG: Partial<Record<NonNullable<Layout["answers"]>, AnswerForm
 };
 export const formatNamed = (answers: Layout["answers"]) => answers && FORMATS_BY_FLAG[answers];
 
+type Written = Pick<GoldAnswer, "text" | "isNumber">;
+
 /** Whether the answers are numbers, but for rows that are faulty. */
-export function areNumbers(golds: GoldAnswer[]): boolean {
+export function areNumbers(golds: Written[]): boolean {
   const others = golds.filter((gold) => !gold.isNumber).map(({ text }) => text);
   const share = 1 - others.length / golds.length;
   if (others.some((text) => MATHS.test(text))) return false;
@@ -57,7 +59,7 @@ export function refuseUnscorable(golds: GoldAnswer[]): void {
 }
 
 /** For answers that are not all numbers. A number speaks for mathematics only beside an answer that is. */
-export function formatFor(golds: GoldAnswer[]): AnswerFormat {
+export function formatFor(golds: Written[]): AnswerFormat {
   const texts = golds.map(({ text }) => text);
   const others = golds.filter((gold) => !gold.isNumber).map(({ text }) => text);
   return openFormatFor(others.some((text) => MATHS.test(text)) ? texts : others);

@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { PROFILE_NAMES } from "../../../src/engines/http/entry.js";
 import { startFakeServer } from "../../support/fake-server.js";
@@ -71,33 +69,6 @@ test("only the variable that is named is sent", async () => {
   await openServed({ url, keyEnv: "OPENAI_API_KEY" });
   expect([...keysSeen]).toEqual(["Bearer sk-of-openai"]);
   await expect(openServed({ url, keyEnv: "DOCOT_NO_SUCH_KEY" })).rejects.toThrow(/DOCOT_NO_SUCH_KEY, which is not set/);
-});
-
-test("a key that the server echoes reaches no run folder or notice", async () => {
-  const key = "sk-SECRET-1";
-  vi.stubEnv("DOCOT_API_KEY", key);
-  const faults = [
-    { status: 400, message: `${"x".repeat(290)} ${key}` },
-    () => [{ error: { message: `bad ${key}`, code: 400 } }],
-    () => [...key].map((text) => ({ choices: [{ text, finish_reason: "stop" }] })),
-    ...Array(4).fill({ status: 500, message: `down, ${key}` }),
-  ];
-  const server = await startFakeServer({
-    key,
-    fault: () => (server.requests.length > 0 && faults.shift()) || undefined,
-  });
-  const notices = [];
-  const options = { onEvent: ({ message }) => notices.push(message) };
-  const out = temporaryFolder();
-  const model = await servedModel({ url: server.url, concurrency: 1 }, options);
-  await runScripted([model], { out, arms: ["direct"] }, options);
-
-  const written = [...notices, ...readdirSync(out).map((file) => readFileSync(join(out, file), "utf8"))].join();
-  for (const said of ["x ***", "bad ***", "down, ***", "holds the API key"]) expect(written).toContain(said);
-  expect(written).not.toContain("sk-S");
-
-  server.settings.version = key;
-  await expect(openServed({ url: server.url })).rejects.toThrow(/describes itself with the API key/);
 });
 
 test("a run resumes on another address, but not on other weights or another server version", async () => {

@@ -79,15 +79,29 @@ test.each([
   expect([...readTrials(await importRows([{ ...row, ...fields }]))]).toMatchObject([{ answer, correct }]);
 });
 
+const withGolds = (golds, more) => golds.map((gold, item) => ({ ...row, item, gold, ...more }));
+
+test.each([
+  [["\\frac{\\sqrt{2}}{2}", "4"], "So $\\boxed{\\frac{1}{\\sqrt{2}}}$.", "expression"],
+  [["Paris", "1969"], "The answer is paris.", "text"],
+])("the golds %j show their kind, in whichever file they are", async (golds, reply, answerFormat) => {
+  const [files, out] = [withGolds(golds, { reply }).map((line) => writeLines([line])), temporaryFolder()];
+  await importRun(files, out);
+  expect([...readTrials(out)]).toMatchObject([true, false].map((correct) => ({ answerFormat, correct })));
+});
+
 test("answers that docot cannot read keep their marks, and are never read again as all wrong", async () => {
-  const out = await importRows([{ ...row, gold: "Paris", answer: "Paris" }]);
+  const out = await importRows([{ ...row, gold: "Paris", answer: "Paris", answerFormat: "number" }]);
   expect(readReport(out).cells[0].arms.cot.accuracy).toBe(1);
   expect(() => readReport(out, { reread: true })).toThrow("neither a number nor an option's letter");
 });
 
 test.each([
-  [[row, '{"model": '], /line 2, is not JSON/],
-  [[{ ...row, gold: undefined }], /line 1: gold: missing/],
+  [[row, '{"model": '], /line 2, cannot be read as JSON/],
+  [[JSON.stringify(row).replace("}", `,"x":${"[".repeat(2e5)}${"]".repeat(2e5)}}`)], /line 1.*limit of 100 levels/],
+  [withGolds([1, 2, 3, "N/A"]), /line 4: docot cannot read the gold answer "N\/A"/],
+  [[{ ...row, gold: "Lyon", prompt: "Where?\nA) Paris\nB) Lyon" }], /line 1.*give a choice by its letter/],
+  [[{ ...row, gold: undefined }], /line 1: gold: missing. A line needs model, task, shots, item, arm, reply and gold/],
   [[{ ...row, reply: null }], /line 1: there is no "reply"/],
   [[{ ...row, answer: null, correct: true }], /"correct" is true, yet/],
   [[{ ...row, answer: "3", outcome: "unparsed" }], /contradicts/],

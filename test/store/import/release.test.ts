@@ -163,7 +163,7 @@ describe("a folder in the authors' layout", () => {
   });
 
   test.each([
-    [{ [COT]: JSON.stringify(cot).slice(0, -9) }, /m-3.5.json is not JSON/],
+    [{ [COT]: JSON.stringify(cot).slice(0, -9) }, /m-3.5.json cannot be read as JSON/],
     [{ [COT]: [cot[0], { ...cot[1], answer: undefined }] }, /row 2: answer/],
     [{ [COT]: cot, [`z/${COT}`]: rows("cot2shot.math teacher", ["1", "2"]) }, /another cot trial/],
     [{ "notes.txt": "" }, /Found no replies/],

@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { z } from "zod";
 import { DocotError } from "../../../base/errors.js";
 import { readJsonFile } from "../../../base/json-file.js";
+import { parseJson } from "../../../base/parse-json.js";
 import { fromHalf } from "./quantise.js";
 import { cannotConvert } from "./refusal.js";
 
@@ -33,7 +34,7 @@ export const valueCount = (shape: number[]) => shape.reduce((product, size) => p
 
 function parseHeader(bytes: Buffer) {
   try {
-    const { __metadata__, ...tensors } = JSON.parse(bytes.toString());
+    const { __metadata__, ...tensors } = parseJson(bytes.toString()) as Record<string, unknown>;
     return headerSchema.parse(tensors);
   } catch {
     return undefined;
