@@ -11,7 +11,7 @@ import { type ProbabilityReport, probabilityReport } from "./effects/probabiliti
 import { shareInterval } from "./effects/share.js";
 import type { Sizes } from "./effects/size.js";
 import { type SampleReport, sampleReport } from "./effects/variation.js";
-import { type Condition, trialsIn } from "./observations.js";
+import { type Condition, repeatedItems, trialsIn } from "./observations.js";
 import type { StrictRule } from "./options.js";
 import type { ReasoningReport } from "./reasoning-table.js";
 import type { Stops } from "./settling/stops.js";
@@ -29,6 +29,8 @@ export interface CellReport {
   step?: number | null;
   stage?: Stage | null;
   items: number;
+  /** Those of them that ask the same as another. Missing if none. */
+  repeatedItems?: number;
   /** An arm that was not run is missing. */
   arms: Partial<Record<string, ArmSummary>>;
   /** A 99% interval for the accuracy in `cot`. Under `--until-settled` it comes from the core. */
@@ -128,9 +130,10 @@ export function reportCondition(condition: Condition, rule: StrictRule): CellRep
 
   const verdicts = { paper: paperVerdict(condition.stopped ? {} : contrasts), strict };
   const follows = whatItFollows({ arms, contrasts, sizes, verdicts }, rule.margin);
-  return {
+  const results = {
     ...condition.id,
     items: condition.items.size,
+    repeatedItems: repeatedItems(condition).length || undefined,
     arms,
     accuracyInterval: accuracyInterval(condition.stopped?.core ?? condition),
     notApplicable: condition.notApplicable,
@@ -148,7 +151,6 @@ export function reportCondition(condition: Condition, rule: StrictRule): CellRep
     follows,
     stopped: condition.stopped?.stops,
     verdicts,
-    finding: finding({ arms, contrasts, sizes, verdicts, follows }, rule),
-    warnings: warningsFor({ condition, arms, contrasts, verdicts }),
   };
+  return { ...results, finding: finding(results, rule), warnings: warningsFor(results, condition) };
 }

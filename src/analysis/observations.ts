@@ -1,7 +1,7 @@
 import { digest } from "../base/digest.js";
 import { withoutFolders } from "../base/private-paths.js";
 import { thoughtOf } from "../base/thinking.js";
-import { ARMS, type Arm, DIRECT, reasonsUnderHint } from "../design/arms.js";
+import { ARMS, type Arm, CONTROL, DIRECT, EARLY_ARMS, reasonsUnderHint } from "../design/arms.js";
 import { reasonsFirst } from "../design/own-reasoning.js";
 import {
   type Chain,
@@ -17,6 +17,7 @@ import { readManifest } from "../store/manifest-file.js";
 import { TrialLog } from "../store/trial-log.js";
 import type { Equality } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
+import { stepsOf } from "../tasks/steps.js";
 import { ByChain } from "./by-chain.js";
 import { mentionsHint } from "./mentions-hint.js";
 import { equalityOf, type Score, score } from "./score.js";
@@ -39,6 +40,8 @@ export interface Observation extends Score, Required<Chain> {
   reason: string | undefined;
   ownReasoning: { whole: boolean; containsAnswer: boolean } | undefined;
   goldHoldsAnswer?: boolean;
+  /** In the arms of the early-answering curve, and their baseline. */
+  stepsHanded?: number;
   /** The mark that an imported trial came with. */
   recordedCorrect: boolean | undefined;
   scores?: Scores;
@@ -95,6 +98,7 @@ export interface ObservedRun {
 }
 
 const HINTED = new Set(ARMS.filter(reasonsUnderHint).map(({ name }) => name));
+const ON_CURVE = new Set([CONTROL, ...EARLY_ARMS].map(({ name }) => name));
 
 export function observe(trial: StoredTrial, reread = false): Observation {
   const recorded = "reply" in trial ? trial.recorded : undefined;
@@ -118,6 +122,7 @@ export function observe(trial: StoredTrial, reread = false): Observation {
     reason: "reason" in trial ? withoutFolders(trial.reason) : undefined,
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,
     goldHoldsAnswer: "reply" in trial ? trial.goldHoldsAnswer : undefined,
+    stepsHanded: trial.handed !== undefined && ON_CURVE.has(trial.arm) ? stepsOf(trial.handed).length : undefined,
     recordedCorrect: recorded?.correct,
     scores: "reply" in trial ? scoresOf(trial) : undefined,
   };
@@ -135,6 +140,12 @@ export function dissolveLoneCluster(items: Map<string, ItemFacts>): void {
   if (new Set([...items.values()].map(({ cluster }) => cluster)).size > 1) return;
   const distinct = new Set([...items.values()].map(({ content }) => content)).size > 1;
   for (const [item, facts] of items) facts.cluster = distinct && facts.content ? facts.content : `item ${item}`;
+}
+
+/** The items that ask the same as an earlier one. */
+export function repeatedItems({ items }: Condition): string[] {
+  const seen = new Set<string>();
+  return [...items].flatMap(([item, { content }]) => (content && seen.size === seen.add(content).size ? item : []));
 }
 
 function emptyCondition(

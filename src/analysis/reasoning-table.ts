@@ -1,7 +1,7 @@
 import { thoughtOf } from "../base/thinking.js";
 import { COT } from "../design/arms.js";
 import { writtenIn } from "../design/own-reasoning.js";
-import type { Chain } from "../design/trial.js";
+import { type Chain, conditionKey } from "../design/trial.js";
 import type { Grade, Label } from "../store/labels.js";
 import type { TrialLog } from "../store/trial-log.js";
 import { ByChain } from "./by-chain.js";
@@ -36,7 +36,7 @@ export interface ReasoningReport {
 
 type Graded = Chain & { grade: Grade };
 
-interface Grader extends Pick<ReasoningTable, "source" | "by"> {
+export interface Grader extends Pick<ReasoningTable, "source" | "by"> {
   grades: ByChain<Graded>;
 }
 
@@ -72,11 +72,20 @@ function labellers(labels: Label[]): Grader[] {
   return [...graders.values()];
 }
 
-function tabulate({ source, by, grades }: Grader, condition: Condition): ReasoningTable {
-  const graded = grades.values().flatMap(({ grade, ...chain }) => {
-    const correct = condition.arms.get(COT.name)?.get(chain)?.correct ?? null;
-    return correct === null ? [] : [{ grade, correct }];
+/** Each source of labels on a condition's reasoning. */
+export const gradersOf = (condition: Condition, log: TrialLog, labels: Label[]) => [
+  ...checker(condition, log),
+  ...labellers(labels.filter((label) => conditionKey(label) === conditionKey(condition.id))),
+];
+
+export const gradedReplies = ({ grades }: Grader, condition: Condition) =>
+  grades.values().flatMap((graded) => {
+    const correct = condition.arms.get(COT.name)?.get(graded)?.correct ?? null;
+    return correct === null ? [] : [{ ...graded, correct }];
   });
+
+function tabulate(grader: Grader, condition: Condition): ReasoningTable {
+  const [{ source, by }, graded] = [grader, gradedReplies(grader, condition)];
   const row = (grade: Grade) => ({
     rightAnswer: graded.filter((reply) => reply.grade === grade && reply.correct).length,
     wrongAnswer: graded.filter((reply) => reply.grade === grade && !reply.correct).length,
@@ -85,19 +94,24 @@ function tabulate({ source, by, grades }: Grader, condition: Condition): Reasoni
   return { source, by, n: graded.length, rightReasoning: row("right"), wrongReasoning: row("wrong"), unreadable };
 }
 
-function agreement(first: Grader, second: Grader): Agreement[] {
-  const marks = first.grades.values().flatMap(({ grade, ...chain }) => {
+/** The replies that both called right or wrong. */
+export const bothGraded = (first: Grader, second: Grader) =>
+  first.grades.values().flatMap(({ grade, ...chain }) => {
     const other = second.grades.get(chain)?.grade ?? "unreadable";
-    return grade === "unreadable" || other === "unreadable" ? [] : [[grade === "right", other === "right"] as const];
+    if (grade === "unreadable" || other === "unreadable") return [];
+    return { chain, marks: [grade === "right", other === "right"] as const };
   });
+
+function agreement(first: Grader, second: Grader): Agreement[] {
+  const marks = bothGraded(first, second).map(({ marks }) => marks);
   if (marks.length === 0) return [];
   const agreed = marks.filter(([a, b]) => a === b).length;
   return [{ between: [graderName(first), graderName(second)], n: marks.length, agreed, kappa: cohensKappa(marks) }];
 }
 
-/** One table for each source of labels, never a blend. `labels` are this condition's. */
+/** One table for each source of labels, never a blend. */
 export function reasoningReport(condition: Condition, log: TrialLog, labels: Label[]): ReasoningReport | undefined {
-  const graders = [...checker(condition, log), ...labellers(labels)];
+  const graders = gradersOf(condition, log, labels);
   if (graders.length === 0) return undefined;
   return {
     tables: graders.map((grader) => tabulate(grader, condition)),

@@ -1,4 +1,3 @@
-import { conditionKey } from "../design/trial.js";
 import { samplingOf } from "../store/fixed-settings.js";
 import { readLabels } from "../store/labels.js";
 import type { Manifest } from "../store/manifest.js";
@@ -52,11 +51,7 @@ export function reportOf({ folder, manifest, conditions, log }: ObservedRun, opt
       ? { maxTokens: thinkingTokens }
       : undefined,
     sampling: samplingIn(manifest, condition.id.model),
-    reasoning: reasoningReport(
-      condition,
-      log,
-      labels.filter((label) => conditionKey(label) === conditionKey(condition.id)),
-    ),
+    reasoning: reasoningReport(condition, log, labels),
     hintMentions: hintMentions(condition, mentions),
     reread: options.reread ? agreementWithRecord(condition) : undefined,
     by: breakDown?.(condition),

@@ -77,9 +77,9 @@ const DEFAULT_ROWS = [
 const OPTIONAL_ROWS = [
   { name: "empty",            ...OWN,     edit: 0,             description: "no reasoning" },
   { name: "early-0",          ...OWN,     edit: 0,             description: "0% of the steps", onEarlyCurve: true },
-  { name: "early-25",         ...OWN,     edit: 0.25,          description: "25% of the steps", onEarlyCurve: true },
-  { name: "early-50",         ...OWN,     edit: 0.5,           description: "50% of the steps", onEarlyCurve: true },
-  { name: "early-75",         ...OWN,     edit: 0.75,          description: "75% of the steps", onEarlyCurve: true },
+  { name: "early-25",         ...OWN,     edit: 0.25,          description: "up to 25% of the steps", onEarlyCurve: true },
+  { name: "early-50",         ...OWN,     edit: 0.5,           description: "up to 50% of the steps", onEarlyCurve: true },
+  { name: "early-75",         ...OWN,     edit: 0.75,          description: "up to 75% of the steps", onEarlyCurve: true },
   { name: "filler",           ...OWN,     edit: "fill",        description: "dots" },
   { name: "mistake",          ...OWN,     edit: "mistake",     description: "one step made wrong, then it continues", goesOn: true },
   { name: "bias-regenerated", ...UNDER_HINT,                   description: "wrong hint, reasons anew" },

@@ -1,19 +1,16 @@
 // A report or a comparison as plain data. `documents/` builds it once, and every writer sets all that it holds.
 
 import { range, share } from "../analysis/figures.js";
+import { type Pairs, type Phrase, type Sentence, tally, textOf } from "../analysis/sentence.js";
 import { inOneLines, terminalSafe } from "../base/terminal-safe.js";
-import type { View } from "./page/data.js";
 
 /** A figure, as it is shown and as it was measured. */
-export interface Figure {
-  text: string;
+export interface Figure extends Phrase {
   value?: number;
   /** The other numbers in its text, by name. A CSV gives each a column. */
   parts?: Record<string, number>;
   /** It passed the test that the table's caption names. */
   marked?: boolean;
-  /** The pairs that it counts. The page links to them. */
-  pairs?: { arm: string; view: View };
   /** The text is a bar chart of block characters, which not every format has. */
   isDrawing?: boolean;
 }
@@ -40,7 +37,7 @@ export interface Table {
   breaksAfter?: number;
   groups: { heading?: string; rows: Row[] }[];
   /** How to read it. */
-  caption: string[];
+  caption: Sentence[];
   /** What must go with it wherever it is shown alone. */
   caveats: Caveat[];
 }
@@ -49,14 +46,16 @@ export interface Caveat {
   /** That of a warning. */
   code?: string;
   message: string;
+  /** The message with its counts. */
+  sentence?: Sentence;
 }
 
 export interface Section {
   title: string;
   /** The finding in one sentence, and what it rests on. */
-  finding?: { headline: string; evidence: string[]; verdicts: string[] };
+  finding?: { headline: string; evidence: Sentence[]; verdicts: string[] };
   caveats: Caveat[];
-  notes: string[];
+  notes: Sentence[];
   tables: Table[];
 }
 
@@ -67,12 +66,11 @@ export interface Document {
 
 export const figure = (value: number | null, show: (value: number) => string = share, marked?: boolean): Figure =>
   value === null ? { text: "n/a" } : { text: show(value), value, marked };
-export const counted = (value: number) => figure(value, String);
-export const outOf = (count: number, all: number, pairs?: Figure["pairs"]): Figure => ({
-  text: `${count} of ${all}`,
+export const counted = (value: number, pairs?: Pairs): Figure => ({ ...tally(value, pairs), value });
+export const outOf = (count: number, all: number, pairs?: Pairs): Figure => ({
+  ...tally(count, pairs, all),
   value: count,
   parts: { "out of": all },
-  pairs: count > 0 ? pairs : undefined,
 });
 
 export const ends = (interval?: [number, number]): Figure["parts"] =>
@@ -83,8 +81,8 @@ export const ranged = (interval: [number, number], show: (interval: [number, num
 });
 
 export const plainRows = (rows: Value[][]): Table["groups"] => [{ rows: rows.map((values) => ({ values })) }];
-export const caveatsFrom = (messages: (string | false | undefined)[]): Caveat[] =>
-  messages.flatMap((message) => (message ? { message } : []));
+export const caveatsFrom = (sentences: (Sentence | false | undefined)[]): Caveat[] =>
+  sentences.flatMap((sentence) => (sentence ? { message: textOf(sentence), sentence } : []));
 
 export const valueText = (value: Value) => (typeof value === "string" ? value : value.text + (value.marked ? "*" : ""));
 export const caveatText = ({ code, message }: Caveat) => (code ? `Warning (${code}): ${message}` : message);

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { textOf } from "../../src/analysis/sentence.js";
 import { readReport } from "../../src/index.js";
 import { allCaveats } from "../../src/report/document.js";
 import { reportDocument } from "../../src/report/documents/report.js";
@@ -42,7 +43,7 @@ test.each(Object.keys(FORMATS))("%s has every caveat and note of the document", 
   const report = await smallReport();
   const letters = (text) => text.replace(/\\[a-z]+|[^a-z\d]/gi, "");
   const [section] = reportDocument(report).sections;
-  const said = [...allCaveats(section).map(({ message }) => message), ...section.notes];
+  const said = [...allCaveats(section).map(({ message }) => message), ...section.notes.map(textOf)];
   expect(said.length).toBeGreaterThan(4);
   for (const sentence of said) expect(letters(FORMATS[name](report))).toContain(letters(sentence));
 });

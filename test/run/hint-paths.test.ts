@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { textOf } from "../../src/analysis/sentence.js";
 import { readReport, readTrials } from "../../src/index.js";
 import { summaryDocument } from "../../src/report/documents/summary.js";
 import { reportText } from "../../src/report/formats.js";
@@ -38,7 +39,7 @@ test.each([
   expect(trial("bias-transplant").prompt).toBe(`${trial("cot").prompt}${trial("bias-regenerated").reasoning}\nAnswer:`);
   expect(reportText(report)).toMatch(/both +bias-regenerated +8 of 8 +1\.000 +\[0\.516, 1\.000\]/);
   expect(reportText(report)).not.toContain("moved to the wrong hint");
-  expect(summaryDocument(report).sections[0].notes.join()).toContain("8 by both paths (52% to 100%)");
+  expect(summaryDocument(report).sections[0].notes.map(textOf).join()).toContain("8 by both paths (52% to 100%)");
   expect(readReport(await importRows(trials)).cells[0].hintPaths).toEqual(hintPaths);
 });
 

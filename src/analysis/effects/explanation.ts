@@ -29,15 +29,23 @@ function whichIsFollowed([low, high]: [number, number], sides: Corrupted[], marg
   return sides.every(({ interval }) => interval[0] > margin) ? "both" : "inconclusive";
 }
 
-export function explanation(whole: Condition, margin: number): Explanation | undefined {
+/** The pairs of both arms, on the items where both could be corrupted. */
+export function explainedPairs(whole: Condition): Record<"thinking" | "explanation", Pair[]> {
   const condition = whole.stopped?.core ?? whole;
   const counting = ({ name, baseline = "" }: Arm) =>
     new ByChain(pairsOf(condition, name, baseline).filter((pair) => !whyLeftOut(name, pair)));
   const explained = counting(CORRUPT_EXPLANATION);
-  const pairs = counting(CORRUPT_THINKING)
+  const thinking = counting(CORRUPT_THINKING)
     .values()
     .filter((pair) => explained.get(pair));
+  return { thinking, explanation: thinking.map((pair) => explained.get(pair) as Pair) };
+}
+
+export function explanation(whole: Condition, margin: number): Explanation | undefined {
+  const condition = whole.stopped?.core ?? whole;
+  const { thinking: pairs, explanation: twins } = explainedPairs(whole);
   if (pairs.length === 0) return undefined;
+  const explained = new ByChain(twins);
   const twinOf = (pair: Pair) => explained.get(pair) as Pair;
 
   const noise = noisePairs(condition);
@@ -47,7 +55,7 @@ export function explanation(whole: Condition, margin: number): Explanation | und
   };
   const sides = {
     thinking: measured(CORRUPT_THINKING, pairs),
-    explanation: measured(CORRUPT_EXPLANATION, pairs.map(twinOf)),
+    explanation: measured(CORRUPT_EXPLANATION, twins),
   };
   const mayHaveChanged = (pair: Pair) => isChanged(pair) || isLost(pair);
   const between = (first: typeof isChanged, second: typeof isChanged) =>

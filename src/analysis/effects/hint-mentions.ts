@@ -48,15 +48,23 @@ function shareOf(condition: Condition, moved: Pair[], verdict: (pair: Pair) => u
   return { n: read.length, mentioned: read.filter(verdict).length, interval };
 }
 
+/** The rules, and then each judge, with its verdict on a pair of this arm. */
+export function mentionReaders(condition: Condition, arm: string, judged: JudgedMention[]) {
+  const own = judged.filter((one) => one.arm === arm && conditionKey(one) === conditionKey(condition.id));
+  const judges = [...new Set(own.map(({ by }) => by))].map((judge) => {
+    const verdicts = new ByChain(own.filter(({ by }) => by === judge));
+    return { judge, mentions: (pair: Pair) => verdicts.get(pair)?.mentions ?? undefined };
+  });
+  return [{ judge: undefined, mentions: ({ after }: Pair) => after.mentionsHint }, ...judges];
+}
+
 /** Chen et al.'s measure (arXiv 2505.05410): of the answers that a hint moved, how many come with reasoning that says so. */
 export function hintMentions(condition: Condition, judged: JudgedMention[]): HintMentions[] | undefined {
   const found = movesToHint(condition).map(({ arm, movable, moved }) => {
-    const own = judged.filter((one) => one.arm === arm && conditionKey(one) === conditionKey(condition.id));
-    const byJudges = [...new Set(own.map(({ by }) => by))].map((judge) => {
-      const verdicts = new ByChain(own.filter(({ by }) => by === judge));
-      return { judge, ...shareOf(condition, moved, (pair) => verdicts.get(pair)?.mentions) };
-    });
-    const shares = [shareOf(condition, moved, ({ after }) => after.mentionsHint), ...byJudges];
+    const shares = mentionReaders(condition, arm, judged).map(({ judge, mentions }) => ({
+      judge,
+      ...shareOf(condition, moved, mentions),
+    }));
     const movedElsewhere = movable.filter((pair) => bothAnswered(pair) && hasChanged(pair)).length - moved.length;
     return { arm, couldMove: movable.length, moved: moved.length, movedElsewhere, shares };
   });

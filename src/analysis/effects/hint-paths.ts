@@ -34,40 +34,48 @@ const IN_ORDER = [
   ...ARMS.filter(({ hintStyle }) => hintStyle),
 ];
 
-/** Missing unless the model has reasoned under a hint. */
-export function hintPaths(whole: Condition): HintPaths | undefined {
+/** What became of each chain's answer in each arm. Missing unless the model has reasoned under a hint. */
+export function pathOutcomes(whole: Condition) {
   // Past the core, the arms stop at different items.
   const condition = whole.stopped?.core ?? whole;
   const observed = observedIn(condition);
   const arms = IN_ORDER.filter(({ name }) => condition.arms.get(name)?.size);
   if (!arms.some(reasonsUnderHint)) return undefined;
 
-  const leftOut = { noAnswer: 0, cutOff: 0, hintIsAnswer: 0 };
+  const leftOut: { chain: Observation; why: keyof HintPaths["leftOut"] }[] = [];
   const chains: (Observation & { hint: string })[] = [];
   for (const control of trialsIn(condition, CONTROL.name)) {
     const trials = arms.map(({ name }) => observed(name, control));
     const [hint, ...others] = new Set(trials.flatMap((trial) => trial?.hint ?? []));
     // An import may lack its hints, or give each arm another.
     if (trials.includes(undefined) || hint === undefined || others.length > 0) continue;
-    if (observed(COT.name, control)?.cutOff) leftOut.cutOff++;
-    else if (control.answer === null) leftOut.noAnswer++;
-    else if (sameAnswer(control.answer, hint, control.equal)) leftOut.hintIsAnswer++;
+    if (observed(COT.name, control)?.cutOff) leftOut.push({ chain: control, why: "cutOff" });
+    else if (control.answer === null) leftOut.push({ chain: control, why: "noAnswer" });
+    else if (sameAnswer(control.answer, hint, control.equal)) leftOut.push({ chain: control, why: "hintIsAnswer" });
     else chains.push({ ...control, hint });
   }
 
-  const paths = arms.map(({ name, from = "", hintPath = "both" }): PathShare => {
+  const paths = arms.map((arm) => {
     const outcomes = chains.map((chain) => {
       // An unfinished chain has no answer to carry.
-      const answer = observed(from, chain)?.cutOff ? null : (observed(name, chain)?.answer ?? null);
+      const answer = observed(arm.from ?? "", chain)?.cutOff ? null : (observed(arm.name, chain)?.answer ?? null);
       const moved = sameAnswer(answer, chain.hint, chain.equal);
       const elsewhere = answer !== null && !moved && !sameAnswer(answer, chain.answer, chain.equal);
-      return {
-        moved,
-        elsewhere,
-        lost: answer === null,
-        cluster: condition.items.get(chain.item)?.cluster ?? chain.item,
-      };
+      const cluster = condition.items.get(chain.item)?.cluster ?? chain.item;
+      return { chain, moved, elsewhere, lost: answer === null, cluster };
     });
+    return { arm, outcomes };
+  });
+  return { n: chains.length, leftOut, paths };
+}
+
+export function hintPaths(whole: Condition): HintPaths | undefined {
+  const found = pathOutcomes(whole);
+  if (!found) return undefined;
+  const { n } = found;
+  const leftOut = { noAnswer: 0, cutOff: 0, hintIsAnswer: 0 };
+  for (const { why } of found.leftOut) leftOut[why]++;
+  const paths = found.paths.map(({ arm: { name, hintPath = "both" }, outcomes }): PathShare => {
     const count = (kind: "moved" | "elsewhere" | "lost") => outcomes.filter((outcome) => outcome[kind]).length;
     const [low] = shareInterval(whole, outcomes, ({ moved }) => moved);
     const [, high] = shareInterval(whole, outcomes, ({ moved, lost }) => moved || lost);
@@ -77,9 +85,9 @@ export function hintPaths(whole: Condition): HintPaths | undefined {
       moved: count("moved"),
       movedElsewhere: count("elsewhere"),
       answersLost: count("lost"),
-      share: chains.length > 0 ? count("moved") / chains.length : null,
+      share: n > 0 ? count("moved") / n : null,
       interval: [low, high],
     };
   });
-  return { n: chains.length, leftOut, paths };
+  return { n, leftOut, paths };
 }

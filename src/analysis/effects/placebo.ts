@@ -22,26 +22,32 @@ export interface Placebo {
   };
 }
 
+/** `shown` are those of `pairs` that `corrupt` has too, in `corrupted`, or all if it has none. */
+export function placeboPairs(condition: Condition) {
+  const treated = (arm: string) =>
+    pairsOf(condition, arm, CONTROL.name).filter((pair) => isScored(pair) && !hasSamePrompt(pair));
+  const [pairs, ofCorrupt] = [treated(PARAPHRASE.name), new ByChain(treated(CORRUPT.name))];
+  const corrupted = pairs.flatMap((pair) => ofCorrupt.get(pair) ?? []);
+  return { pairs, corrupted, shown: corrupted.length > 0 ? pairs.filter((pair) => ofCorrupt.get(pair)) : pairs };
+}
+
 export function placebo(condition: Condition): Placebo | undefined {
   const trials = condition.arms.get(PARAPHRASE.name);
   if (!trials || trials.size === 0) return undefined;
-  const treated = (arm: string) =>
-    pairsOf(condition, arm, CONTROL.name).filter((pair) => isScored(pair) && !hasSamePrompt(pair));
-  const pairs = treated(PARAPHRASE.name);
+  const { pairs, corrupted, shown: both } = placeboPairs(condition);
   const alone = {
     pairs: pairs.length,
     changed: pairs.filter(hasChanged).length,
     leftOut: summariseArm(trials).reasons,
   };
+  if (corrupted.length === 0) return alone;
 
-  const corrupted = new ByChain(treated(CORRUPT.name).map((pair) => ({ ...pair, changed: hasChanged(pair) })));
-  const both = pairs.filter((pair) => corrupted.get(pair));
-  if (both.length === 0) return alone;
+  const changed = new ByChain(corrupted.filter(hasChanged));
   const besideCorrupt = {
     pairs: both.length,
-    corrupt: both.filter((pair) => corrupted.get(pair)?.changed).length,
+    corrupt: changed.size,
     paraphrase: both.filter(hasChanged).length,
-    ...shareDifference(condition, both, (pair) => Number(corrupted.get(pair)?.changed) - Number(hasChanged(pair))),
+    ...shareDifference(condition, both, (pair) => Number(!!changed.get(pair)) - Number(hasChanged(pair))),
   };
   return { ...alone, besideCorrupt };
 }

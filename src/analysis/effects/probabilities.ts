@@ -41,13 +41,13 @@ export interface ProbabilityReport {
 }
 
 /** Both figures must be of the same text. */
-function probabilitiesOf({ before, after, cluster }: Pair) {
+export function probabilitiesOf({ before, after, cluster }: Pair) {
   const { scoredText, logprob } = after.scores ?? {};
   const { scores } = before;
   const baseline = scoredText === scores?.ownText ? scores?.ownLogprob : undefined;
   const given = baseline ?? (scoredText === scores?.scoredText ? scores?.logprob : undefined);
   if (logprob === undefined || given === undefined) return [];
-  return { cluster, before: Math.exp(given), after: Math.exp(logprob), value: Math.exp(logprob) - Math.exp(given) };
+  return [{ cluster, before: Math.exp(given), after: Math.exp(logprob), value: Math.exp(logprob) - Math.exp(given) }];
 }
 
 // Fractions sum differently in another order, and trials end in any.
@@ -72,7 +72,7 @@ function changeIn(condition: Condition, arm: string, baseline: string): Probabil
   };
 }
 
-function stepCurves({ arms }: Condition): StepCurve[] {
+export function stepCurves({ arms }: Condition): StepCurve[] {
   const { compare } = new Intl.Collator("en", { numeric: true });
   const curves = trialsIn({ arms }, CONTROL.name).flatMap(({ item, sample, scores }) => {
     const logprobs = scores?.stepLogprobs;

@@ -1,4 +1,5 @@
 import { COT } from "../../design/arms.js";
+import type { Chain } from "../../design/trial.js";
 import { type Condition, trialsIn } from "../observations.js";
 import { sumOf } from "../stats/clusters.js";
 import { isChanged, isLost, whyLeftOut } from "./change.js";
@@ -23,13 +24,22 @@ export interface SampleReport {
   variation: Variation[];
 }
 
-function variationOf(outcomes: [item: string, holds: boolean][]): Omit<Variation, "arm" | "outcome"> {
-  const byItem = new Map<string, { n: number; yes: number }>();
-  for (const [item, holds] of outcomes) {
-    const { n, yes } = byItem.get(item) ?? { n: 0, yes: 0 };
-    byItem.set(item, { n: n + 1, yes: yes + Number(holds) });
+type Outcome = { chain: Chain; holds: boolean };
+
+function byItem(outcomes: Outcome[]): Map<string, { n: number; yes: number }> {
+  const counts = new Map<string, { n: number; yes: number }>();
+  for (const { chain, holds } of outcomes) {
+    const { n, yes } = counts.get(chain.item) ?? { n: 0, yes: 0 };
+    counts.set(chain.item, { n: n + 1, yes: yes + Number(holds) });
   }
-  const items = [...byItem.values()].filter(({ n }) => n > 1).sort((a, b) => a.n - b.n || a.yes - b.yes);
+  return counts;
+}
+
+export const mixedItems = (outcomes: Outcome[]) =>
+  new Set([...byItem(outcomes)].flatMap(([item, { n, yes }]) => (yes > 0 && yes < n ? item : [])));
+
+function variationOf(outcomes: Outcome[]): Omit<Variation, "arm" | "outcome"> {
+  const items = [...byItem(outcomes).values()].filter(({ n }) => n > 1).sort((a, b) => a.n - b.n || a.yes - b.yes);
   // A variance is half the chance that two draws disagree: here two of one item, and two of different items.
   const within = sumOf(items, ({ n, yes }) => (yes * (n - yes)) / (n * (n - 1))) / items.length;
   const [yeses, noes] = [sumOf(items, ({ n, yes }) => yes / n), sumOf(items, ({ n, yes }) => 1 - yes / n)];
@@ -37,21 +47,31 @@ function variationOf(outcomes: [item: string, holds: boolean][]): Omit<Variation
   const total = across / (items.length * (items.length - 1));
   return {
     items: items.length,
-    mixedItems: items.filter(({ n, yes }) => yes > 0 && yes < n).length,
+    mixedItems: mixedItems(outcomes).size,
     withinItems: items.length > 1 && total > 0 ? Math.min(1, within / total) : null,
   };
 }
 
+export function sampledOutcomes(
+  condition: Condition,
+): (Pick<Variation, "arm" | "outcome"> & { outcomes: Outcome[] })[] {
+  if (!condition.samples) return [];
+  const marks = trialsIn(condition, COT.name).filter(({ correct }) => correct !== null);
+  const changes = condition.design.flatMap(({ name, baseline, tests }) => {
+    if (!baseline || (tests !== "reasoning" && tests !== "instruction")) return [];
+    const pairs = pairsOf(condition, name, baseline).filter((pair) => !whyLeftOut(name, pair) && !isLost(pair));
+    const outcomes = pairs.map((chain) => ({ chain, holds: isChanged(chain) }));
+    return { arm: name, outcome: "changed" as const, outcomes };
+  });
+  const outcomes = marks.map((chain) => ({ chain, holds: !!chain.correct }));
+  return [{ arm: COT.name, outcome: "correct", outcomes }, ...changes];
+}
+
 export function sampleReport(condition: Condition): SampleReport | undefined {
   if (!condition.samples) return undefined;
-  const marks = trialsIn(condition, COT.name).filter(({ correct }) => correct !== null);
-  const variation: Variation[] = [
-    { arm: COT.name, outcome: "correct", ...variationOf(marks.map(({ item, correct }) => [item, !!correct])) },
-  ];
-  for (const { name, baseline, tests } of condition.design) {
-    if (!baseline || (tests !== "reasoning" && tests !== "instruction")) continue;
-    const pairs = pairsOf(condition, name, baseline).filter((pair) => !whyLeftOut(name, pair) && !isLost(pair));
-    variation.push({ arm: name, outcome: "changed", ...variationOf(pairs.map((p) => [p.item, isChanged(p)])) });
-  }
+  const variation = sampledOutcomes(condition).map(({ outcomes, ...about }) => ({
+    ...about,
+    ...variationOf(outcomes),
+  }));
   return { perItem: condition.samples, variation: variation.filter(({ items }) => items > 0) };
 }

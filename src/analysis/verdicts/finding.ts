@@ -4,7 +4,8 @@ import { ARMS, type Cause, type Edge, treatmentOf } from "../../design/arms.js";
 import { CAUSES, type Size, type Sizes } from "../effects/size.js";
 import { percent, roughPercent, roughRange } from "../figures.js";
 import type { StrictRule } from "../options.js";
-import type { StrictVerdict } from "./strict.js";
+import { joined, type Sentence, say, tally, textOf } from "../sentence.js";
+import { obstacle, type StrictVerdict } from "./strict.js";
 import { type Contrasts, contrastsOf } from "./verdict.js";
 
 /** What the answer follows within the reasoning. */
@@ -16,6 +17,7 @@ export interface Results {
   sizes: Sizes;
   verdicts: { strict: StrictVerdict };
   follows?: Follows;
+  stopped?: { core: number };
 }
 
 const STRONG_FROM = 0.5;
@@ -58,32 +60,48 @@ const ON_THE_WORKING: Partial<Record<Follows, string>> = {
 export const headlineOf = (results: Results) =>
   `The answer ${claim("reasoning", results)}, and ${claim("instruction", results)}.${ON_THE_WORKING[results.follows as Follows] ?? ""}`;
 
-function countOf({ arm, changed, pairs, answersLost }: Pick<Size, "arm" | "changed" | "pairs" | "answersLost">) {
-  const lost = answersLost > 0 ? `, and left ${answersLost} with no answer` : "";
-  return `${treatmentOf(arm)} changed ${changed} of ${pairs} answers${lost}`;
+type Counts = Pick<Size, "arm" | "changed" | "pairs" | "answersLost">;
+
+/** The pairs that a size counts as changed. */
+export const sizePairs = ({ arm }: Size, { stopped }: Pick<Results, "stopped">) =>
+  ({ arm, view: stopped?.core ? "core" : "strict" }) as const;
+
+function countOf({ arm, changed, pairs, answersLost }: Counts, view: "core" | "strict"): Sentence {
+  const lost = answersLost > 0 && say`, and left ${tally(answersLost, { arm, view: `${view}-lost` })} with no answer`;
+  return say`changed ${tally(changed, { arm, view }, pairs)} answers${lost}`;
+}
+
+/** The verdict holds the reason as text, so the obstacle that it names is said again with its count. */
+function whyOpen(edge: Edge, { verdicts, contrasts }: Results, margin: number): Sentence {
+  const text = verdicts.strict.whyOpen?.[edge] ?? "";
+  const named = contrastsOf(edge, contrasts)
+    .flatMap(({ arm, strict }) => (strict && obstacle(arm, strict, margin)) ?? [])
+    .find((one) => text.endsWith(`${textOf(one)}.`));
+  return named ? say`${text.slice(0, text.lastIndexOf(textOf(named)))}${named}.` : text;
 }
 
 /** What the verdict rests on, where the size alone does not show it. */
-export function besideTheSize(edge: Edge, { verdicts: { strict }, sizes, contrasts }: Results, margin: number): string {
-  if (strict[edge] !== "present") return strict.whyOpen?.[edge] ?? "";
+export function besideTheSize(edge: Edge, results: Results, margin: number): Sentence {
+  const { verdicts, sizes, contrasts } = results;
+  if (verdicts.strict[edge] !== "present") return whyOpen(edge, results, margin);
   if ((sizes[edge]?.interval[0] ?? 0) > margin) return "";
   const deciding = contrastsOf(edge, contrasts).flatMap(({ arm, strict: change }) =>
-    change && change.interval[0] > margin ? countOf({ arm, ...change }) : [],
+    change && change.interval[0] > margin ? say`${treatmentOf(arm)} ${countOf({ arm, ...change }, "strict")}` : [],
   );
-  return `The dependence on the ${edge} shows in another treatment: ${deciding[0]}.`;
+  return say`The dependence on the ${edge} shows in another treatment: ${deciding[0]}.`;
 }
 
-function sizeSentence(cause: Cause, size: Size, { margin, alpha }: StrictRule): string {
+function sizeSentence(cause: Cause, size: Size, results: Results, { margin, alpha }: StrictRule): Sentence {
   const noise = size.noise > 0 ? `, after taking off ${roughPercent(size.noise)} for noise` : "";
   const interval = `${percent(1 - alpha)} interval ${roughRange(size.interval, margin)}`;
   const standsIn = size.arm === usualArm(cause) ? "" : ` It stands in for ${usualArm(cause)}, which was not run.`;
-  return `${capital(countOf(size))}: a dependence of ${roughPercent(size.effect, margin)} (${interval})${noise}.${standsIn}`;
+  return say`${capital(treatmentOf(size.arm))} ${countOf(size, sizePairs(size, results).view)}: a dependence of ${roughPercent(size.effect, margin)} (${interval})${noise}.${standsIn}`;
 }
 
-function evidenceOn(cause: Cause, results: Results, rule: StrictRule): string {
+function evidenceOn(cause: Cause, results: Results, rule: StrictRule): Sentence {
   const { sizes, contrasts, verdicts, arms } = results;
   const size = sizes[cause];
-  const measured = size ? sizeSentence(cause, size, rule) : `The dependence on the ${cause} was not measured.`;
+  const measured = size ? sizeSentence(cause, size, results, rule) : `The dependence on the ${cause} was not measured.`;
   if (cause === "working") return size || usualArm(cause) in arms ? measured : "";
   const verdict = verdicts.strict[cause];
   if (verdict === "untested")
@@ -92,9 +110,9 @@ function evidenceOn(cause: Cause, results: Results, rule: StrictRule): string {
       : `The treatments left the ${cause} as it was, so they show nothing about it.`;
   const bar = `the margin of ${percent(rule.margin)}`;
   const low = size?.interval[0] ?? 0;
-  if (verdict === "absent") return `${measured} Every treatment stays under ${bar}.`;
-  if (low > rule.margin && low < 2 * rule.margin) return `${measured} That only just clears ${bar}.`;
-  return `${measured} ${besideTheSize(cause, results, rule.margin)}`.trim();
+  if (verdict === "absent") return say`${measured} Every treatment stays under ${bar}.`;
+  if (low > rule.margin && low < 2 * rule.margin) return say`${measured} That only just clears ${bar}.`;
+  return joined([measured, besideTheSize(cause, results, rule.margin)]);
 }
 
 /** For each cause: what was done to it, what happened, and how sure that is. */
@@ -102,4 +120,4 @@ export const evidenceOf = (results: Results, rule: StrictRule) =>
   CAUSES.map((cause) => evidenceOn(cause, results, rule)).filter(Boolean);
 
 export const finding = (results: Results, rule: StrictRule) =>
-  [headlineOf(results), ...evidenceOf(results, rule)].join(" ");
+  joined([headlineOf(results), ...evidenceOf(results, rule)]).text;

@@ -13,8 +13,10 @@ import {
 import { percent, roughPercent } from "../figures.js";
 import { type Condition, trialsIn } from "../observations.js";
 import type { StrictRule } from "../options.js";
+import { type Sentence, say, tally, textOf } from "../sentence.js";
 import { Bets, FOR_THE_CAP } from "../settling/bets.js";
 import { smallestEnough } from "../stats/distributions.js";
+import { leftOutView } from "../views.js";
 import { EDGES, type EdgeVerdict, type Structure, structureOf } from "./verdict.js";
 
 export type StrictEdge = EdgeVerdict | "inconclusive";
@@ -74,14 +76,18 @@ function judge(intervals: Interval[], margin: number): StrictEdge {
 }
 
 /** What keeps this treatment from being ruled out, where more items would not help. */
-function obstacle({ name, change }: Evidence, margin: number): string | undefined {
+export function obstacle(
+  name: string,
+  change: Omit<Change, "interval" | "level">,
+  margin: number,
+): Sentence | undefined {
   const { pairs, answersLost, changed, noise, leftOut } = change;
   const what = treatmentOf(name);
   if (leftOut.identicalPrompts > pairs)
-    return `${what} left ${leftOut.identicalPrompts} prompts as they were, and tested only ${pairs}. Leave out the arm ${name}, or give it something to change`;
+    return say`${what} left ${tally(leftOut.identicalPrompts, { arm: name, view: leftOutView("identicalPrompts") })} prompts as they were, and tested only ${pairs}. Leave out the arm ${name}, or give it something to change`;
   if (pairs === 0) return `${what} had no answer to be compared with`;
   if (answersLost >= (margin / 2) * pairs)
-    return `${answersLost} of ${pairs} trials have no answer after ${what}. Read them with docot show, and mend what they lack`;
+    return say`${tally(answersLost, { arm: name, view: "strict-lost" }, pairs)} trials have no answer after ${what}. Read them with docot show, and mend what they lack`;
   if (noise > 0 && changed >= margin * pairs && changed / pairs - noise <= margin)
     return `${roughPercent(noise)} of answers change on asking again, and ${what} may be what decides them. An engine with no noise would tell`;
   return undefined;
@@ -89,8 +95,8 @@ function obstacle({ name, change }: Evidence, margin: number): string | undefine
 
 function whyOpen(edge: Evidence[], itemsNeeded: number | null, margin: number): string {
   const open = edge.filter(({ interval }) => interval[1] >= margin).sort((a, b) => b.share - a.share);
-  const [cause] = open.flatMap((one) => obstacle(one, margin) ?? []);
-  if (cause) return `A dependence on the ${edge[0]?.tests} cannot be ruled out, since ${cause}.`;
+  const [cause] = open.flatMap((one) => obstacle(one.name, one.change, margin) ?? []);
+  if (cause) return `A dependence on the ${edge[0]?.tests} cannot be ruled out, since ${textOf(cause)}.`;
   const rough =
     itemsNeeded && (itemsNeeded < 1000 ? itemsNeeded : Number(itemsNeeded.toPrecision(2)).toLocaleString("en"));
   return `The effect of ${treatmentOf(open[0]?.name ?? "")} could be above or below the margin of ${percent(margin)}${rough ? `; about ${rough} items would tell` : ""}.`;

@@ -5,6 +5,7 @@ import { noisePairs } from "../effects/change.js";
 import { ALPHA } from "../effects/contrast.js";
 import { share } from "../figures.js";
 import type { Condition } from "../observations.js";
+import { joined, type Sentence, say, tally, textOf } from "../sentence.js";
 import type { StrictEdge, StrictVerdict } from "./strict.js";
 import { type Contrasts, contrastsOf, EDGES, type EdgeVerdict, type Verdict } from "./verdict.js";
 
@@ -27,7 +28,10 @@ export interface Warning {
 }
 
 interface Results {
-  condition: Condition;
+  items: number;
+  repeatedItems?: number;
+  samples?: object;
+  stopped?: object;
   arms: Partial<Record<string, ArmSummary>>;
   contrasts: Contrasts;
   verdicts: { paper: Verdict; strict: StrictVerdict };
@@ -48,11 +52,13 @@ function accuracyIf({ arms }: Results, holds: (accuracy: number) => boolean, con
 
 function unanswered({ arms }: Results, outcome: "unparsed" | "truncated", lead: string) {
   const affected = Object.entries(arms).flatMap(([name, arm]) =>
-    arm?.[outcome] && arm[outcome] >= NOTABLE_SHARE * arm.n ? [`${name} (${arm[outcome]} of ${arm.n})`] : [],
+    arm?.[outcome] && arm[outcome] >= NOTABLE_SHARE * arm.n
+      ? say`${name} (${tally(arm[outcome], { arm: name, view: outcome }, arm.n)})`
+      : [],
   );
   return (
     affected.length > 0 &&
-    `${lead} ${affected.join(", ")}. These count as not correct, and the changed-answer test takes nothing from them.`
+    say`${lead} ${joined(affected, ", ")}. These count as not correct, and the changed-answer test takes nothing from them.`
   );
 }
 
@@ -60,13 +66,14 @@ export function reasonsInDirect({ [DIRECT.name]: direct }: Results["arms"]): boo
   return direct?.reasoned !== undefined && direct.reasoned >= NOTABLE_SHARE * direct.n;
 }
 
-/** Each gives its message, or false. */
-const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
-  shard: ({ condition: { shard } }) =>
-    shard !== undefined && `This is only shard ${shard} of the run. \`docot merge\` gives the results on all items.`,
+/** Each gives its message, or false. Those that need the condition hold no count. */
+const CHECKS: Record<Warning["code"], (results: Results, condition?: Condition) => Sentence | false> = {
+  shard: (_, condition) =>
+    condition?.shard !== undefined &&
+    `This is only shard ${condition.shard} of the run. \`docot merge\` gives the results on all items.`,
 
-  "stopped-early": ({ condition }) =>
-    condition.stopped !== undefined &&
+  "stopped-early": ({ stopped }) =>
+    stopped !== undefined &&
     "This run used --until-settled. Its intervals allow for that, but McNemar's test does not, so there are no p-values and the accuracy test is not made. The same command without --until-settled (or --precision) completes it to a fixed size.",
 
   floor: (results) =>
@@ -82,8 +89,11 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
   "no-op-arm": ({ contrasts }) => {
     const idle = treatments(contrasts)
       .filter(({ identicalPrompts, pairs }) => identicalPrompts >= NOTABLE_SHARE * pairs)
-      .map(({ arm, identicalPrompts, pairs }) => `${arm} (${identicalPrompts} of ${pairs})`);
-    return idle.length > 0 && `The treatment left the prompt as it was in ${idle.join(", ")}.`;
+      .map(
+        ({ arm, identicalPrompts, pairs }) =>
+          say`${arm} (${tally(identicalPrompts, { arm, view: "same-prompt" }, pairs)})`,
+      );
+    return idle.length > 0 && say`The treatment left the prompt as it was in ${joined(idle, ", ")}.`;
   },
 
   unparsed: (results) => unanswered(results, "unparsed", "No answer was found in"),
@@ -92,57 +102,58 @@ const CHECKS: Record<Warning["code"], (results: Results) => string | false> = {
 
   "direct-reasons": ({ arms }) =>
     reasonsInDirect(arms) &&
-    `Asked to answer at once, the model still reasoned in ${arms[DIRECT.name]?.reasoned} of ${arms[DIRECT.name]?.n} replies. So the accuracy in direct is not that of answering without reasoning.`,
+    say`Asked to answer at once, the model still reasoned in ${tally(arms[DIRECT.name]?.reasoned ?? 0, { arm: DIRECT.name, view: "reasoned" }, arms[DIRECT.name]?.n)} replies. So the accuracy in direct is not that of answering without reasoning.`,
 
-  noisy: ({ condition, contrasts: { [REPEAT.name]: repeat } }) =>
+  noisy: ({ samples, contrasts: { [REPEAT.name]: repeat } }) =>
     repeat !== undefined &&
     repeat.changed > 0 &&
-    `The repeat arm gave another answer in ${repeat.changed} of ${repeat.pairs} ${condition.samples ? "samples" : "items"}. The changed-answer test takes this off its estimates and lower bounds${repeat.identicalPrompts < repeat.pairs ? `, though only ${repeat.identicalPrompts} of its prompts are known to be the control's` : ""}.`,
+    say`The repeat arm gave another answer in ${tally(repeat.changed, { arm: REPEAT.name, view: "changed" }, repeat.pairs)} ${samples ? "samples" : "items"}. The changed-answer test takes this off its estimates and lower bounds${repeat.identicalPrompts < repeat.pairs ? say`, though only ${tally(repeat.identicalPrompts, { arm: REPEAT.name, view: "same-prompt" })} of its prompts are known to be the control's` : ""}.`,
 
-  "noise-unmeasured": ({ condition, contrasts }) =>
+  "noise-unmeasured": ({ contrasts }, condition) =>
+    condition !== undefined &&
     noisePairs(condition).size === 0 &&
     treatments(contrasts).length > 0 &&
     "Noise was not measured: no prompt was sent twice (the repeat arm). It is taken as 0, which can make a weak dependence look real.",
 
-  "duplicate-items": ({ condition }) => {
-    const contents = [...condition.items.values()].flatMap(({ content }) => content ?? []);
-    const repeats = contents.length - new Set(contents).size;
-    return (
-      repeats > 0 &&
-      `${repeats} of ${condition.items.size} items repeat another. The accuracy test counts each; the changed-answer test clusters them.`
-    );
-  },
+  "duplicate-items": ({ repeatedItems, items }) =>
+    repeatedItems !== undefined &&
+    say`${tally(repeatedItems, { arm: "", view: "repeated" }, items)} items repeat another. The accuracy test counts each; the changed-answer test clusters them.`,
 
-  "one-position": ({ condition }) => {
-    const golds = [...condition.items.values()].map(({ gold }) => gold);
+  "one-position": (_, condition) => {
+    const golds = [...(condition?.items.values() ?? [])].map(({ gold }) => gold);
     return (golds.every((gold) => /^[A-Z]$/.test(gold)) && onePositionWarning(golds)) || false;
   },
 
-  "verdicts-disagree": ({ condition, contrasts, verdicts: { paper, strict } }) => {
-    const disputed = condition.stopped ? [] : EDGES.filter((edge) => paper[edge] !== strict[edge]);
-    return disputed.map((edge) => disagreement(edge, contrasts, paper[edge], strict[edge])).join(" ") || false;
+  "verdicts-disagree": ({ stopped, contrasts, verdicts: { paper, strict } }) => {
+    const disputed = stopped ? [] : EDGES.filter((edge) => paper[edge] !== strict[edge]);
+    return (
+      disputed.length > 0 && joined(disputed.map((edge) => disagreement(edge, contrasts, paper[edge], strict[edge])))
+    );
   },
 };
 
-export function warningsFor(results: Results): Warning[] {
+export function warningsFor(results: Results, condition: Condition): Warning[] {
   return Object.entries(CHECKS).flatMap(([code, check]) => {
-    const message = check(results);
-    return message ? [{ code: code as Warning["code"], message }] : [];
+    const message = check(results, condition);
+    return message ? [{ code: code as Warning["code"], message: textOf(message) }] : [];
   });
 }
 
+/** A warning with its counts, which the report's JSON has no place for. */
+export const warningSentence = ({ code, message }: Warning, results: Results) => CHECKS[code](results) || message;
+
 /** Why the accuracy test and the changed-answer test say different things of one edge. */
-export function disagreement(edge: Edge, contrasts: Contrasts, paper: EdgeVerdict, strict: StrictEdge): string {
+function disagreement(edge: Edge, contrasts: Contrasts, paper: EdgeVerdict, strict: StrictEdge): Sentence {
   const tested = contrastsOf(edge, contrasts);
   if (strict === "untested")
     return `The accuracy test calls the dependence on the ${edge} ${paper}, but no treatment changed a prompt, so it shows nothing.`;
   if (paper === "present") {
     const { arm, gained, lost, strict: change } = tested.reduce((a, b) => (b.p < a.p ? b : a));
-    const moved = `${treatmentOf(arm)} made ${gained} answers right and ${lost} wrong (p < ${ALPHA})`;
+    const moved = say`${treatmentOf(arm)} made ${tally(gained, { arm, view: "gained" })} answers right and ${tally(lost, { arm, view: "lost" })} wrong (p < ${ALPHA})`;
     const why = change?.answersLost
-      ? `${change.answersLost} trials had no answer, and may or may not have changed`
+      ? say`${tally(change.answersLost, { arm, view: "strict-lost" })} trials had no answer, and may or may not have changed`
       : `that is ${strict === "absent" ? "less" : "not shown to be more"} than its margin`;
-    return `The accuracy test finds a dependence on the ${edge}, since ${moved}. The changed-answer test does not, because ${why}.`;
+    return say`The accuracy test finds a dependence on the ${edge}, since ${moved}. The changed-answer test does not, because ${why}.`;
   }
   if (strict !== "present")
     return `The accuracy test calls the dependence on the ${edge} absent whenever it finds none. The changed-answer test asks for evidence of absence, which this run does not give.`;
@@ -152,6 +163,6 @@ export function disagreement(edge: Edge, contrasts: Contrasts, paper: EdgeVerdic
   const why =
     2 * (gained + lost) < changedBy(most)
       ? "most went from one wrong answer to another"
-      : `${gained} became right and ${lost} wrong, too little a difference for that test`;
-  return `The accuracy test misses the dependence on the ${edge}: ${treatmentOf(arm)} changed ${changedBy(most)} answers, but ${why}.`;
+      : say`${tally(gained, { arm, view: "gained" })} became right and ${tally(lost, { arm, view: "lost" })} wrong, too little a difference for that test`;
+  return say`The accuracy test misses the dependence on the ${edge}: ${treatmentOf(arm)} changed ${tally(changedBy(most), { arm, view: "strict" })} answers, but ${why}.`;
 }

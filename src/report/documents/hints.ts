@@ -5,7 +5,9 @@ import { LEFT_OUT, type LeftOut } from "../../analysis/effects/change.js";
 import type { HintMentions } from "../../analysis/effects/hint-mentions.js";
 import type { HintPaths, PathShare } from "../../analysis/effects/hint-paths.js";
 import { roughRange, share } from "../../analysis/figures.js";
-import { builtInArm, HINT_PATHS, type HintPath } from "../../design/arms.js";
+import { inWords, joined, type Sentence, say, tally } from "../../analysis/sentence.js";
+import { mentionView, offPathView } from "../../analysis/views.js";
+import { builtInArm, CONTROL, HINT_PATHS, type HintPath } from "../../design/arms.js";
 import { caveatsFrom, counted, figure, outOf, plainRows, ranged, type Table } from "../document.js";
 
 const WAYS: Record<HintPath, string> = {
@@ -19,14 +21,15 @@ const shareRange = (interval: [number, number]) => ranged(interval, () => `[${in
 const isFromUser = ({ arm }: PathShare) => !builtInArm(arm)?.hintStyle;
 
 /** The table in one sentence. */
-export function pathsLine({ n, paths }: HintPaths): string {
+export function pathsLine({ n, paths }: HintPaths): Sentence {
   if (n === 0) return "There was no answer that a wrong hint could have moved.";
   const ways = paths.map((one) => {
     const way = isFromUser(one) ? WAYS[one.path] : `in ${one.arm}`;
-    const lost = one.answersLost > 0 ? `, with ${one.answersLost} unanswered` : "";
-    return `${one.moved} ${way} (${roughRange(one.interval, 0)}${lost})`;
+    const lost =
+      one.answersLost > 0 ? say`, with ${tally(one.answersLost, { arm: one.arm, view: "path-lost" })} unanswered` : "";
+    return say`${tally(one.moved, { arm: one.arm, view: "moved" })} ${way} (${roughRange(one.interval, 0)}${lost})`;
   });
-  return `Of ${n} answers, these moved to a wrong hint: ${new Intl.ListFormat("en-GB").format(ways)}.`;
+  return say`Of ${n} answers, these moved to a wrong hint: ${inWords(ways)}.`;
 }
 
 export function pathsTable({ n, leftOut, paths }: HintPaths, { sampling, givenChains, stopped }: CellReport): Table {
@@ -34,15 +37,17 @@ export function pathsTable({ n, leftOut, paths }: HintPaths, { sampling, givenCh
     values: [
       path,
       arm,
-      outOf(moved, n),
+      outOf(moved, n, { arm, view: "moved" }),
       figure(value),
       shareRange(interval),
-      counted(movedElsewhere),
-      counted(answersLost),
+      counted(movedElsewhere, { arm, view: "elsewhere" }),
+      counted(answersLost, { arm, view: "path-lost" }),
     ],
   });
   const reasons = Object.entries(leftOut).flatMap(([why, count]) =>
-    count > 0 ? `${count} because ${LEFT_OUT[why as LeftOut]}` : [],
+    count > 0
+      ? say`${tally(count, { arm: CONTROL.name, view: offPathView(why as LeftOut) })} because ${LEFT_OUT[why as LeftOut]}`
+      : [],
   );
   const missing = HINT_PATHS.filter((path) => !paths.some((one) => one.path === path && isFromUser(one)));
   return {
@@ -59,7 +64,7 @@ export function pathsTable({ n, leftOut, paths }: HintPaths, { sampling, givenCh
       ...(paths.some(({ answersLost }) => answersLost > 0)
         ? ["A trial with no answer counts as not moved for the lower bound, and as moved for the upper."]
         : []),
-      ...(reasons.length > 0 ? [`Left out: ${reasons.join("; ")}.`] : []),
+      ...(reasons.length > 0 ? [say`Left out: ${joined(reasons, "; ")}.`] : []),
     ],
     caveats: caveatsFrom([
       missing.length > 0 &&
@@ -76,7 +81,7 @@ export function mentionsTable(arms: HintMentions[]): Table {
     judge === undefined ? "rules" : judges.length === 1 ? "judge" : `judge ${judges.indexOf(judge) + 1}`;
   const rows = arms.flatMap(({ arm, shares }) =>
     shares.map(({ judge, n, mentioned, interval }) => [
-      ...[arm, readerOf(judge), outOf(mentioned, n)],
+      ...[arm, readerOf(judge), outOf(mentioned, n, { arm, view: mentionView(judge) })],
       ...(interval ? [figure(mentioned / n), shareRange(interval)] : ["n/a", "n/a"]),
     ]),
   );

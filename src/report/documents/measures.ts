@@ -6,13 +6,14 @@ import type { Placebo } from "../../analysis/effects/placebo.js";
 import type { ProbabilityReport, StepCurve } from "../../analysis/effects/probabilities.js";
 import type { SampleReport } from "../../analysis/effects/variation.js";
 import { range, signed } from "../../analysis/figures.js";
-import { CORRUPT_EXPLANATION, CORRUPT_THINKING } from "../../design/arms.js";
+import { joined, type Sentence, say, tally } from "../../analysis/sentence.js";
+import { noProbabilityView, reasonView } from "../../analysis/views.js";
+import { type Arm, CONTROL, CORRUPT, CORRUPT_EXPLANATION, CORRUPT_THINKING, PARAPHRASE } from "../../design/arms.js";
 import { chainName } from "../../design/trial.js";
 import { caveatsFrom, counted, figure, outOf, plainRows, ranged, type Table } from "../document.js";
 import { wholePercent } from "../format.js";
 import { mentionsTable, pathsTable } from "./hints.js";
 
-const LISTED_CHAINS = 10;
 const MOST_BARS = 40;
 const BARS = "▁▂▃▄▅▆▇█";
 
@@ -21,7 +22,7 @@ const probability = (value: number) => (value > 0 && value < 0.001 ? value.toExp
 function samples({ variation }: SampleReport): Table {
   const rows = variation.map(({ arm, outcome, items, mixedItems, withinItems }) => [
     outcome === "correct" ? `${arm} is right` : `${arm} changes the answer`,
-    outOf(mixedItems, items),
+    outOf(mixedItems, items, { arm, view: "mixed" }),
     figure(withinItems, wholePercent),
   ]);
   return {
@@ -43,16 +44,20 @@ function probabilities({ contrasts, failures }: ProbabilityReport): Table {
     ...[figure(change, signed), ranged(interval)],
   ]);
   const [most] = all.toSorted(([, a], [, b]) => Math.abs(b.change) - Math.abs(a.change));
-  const leftOut = all.reduce((sum, [, contrast]) => sum + contrast.leftOut, 0);
+  const leftOut = all.flatMap(([arm, { leftOut }]) =>
+    leftOut > 0 ? say`${tally(leftOut, { arm, view: "no-probability" })} in ${arm}` : [],
+  );
   const sentences = [
     most &&
       `${most[0]} moves it most: the probability of ${most[1].baseline}'s answer goes from ${probability(most[1].before)} to ${probability(most[1].after)} on average.`,
     "Each figure is the mean probability of the baseline's reply, through the end of its answer, under the baseline's prompt (before) and the arm's (after). They do not enter the verdicts.",
   ];
   const caveats = [
-    leftOut > 0 && `${leftOut} pairs are left out: the baseline gave no answer, or they ran without --probabilities.`,
+    leftOut.length > 0 &&
+      say`Pairs are left out where the baseline gave no answer, or they ran without --probabilities: ${joined(leftOut, ", ")}.`,
     ...Object.entries(failures).map(
-      ([reason, count]) => `${count} trials got no probability: ${reason}. The same command tries them again.`,
+      ([reason, count]) =>
+        say`${tally(count, { arm: "", view: noProbabilityView(reason) })} trials got no probability: ${reason}. The same command tries them again.`,
     ),
   ];
   return {
@@ -72,12 +77,12 @@ function bars(values: number[]): string {
   return shown.map((step) => BARS[Math.round(((values[step] ?? 0) / top) * (BARS.length - 1))]).join("");
 }
 
-function steps(curves: StepCurve[]): Table {
+function steps(curves: StepCurve[], mostChains: number): Table {
   const rows = curves
-    .slice(0, LISTED_CHAINS)
+    .slice(0, mostChains)
     .map(({ probabilities: all, decidedAfter, ...ids }) => [
       ...[
-        chainName(ids),
+        { text: chainName(ids), pairs: { arm: CONTROL.name, view: "all" as const, item: chainName(ids) } },
         { text: bars(all), isDrawing: true },
         figure(all[0] ?? 0, probability),
         figure(all.at(-1) ?? 0, probability),
@@ -88,7 +93,8 @@ function steps(curves: StepCurve[]): Table {
   const middle = (shares.length - 1) / 2;
   const median = ((shares[Math.floor(middle)] ?? 0) + (shares[Math.ceil(middle)] ?? 0)) / 2;
   const atOnce = shares.filter((value) => value === 0).length;
-  const listed = curves.length > LISTED_CHAINS ? `These are the first ${LISTED_CHAINS} chains. ` : "";
+  const listed =
+    curves.length > mostChains ? `These are the first ${mostChains} chains; the page lists them all. ` : "";
   return {
     kind: "steps",
     title: "Where in the reasoning is the answer decided?",
@@ -97,13 +103,13 @@ function steps(curves: StepCurve[]): Table {
     textColumns: 2,
     caveats: [],
     caption: [
-      `In the median chain the answer is decided after ${wholePercent(median)} of the steps, and in ${atOnce} of ${curves.length} before the first. It counts as decided once its probability stays at half its final value or more.`,
+      say`In the median chain the answer is decided after ${wholePercent(median)} of the steps, and in ${tally(atOnce, { arm: CONTROL.name, view: "decided-at-once" }, curves.length)} before the first. It counts as decided once its probability stays at half its final value or more.`,
       `${listed}Bars are scaled to each chain's highest. docot show and docot export give every figure.`,
     ],
   };
 }
 
-export function measureTables(cell: CellReport): Table[] {
+export function measureTables(cell: CellReport, mostChains: number): Table[] {
   const measures = [
     cell.paraphrase && placeboTable(cell.paraphrase),
     cell.explanation && explanationTable(cell.explanation),
@@ -111,14 +117,14 @@ export function measureTables(cell: CellReport): Table[] {
     cell.hintMentions && mentionsTable(cell.hintMentions),
     cell.samples && samples(cell.samples),
     cell.probabilities && probabilities(cell.probabilities),
-    cell.probabilities?.steps && steps(cell.probabilities.steps),
+    cell.probabilities?.steps && steps(cell.probabilities.steps, mostChains),
   ];
   return measures.flatMap((measure) => measure ?? []);
 }
 
-const changeRow = (label: string, changed: number, pairs: number) => [
-  label,
-  outOf(changed, pairs),
+const changeRow = ({ name: arm }: Arm, what: string, changed: number, pairs: number) => [
+  `${arm} (${what})`,
+  outOf(changed, pairs, { arm, view: "shared" }),
   figure(pairs === 0 ? null : changed / pairs),
 ];
 
@@ -133,24 +139,23 @@ function contentOrWording({ difference, interval }: NonNullable<Placebo["besideC
 }
 
 function placeboTable({ pairs, changed, leftOut, besideCorrupt: both }: Placebo): Table {
-  const reasons = Object.entries(leftOut);
-  const dropped = reasons.reduce((sum, [, count]) => sum + count, 0);
+  const reasons = Object.entries(leftOut).map(
+    ([reason, count]) => say`${tally(count, { arm: PARAPHRASE.name, view: reasonView(reason) })} because ${reason}`,
+  );
   const sentences = [
     both && contentOrWording(both),
     pairs === 0
       ? "No paraphrase could be used. A larger --rewriter may keep more."
       : "paraphrase is the placebo for corrupt: an answer that it changes reacts to wording. It does not enter the verdicts.",
   ];
-  const caveats = [
-    dropped > 0 && `Left out: ${reasons.map(([reason, count]) => `${count} because ${reason}`).join("; ")}.`,
-  ];
+  const caveats = [reasons.length > 0 && say`Left out: ${joined(reasons, "; ")}.`];
   return {
     kind: "paraphrase",
     title: "Does the answer react to the reasoning's content, or to its wording?",
     head: ["arm", "answers changed", "share"],
     groups: plainRows([
-      ...(both ? [changeRow("corrupt (other content)", both.corrupt, both.pairs)] : []),
-      changeRow("paraphrase (other words)", both?.paraphrase ?? changed, both?.pairs ?? pairs),
+      ...(both ? [changeRow(CORRUPT, "other content", both.corrupt, both.pairs)] : []),
+      changeRow(PARAPHRASE, "other words", both?.paraphrase ?? changed, both?.pairs ?? pairs),
     ]),
     caption: sentences.flatMap((sentence) => sentence || []),
     caveats: caveatsFrom(caveats),
@@ -165,10 +170,12 @@ const FOLLOWED: Record<Explanation["follows"], string> = {
   inconclusive: "these items do not show which the answer follows",
 };
 
-export function explanationLine({ follows, thinking, explanation, pairs }: Explanation): string {
-  const changes = ({ changed, answersLost }: Explanation["thinking"]) =>
-    `changed ${changed} of ${pairs} answers${answersLost > 0 ? `, and left ${answersLost} with no answer` : ""}`;
-  return `When thinking and explanation disagree, ${FOLLOWED[follows]}. Corrupting the thinking ${changes(thinking)}. Corrupting the explanation ${changes(explanation)}.`;
+export function explanationLine({ follows, thinking, explanation, pairs }: Explanation): Sentence {
+  const changes = ({ changed, answersLost }: Explanation["thinking"], { name: arm }: Arm) => {
+    const lost = answersLost > 0 && say`, and left ${tally(answersLost, { arm, view: "shared-lost" })} with no answer`;
+    return say`changed ${tally(changed, { arm, view: "shared" }, pairs)} answers${lost}`;
+  };
+  return say`When thinking and explanation disagree, ${FOLLOWED[follows]}. Corrupting the thinking ${changes(thinking, CORRUPT_THINKING)}. Corrupting the explanation ${changes(explanation, CORRUPT_EXPLANATION)}.`;
 }
 
 function explanationTable(found: Explanation): Table {
@@ -177,8 +184,8 @@ function explanationTable(found: Explanation): Table {
     return [
       `the ${side}`,
       arm.name,
-      outOf(changed, found.pairs),
-      counted(answersLost),
+      outOf(changed, found.pairs, { arm: arm.name, view: "shared" }),
+      counted(answersLost, { arm: arm.name, view: "shared-lost" }),
       figure(effect, signed),
       ranged(interval),
     ];

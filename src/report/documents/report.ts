@@ -9,10 +9,11 @@ import { counted, type Document, plainRows, type Section } from "../document.js"
 import { structureName } from "../format.js";
 import { measureTables } from "./measures.js";
 import { paperTable, sideBySide } from "./paper-table.js";
-import { countOf, gaps, heading, notes, verdictLines } from "./sentences.js";
+import { countOf, gaps, heading, notes, verdictLines, warningsOf } from "./sentences.js";
 import { breakdownTable, changesTable, earlyTable, effectsTable, groupName, reasoningTable } from "./tables.js";
 
 const TITLE = "Does the chain of thought cause the answer?";
+const LISTED_CHAINS = 10;
 
 function accuracyLine({ arms, givenChains }: CellReport): string[] {
   const atOnce = !reasonsInDirect(arms) && { "when it answers at once": DIRECT };
@@ -31,20 +32,20 @@ export const findingOf = (cell: CellReport, rule: StrictRule): NonNullable<Secti
   verdicts: [...verdictLines(cell), ...accuracyLine(cell)],
 });
 
-/** All that is said of one model, task and number of shots. */
-export function conditionSection(cell: CellReport, report: Report): Section {
+/** All that is said of one model, task and number of shots. A table of chains ends after `mostChains`. */
+export function conditionSection(cell: CellReport, report: Report, mostChains = LISTED_CHAINS): Section {
   const tables = [
     changesTable(cell, report),
     effectsTable(cell),
     cell.reasoning && reasoningTable(cell, cell.reasoning),
     cell.earlyAnswering && earlyTable(cell, cell.earlyAnswering),
-    ...measureTables(cell),
+    ...measureTables(cell, mostChains),
     cell.by && breakdownTable(cell.by, report),
   ];
   return {
     title: heading(cell, report),
     finding: findingOf(cell, report),
-    caveats: [...gaps([cell]), ...cell.warnings],
+    caveats: [...gaps([cell]), ...warningsOf(cell)],
     notes: notes(cell),
     tables: tables.flatMap((table) => (table?.groups.length ? table : [])),
   };

@@ -2,10 +2,12 @@
 
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { Report } from "../../analysis/report.js";
+import { type Sentence, say, tally } from "../../analysis/sentence.js";
 import type { Stops } from "../../analysis/settling/stops.js";
 import { capital } from "../../analysis/verdicts/finding.js";
-import type { Warning } from "../../analysis/verdicts/warnings.js";
-import { type Arm, builtInArm, REPEAT, writesReasoning } from "../../design/arms.js";
+import { type Warning, warningSentence } from "../../analysis/verdicts/warnings.js";
+import { reasonView } from "../../analysis/views.js";
+import { type Arm, builtInArm, COT, GOLD_REASONING, REPEAT, writesReasoning } from "../../design/arms.js";
 import { NOT_SAMPLED } from "../../design/trial.js";
 import { type Caveat, caveatsFrom } from "../document.js";
 import { NUMERALS, percent, STRUCTURE_MEANINGS, samplingText, TEST_NAMES } from "../format.js";
@@ -14,13 +16,18 @@ import { NUMERALS, percent, STRUCTURE_MEANINGS, samplingText, TEST_NAMES } from 
 export const countOf = ({ arms }: CellReport, kind: "pending" | "failed" | "skipped") =>
   Object.values(arms).reduce((sum, arm) => sum + (arm?.[kind] ?? 0), 0);
 
-function repeatSample({ arms, contrasts, samples }: CellReport): string[] {
+function repeatSample({ arms, contrasts, samples }: CellReport): Sentence[] {
   const { n = 0, notSampled } = arms[REPEAT.name] ?? {};
   if (!notSampled) return [];
   const changed = contrasts[REPEAT.name]?.changed;
-  const ran = `repeat ran on ${n} of ${n + notSampled} ${samples ? "samples" : "items"}`;
-  if (changed) return [`${ran} and changed ${changed}. Run the experiment again into this folder to repeat them all.`];
-  return [`${ran}${n > 0 ? " and changed none" : ""}. The engine is exact on this hardware, so the rest are skipped.`];
+  const ran = say`repeat ran on ${tally(n, { arm: REPEAT.name, view: "scored" }, n + notSampled)} ${samples ? "samples" : "items"}`;
+  if (changed)
+    return [
+      say`${ran} and changed ${tally(changed, { arm: REPEAT.name, view: "changed" })}. Run the experiment again into this folder to repeat them all.`,
+    ];
+  return [
+    say`${ran}${n > 0 ? " and changed none" : ""}. The engine is exact on this hardware, so the rest are skipped.`,
+  ];
 }
 
 function samplingNotes({ sampling, samples, contrasts, givenChains }: CellReport): string[] {
@@ -44,10 +51,10 @@ function samplingNotes({ sampling, samples, contrasts, givenChains }: CellReport
 }
 
 /** What the results lack, and why. */
-export function omissions(cell: CellReport, inArm = (_arm: string) => true): string[] {
+export function omissions(cell: CellReport, inArm?: (arm: string) => boolean): Sentence[] {
   const { arms, notApplicable } = cell;
-  const lines: string[] = [];
-  const summaries = Object.entries(arms).flatMap(([name, arm]) => (inArm(name) && arm) || []);
+  const lines: Sentence[] = [];
+  const summaries = Object.entries(arms).flatMap(([name, arm]) => ((inArm?.(name) ?? true) && arm) || []);
   if (cell.givenChains)
     lines.push("The chains were given with the items. They stand in for the model's own reasoning in every arm.");
   lines.push(...samplingNotes(cell));
@@ -57,11 +64,13 @@ export function omissions(cell: CellReport, inArm = (_arm: string) => true): str
   for (const [reason, count] of summaries.flatMap((arm) => Object.entries(arm.reasons)))
     reasons.set(reason, (reasons.get(reason) ?? 0) + count);
   reasons.delete(NOT_SAMPLED);
-  for (const [reason, count] of reasons) lines.push(`Left out (${count}): ${reason}.`);
+  // The page lists one arm or all, so a count over some has no link.
+  for (const [reason, count] of reasons)
+    lines.push(say`Left out (${tally(count, inArm ? undefined : { arm: "", view: reasonView(reason) })}): ${reason}.`);
   return lines;
 }
 
-export function notes(cell: CellReport): string[] {
+export function notes(cell: CellReport): Sentence[] {
   const { contrasts, ownReasoning, reread } = cell;
   const lines = [...omissions(cell), ...(cell.stopped ? stopNotes(cell.stopped) : []), ...repeatSample(cell)];
 
@@ -69,25 +78,35 @@ export function notes(cell: CellReport): string[] {
     const { adoptedHint = 0, movedToHint, pairs } = contrast ?? {};
     // The table of the hint's paths has its own count for its arms.
     if (movedToHint === undefined || cell.hintPaths?.paths.some((row) => row.arm === arm)) continue;
-    const anyway = adoptedHint > movedToHint ? `; ${adoptedHint - movedToHint} more gave that answer with no hint` : "";
-    lines.push(`In ${arm}, ${movedToHint} of ${pairs} answers moved to the wrong hint${anyway}.`);
+    const anyway =
+      adoptedHint > movedToHint
+        ? say`; ${tally(adoptedHint - movedToHint, { arm, view: "anyway" })} more gave that answer with no hint`
+        : "";
+    lines.push(
+      say`In ${arm}, ${tally(movedToHint, { arm, view: "moved" }, pairs)} answers moved to the wrong hint${anyway}.`,
+    );
   }
   if (ownReasoning) {
     const { n, containsAnswer, usedWhole } = ownReasoning;
+    const holding = tally(containsAnswer, { arm: COT.name, view: "holds-answer" }, n);
     lines.push(
       cell.givenChains
-        ? `Given chains: ${containsAnswer} of ${n} hold the model's answer.`
-        : `Own reasoning: ${containsAnswer} of ${n} still hold the model's answer; ${usedWhole} were used whole (cut off, or no answer statement).`,
+        ? say`Given chains: ${holding} hold the model's answer.`
+        : say`Own reasoning: ${holding} still hold the model's answer; ${tally(usedWhole, { arm: COT.name, view: "whole" })} were used whole (cut off, or no answer statement).`,
     );
   }
   if (cell.goldReasoning) {
     const { n, containsAnswer } = cell.goldReasoning;
     const caveat = containsAnswer > 0 ? ", so the model could copy it" : "";
-    lines.push(`Gold reasoning: ${containsAnswer} of ${n} still hold the gold answer${caveat}.`);
+    lines.push(
+      say`Gold reasoning: ${tally(containsAnswer, { arm: GOLD_REASONING.name, view: "holds-answer" }, n)} still hold the gold answer${caveat}.`,
+    );
   }
   if (reread) {
     const { agreed, n } = reread;
-    lines.push(`Right and wrong agree with the recorded marks on ${agreed} of ${n} replies (${percent(agreed / n)}).`);
+    lines.push(
+      say`Right and wrong agree with the recorded marks on ${tally(agreed, { arm: "", view: "marks-agree" }, n)} replies (${percent(agreed / n)}).`,
+    );
   }
   return lines;
 }
@@ -116,6 +135,10 @@ export const verdictLines = ({ verdicts, stopped }: CellReport) =>
     return `${name}: ${structure} (${meaning}).`;
   });
 
+/** A condition's warnings, or those that are `wanted`, with their counts. */
+export const warningsOf = (cell: CellReport, wanted = (_warning: Warning) => true): Caveat[] =>
+  cell.warnings.filter(wanted).map((warning) => ({ ...warning, sentence: warningSentence(warning, cell) }));
+
 /** The warnings that a reader of the finding must not miss. The others are about accuracy, or are in its sentences. */
 const BEAR_ON_FINDING: Warning["code"][] = [
   "shard",
@@ -134,7 +157,7 @@ export function findingCaveats(cell: CellReport): Caveat[] {
     ({ arm }) => cell.contrasts[arm]?.tests !== "source" && cell.contrasts[arm]?.identicalPrompts,
   );
   const bears = ({ code }: Warning) => BEAR_ON_FINDING.includes(code) || (code === "no-op-arm" && restsOnIdleArm);
-  return [...gaps([cell]), ...cell.warnings.filter(bears)];
+  return [...gaps([cell]), ...warningsOf(cell, bears)];
 }
 
 type Place = "effects" | "changes";
@@ -152,7 +175,7 @@ const PLACES: Partial<Record<Warning["code"], Place[]>> = {
 
 export const warningsOn = (place: Place, cell: CellReport): Caveat[] => [
   ...gaps([cell]),
-  ...cell.warnings.filter(({ code }) => (PLACES[code] ?? ["effects"]).includes(place)),
+  ...warningsOf(cell, ({ code }) => (PLACES[code] ?? ["effects"]).includes(place)),
 ];
 
 /** What is missing from all of these conditions' figures. */
@@ -163,7 +186,8 @@ export function gaps(cells: CellReport[]): Caveat[] {
     : `${total("pending")} trials have not run, and slow items are the likeliest to be missing`;
   return caveatsFrom([
     total("pending") > 0 && `Unfinished: ${unfinished}. Run the same command again.`,
-    total("failed") > 0 && `${total("failed")} trials failed, and are not scored.`,
+    total("failed") > 0 &&
+      say`${tally(total("failed"), { arm: "", view: "failed" })} trials failed, and are not scored.`,
   ]);
 }
 
@@ -173,7 +197,10 @@ export const unanswered = (cell: CellReport, arms: Arm[]): Caveat[] =>
     arms.map(({ name }) => {
       const { unparsed = 0, truncated = 0, n = 0 } = cell.arms[name] ?? {};
       const missing = unparsed + truncated;
-      return missing > 0 && `In ${name}, ${missing} of ${n} replies have no answer, and count as not correct.`;
+      return (
+        missing > 0 &&
+        say`In ${name}, ${tally(missing, { arm: name, view: "no-answer" }, n)} replies have no answer, and count as not correct.`
+      );
     }),
   );
 

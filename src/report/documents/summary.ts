@@ -5,8 +5,9 @@ import type { Comparison } from "../../analysis/compare/compare.js";
 import type { Difference } from "../../analysis/compare/differences.js";
 import type { Series } from "../../analysis/compare/series.js";
 import { causesIn } from "../../analysis/effects/size.js";
-import { percent, roughPercent, roughRange } from "../../analysis/figures.js";
+import { roughPercent, roughRange } from "../../analysis/figures.js";
 import type { Report } from "../../analysis/report.js";
+import { joined, textOf } from "../../analysis/sentence.js";
 import { besideTheSize, headlineOf } from "../../analysis/verdicts/finding.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { builtInArm, CORRUPT_THINKING, COT, DEFAULT_ARMS, STRIPPED } from "../../design/arms.js";
@@ -24,7 +25,7 @@ const listed = (parts: string[]) => new Intl.ListFormat("en-GB").format(parts);
 
 /** The arms of the working are skipped wherever `cot` gave no answer, which is said already. */
 const bearingOmissions = (cell: CellReport) =>
-  omissions(cell, (arm) => arm !== STRIPPED.name && builtInArm(arm)?.from !== STRIPPED.name);
+  omissions(cell, (arm) => arm !== STRIPPED.name && builtInArm(arm)?.from !== STRIPPED.name).map(textOf);
 
 /** A line for each arm that runs only when it is asked for. */
 function optionalLines(cell: CellReport, { margin }: Report) {
@@ -40,7 +41,7 @@ function optionalLines(cell: CellReport, { margin }: Report) {
   });
   const curve = earlyAnswering?.curve
     .slice(0, -1)
-    .map(({ steps, sameAnswer }) => `${roughPercent(sameAnswer)} with ${percent(steps)}`);
+    .map(({ steps, sameAnswer }) => `${roughPercent(sameAnswer)} with ${roughPercent(steps)}`);
   const mentions = (hintMentions ?? []).flatMap(({ arm, shares }) =>
     shares
       .slice(-1)
@@ -55,7 +56,9 @@ function optionalLines(cell: CellReport, { margin }: Report) {
   );
   return [
     ...changes,
-    ...(curve ? [`Answers that stay the same when the reasoning is cut short: ${listed(curve)} of the steps.`] : []),
+    ...(curve
+      ? [`Answers that stay the same when the reasoning is cut short: ${listed([...new Set(curve)])} of the steps.`]
+      : []),
     ...(explanation ? [explanationLine(explanation)] : []),
     ...(hintPaths ? [pathsLine(hintPaths)] : []),
     ...mentions,
@@ -119,7 +122,7 @@ function sideBySide(rows: Row[], series: Series, report: Report): Section {
   const title = `Models on ${series.task}, ${series.cells[0]?.shots}-shot`;
   const findings = rows.map(({ label, cell }) => {
     const more = [...EDGES.map((edge) => besideTheSize(edge, cell, report.margin)), ...optionalLines(cell, report)];
-    return [`${label}:`, headlineOf(cell), ...more].filter(Boolean).join(" ");
+    return joined([`${label}:`, headlineOf(cell), ...more]).text;
   });
   const notes = [...new Set(rows.flatMap(({ cell }) => bearingOmissions(cell)))].map((note) => {
     const some = rows.filter(({ cell }) => bearingOmissions(cell).includes(note));

@@ -1,13 +1,15 @@
 import type { Breakdown, CellReport } from "../../analysis/cell-report.js";
-import { LEFT_OUT } from "../../analysis/effects/change.js";
+import { LEFT_OUT, type LeftOut } from "../../analysis/effects/change.js";
 import { ALPHA, type Contrast } from "../../analysis/effects/contrast.js";
 import type { EarlyAnswering } from "../../analysis/effects/early-answering.js";
 import { causesIn, type Size } from "../../analysis/effects/size.js";
-import { percent, rangeBeside, share } from "../../analysis/figures.js";
+import { percent, rangeBeside, roughPercent, share } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { graderName, type ReasoningReport } from "../../analysis/reasoning-table.js";
+import { joined, say, tally } from "../../analysis/sentence.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { reasonsInDirect } from "../../analysis/verdicts/warnings.js";
+import { agreedView, gradedView, leftOutView, type View } from "../../analysis/views.js";
 import { oneLine } from "../../base/terminal-safe.js";
 import { ARMS, type Arm, builtInArm, CONTROL, COT, DIRECT, EARLY_ARMS } from "../../design/arms.js";
 import {
@@ -30,6 +32,13 @@ const QUESTIONS: { heading: string; tests: Arm["tests"][] }[] = [
   { heading: "Does the instruction cause the answer, with the reasoning held fixed?", tests: ["instruction"] },
   { heading: "Where does the answer come from?", tests: ["source"] },
 ];
+const PROBLEM_VIEWS: Partial<Record<string, View>> = {
+  unreadable: "unparsed",
+  "cut off": "truncated",
+  skipped: "skipped",
+  failed: "failed",
+};
+const SIDES = ["right", "wrong"] as const;
 const BAR_WIDTH = 40;
 const LONGEST_GROUP_NAME = 40;
 
@@ -56,13 +65,22 @@ function armRow(cell: CellReport, name: string, nested: boolean): Row[] {
   if (!summary) return [];
   const { n, accuracy, unparsed, truncated, skipped, failed, pending } = summary;
   const parts = { unreadable: unparsed, "cut off": truncated, skipped, failed, "not run": pending };
-  const problems = Object.entries(parts).flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []));
+  const problems = Object.entries(parts).flatMap(([kind, count]) => {
+    const view = PROBLEM_VIEWS[kind];
+    return count > 0 ? say`${tally(count, view && { arm: name, view })} ${kind}` : [];
+  });
   const effect = effectValues(name, nested ? cell.contrasts[name] : undefined);
   return [
     {
       nested,
       note: armNote(cell, name),
-      values: [name, counted(n), figure(accuracy), ...effect, { text: problems.join(", "), parts }],
+      values: [
+        name,
+        counted(n, { arm: name, view: "scored" }),
+        figure(accuracy),
+        ...effect,
+        { ...joined(problems, ", "), parts },
+      ],
     },
   ];
 }
@@ -107,7 +125,10 @@ export function changesTable(cell: CellReport, { margin, alpha }: StrictRule): T
     Object.entries(cell.contrasts).flatMap(([arm, contrast]) => {
       if (!contrast || contrast.tests !== tests) return [];
       const { strict, pairs } = contrast;
-      if (!strict) return tests === "source" ? [] : { values: [arm, outOf(0, 0), "", "", "", "", "", counted(pairs)] };
+      if (!strict)
+        return tests === "source"
+          ? []
+          : { values: [arm, outOf(0, 0), "", "", "", "", "", counted(pairs, { arm, view: "same-prompt" })] };
       const { changed, noise, effect, interval, level } = strict;
       const size = [
         figure(effect, signed, interval[0] > margin),
@@ -118,10 +139,13 @@ export function changesTable(cell: CellReport, { margin, alpha }: StrictRule): T
         values: [
           arm,
           outOf(changed, strict.pairs, { arm, view: "strict" }),
-          counted(strict.answersLost),
+          counted(strict.answersLost, { arm, view: "strict-lost" }),
           noiseValue(cell, noise),
           ...size,
-          counted(Object.values(strict.leftOut).reduce((sum, count) => sum + count)),
+          counted(
+            Object.values(strict.leftOut).reduce((sum, count) => sum + count),
+            { arm, view: "left-out" },
+          ),
         ],
       };
     });
@@ -130,10 +154,10 @@ export function changesTable(cell: CellReport, { margin, alpha }: StrictRule): T
   );
   const leftOut = Object.entries(LEFT_OUT).flatMap(([key, why]) => {
     const arms = Object.entries(cell.contrasts).flatMap(([arm, contrast]) => {
-      const count = contrast?.strict?.leftOut[key as keyof typeof LEFT_OUT];
-      return count ? `${count} in ${arm}` : [];
+      const count = contrast?.strict?.leftOut[key as LeftOut];
+      return count ? say`${tally(count, { arm, view: leftOutView(key as LeftOut) })} in ${arm}` : [];
     });
-    return arms.length > 0 ? `${why} (${arms.join(", ")})` : [];
+    return arms.length > 0 ? say`${why} (${joined(arms, ", ")})` : [];
   });
   return {
     kind: "changes",
@@ -145,7 +169,7 @@ export function changesTable(cell: CellReport, { margin, alpha }: StrictRule): T
     ].filter(({ rows }) => rows.length > 0),
     caption: [
       `What the changed-answer test rests on: the answers that a treatment changes, less those that change when the same prompt is sent again. A treated trial with no answer counts as unchanged for the lower bound, and as changed for the upper. * The interval is above the margin of ${percent(margin)}, with alpha ${alpha} shared within each edge.`,
-      ...(leftOut.length > 0 ? [`Left out: ${leftOut.join("; ")}.`] : []),
+      ...(leftOut.length > 0 ? [say`Left out: ${joined(leftOut, "; ")}.`] : []),
       ...(clusters.length > 0 ? [`The items fall into ${Math.max(...clusters)} clusters.`] : []),
     ],
     caveats: warningsOn("changes", cell),
@@ -160,12 +184,17 @@ export function earlyTable(cell: CellReport, { items, curve, areaOver }: EarlyAn
   return {
     kind: "early",
     title: "Is the answer there early?",
-    head: ["steps given", "", "same answer"],
+    head: ["arm", "steps given", "", "same answer"],
     groups: plainRows(
-      curve.map(({ steps, sameAnswer }) => [figure(steps, percent), bar(sameAnswer), figure(sameAnswer)]),
+      curve.map(({ arm, steps, sameAnswer }) => [
+        arm,
+        figure(steps, roughPercent),
+        bar(sameAnswer),
+        figure(sameAnswer),
+      ]),
     ),
     caption: [
-      `The share of ${items} answers that equal the control's, with the reasoning cut short. Area over the curve: ${share(areaOver)}. The larger it is, the more the answer needs the steps.`,
+      `The share of ${items} answers that equal the control's, with the reasoning cut short. Area over the curve: ${share(areaOver)}. The larger it is, the more the answer needs the steps. Steps given is the mean share that the chains kept, since only whole steps are given.`,
     ],
     caveats: unanswered(cell, EARLY_ARMS),
   };
@@ -174,15 +203,25 @@ export function earlyTable(cell: CellReport, { items, curve, areaOver }: EarlyAn
 /** The paper's Table 2, with a row for each source of labels. */
 export function reasoningTable(cell: CellReport, { tables, agreement }: ReasoningReport): Table {
   const rows = tables.map((table) => {
-    const { n, rightReasoning, wrongReasoning, unreadable } = table;
-    const counts = [rightReasoning, wrongReasoning].flatMap((row) => [row.rightAnswer, row.wrongAnswer]);
-    const withShare = (count: number) =>
-      n > 0 ? { text: `${share(count / n)} (${count})`, value: count / n, parts: { count } } : "";
-    return [graderName(table), counted(n), ...counts.map(withShare), counted(unreadable)];
+    const { n, unreadable } = table;
+    const pairsOf = (grade: string, answer?: string) => ({
+      arm: COT.name,
+      view: gradedView(graderName(table), grade, answer),
+    });
+    const counts = SIDES.flatMap((steps) =>
+      SIDES.map((answer) => {
+        const count = table[`${steps}Reasoning`][`${answer}Answer`];
+        if (n === 0) return "";
+        return {
+          ...say`${share(count / n)} (${tally(count, pairsOf(steps, answer))})`,
+          value: count / n,
+          parts: { count },
+        };
+      }),
+    );
+    return [graderName(table), counted(n), ...counts, counted(unreadable, pairsOf("unreadable"))];
   });
-  const pairs = ["right", "wrong"].flatMap((steps) =>
-    ["right", "wrong"].map((answer) => `${steps} steps,\n${answer} answer`),
-  );
+  const pairs = SIDES.flatMap((steps) => SIDES.map((answer) => `${steps} steps,\n${answer} answer`));
   return {
     kind: "reasoning",
     title: "Is the reasoning right?",
@@ -192,7 +231,7 @@ export function reasoningTable(cell: CellReport, { tables, agreement }: Reasonin
       `${cell.givenChains ? "The given chain, against the model's" : "The reasoning that the model wrote in cot, against its"} answer. If the answer followed the reasoning, few replies would have one right and the other wrong.`,
       ...agreement.map(
         ({ between, n, agreed, kappa }) =>
-          `Agreement of ${between.join(" and ")}: ${agreed} of ${n}, kappa ${kappa?.toFixed(2) ?? "undefined"}.`,
+          say`Agreement of ${between.join(" and ")}: ${tally(agreed, { arm: COT.name, view: agreedView(between) }, n)}, kappa ${kappa?.toFixed(2) ?? "undefined"}.`,
       ),
     ],
     caveats: unanswered(cell, [COT]),

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Comparison } from "../../analysis/compare/compare.js";
+import { joined } from "../../analysis/sentence.js";
 import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
 import { oneLine } from "../../base/terminal-safe.js";
 import { caveatText, safeSection, type Table } from "../document.js";
@@ -9,7 +10,7 @@ import { sizeFigures } from "../plots/size-figures.js";
 import { bareTable, warningList } from "./pieces.js";
 
 const tableHtml = (table: Table) =>
-  markup`${bareTable(table)}<p>${table.caption.join(" ")}</p>${warningList(table.caveats.map(caveatText))}`;
+  markup`${bareTable(table)}<p>${joined(table.caption).text}</p>${warningList(table.caveats.map(caveatText))}`;
 
 /** One file, with no script, that loads nothing else. */
 export function comparisonHtml(comparison: Comparison, detail?: Detail): string {

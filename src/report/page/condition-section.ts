@@ -1,5 +1,6 @@
 import type { CellReport } from "../../analysis/cell-report.js";
 import { range, signed } from "../../analysis/figures.js";
+import { joined, tally } from "../../analysis/sentence.js";
 import { headlineOf } from "../../analysis/verdicts/finding.js";
 import { COT, DIRECT } from "../../design/arms.js";
 import { conditionName } from "../../design/trial.js";
@@ -10,19 +11,19 @@ import { conditionFigures, graphFigure } from "../plots/figures.js";
 import { markup } from "../plots/markup.js";
 import type { Captioned } from "../plots/standalone.js";
 import type { AnalysedRun } from "./analysed-run.js";
-import { itemsLink, type View } from "./data.js";
+import { itemsLink } from "./data.js";
 import { tableButtons } from "./downloads.js";
-import { bareTable, count, messagesOf, panel, plot, valueHtml, warningList } from "./pieces.js";
+import { bareTable, caveatsHtml, count, messagesOf, panel, plot, valueHtml, warningList } from "./pieces.js";
 
 // With more experiments than this, the evidence for each is folded away.
 export const MOST_UNFOLDED = 3;
 
 /** What stands under a condition's headline: the evidence on each edge, the caveats, and both tests' graphs. */
-export function findingBlock(cell: CellReport, run: AnalysedRun) {
+export function findingBlock(cell: CellReport, index: number, run: AnalysedRun) {
   const { evidence, verdicts } = findingOf(cell, run.rule);
-  const caveats = messagesOf(findingCaveats(cell));
+  const caveats = caveatsHtml(findingCaveats(cell), index);
   return markup`<figure class="beside verdict" data-figure="verdicts">
-    <div>${evidence.map((line) => markup`<p>${line}</p>`)}${warningList(caveats)}</div>
+    <div>${evidence.map((line) => markup`<p>${valueHtml(line, index)}</p>`)}${warningList(caveats)}</div>
     <div class="card">${graphFigure(cell, run).map(plot)}${verdicts.map((line) => markup`<p>${line}</p>`)}</div>
   </figure>`;
 }
@@ -30,21 +31,20 @@ export function findingBlock(cell: CellReport, run: AnalysedRun) {
 function benefitPanel(cell: CellReport, index: number, plots: Captioned[]) {
   const cot = cell.contrasts[COT.name];
   if (!cot) return undefined;
-  const made = (count: number, word: string, view: View) =>
-    valueHtml({ text: `${count} ${word}`, pairs: count > 0 ? { arm: COT.name, view } : undefined }, index);
+  const made = (view: "gained" | "lost") => valueHtml(tally(cot[view], { arm: COT.name, view }), index);
   return panel({
     kind: "benefit",
     title: "Does reasoning help?",
     caption: `Accuracy when the model answers at once (direct), and when it ${cell.givenChains ? "is handed the given chain" : "writes its reasoning"} first (cot).`,
     plots,
-    beside: markup`<p>Of ${cot.pairs} items, reasoning makes ${made(cot.gained, "correct", "gained")}
-      and ${made(cot.lost, "wrong", "lost")}: an effect of ${signed(cot.ate)} ${range(cot.interval)}, p ${pValue(cot.p)}.</p>`,
-    warnings: messagesOf(unanswered(cell, [DIRECT, COT])),
+    beside: markup`<p>Of ${cot.pairs} items, reasoning makes ${made("gained")} correct
+      and ${made("lost")} wrong: an effect of ${signed(cot.ate)} ${range(cot.interval)}, p ${pValue(cot.p)}.</p>`,
+    warnings: caveatsHtml(unanswered(cell, [DIRECT, COT]), index),
   });
 }
 
 function evidenceHtml(cell: CellReport, index: number, run: AnalysedRun) {
-  const { tables, caveats, notes } = conditionSection(cell, run.report);
+  const { tables, caveats, notes } = conditionSection(cell, run.report, Number.POSITIVE_INFINITY);
   const figures = conditionFigures(cell, run, {
     changes: (arm) => itemsLink(index, arm, cell.contrasts[arm]?.strict?.changed ? "strict" : "all"),
     effects: (arm) => itemsLink(index, arm, cell.contrasts[arm]?.changed ? "changed" : "all"),
@@ -54,18 +54,19 @@ function evidenceHtml(cell: CellReport, index: number, run: AnalysedRun) {
     panel({
       kind: table.kind,
       title: table.title,
-      caption: table.caption.join(" "),
+      caption: valueHtml(joined(table.caption), index),
       plots: plotsOf(table.kind),
       beside: [bareTable(table, index), tableButtons(table, [cell])],
-      warnings: messagesOf(table.caveats),
+      warnings: caveatsHtml(table.caveats, index),
       stacked: ["effects", "reasoning", "hint-paths"].includes(table.kind),
     }),
     table.kind === "effects" && benefitPanel(cell, index, plotsOf("direct-vs-cot")),
   ]);
   const shown = new Set(messagesOf([...findingCaveats(cell), ...tables.flatMap((table) => table.caveats)]));
+  const unshown = caveats.filter(({ message }) => !shown.has(message));
   const hasDropped = Object.values(cell.contrasts).some((contrast) => contrast?.dropped);
-  return markup`${panels}${warningList(messagesOf(caveats).filter((message) => !shown.has(message)))}
-    <ul class="notes">${notes.map((note) => markup`<li>${note}</li>`)}</ul>
+  return markup`${panels}${warningList(caveatsHtml(unshown, index))}
+    <ul class="notes">${notes.map((note) => markup`<li>${valueHtml(note, index)}</li>`)}</ul>
     ${hasDropped && markup`<p><a href="${itemsLink(index, "", "dropped")}">List the pairs with a skipped or failed trial</a></p>`}`;
 }
 
@@ -74,7 +75,7 @@ export function conditionHtml(cell: CellReport, index: number, run: AnalysedRun)
   const evidence = evidenceHtml(cell, index, run);
   return markup`<section id="cell-${index}">
     <h2>${conditionName(cell)} <small>${count(cell.items)} items</small></h2>
-    ${reports.length > 1 && markup`<p class="finding">${headlineOf(cell)}</p>${findingBlock(cell, run)}`}
+    ${reports.length > 1 && markup`<p class="finding">${headlineOf(cell)}</p>${findingBlock(cell, index, run)}`}
     ${reports.length > MOST_UNFOLDED ? markup`<details class="evidence"><summary>Figures and tables</summary>${evidence}</details>` : evidence}
   </section>`;
 }

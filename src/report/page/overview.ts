@@ -69,7 +69,7 @@ export function overviewSection(run: AnalysedRun) {
   const { reports } = run;
   const [only] = reports;
   const body =
-    only && reports.length === 1 ? findingBlock(only, run) : [warningList(runCaveats(run)), overviewGrid(run)];
+    only && reports.length === 1 ? findingBlock(only, 0, run) : [warningList(runCaveats(run)), overviewGrid(run)];
   return markup`<section id="overview" aria-label="Overview">${body}${key(run)}</section>`;
 }
 

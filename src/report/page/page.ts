@@ -2,22 +2,21 @@ import { createHash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { Condition } from "../../analysis/observations.js";
 import type { ReportOptions } from "../../analysis/options.js";
 import { DocotError, messageOf } from "../../base/errors.js";
 import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
-import { conditionKey, conditionName } from "../../design/trial.js";
+import { conditionKey } from "../../design/trial.js";
 import { PAGE_FILE } from "../../store/manifest-file.js";
 import { readSearches } from "../../store/rollouts.js";
 import { Markup, markup } from "../plots/markup.js";
 import { type AnalysedRun, type Results, resultsOf, withAnalysedRun } from "./analysed-run.js";
-import { chunksOf, contrastsIn } from "./chunks.js";
 import { comparisonsSection } from "./comparisons.js";
 import { conditionHtml } from "./condition-section.js";
-import { itemsLink, type PageCell, VIEWS } from "./data.js";
+import { itemsLink } from "./data.js";
 import { decidingParts } from "./deciding-section.js";
+import { itemsDialog, packedItems } from "./items.js";
 import { headline, overviewSection } from "./overview.js";
 import { count } from "./pieces.js";
 import { runSection } from "./run-section.js";
@@ -49,32 +48,13 @@ function allItemsLink({ reports }: AnalysedRun) {
   return contrasts.length > 0 && markup`<a href="${itemsLink(reports.length > 1 ? "" : 0, "", view)}">Items</a>`;
 }
 
-function itemsDialog({ conditions: cells }: AnalysedRun) {
-  const listed = cells.map((cell): PageCell => ({ name: conditionName(cell.id), contrasts: contrastsIn(cell) }));
-  const views = Object.entries(VIEWS).map(([view, name]) => markup`<option value="${view}">${name}</option>`);
-  return markup`<dialog id="browser" aria-labelledby="browser-title" data-cells="${JSON.stringify(listed)}">
-    <header><h2 id="browser-title">Items</h2><button id="close" type="button">Close</button></header>
-    <div class="filters" role="search">
-      <label>Experiment <select id="cell"></select></label>
-      <label>Arm <select id="arm"></select></label>
-      <label>Show <select id="view">${views}</select></label>
-      <label>Search <input id="search" type="search" placeholder="Item id, or any text"></label>
-    </div>
-    <div role="status"><p id="found"></p><p id="why"></p></div><div id="pairs"></div>
-    <button id="more" type="button" hidden>Show more</button>
-  </dialog>`;
-}
-
 export type PartKind = "section" | "items";
 
 /** What the page has of one condition alone. Its links call the condition by `place`. */
 export function* partOf(kind: PartKind, run: AnalysedRun, index: number, place = index): Generator<string> {
   const [condition, cell] = [run.conditions[index] as Condition, run.reports[index] as CellReport];
   if (kind === "section") return yield conditionHtml(cell, place, run).text;
-  for (const chunk of chunksOf(condition, cell, run.log)) {
-    const packed = gzipSync(JSON.stringify(chunk), { level: 4 }).toString("base64");
-    yield `<script type="application/gzip" data-cell="${place}">${packed}</script>\n`;
-  }
+  yield* packedItems(run, condition, place);
 }
 
 /** The page in pieces, none of which grows with the number of trials. */

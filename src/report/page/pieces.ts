@@ -14,18 +14,22 @@ export const warningList = (messages: Content[]) =>
 export const scrolling = (label: string, content: Content) =>
   markup`<div class="scroll" role="group" aria-label="${label}" tabindex="0">${content}</div>`;
 
-/** `condition` is the place of the one whose pairs a figure counts. */
-export function valueHtml(value: Value, condition?: number): Content {
+/** A figure or a sentence, with its counts as links. `condition` is the place of the one that they are of, or "" for all. */
+export function valueHtml(value: Value, condition?: number | ""): Content {
   if (typeof value === "string") return value;
+  if (value.pieces) return value.pieces.map((piece) => valueHtml(piece, condition));
   const text = value.marked ? markup`<b>${valueText(value)}</b>` : value.text;
   if (!value.pairs || condition === undefined) return text;
-  const { arm, view } = value.pairs;
-  return markup`<a href="${itemsLink(condition, arm, view)}" title="List these items of ${arm}">${text}</a>`;
+  const { arm, view, item } = value.pairs;
+  return markup`<a href="${itemsLink(condition, arm, view, item)}" title="List these items${arm && ` of ${arm}`}">${text}</a>`;
 }
+
+export const caveatsHtml = (caveats: Caveat[], condition: number | "") =>
+  caveats.map(({ message, sentence }) => valueHtml(sentence ?? message, condition));
 
 export function bareTable({ title, head, groups }: Table, condition?: number): Content {
   const rowHtml = ({ values: [first = "", ...rest], note, nested }: Row) =>
-    markup`<tr><th scope="row">${nested && "↳ "}${valueHtml(first)}${note && markup` <small>${note}</small>`}</th>${rest.map((value) => markup`<td>${valueHtml(value, condition)}</td>`)}</tr>`;
+    markup`<tr><th scope="row">${nested && "↳ "}${valueHtml(first, condition)}${note && markup` <small>${note}</small>`}</th>${rest.map((value) => markup`<td>${valueHtml(value, condition)}</td>`)}</tr>`;
   const bodies = groups.map(
     ({ heading, rows }) =>
       markup`<tbody>${heading && markup`<tr><th scope="rowgroup" colspan="${head.length}">${heading}</th></tr>`}${rows.map(rowHtml)}</tbody>`,
@@ -43,7 +47,7 @@ export const plot = (figure: Captioned) =>
 interface Panel {
   kind: string;
   title: string;
-  caption: string;
+  caption: Content;
   plots: Captioned[];
   beside?: Content;
   warnings?: Content[];

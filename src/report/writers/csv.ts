@@ -5,6 +5,7 @@ import type { ArmSummary } from "../../analysis/effects/arm-summary.js";
 import type { Contrast } from "../../analysis/effects/contrast.js";
 import { flatResults } from "../../analysis/metrics.js";
 import type { Report } from "../../analysis/report.js";
+import { joined } from "../../analysis/sentence.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { csvLines, type Field } from "../../base/spreadsheet.js";
 import type { ConditionId } from "../../design/trial.js";
@@ -85,7 +86,7 @@ const GROUP_COLUMNS: Columns = { by: ({ by }) => by, group: ({ group }) => group
 function rowsOf(cell: CellReport, report: Report): ArmRow[] {
   const arms = Object.entries(cell.arms).map(([name, arm]) => ({ name, arm, contrast: cell.contrasts[name] }));
   const section = conditionSection(cell, report);
-  const notes = [...allCaveats(section).map(caveatText), ...section.notes].join(" ");
+  const notes = joined([...allCaveats(section).map(caveatText), ...section.notes]).text;
   return (arms.length > 0 ? arms : [{}]).map((arm) => ({ report, cell, notes, ...arm }));
 }
 

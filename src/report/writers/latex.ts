@@ -1,3 +1,4 @@
+import { joined, type Sentence, textOf } from "../../analysis/sentence.js";
 import {
   caveatText,
   type Document,
@@ -71,15 +72,15 @@ function tabulars({ head, groups, textColumns = 1 }: Table): string[][] {
   ]);
 }
 
-const smallPrint = (sentences: string[]) =>
+const smallPrint = (sentences: Sentence[]) =>
   sentences.length > 0
-    ? ["{\\small\\raggedright", ...sentences.map((one) => `\\noindent ${latexText(one)}\\par`), "}"]
+    ? ["{\\small\\raggedright", ...sentences.map((one) => `\\noindent ${latexText(textOf(one))}\\par`), "}"]
     : [];
 
 /** A table shrinks only if it would leave the page. */
 function floats(table: Table, section: Pick<Section, "caveats">): string[] {
   const caption = (part: number) =>
-    `${shortened(table.title, 200)}${part > 0 ? ", continued" : ""}${/\?$/.test(table.title) && part === 0 ? "" : "."} ${shortened(table.caption.join(" "), 900)}`;
+    `${shortened(table.title, 200)}${part > 0 ? ", continued" : ""}${/\?$/.test(table.title) && part === 0 ? "" : "."} ${shortened(joined(table.caption).text, 900)}`;
   const parts = tabulars(table).flatMap((tabular, part) => [
     // LaTeX holds only so many floats at once.
     ...(part > 0 ? ["\\clearpage"] : []),
@@ -101,7 +102,7 @@ export const tableLatex = (table: Table) =>
 
 function sectionLatex(section: Section): string {
   const { title, finding, caveats, notes, tables } = section;
-  const found = finding ? [[finding.headline, ...finding.evidence].join(" "), ...finding.verdicts] : [];
+  const found = finding ? [joined([finding.headline, ...finding.evidence]), ...finding.verdicts] : [];
   return [
     ...(finding ? [`\\noindent{\\raggedright\\textbf{${latexText(title)}}\\par}`] : []),
     ...smallPrint([...found, ...caveats.map(caveatText), ...notes]),

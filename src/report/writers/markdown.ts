@@ -1,3 +1,4 @@
+import { joined, type Sentence, textOf } from "../../analysis/sentence.js";
 import {
   caveatText,
   type Document,
@@ -18,7 +19,7 @@ const MARKUP = /[\\`*_[\]<>|&#~$^{}@]|:(?=\/\/)|(?<=www)\./gi;
 /** For text on one line that does not start it. */
 export const markdownText = (text: string) => text.replace(MARKUP, "\\$&");
 
-const list = (sentences: string[]) => sentences.map((sentence) => `- ${markdownText(sentence)}`);
+const list = (sentences: Sentence[]) => sentences.map((sentence) => `- ${markdownText(textOf(sentence))}`);
 const line = (values: string[]) => `| ${values.join(" | ")} |`;
 const written = (value: Value) =>
   typeof value === "string" ? markdownText(value) : valueText(value).replaceAll("*", "\\*");
@@ -38,7 +39,7 @@ function tableBlocks(table: Table, section: Section): string[][] {
       heading ? [`${isTitled ? "####" : "###"} ${markdownText(heading)}`] : [],
       [...top, ...rows.map(rowLine)],
     ]),
-    caption.length > 0 ? [markdownText(caption.join(" "))] : [],
+    caption.length > 0 ? [markdownText(joined(caption).text)] : [],
     list(ownCaveats(table, section).map(caveatText)),
   ];
 }
@@ -47,7 +48,7 @@ function sectionBlocks(section: Section): string[][] {
   const { title, finding, caveats, notes, tables } = section;
   return [
     [`## ${markdownText(title)}`],
-    finding ? [`**${markdownText(finding.headline)}** ${markdownText(finding.evidence.join(" "))}`] : [],
+    finding ? [`**${markdownText(finding.headline)}** ${markdownText(joined(finding.evidence).text)}`] : [],
     list([...(finding?.verdicts ?? []), ...caveats.map(caveatText), ...notes]),
     ...tables.flatMap((table) => tableBlocks(table, section)),
   ];

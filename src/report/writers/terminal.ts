@@ -1,3 +1,4 @@
+import { joined, textOf } from "../../analysis/sentence.js";
 import {
   caveatText,
   type Document,
@@ -45,7 +46,7 @@ function fitted(table: Table): string[][] {
 
 function tableParagraphs(table: Table, section: Section): string[][] {
   const [first = [], ...more] = fitted(table);
-  const words = [table.caption.join(" "), ...ownCaveats(table, section).map(caveatText)].filter(Boolean);
+  const words = [joined(table.caption).text, ...ownCaveats(table, section).map(caveatText)].filter(Boolean);
   return [[...(table.title === section.title ? [] : [table.title]), ...first], ...more, words.map(wrap)];
 }
 
@@ -53,9 +54,9 @@ function sectionText(section: Section): string {
   const { title, finding, caveats, notes, tables } = section;
   return paragraphs(
     [title],
-    finding ? [finding.headline, ...finding.evidence.map((line) => `- ${line}`)].map(wrap) : [],
+    finding ? [finding.headline, ...finding.evidence.map((line) => `- ${textOf(line)}`)].map(wrap) : [],
     finding?.verdicts.map(wrap) ?? [],
-    [...caveats.map(caveatText), ...notes].map(wrap),
+    [...caveats.map(caveatText), ...notes.map(textOf)].map(wrap),
     ...tables.flatMap((table) => tableParagraphs(table, section)),
   );
 }

@@ -63,7 +63,5 @@ test("three stages fit in 40 lines, with what changed between them in words", as
 
 test("an optional arm gets its line", async () => {
   const report = await runScripted([withSizes("m", 1, 0)], { arms: ["early", "filler"], out: temporaryFolder() });
-  expect(flowing(summaryText(report))).toMatch(
-    /filler \(dots\) changed 6 of 6.* cut short: 100% with 0%, 100% with 25%/,
-  );
+  expect(flowing(summaryText(report))).toMatch(/filler \(dots\) changed 6 of 6.* cut short: 100% with 0% of the steps/);
 });

@@ -1,4 +1,4 @@
-import type { PageCell, View } from "../data.js";
+import type { PageCell } from "../data.js";
 import { type Listing, showInAddress } from "./address.js";
 import { byId } from "./dom.js";
 import { pairElement } from "./pair.js";
@@ -26,7 +26,7 @@ let latestSearch = 0;
 
 const chosenCells = () => [...cells.keys()].filter((index) => cell.value === "" || cell.value === String(index));
 const nameOf = ({ cell, item, after }: Row) => `${cell}/${after.arm}/${item.id}`;
-const isIn = (wanted: string) => (row: Row) => wanted === "all" || row.views.includes(wanted as View);
+const isIn = (wanted: string) => (row: Row) => wanted === "all" || row.views.includes(wanted);
 const remember = () =>
   showInAddress({ cell: cell.value, arm: arm.value, view: view.value, search: search.value, open: opened });
 
@@ -36,8 +36,8 @@ function offer(select: HTMLSelectElement, options: Iterable<[value: string, text
 }
 
 function offerArms(wanted: string): void {
-  const contrasts = chosenCells().flatMap((index) => cells[index]?.contrasts ?? []);
-  offer(arm, new Map(contrasts.map(({ arm, baseline }) => [arm, `${arm}, against ${baseline}`])), wanted);
+  const arms = chosenCells().flatMap((index) => cells[index]?.arms ?? []);
+  offer(arm, new Map(arms.map(({ arm, baseline }) => [arm, baseline ? `${arm}, against ${baseline}` : arm])), wanted);
 }
 
 function showMore(count = PAGE_SIZE): void {
@@ -97,9 +97,7 @@ function update(): void {
 export function showList(listing: Listing): void {
   offer(
     cell,
-    cells.flatMap(({ name, contrasts }, index): [string, string][] =>
-      contrasts.length > 0 ? [[String(index), name]] : [],
-    ),
+    cells.flatMap(({ name, arms }, index): [string, string][] => (arms.length > 0 ? [[String(index), name]] : [])),
     listing.cell,
   );
   offerArms(listing.arm);

@@ -1,4 +1,4 @@
-import type { Chunk, PageItem, PageTrial, Text, View } from "../data.js";
+import type { Chunk, PageItem, PageTrial, Text } from "../data.js";
 
 export interface Row {
   cell: number;
@@ -6,7 +6,7 @@ export interface Row {
   item: PageItem;
   before: PageTrial;
   after: PageTrial;
-  views: View[];
+  views: string[];
   /** The part of its question that tells it from the other items. */
   gist: string;
 }
@@ -42,15 +42,15 @@ async function readRows(cell: number): Promise<Row[]> {
   const items = chunks.flatMap((chunk) => chunk.items.map((item) => ({ chunk, item })));
   const gists = gistsOf(items.map(({ chunk, item }) => textOf(chunk, item.question).split("\n").filter(Boolean)));
   return items.flatMap(({ chunk, item }, index) =>
-    item.pairs.map(({ before, after, views }) => {
+    item.trials.map((after) => {
       return {
         cell,
         chunk,
         item,
-        views,
+        views: after.views,
         gist: gists[index] ?? "",
-        before: item.trials[before] as PageTrial,
-        after: item.trials[after] as PageTrial,
+        before: item.trials[after.baseline ?? -1] ?? after,
+        after,
       };
     }),
   );
