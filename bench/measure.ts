@@ -12,20 +12,30 @@ export interface Cost {
 // A sample takes a core from the run, and stalls every thread of a forward pass. So long runs are sampled less often.
 const SAMPLE_GAP = { leastMs: 20, shareOfElapsed: 1 / 200 };
 
-/** The peaks of a process and its living descendants, added up. The kernel keeps each peak, so none falls between samples. */
-function treeBytes(pid: number): number {
+/** Adds up what `read` finds in the /proc folders of a process and its living descendants. */
+function overTree(pid: number, read: (folder: string) => number): number {
   try {
-    const kilobytes = readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1] ?? 0;
     const children = readdirSync(`/proc/${pid}/task`).flatMap(
       (thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g) ?? [],
     );
-    return children.reduce((sum, child) => sum + treeBytes(Number(child)), 1024 * Number(kilobytes));
+    return children.reduce((sum, child) => sum + overTree(Number(child), read), read(`/proc/${pid}`));
   } catch (error) {
     // A process or a thread ended while it was read.
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ESRCH") return 0;
     throw error;
   }
 }
+
+/** The kernel keeps each process's peak, so none falls between samples. */
+export const treeBytes = (pid: number) =>
+  overTree(pid, (folder) => 1024 * Number(readFileSync(`${folder}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1] ?? 0));
+
+/** User and system time, with that of children which have ended. Linux counts it in hundredths. */
+export const treeCpuSeconds = (pid: number) =>
+  overTree(pid, (folder) => {
+    const times = readFileSync(`${folder}/stat`, "utf8").split(") ").at(-1)?.split(" ").slice(11, 15) ?? [];
+    return times.reduce((sum, time) => sum + Number(time) / 100, 0);
+  });
 
 /** Runs Node with these arguments, throwing away what it prints. Memory needs Linux. */
 export async function measure(args: string[], { memory = true } = {}): Promise<Cost> {

@@ -1,0 +1,29 @@
+// Runs the lines of docs/comparing-checkpoints.md that start a watcher beside a TRL script and load its results into
+// pandas, as they are printed. The `python` on the PATH needs bench/watch/requirements.txt.
+import { spawnSync } from "node:child_process";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { packageFile } from "../../src/base/installation.js";
+import { check } from "../check.js";
+
+const doc = readFileSync(packageFile("docs/comparing-checkpoints.md"), "utf8");
+const section = doc.slice(doc.indexOf("Follow a training as it runs"));
+const block = (language: string) => section.match(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "s"))?.[1] ?? "exit(1)";
+
+const scratch = mkdtempSync(join(tmpdir(), "docot-watch-"));
+try {
+  copyFileSync(packageFile("bench/watch/train.py"), join(scratch, "train.py"));
+  // Too few items to judge a rule on, so the status must be 5.
+  const small = "tasks: [addition:2]\nitems: 4\narms: [corrupt, bias]\nmaxTokens: 32\nworkers: 1\nthreads: 1\n";
+  writeFileSync(join(scratch, "stages.yaml"), small);
+  const docot = `docot() { "${process.execPath}" "${packageFile("dist/cli/bin.cjs")}" "$@"; }\n`;
+  const { status } = spawnSync("bash", ["-c", docot + block("sh")], { cwd: scratch, stdio: "inherit" });
+  check(status === 5, "the watcher ends with the training, and its rule cannot be decided");
+
+  const loaded = spawnSync("python", ["-c", block("python")], { cwd: scratch, encoding: "utf8" });
+  console.log(loaded.stdout + loaded.stderr);
+  check(loaded.status === 0 && /^4 .*\n6 /m.test(loaded.stdout), "pandas has a row for each of the last two steps");
+} finally {
+  rmSync(scratch, { recursive: true });
+}
