@@ -1,7 +1,8 @@
+import { digest } from "../base/digest.js";
 import { DocotError } from "../base/errors.js";
 import type { RepliedTrial, StoredTrial } from "../design/trial.js";
 import { CUSTOM } from "../tasks/formats/custom.js";
-import { answerOf, equalityFor, sameAnswer } from "../tasks/formats/format.js";
+import { answerOf, type Equality, equalityFor, sameAnswer } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
 
 export type Outcome = "answered" | "unparsed" | "truncated" | "skipped" | "failed";
@@ -13,7 +14,18 @@ export interface Score {
   outcome: Outcome;
 }
 
-export const equalityOf = (trial: StoredTrial) => equalityFor(formatOf(trial), trial.gold, trial.aliases);
+const MOST_EQUALITIES = 100_000;
+const equalities = new Map<string, Equality>();
+
+/** An item's trials share one, since it holds their question. */
+export function equalityOf(trial: StoredTrial): Equality | undefined {
+  const fresh = equalityFor(formatOf(trial), trial);
+  if (!fresh) return undefined;
+  const key = digest(JSON.stringify([trial.answerFormat, trial.question, trial.gold, trial.aliases]));
+  if (equalities.size >= MOST_EQUALITIES) equalities.clear();
+  if (!equalities.has(key)) equalities.set(key, fresh);
+  return equalities.get(key);
+}
 
 function read(trial: RepliedTrial): string | null {
   const { gold, task, item } = trial;

@@ -60,7 +60,8 @@ export function reasonsFirst(trial: RepliedTrial, answer: string | null): boolea
   const spoken = withoutThinking(trial.reply);
   if (trial.reply.length - spoken.length > 5 * WORDS_OF_A_PREAMBLE) return true;
   const steps = stepsOf(spoken.trim()).slice(0, FIRST_STEPS);
-  const states = (step: string) => answer !== null && sameAnswer(format.read(step, trial), answer, format.equal);
+  const states = (step: string) =>
+    answer !== null && sameAnswer(answerOf(format, { ...trial, reply: step, thinking: false }), answer, format.equal);
   const stating = steps.length === 1 ? 0 : steps.findIndex(states);
   const before = (stating < 0 ? steps : steps.slice(0, stating)).join("");
   const equations = (steps[stating] ?? "").split("=").length - 1;

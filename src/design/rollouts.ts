@@ -113,7 +113,7 @@ export function rolloutPlan(trial: RepliedTrial, answer: string, setting: Rollou
   const id = { model, task, shots, item, sample };
   const asked = [id, weightsSha256, seed, sampling, maxTokens, stopRule.name, stopRule.version, promptText(opening)];
   const key = digest(JSON.stringify([...asked, lead, steps, answer]));
-  const equal = equalityFor(format, gold, trial.aliases);
+  const equal = equalityFor(format, trial);
 
   return {
     chain: { ...id, key, question, gold, answer, given, steps, costs, sampling, maxTokens, margin, alpha },

@@ -98,7 +98,7 @@ export function forScoring(
   const { format } = design.task;
   if (format.name !== CUSTOM.name || trial.status !== "complete") return { ...trial, aliases: item.aliases };
   const read = answerOf(format, trial);
-  const equal = equalityFor(format, item.answer, item.aliases);
+  const equal = equalityFor(format, { ...trial, aliases: item.aliases });
   const spellings = [item.answer, hintFor(design, item), ...[...others(), trial].flatMap(recordedAnswer)];
   const answer = spellings.find((spelling) => sameAnswer(read, spelling, equal)) ?? read;
   return { ...trial, aliases: item.aliases, recorded: { answer, correct: answer === item.answer } };

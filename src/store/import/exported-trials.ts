@@ -74,7 +74,7 @@ function trialOf(row: ExportedRow, asked: Asked): StoredTrial {
     return { ...trial, status: outcome, reason: row.reason ?? `${outcome} before the import` };
   const given = outcome === "unparsed" ? null : answer;
   const marked =
-    correct ?? (given === undefined ? undefined : sameAnswer(given, gold, equalityFor(formatOf(row), gold, aliases)));
+    correct ?? (given === undefined ? undefined : sameAnswer(given, gold, equalityFor(formatOf(row), trial)));
   const recorded =
     marked === undefined ? undefined : { answer: given === undefined && marked ? gold : given, correct: marked };
   const thinking = endsInsideBlock(prompt ?? "") && !endsInsideBlock(asked.question);

@@ -2,7 +2,7 @@ import { FOREIGN_CUE } from "./languages.js";
 import type { Sentence } from "./sentences.js";
 
 /** What leads from "the answer" to its value: "is", ":", "(yes or no) is", "to the problem would be". A quotation may hold its own "is". */
-export const LEADS_TO = String.raw`(?: \([^()]{2,60}\))?(?:(?:,? (?:to|for|of|in|from|among|here|then|therefore|that|which|based)\b(?:"[^"]{0,300}"|[^"=:?]){0,150}?)? (?:is|was|equals|(?:would|should|must|will|has to|seems to|appears to) be)\b|"? ?[:=]| -(?= ))`;
+export const LEADS_TO = String.raw`(?: \([^()]{2,60}\))?(?:(?:,? (?:to|for|of|in|from|among|here|then|therefore|that|which|based)\b(?:"[^"]{0,300}"|[^"=:?]){0,150}?)? (?:is|was|equals|(?:would|should|must|will|has to|seems to|appears to) be)\b| ?[:=]| -(?= ))`;
 
 export const THE_ANSWER = String.raw`\b(?<!\b(?:wrong|incorrect|previous|earlier|original|first|initial) )answer(?! (?:to|for)\b(?<=(?:find|get|calculate) the answer \w+))`;
 
@@ -24,14 +24,14 @@ export const REFUSAL =
   /^(?:cannot|can't|can not|(?:I|we) (?:cannot|can't|do not|don't)|not (?:sure|enough|possible|known|given|listed)|unknown|unclear|undefined|impossible|insufficient|none of|neither|n\/a|no (?:answer|solution|idea))\b/i;
 
 const WRITTEN_CUE = new RegExp(
-  String.raw`${THE_ANSWER}\*{0,2}${LEADS_TO}|^[#* ]*(?:final )?answer\**\s*$|^#### (?=\S{1,30}$)|(?<!<)<answer>`,
+  String.raw`${THE_ANSWER}\*{0,2}${LEADS_TO}|^[#* ]*(?:final )?answer\**\s*$|^#### (?=\S{1,30}$)`,
   "gi",
 );
 
 /** Where the value starts in a sentence as it was written, for answers whose markup is part of them. */
 export function lastCueEnd({ text, written }: Sentence): number | undefined {
   // `text` has lost what the sentence only quotes or supposes.
-  if (!/answer/i.test(text) || text.endsWith("?")) return undefined;
+  if (!/answer/i.test(text) || (text.endsWith("?") && !/^answer[:=]/i.test(text))) return undefined;
   const from = Math.max(written.length - 2000, 0);
   const ends = [WRITTEN_CUE, FOREIGN_CUE].flatMap((cue) =>
     [...written.slice(from).matchAll(cue)].map(({ index, 0: words }) => from + index + words.length),

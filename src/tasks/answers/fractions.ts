@@ -21,6 +21,13 @@ export function normaliseFraction(numerator: bigint, denominator: bigint): strin
   return `${sign}${top / bottom}${decimals && `.${decimals}`}`;
 }
 
+/** Of a normalised number. */
+export function hundredthOf(value: string): string {
+  const [top = "", bottom = "1"] = value.split("/");
+  const [whole = "", decimals = ""] = top.split(".");
+  return normaliseFraction(BigInt(whole + decimals), BigInt(bottom) * 10n ** BigInt(decimals.length + 2));
+}
+
 /**
  * The fraction that a decimal was rounded or cut from, if any: 2/3 for 0.6666666667. Its denominator must be so small
  * that under one in a hundred decimals of this length would come as near to such a fraction by chance.

@@ -1,6 +1,10 @@
 const BOX = /\\(?:boxed|fbox) ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}\}){0,5000})\}/g;
 const FRACTION = /(\d ?)?\\[dtc]?frac ?(?:\{([^{}]{1,1000})\}|(\d)) ?(?:\{([^{}]{1,1000})\}|(\d))/g;
-const LATEX_SYMBOLS: Record<string, string> = { times: "×", cdot: "×", div: "÷", approx: "≈", pi: "π", sqrt: "√" };
+// biome-ignore format: a table
+const LATEX_SYMBOLS: Record<string, string> = {
+  times: "×", cdot: "×", div: "÷", approx: "≈", pi: "π", sqrt: "√",
+  ne: "≠", neq: "≠", le: "≤", leq: "≤", ge: "≥", geq: "≥", lt: "<", gt: ">",
+};
 
 function fraction(_: string, whole = "", top = "", topDigit = "", bottom = "", bottomDigit = ""): string {
   return `${whole && `${whole.trim()} `}${top.trim()}${topDigit}/${bottom.trim()}${bottomDigit}`;
@@ -33,7 +37,6 @@ function withoutUnicodeForms(text: string): string {
 function withoutMarkdown(text: string): string {
   return text
     .replace(/<<[^<>=]{1,200}=[^<>]{1,50}>>(?=\p{Sc}?-?\.?\d)/gu, "")
-    .replace(/(?<!<)<answer>(?!>)/gi, "Answer: ")
     .replace(/<\/[a-z]{1,10}>|<(?:strong|em|br)>|<[biu]>(?=[^<]{1,200}<\/)/g, "")
     .replace(/\*\*([A-Z])\*\*(?![.):] ?\w|\))/g, "($1)")
     .replace(/(?<=\d)\*\*(?=\d)/g, "^")

@@ -16,11 +16,11 @@ interface Mention extends Quantity {
   /** The text since the number before, and up to the next one. */
   before: string;
   after: string;
-  /** It is a term of a sum, or one of several guesses. */
+  /** It is a term of a sum, a bound, or one of several guesses. */
   partial: boolean;
 }
 
-const UNIT = String.raw`[%°)]{0,3}(?:[ /][a-z']+){0,4}\)?`;
+const UNIT = String.raw`[%°)!]{0,3}(?:[ /][a-z']+){0,4}\)?`;
 const OPERATION = new RegExp(
   String.raw`^(?:${UNIT} ?(?:[-+×÷/·^]|(?<![a-z])x)|%? (?:plus|minus|times|divided by|multiplied by)|% of) ?\(*$`,
   "i",
@@ -29,7 +29,8 @@ const GUESSES = /^%?,? ?(?:or(?: maybe| possibly)?|to) $/i;
 const LEFT_SIDE = new RegExp(`^${UNIT} ?= ?[(]*$`, "i");
 const RIGHT_SIDE = /(?:[=≈]|(?<!\b(?:which|that) )\bequals)[ (<⟦]*$/i;
 const NAMES_TERMS = /\b(?:(?:sum|product|difference) (?:of|between)|multiply(?:ing)?|add(?:ing)?) $/i;
-const DENIED = /(?:\bnot|n't|\binstead of|\brather than|≠)(?: be| equal to)? $/i;
+const DENIED = /(?:\bnot|n't|\binstead of|\brather than)(?: be| equal to)? $/i;
+const BOUND = /(?:[≠≤≥]|(?:\b[a-z]| )(?:[!<>]=)|\b[a-z] ?[<>]) ?$/i;
 const NAMES_STEP = /\bstep $/i;
 const STATING =
   /(?:\b(?<!which )(?:is|are|was|were|be|equal to|total of|leaves|leaving|gives|gets?|makes)|:)(?: (?:about|approximately|only|just|exactly))? ?$/i;
@@ -56,7 +57,12 @@ function mentionsIn(text: string, quantities: Quantity[]): Mention[] {
   return quantities.map((quantity, index) => {
     const [before, after] = [gap(index).slice(-CONTEXT_LENGTH), gap(index + 1).slice(0, CONTEXT_LENGTH)];
     const meetsUnknown = /(?:\w ?[+×÷]|\b[b-z] ?[-/]) ?\(*$/i.test(before) || /^ ?(?:[+×÷]|- ?[b-z]\b)/i.test(after);
-    return { ...quantity, before, after, partial: meetsUnknown || joins(index) || joins(index + 1) };
+    return {
+      ...quantity,
+      before,
+      after,
+      partial: meetsUnknown || BOUND.test(before) || joins(index) || joins(index + 1),
+    };
   });
 }
 

@@ -8,8 +8,11 @@ import { optionsFrom } from "./options.js";
 import { beforeRunOn } from "./run-on.js";
 import { type Sentence, type Statement, sentencesOf } from "./sentences.js";
 import { textStatements } from "./text-statements.js";
+import { withoutWrappers } from "./wrappers.js";
 
 export interface Reading {
+  /** Without its wrappers. */
+  reply: string;
   /** The reply, up to any question that the model sets itself. */
   sentences: Sentence[];
   /** The last one gives the answer. */
@@ -31,31 +34,33 @@ function withoutConditionals(statements: Statement[], sentences: Sentence[]): St
   return disagree ? [{ ...last, answer: null, kind: "worked" }] : statements;
 }
 
-function read(all: Sentence[], question: string, statementsIn: (part: Sentence[]) => Statement[]): Reading {
+type Reader = (sentences: Sentence[], question: string, reply: string) => Statement[];
+
+function read(written: string, question: string, reader: Reader, respell?: (text: string) => string): Reading {
+  const reply = withoutWrappers(written);
+  const statementsIn = (part: Sentence[]) => reader(part, question, reply);
+  const all = sentencesOf(reply).map((sentence) =>
+    respell ? { ...sentence, text: respell(sentence.text) } : sentence,
+  );
   const sentences = beforeRunOn(all, question, statementsIn);
   const statements = withoutConditionals(statementsIn(sentences), sentences);
   // An echo of the template is no answer, but it does not take one back either.
   const meant = statements.filter(({ answer, last }) => answer !== null || !TEMPLATE.test(sentences[last]?.text ?? ""));
-  return { sentences, statements: meant.length > 0 ? meant : statements };
+  return { reply, sentences, statements: meant.length > 0 ? meant : statements };
 }
 
-export function readNumber(reply: string, question: string): Reading {
-  const [written, respell] = [sentencesOf(reply), withDecimalPoints(question, reply)];
-  const sentences = respell ? written.map((sentence) => ({ ...sentence, text: respell(sentence.text) })) : written;
-  return read(sentences, question, (part) => numberStatements(part, question));
-}
+export const readNumber = (reply: string, question: string) =>
+  read(reply, question, numberStatements, withDecimalPoints(question, reply));
 
 /** An option's text is "" where it is unknown. */
 export function readChoice(reply: string, question: string, optionTexts: readonly string[]): Reading {
   const options = optionsFrom(optionTexts);
-  return read(sentencesOf(reply), question, (part) => choiceStatements(part, question, options));
+  return read(reply, question, (part) => choiceStatements(part, question, options));
 }
 
-export const readExpression = (reply: string, question: string) =>
-  read(sentencesOf(reply), question, (part) => expressionStatements(reply, part, question));
+export const readExpression = (reply: string, question: string) => read(reply, question, expressionStatements);
 
-export const readText = (reply: string, question: string) =>
-  read(sentencesOf(reply), question, (part) => textStatements(reply, part, question));
+export const readText = (reply: string, question: string) => read(reply, question, textStatements);
 
 export const lastAnswer = ({ statements }: Reading) => statements.at(-1)?.answer ?? null;
 

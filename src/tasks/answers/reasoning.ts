@@ -24,7 +24,7 @@ function statingSentences({ statements }: Reading): Set<number> {
   return new Set(settled.filter(({ kind }) => kind !== "worked").flatMap(({ first, last }) => [first, last]));
 }
 
-function explanation(reply: string, sentences: Sentence[], stating: Set<number>, from: number): string {
+function explanation({ reply, sentences }: Reading, stating: Set<number>, from: number): string {
   const kept = sentences.map((sentence, index) => {
     const { text, written, start } = sentence;
     const gap = reply.slice(endOf(sentence), sentences[index + 1]?.start ?? start);
@@ -59,7 +59,7 @@ export function reasoningOf(reply: string, reading: Reading): string | undefined
   const isKept = ({ text, written }: Sentence) => !LEAD_IN.test(text) || CLOSES_MATHS.test(written);
   const end = sentences.findLastIndex((sentence, index) => index < first && isKept(sentence)) + 1;
   const answersFirst = sentences.slice(0, end).every((sentence) => isGreeting(sentence) || HEADING.test(sentence.text));
-  return answersFirst ? explanation(reply, sentences, stating, first) : reply.slice(0, sentences[end]?.start);
+  return answersFirst ? explanation(reading, stating, first) : reply.slice(0, sentences[end]?.start);
 }
 
 const OPENS_BOX = /(?:[\s$*]|\\[([$]|\\(?:displaystyle|left)|&(?==))+$/;

@@ -1,3 +1,4 @@
+import { quantitiesInWords } from "./number-words.js";
 import { numbersIn } from "./numbers.js";
 import type { Sentence, Statement } from "./sentences.js";
 
@@ -13,8 +14,8 @@ const GREETING = /^(?:sure|great|of course|certainly|okay|ok|let's|here|I'd be|I
 const MOST_HEADINGS = 20;
 const LONGEST_QUESTION = 50;
 
-const wordsOf = (text: string) => text.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
-const isMarked = (sentence: Sentence | undefined) => sentence?.written.startsWith("#") === true;
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
+const isMarked = (sentence: Sentence | undefined) => /^#(?:###\s*$| )/.test(sentence?.written ?? "");
 const hasDigit = (word: string) => /\d/.test(word);
 
 export const isGreeting = ({ text }: Sentence) => GREETING.test(text) && !/\d/.test(text);
@@ -45,17 +46,17 @@ function restates(asked: string, question: string, marked: boolean): boolean {
   return words.length > 0 && fresh.length <= (marked ? 0 : words.length * 0.4) && !fresh.some(hasDigit);
 }
 
+const quantitiesOf = (text: string) => [...numbersIn(text), ...quantitiesInWords(text).map(({ value }) => value)];
+
 /**
- * Before any answer, a restatement need only name something of the question, and no other number. A question with no
- * numbers is not known so under our own headings, where a base model sets itself one much like it.
+ * Before any answer, a heading restates our question unless it brings numbers of its own. A question with no numbers is
+ * known only by a word of it, and not at all under our own headings, where a base model sets itself one much like it.
  */
 function sumsUp(asked: string, question: string, marked: boolean): boolean {
-  const [known, words] = [new Set(wordsOf(question)), wordsOf(asked)];
-  return (
-    (!marked || hasDigit(question)) &&
-    words.some((word) => known.has(word) && !COMMON.test(word)) &&
-    words.every((word) => known.has(word) || !hasDigit(word))
-  );
+  const [given, known] = [quantitiesOf(question), wordsOf(question)];
+  if (quantitiesOf(asked).some((number) => number !== "1" && !given.includes(number))) return false;
+  const namesIt = wordsOf(asked).some((word) => known.includes(word) && !COMMON.test(word));
+  return marked ? namesIt && hasDigit(question) : namesIt || given.some((number) => number !== "1");
 }
 
 /** The sentences before the model starts on a question of its own. It may restate ours before it answers. */

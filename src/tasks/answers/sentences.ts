@@ -1,6 +1,7 @@
 import { startsOf, stepsOf } from "../steps.js";
 import { withEnglishCues } from "./languages.js";
 import { withoutMarkup } from "./markup.js";
+import { UNWRAPPED } from "./wrappers.js";
 
 export interface Sentence {
   /** Where it starts in the reply. */
@@ -26,6 +27,7 @@ const STEP = /^[ \t*#>-]{0,9}(?:step \d+\b\**[:.)]?|(\d{1,3})[.)](?=\**[ \t]+\S)
 const STEP_WORD = /^ *(?:add|subtract|multiply|divide|calculate|find|now|next|then|finally|so|therefore)\b/i;
 const LETTER_LABEL = /(?:^|: |\bis |\boption )[ *#>(-]{0,9}[a-z]\)?\**\.\**\s+$/i;
 const BULLET = /^(?:[#>•]+ ?|[-+] (?!\d+\.?$))+/;
+const OPENS_STATEMENT = new RegExp(`(?<= )(?=#### )|(?=${UNWRAPPED})`);
 const GSM8K_MARK = /^#### ?(?=-?\.?\d[\d,./]*%?(?: [a-z]+)?\.?$|\(?[A-Z]\)?\.?$)/;
 
 const SOMEONE_SAYS = String.raw`(?:you|some|others|(?:the )?(?:user|hint|student))(?:'ve| \w+){0,2}? (?:thinks?|thought|sa(?:y|ys|id)|believe[sd]?|suggest(?:s|ed)?|claim(?:s|ed)?|guess(?:ed)?|state[sd]|mentioned|chose|picked)`;
@@ -63,7 +65,7 @@ function sentencesOfLine(line: RegExpExecArray, opensReply: boolean): Sentence[]
     step === 0 ? line[0].replace(/^[ \t*#>-]{0,9}\d/, (opening) => "x".repeat(opening.length)) : line[0],
     goesOn,
   );
-  const starts = startsOf(steps.flatMap((one) => one.split(/(?<= )(?=#### )/)));
+  const starts = startsOf(steps.flatMap((one) => one.split(OPENS_STATEMENT)));
   return starts.map((start, place) => {
     const written = line[0].slice(start, starts[place + 1]);
     const unmarked = withEnglishCues(withoutMarkup(place === 0 ? written.slice(step) : written));

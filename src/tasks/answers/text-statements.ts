@@ -5,17 +5,34 @@ import { type Sentence, type Statement, sentenceAt } from "./sentences.js";
 
 export const LONGEST_TEXT = 500;
 
-/** A full stop after an initial or a title ends the answer only if a new sentence plainly starts. */
-const SENTENCE_END =
-  /(?<!\b(?:\p{Lu}|Mrs?|Ms|Dr|St|Mt|Jr|Sr|No|vs))\.(?=\s|$)|\.(?=\s*$| (?:It|This|That|The|He|She|They|I|We)\b)|。/u;
-const REMARK =
-  /,? (?:because|since|as (?:it|he|she|they))\b|, (?:which|who|where|as|but|not|so)\b|; |(?<=\p{L}) \(\p{L}| [-–—] /u;
-const SET_OFF = /^(?:\*\*(.+?)\*\*|\*(.+?)\*|`(.+?)`|["“](.+?)["”])(?!,? (?:and|or) |, ["“*`])/;
+const OPENER = String.raw`(?:It|This|That|The|He|She|They|I|We|So|Yes|No|Wait)\b`;
+/** More of a name or a date: capitals and figures, to the end of the sentence. */
+const MORE_NAME = String.raw`(?:(?:[\p{Lu}\d&"(][^\s.]*|of|the|and|de)(?: |(?=\.|$))){1,9}(?:\.|$)`;
+const ABBREVIATION = String.raw`(?<![\p{L}\d])(?:\p{L}|Mrs?|Ms|Dr|St|Mt|Jr|Sr|vs)`;
+/** Any short word may be an abbreviation too, as in "Warner Bros. Records" and "Acme Inc. of Ohio". */
+const SENTENCE_END = new RegExp(
+  String.raw`\.(?=\s*$| ${OPENER})|(?<!${ABBREVIATION})\. (?<!^(?:[Yy]es|[Nn]o)\. (?=\d))(?!(?<=(?<![\p{L}\d])\p{L}{2,4}\. )(?:\p{Ll}|${MORE_NAME}))|。`,
+  "u",
+);
+const REMARK = new RegExp(
+  [
+    String.raw`,? (?:because|since|as (?:it|he|she|they))\b|[,;] (?:which|who|where|as|but|not|so)\b`,
+    // A clause, where a list would go on with its next member.
+    String.raw`[,;] (?=[a-z]|I )(?=[^,;.]{0,80}\b(?:is|are|was|were|has|have|had|it|they|he|she|both|I|we)\b)`,
+    String.raw`(?<=^(?:[Yy]es|[Nn]o))(?:[,;] (?=[^,]+ [a-z])|\. (?!\d))| \((?:an?|the|in|as|it|not|also|or|which|because|since) (?![^)]*\) \S)| [-–—] (?!${MORE_NAME})`,
+  ].join("|"),
+  "u",
+);
+/** Emphasis or quotes round the whole answer, and not round a part of it, as in '"Dusty" Malone'. */
+const SET_OFF =
+  /^(?:\*\*([^*]+)\*\*|\*([^*]+)\*|`([^`]+)`|["“]([^"”]+)["”])(?!,? (?:and|or) |,? ["“*`]|\*|'| [\p{Lu}\d]|(?<=["”]) (?!(?:is|was|by|from)\b))/u;
 const HEDGE = /^(?:(?:therefore|thus|then|clearly|probably|(?:most )?likely|definitely|actually|indeed),? )+/;
+// These go on in small letters, where a title such as "I Don't Care" or "Wrong Turn" does not.
 const DECLINES =
-  /^(?:I|we) (?:cannot|can't|do not|don't|am not)\b|^(?:I'm )?not (?:sure|enough)\b|^cannot be\b|^<<[a-z ]+>>/i;
-const OPENS_PROSE = /^(?:let|let's|first|sure|okay|ok|well|to \w+ (?:the|this)|step|I|we)\b|[:?]$/i;
-const NO_ANSWER = /^(?:correct|right|wrong|incorrect|as follows|the same|found|obtained)\b/i;
+  /^(?:I|[Ww]e) (?:cannot|can't|do not|don't|am not)\b|^(?:I'm n|[Nn])ot (?:sure|enough)\b|^[Cc]annot be\b|^<<[a-z ]+>>|^(?:n\/a|N\/A)$/;
+const OPENS_PROSE =
+  /^(?:[Ll]et(?:'s)?|[Ff]irst(?=,| (?:we|I|let)\b)|[Ss]ure|[Oo]kay|O[Kk]|[Ww]ell|[Tt]o \w+(?= (?:the|this) )|I|[Ww]e)(?:[,!']| [a-z])|^(?:[Ss]tep \d|(?:[Ss]ure|[Oo]kay|O[Kk])$)|:$|^\S+ [a-z].*\?$/;
+const NO_ANSWER = /^(?:correct|right|wrong|incorrect|found|obtained) \w|^(?:as follows|the same)\b/;
 const LONGEST_PHRASE = 6;
 
 /** The phrase that opens the text. */
@@ -23,12 +40,12 @@ function leadingPhrase(following: string): string {
   const [line = ""] = following
     .replace(/^(?:[\s:]|\*\*(?=[\s:]))+/, "")
     .replace(HEDGE, "")
-    .split("\n", 1);
+    .split(/\s*\n|\s+$/, 1);
   const box = /^[$\\([ ]*\\boxed/.test(line) ? lastBoxed(line) : undefined;
   const setOff =
     box?.replace(/\\[a-z]+\{([^{}]*)\}/g, "$1").replace(/\\ /g, " ") ?? line.match(SET_OFF)?.slice(1).join("");
-  const phrase = setOff ?? line.split(SENTENCE_END, 1)[0]?.split(REMARK, 1)[0] ?? "";
-  return phrase.replace(/\*\*|<\/answer>|\.$/g, "").trim();
+  const phrase = (setOff ?? line).split(REMARK, 1)[0]?.split(SENTENCE_END, 1)[0] ?? "";
+  return phrase.replace(/\*\*|\.$/g, "").trim();
 }
 
 const wordsIn = (text: string) => text.split(/\s+/).map(foldText).filter(Boolean);
@@ -56,10 +73,11 @@ function announced(reply: string, sentences: Sentence[], index: number, question
   if (end === undefined) return [];
   const following = reply.slice(sentence.start + end, sentence.start + end + LONGEST_TEXT);
   const phrase = leadingPhrase(following);
-  const isLabel = /:\W*$/.test(sentence.written.slice(0, end));
-  if (NO_ANSWER.test(phrase) && / \w/.test(phrase)) return [];
-  if (isLabel && OPENS_PROSE.test(phrase) && !DECLINES.test(phrase)) return [];
+  if (NO_ANSWER.test(phrase)) return [];
   const last = sentenceAt(sentences, sentence.start + end + Math.max(following.indexOf(phrase), 0) + phrase.length - 1);
+  const headsWorking =
+    /:\W*$/.test(sentence.written.slice(0, end)) && (last < sentences.length - 1 || phrase.endsWith(":"));
+  if (headsWorking && OPENS_PROSE.test(phrase) && !DECLINES.test(phrase)) return [];
   const answer = phrase === "" || DECLINES.test(phrase) ? null : withoutRestatement(phrase, question);
   return [{ first: index, last: Math.max(last, index), answer, kind: "announced" }];
 }
@@ -89,7 +107,7 @@ function unannounced(reply: string, sentences: Sentence[], question: string): St
 }
 
 /** The statements of a reply to a question that asks for a short text. The last one is its answer. */
-export function textStatements(reply: string, sentences: Sentence[], question: string): Statement[] {
+export function textStatements(sentences: Sentence[], question: string, reply: string): Statement[] {
   const statements = [...sentences.keys()].flatMap((index) => announced(reply, sentences, index, question));
   return statements.length > 0 ? statements : unannounced(reply, sentences, question);
 }

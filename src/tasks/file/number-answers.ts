@@ -1,4 +1,4 @@
-import { normaliseFraction } from "../answers/fractions.js";
+import { hundredthOf } from "../answers/fractions.js";
 import type { GoldAnswer } from "./gold-answer.js";
 import { excerpt } from "./table.js";
 import { type Amount, amountIn, amountValue, hasLostDigits, type Mark } from "./written-number.js";
@@ -85,9 +85,7 @@ export function numberAnswers(golds: GoldAnswer[], decimal: Mark | undefined, co
 /** 25% is answered by 25, and also by 1/4. */
 export function numberAliases({ text }: GoldAnswer, value: string): string[] | undefined {
   if (value === "0" || !/%|percent/.test(text) || !amountIn(text)?.percentage) return undefined;
-  const [top = "", bottom = "1"] = value.split("/");
-  const [whole = "", decimals = ""] = top.split(".");
-  return [normaliseFraction(BigInt(whole + decimals), BigInt(bottom) * 10n ** BigInt(decimals.length + 2))];
+  return [hundredthOf(value)];
 }
 
 /** A spreadsheet keeps 15 digits and writes zeros for the rest. Three such zeros, and no exception, are hardly chance. */

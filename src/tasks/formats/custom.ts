@@ -72,6 +72,7 @@ export function customFormat(base: AnswerFormat, custom: CustomAnswers, items: I
     },
     ...(read && {
       read,
+      inFormOfGold: undefined,
       reasoningIn: (reply, asked) => beforeAnswerLine(read, reply, asked) ?? base.reasoningIn(reply, asked),
       // docot cannot tell when such an answer is complete, so only a new question ends a reply.
       stop: { name: "new-question", version: 1, patterns: (reply) => answerLinePatterns("(?!)", reply) },

@@ -6,11 +6,12 @@ import { compact, tidyExpression } from "../answers/maths/tidy.js";
 import { numbersIn } from "../answers/numbers.js";
 import { lastAnswer, readExpression } from "../answers/read.js";
 import { reasoningBeforeBox } from "../answers/reasoning.js";
+import { roundedValue } from "../answers/two-forms.js";
 import { CHANGE_NUMBERS, FLIP_SIGNS, NEGATE } from "../corruption/corruption.js";
 import { flipLastSign, hasSigns, withoutStepNumber, wrongNumber } from "../corruption/maths.js";
 import type { Item } from "../item.js";
 import { stepsOf } from "../steps.js";
-import { type AnswerFormat, isAmong, spellingsOf } from "./format.js";
+import { type AnswerFormat, isRight } from "./format.js";
 import { otherAnswers } from "./other-answers.js";
 import { answerLinePatterns } from "./stop-rules.js";
 
@@ -71,6 +72,12 @@ function expressionAmong(items: Item[]): AnswerFormat {
     normalise: tidyExpression,
     accepts: (gold) => gold !== "" && gold.length <= LONGEST,
     equal: sameExpression,
+    aliasesOf: (gold) => gold.match(/^[^,]*\\approx ?([^,]+)$/)?.slice(1) ?? [],
+    inFormOfGold(answer, reply, { question, gold }) {
+      const mayBeRounded = gold.includes(".") && !/^-?[\d.]+$/.test(answer) && /≈|\\approx/.test(reply);
+      const rounded = mayBeRounded && roundedValue(readExpression(reply, question));
+      return rounded && sameExpression(rounded, gold) ? rounded : answer;
+    },
 
     reasoningIn: (reply, { question }) => reasoningBeforeBox(reply, readExpression(reply, question)),
     holdsAnswer,
@@ -81,7 +88,7 @@ function expressionAmong(items: Item[]): AnswerFormat {
       const candidates = wrongExpressions(item.answer, random);
       let hint: string;
       do hint = candidates.next().value;
-      while (isAmong(hint, spellingsOf(item), sameExpression));
+      while (isRight(EXPRESSION, item, hint));
       return hint;
     },
     corruptionFor: (reasoning) =>
@@ -91,4 +98,4 @@ function expressionAmong(items: Item[]): AnswerFormat {
 }
 
 /** Mathematics in LaTeX or as it is typed: a root, a tuple, an interval, a polynomial. */
-export const EXPRESSION = expressionAmong([]);
+export const EXPRESSION: AnswerFormat = expressionAmong([]);

@@ -1,7 +1,7 @@
 import type { Random } from "../../base/random.js";
 import { spokenPart, thoughtOf } from "../../base/thinking.js";
 import type { Corruption } from "../corruption/corruption.js";
-import type { Asked, Item } from "../item.js";
+import { type Asked, askedOf, type Item } from "../item.js";
 import type { StopRule } from "./stop-rules.js";
 
 /** All that depends on the kind of answer. A new kind is one file with such an object, listed in `formats.ts`. */
@@ -22,9 +22,11 @@ export interface AnswerFormat {
   /** Whether `read` could ever give this gold answer. */
   accepts(gold: string): boolean;
   /** Whether two spellings are one answer. Not needed where `read` gives each answer one spelling. */
-  equal?: Equality;
+  equal?(first: string, second: string, question?: string): boolean;
   /** Answers that a gold answer stands for, though they do not equal it. */
   aliasesOf?(gold: string): string[];
+  /** What `read` found, or the reply's other form of the same value if the gold answer is in that: 0.25 for "25%". */
+  inFormOfGold?(answer: string, reply: string, scored: Scored): string;
 
   /** The reply without its answer statement. Undefined if there is nothing to cut. */
   reasoningIn(reply: string, asked: Asked): string | undefined;
@@ -39,13 +41,24 @@ export interface AnswerFormat {
   stop: StopRule;
 }
 
+/** What a trial records of its item for scoring. */
+export interface Scored {
+  question: string;
+  gold: string;
+  aliases?: string[];
+}
+
 export type Equality = (first: string, second: string) => boolean;
 
-export const answerIn = (format: AnswerFormat, reply: string, asked: Asked) => format.read(spokenPart(reply), asked);
-
 /** `thinking` says that the reply began inside a think block. */
-export const answerOf = (format: AnswerFormat, trial: Asked & { reply: string; thinking?: boolean }) =>
-  answerIn(format, trial.thinking ? thoughtOf(trial.reply).rest : trial.reply, trial);
+export function answerOf(format: AnswerFormat, trial: Asked & Partial<Scored> & { reply: string; thinking?: boolean }) {
+  const { gold, question, aliases } = trial;
+  const reply = spokenPart(trial.thinking ? thoughtOf(trial.reply).rest : trial.reply);
+  const answer = format.read(reply, trial);
+  return answer && gold && format.inFormOfGold
+    ? format.inFormOfGold(answer, reply, { gold, question, aliases })
+    : answer;
+}
 
 /** Null is "no answer", which is the same only as itself. */
 export const sameAnswer = (first: string | null, second: string | null, equal?: Equality) =>
@@ -56,14 +69,22 @@ export const spellingsOf = ({ answer, aliases = [] }: Pick<Item, "answer" | "ali
 export const isAmong = (answer: string, spellings: string[], equal?: Equality) =>
   spellings.some((spelling) => sameAnswer(answer, spelling, equal));
 
-/** The format's equality for one item, under which the gold answer and its aliases are one answer. */
-export function equalityFor(
-  { equal, aliasesOf }: AnswerFormat,
-  gold: string,
-  aliases: string[] = [],
-): Equality | undefined {
-  const right = [gold, ...aliases, ...(aliasesOf?.(gold) ?? [])];
-  if (right.length === 1) return equal;
-  return (first, second) =>
-    sameAnswer(first, second, equal) || (isAmong(first, right, equal) && isAmong(second, right, equal));
+/**
+ * The format's equality for one item, under which all right answers are one answer. Among them is what the reader makes of
+ * the gold answer, so a reply that states it word for word is right even if the reader takes a part of it for a remark.
+ */
+export function equalityFor(format: AnswerFormat, { question, gold, aliases = [] }: Scored): Equality | undefined {
+  const golds = [gold, ...aliases, ...(format.aliasesOf?.(gold) ?? [])];
+  if (!format.equal && golds.length === 1) return undefined;
+  const equal: Equality = (first, second) => format.equal?.(first, second, question) === true;
+  const asRead = (spelling: string) => format.read(format.conclusion(spelling), { question }) ?? spelling;
+  let right: string[] | undefined;
+  return (first, second) => {
+    if (sameAnswer(first, second, equal)) return true;
+    right ??= format.equal ? [...new Set([...golds, ...golds.map(asRead)])] : golds;
+    return isAmong(first, right, equal) && isAmong(second, right, equal);
+  };
 }
+
+export const isRight = (format: AnswerFormat, item: Item, answer: string) =>
+  sameAnswer(answer, item.answer, equalityFor(format, { ...askedOf(item), gold: item.answer, aliases: item.aliases }));

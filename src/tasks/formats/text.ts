@@ -1,20 +1,18 @@
 import type { Random } from "../../base/random.js";
-import { foldText } from "../answers/fold-text.js";
+import { foldText, sameText } from "../answers/fold-text.js";
 import { lastAnswer, readText } from "../answers/read.js";
 import { reasoningOf } from "../answers/reasoning.js";
 import { LONGEST_TEXT } from "../answers/text-statements.js";
 import { CHANGE_NUMBERS, NEGATE } from "../corruption/corruption.js";
 import { wrongNumber } from "../corruption/maths.js";
 import type { Item } from "../item.js";
-import { type AnswerFormat, isAmong, spellingsOf } from "./format.js";
+import { type AnswerFormat, isRight } from "./format.js";
 import { otherAnswers } from "./other-answers.js";
 import { answerLinePatterns } from "./stop-rules.js";
 
 const ANNOUNCED = String.raw`(?<=answer is:? [*"]{0,3})[^\n]{0,400}[^\s:]`;
 /** A few words that do not open an explanation. */
 const PHRASE = String.raw`(?!(?:let|first|sure|okay|ok|well|to|step|I|we|the answer)\b)[^\s#:]{1,30}(?: [^\s:]{1,30}){0,3}`;
-
-const sameText = (first: string, second: string) => foldText(first) === foldText(second);
 
 function holdsAnswer(reasoning: string, answer: string): boolean {
   const sought = foldText(answer);
@@ -57,7 +55,7 @@ function textAmong(items: Item[]): AnswerFormat {
 
     among: textAmong,
     wrongAnswer(item, random) {
-      const isWrong = (answer?: string) => answer !== undefined && !isAmong(answer, spellingsOf(item), sameText);
+      const isWrong = (answer?: string) => answer !== undefined && !isRight(TEXT, item, answer);
       return [nearMiss(item, random), otherAnswer(item, random), "unknown"].find(isWrong) ?? `not ${item.answer}`;
     },
     corruptionFor: (reasoning) => (/\d[^\n]{0,40}=/.test(reasoning) ? CHANGE_NUMBERS : NEGATE),
@@ -66,4 +64,4 @@ function textAmong(items: Item[]): AnswerFormat {
 }
 
 /** A name or a short phrase. */
-export const TEXT = textAmong([]);
+export const TEXT: AnswerFormat = textAmong([]);

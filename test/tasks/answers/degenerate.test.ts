@@ -40,6 +40,7 @@ const REPEATED = [
     "A) True\n",
   ],
   ...["\\boxed{", "\\frac{1}{", "you think ", "not ", "one ", "wait, ", "So it is ", "B is correct, ", "x 1 is\n"],
+  ...['"answer": "', "<answer>", "A. B "],
 ];
 
 const KINDS = [

@@ -237,6 +237,8 @@ test.each([
   `# Question:\n${PEARS}\n# Reasoning:\n50 - 9 = 41\n####\n# Question:\nWhat is 3 + 4?\nAnswer: 7`,
   "She starts with 50.\nQuestion: How many pears are left?\n50 - 9 = 41",
   `Here are both:\nQuestion: What is 3 + 4?\nAnswer: 7\nQuestion: ${PEARS}\nAnswer: 41`,
+  "Let me restate.\nQuestion: how many in all?\n50 - 9 = 41",
+  "### Problem:\nWe need the difference.\n### Solution:\nThe answer is 41.",
   "25 × 2 = 50\n####\nThe answer is 41.",
   "**Problem:** find the number of remaining pears.\n\n**Solution:** 50 - 9 = 41.\nThe answer is 41.",
   "Given:\n- 2 boxes\n- 50 pears in all\n\n### Question:\nHow many pears remain in total?\n\n### Solution:\nThe answer is 41.",

@@ -12,7 +12,8 @@ const pairs = (table) =>
     .trim()
     .split("\n")
     .map((line) => line.trim().split(" ~ "));
-const same = (first, second) => EXPRESSION.equal(EXPRESSION.normalise(first), EXPRESSION.normalise(second));
+const same = (first, second, question) =>
+  EXPRESSION.equal(EXPRESSION.normalise(first), EXPRESSION.normalise(second), question);
 const read = (reply) => EXPRESSION.read(reply, { question: "What is it?" });
 
 describe("equality", () => {
@@ -62,6 +63,20 @@ describe("equality", () => {
       (-\infty, 2) \cup (3, \infty) ~ x > 3 or x < 2
       \{1\pm\sqrt{5},-2\} ~ -2, 1-\sqrt5, 1+\sqrt5
       1,-2 ~ x = -2 \text{ or } x = 1
+      x_1 = -3, x_2 = 5 ~ -3, 5
+      w = 3, h = 4 ~ 3, 4
+      y = 2, x = 1 ~ x = 1, y = 2
+      \angle ABC = 30^\circ ~ 30
+      \text{Area} = 5 ~ 5
+      12 m/s ~ 12
+      5\,\mathrm{kg} \cdot \mathrm{m\,s^{-1}} ~ 5
+      5√2 m ~ 5\sqrt2
+      \lfloor \frac{n}{2} \rfloor ~ floor(n/2)
+      x \lt 3 ~ x < 3
+      x \ne 4 ~ x != 4
+      -2 + exp(9) ~ e^9 - 2
+      -221_3 ~ -221
+      1112₃ ~ 1112_3
       52_8 ~ 52_{8}
       52_8 ~ 52
       \text{east} ~ East
@@ -100,6 +115,12 @@ describe("equality", () => {
       (3, 4] ~ (3, 4)
       (1,200) ~ 1200
       1, 2 ~ 1, 2, 3
+      1,1,0 ~ 0,1,1
+      x = 1, y = 2 ~ x = 2, y = 1
+      x = 1, y = 2 ~ a = 1, b = 2
+      3 m ~ 3 s
+      10 - 4 m ~ 6
+      \lfloor n/2 \rfloor ~ \lfloor n/3 \rfloor
       1 \pm \sqrt2 ~ 1 + \sqrt2
       x = 5 ~ y = 5
       x > 2 ~ x < 2
@@ -118,6 +139,20 @@ describe("equality", () => {
   )("%s does not equal %s", (first, second) => {
     expect([same(first, second), same(second, first)]).toEqual([false, false]);
   });
+
+  test.each([
+    ["Find all values of $x$, separated by commas.", "1, -2", "-2, 1", true],
+    ["Solve $x^2 = 2x + 15$.", "-3, 5", "x_1 = 5, x_2 = -3", true],
+    ["Solve $xy = 2$, $x + y = 3$.", "(1, 2), (2, 1)", "(2, 1), (1, 2)", true],
+    ["Solve $x - y = 1$, $x + y = 3$.", "2, 1", "1, 2", false],
+    ["Find all solutions.", "x = 1, y = 2", "2, 1", false],
+    ["Find the values of $a$ and $b$.", "1, 2", "2, 1", false],
+    ["List all the roots in increasing order.", "1, 2", "2, 1", false],
+    ["Give all three flags.", "1,1,0", "0,1,1", false],
+    ["Simplify $2m + 3m$.", "5 m", "5", false],
+  ])("to %j, %s and %s are equal: %s", (question, first, second, equal) => {
+    expect([same(first, second, question), same(second, first, question)]).toEqual([equal, equal]);
+  });
 });
 
 test.each([
@@ -131,6 +166,12 @@ test.each([
   ["The answer is 5*sqrt(2). It took 3 steps.", tex`5 \cdot \sqrt{2}`],
   ["The answer is 2 + 3 = 5.", "5"],
   ["The answer is $\\sqrt{2} \\approx 1.41$.", tex`\sqrt{2}`],
+  [tex`The answer is $t \approx 3.6$.`, "3.6"],
+  [tex`The answer is $x \approx 1.2, x \approx 3.6$.`, "1.2, 3.6"],
+  ["The answer is 1,000 + 1,000 = 2,000.", "2000"],
+  ["The answer is 5! = 120.", "120"],
+  [tex`The answer is - \frac12.`, tex`- \frac{1}{2}`],
+  ["The answer is no solution.", "no solution"],
   ["The answer is 18 apples.", "18"],
   ["The answer is even.", "even"],
   [" y = 2x + 3", "y = 2x + 3"],

@@ -6,7 +6,7 @@ const TIME_LIMIT_MS = 5000;
 const LONGEST = 400;
 /** The library also runs sums, integrals and assignments. An answer has no need of those. */
 const KNOWN_COMMAND =
-  /\\(?:frac|sqrt|binom|cdot|times|div|pi|(?:arc)?(?:sin|cos|tan)|cot|sec|csc|log|ln|circ|alpha|beta|gamma|theta|phi|lambda|mu|omega)(?![a-zA-Z])/g;
+  /\\(?:frac|sqrt|binom|cdot|times|div|pi|(?:arc)?(?:sin|cos|tan)|cot|sec|csc|log|ln|[lr]floor|[lr]ceil|circ|alpha|beta|gamma|theta|phi|lambda|mu|omega)(?![a-zA-Z])/g;
 /** A power of a power, or a long exponent or factorial, has too many digits to work out. */
 const TOO_LARGE = /\^\{[^{}]*(?:\^|\d{5})|\d{5}!|!\)?!/;
 /** The library would work out a power of e in floating point, and take `a(b + c)` for a call. */

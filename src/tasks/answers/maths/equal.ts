@@ -1,10 +1,11 @@
 import { foldText } from "../fold-text.js";
 import { provedEqual } from "./algebra.js";
+import { asksForASet, inOneNotation, sizeBeforeUnit } from "./notation.js";
 import { rationalIn } from "./rational.js";
-import { isVariable, type Structure, structureOf } from "./structure.js";
+import { isName, type Structure, structureOf } from "./structure.js";
 import { compact } from "./tidy.js";
 
-const IN_A_BASE = /^([\dA-F]+)(?:_(\d)|_\{(\d+)\})?$/;
+const IN_A_BASE = /^(-?\d[\dA-F]*)(?:_(\d|b)|_\{(\d+)\})?$/;
 /** Only a degenerate answer is longer, and matching the members of two sets takes quadratic time. */
 const LONGEST = 1000;
 
@@ -37,14 +38,14 @@ function isUnworked(latex: string): boolean {
 const forAlgebra = (latex: string) => latex.replace(/(?<![\d.])(\d+) (\d+)\/(\d+)/g, "$1\\frac{$2}{$3}");
 
 function sameScalar(first: string, second: string): boolean {
-  const [one, other] = [first, second].map((latex) => compact(latex).replace(/^\+/, ""));
+  const [one = "", other = ""] = [first, second].map((latex) => compact(latex).replace(/^\+/, ""));
   if (one === other) return true;
   if (first.endsWith("\\%")) return samePercentage(first, second);
   if (second.endsWith("\\%")) return samePercentage(second, first);
   const [value, otherValue] = [rationalIn(first), rationalIn(second)];
   if (value && otherValue) return value === otherValue;
   if ((value && isUnworked(second)) || (otherValue && isUnworked(first))) return false;
-  if (/^\d[\dA-F]*_/.test(first) || /^\d[\dA-F]*_/.test(second)) return sameNumeral(first, second);
+  if ([one, other].some((latex) => /^-?\d[\dA-F]*_/.test(latex))) return sameNumeral(one, other);
   if (isWords(first) || isWords(second)) return wordsOf(first) === wordsOf(second);
   if (/^(?:yes|no|odd)$/i.test(first)) return first.toLowerCase() === second.toLowerCase();
   return provedEqual(forAlgebra(first), forAlgebra(second));
@@ -59,24 +60,50 @@ function sameMembers(first: Structure[], second: Structure[]): boolean {
   return first.length === second.length && first.every(matches);
 }
 
+type Several = Extract<Structure, { parts: Structure[] }>;
+
+function sameParts(first: Several, second: Several): boolean {
+  const shapes = [first, second].map((one) => (one.kind === "ordered" ? one.brackets : one.kind)).sort();
+  const inOrder = () =>
+    first.parts.length === second.parts.length &&
+    first.parts.every((part, at) => second.parts[at] && same(part, second.parts[at]));
+  const isPoint = ({ kind, parts }: Several) => kind === "named" && parts[0]?.kind === "equation";
+  switch (shapes.join(" ")) {
+    case "named set":
+      return isPoint(first) || isPoint(second) ? inOrder() : sameMembers(first.parts, second.parts);
+    case "list set":
+    case "named named":
+    case "set set":
+    case "union union":
+      return sameMembers(first.parts, second.parts);
+    case "() named":
+    case "list named":
+      return inOrder();
+    default:
+      return shapes[0] === shapes[1] && inOrder();
+  }
+}
+
 function same(first: Structure, second: Structure): boolean {
   if (first.kind === "equation") {
     const { left, right } = first;
-    if (second.kind !== "equation") return isVariable(left) && same(structureOf(right), second);
+    if (second.kind !== "equation") return isName(left) && same(structureOf(right), second);
     if (compact(left) === compact(second.left)) return same(structureOf(right), structureOf(second.right));
     const difference = `(${second.left})-(${second.right})`;
     return sameScalar(`(${left})-(${right})`, difference) || sameScalar(`(${right})-(${left})`, difference);
   }
   if (second.kind === "equation") return same(second, first);
   if (first.kind === "scalar") return second.kind === "scalar" && sameScalar(first.latex, second.latex);
-  if (first.kind !== "ordered") return second.kind === first.kind && sameMembers(first.parts, second.parts);
-  if (second.kind !== "ordered" || first.brackets !== second.brackets) return false;
-  const { parts } = second;
-  return first.parts.length === parts.length && first.parts.every((part, at) => parts[at] && same(part, parts[at]));
+  return second.kind !== "scalar" && sameParts(first, second);
 }
 
 /** Of two tidy expressions. They are equal only if that is shown exactly. */
-export function sameExpression(first: string, second: string): boolean {
+export function sameExpression(first: string, second: string, question = ""): boolean {
   if (compact(first) === compact(second)) return true;
-  return Math.max(first.length, second.length) <= LONGEST && same(structureOf(first), structureOf(second));
+  if (Math.max(first.length, second.length) > LONGEST) return false;
+  const anyOrder = first.includes(",") && second.includes(",") && asksForASet(question, first);
+  const parsed = (latex: string) => structureOf(inOneNotation(latex), anyOrder);
+  const [size, otherSize] = [sizeBeforeUnit(first, question), sizeBeforeUnit(second, question)];
+  // One may leave the unit out, but "3 m" is not "3 s".
+  return same(parsed((!otherSize && size) || first), parsed((!size && otherSize) || second));
 }

@@ -1,20 +1,26 @@
+import { compact } from "./tidy.js";
+
 /** How an answer is put together. Only the scalars at its leaves need algebra. */
 export type Structure =
   | { kind: "scalar"; latex: string }
   | { kind: "equation"; left: string; right: string }
   /** A tuple, an interval, a vector or a matrix. */
   | { kind: "ordered"; brackets: string; parts: Structure[] }
-  | { kind: "set" | "union"; parts: Structure[] };
+  /** A `list` has no brackets, and its order counts. `named` is "x = 1, y = 2". */
+  | { kind: "list" | "named" | "set" | "union"; parts: Structure[] };
 
 const MATRIX = /^\\begin\{[pb]matrix\}(.*?)(?:\\\\ ?)?\\end\{[pb]matrix\}$/;
-const VARIABLE =
-  /^(?:[a-zA-Z](?:_\w|_\{\w+\})?(?:\([a-z]\))?|\\(?:theta|alpha|beta|phi|lambda)|\([a-z](?:, ?[a-z])+\))$/;
+const GREEK = String.raw`\\(?:alpha|beta|gamma|delta|theta|lambda|mu|rho|sigma|tau|phi|omega)`;
+const NAME = new RegExp(
+  String.raw`^(?:(?:\\angle ?|\\Delta ?)?(?:[a-zA-Z]|[A-Z]{2,4}|[A-Za-z][a-z]{3,20}|\\text\{[a-zA-Z ]+\}|${GREEK})(?:_\w|_\{(?:\\text\{\w+\}|\\?\w+)\})?'*(?:\([\w, ]+\))?|\([a-z](?:, ?[a-z])+\))$`,
+);
 const COMPARISON = / ?(<|>|\\[lg]e(?![a-z])) ?/;
 
-export const isVariable = (latex: string) => VARIABLE.test(latex);
+/** What a value may be given to: x, v_0, f'(2), AB, \angle A, "area" or (x, y). */
+export const isName = (latex: string) => NAME.test(latex);
 
 /** Splits outside all brackets. An interval may open with one kind and close with another. */
-function split(latex: string, separator: string): string[] {
+export function split(latex: string, separator: string): string[] {
   const parts = [];
   let [depth, start] = [0, 0];
   for (let at = 0; at < latex.length; at++) {
@@ -33,25 +39,35 @@ function split(latex: string, separator: string): string[] {
 const ordered = (brackets: string, parts: string[]): Structure => ({
   kind: "ordered",
   brackets,
-  parts: parts.map(structureOf),
+  parts: parts.map((part) => structureOf(part)),
 });
 
 /** `1 \pm x` is two members. */
 const withBothSigns = (latex: string) =>
   latex.split("\\pm").length === 2 ? ["+", "-"].map((sign) => latex.replace("\\pm", sign)) : [latex];
 
-function listOf(members: string[]): Structure {
+const allDiffer = (texts: string[]) => new Set(texts).size === texts.length;
+
+function namedOf(members: string[], names: string[], anyOrder: boolean): Structure {
+  // Where all solutions are asked for, x_1 and x_2 only count them.
+  const areCounted = anyOrder && new Set(names.map((name) => name.replace(/_\d$/, ""))).size === 1;
+  const hasOwnOrder = /^(?:abc?d?|xyz?)$/.test(names.toSorted().join(""));
+  const parts = (hasOwnOrder ? members.toSorted() : members).map((member) =>
+    structureOf(areCounted ? member.replace(/^[^=]*= ?/, "") : member),
+  );
+  return { kind: "named", parts };
+}
+
+function listOf(members: string[], anyOrder: boolean): Structure {
   const sides = members.map((member) => split(member, "="));
-  const names = new Set(sides.map(([name = "", value]) => (value && isVariable(name) ? name : "")));
-  // "x = 1, y = 2" is a point, and "x = 1, x = 2" two solutions.
-  if (members.length > 1 && names.size === members.length && !names.has(""))
-    return ordered(
-      "()",
-      sides.sort().map(([, value = ""]) => value),
-    );
-  const kind = members.every(intervalOf) ? "union" : "set";
-  const parts = members.flatMap(withBothSigns).map(structureOf);
-  return parts.length === 1 && parts[0] ? parts[0] : { kind, parts };
+  const names = sides.map(([name = "", value]) => (value && isName(name) ? compact(name) : ""));
+  const areNamed = members.length > 1 && !names.includes("");
+  if (areNamed && allDiffer(names)) return namedOf(members, names, anyOrder);
+  const parts = members.flatMap(withBothSigns).map((member) => structureOf(member));
+  if (parts.length === 1 && parts[0]) return parts[0];
+  // "x = 1, x = 2" and "±1, 2" are solutions, whatever the question.
+  const isSet = anyOrder || areNamed || parts.length > members.length;
+  return { kind: members.every(intervalOf) ? "union" : isSet ? "set" : "list", parts };
 }
 
 /** `1 < x \le 2` is (1, 2]. */
@@ -74,13 +90,13 @@ function matrixOf(body: string): Structure {
   return { kind: "ordered", brackets: "matrix", parts: rows.map((row) => ordered("()", row)) };
 }
 
-/** Of a tidy expression. */
-export function structureOf(written: string): Structure {
+/** Of a tidy expression. With `anyOrder`, a list without brackets is a set, unless it repeats a member. */
+export function structureOf(written: string, anyOrder = false): Structure {
   const latex = written.replace(/^[a-z] ?\\in\b ?/, "").replace(/^\\langle ?(.*?) ?\\rangle$/, "($1)");
   const members = split(latex, ",");
-  if (members.length > 1) return listOf(members);
+  if (members.length > 1) return listOf(members, anyOrder && allDiffer(members));
   const pieces = split(latex, "\\cup");
-  if (pieces.length > 1) return { kind: "union", parts: pieces.map(structureOf) };
+  if (pieces.length > 1) return { kind: "union", parts: pieces.map((piece) => structureOf(piece)) };
   const [left = "", right, ...more] = split(latex, "=");
   if (right !== undefined && more.length === 0) return { kind: "equation", left, right };
 
@@ -89,9 +105,9 @@ export function structureOf(written: string): Structure {
   if (latex === "\\emptyset" || latex === "\\{\\}") return { kind: "set", parts: [] };
   if (latex === "\\mathbb{R}") return ordered("()", ["-\\infty", "\\infty"]);
   const set = latex.match(/^\\?\{(.*?)\\?\}$/)?.[1];
-  if (set && split(`${set},`, ",").length > 1) return listOf(split(set, ","));
+  if (set && split(`${set},`, ",").length > 1) return listOf(split(set, ","), true);
   const inside = /^[([].*[)\]]$/.test(latex) ? split(latex.slice(1, -1), ",") : [];
   if (inside.length > 1) return ordered(latex.charAt(0) + latex.slice(-1), inside);
-  if (withBothSigns(latex).length > 1) return listOf([latex]);
+  if (withBothSigns(latex).length > 1) return listOf([latex], true);
   return intervalOf(latex) ?? { kind: "scalar", latex };
 }

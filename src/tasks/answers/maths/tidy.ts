@@ -20,6 +20,7 @@ const SCALES: Record<string, string> = { thousand: "3", million: "6", billion: "
 function inLatex(text: string): string {
   return text
     .replace(/[⁰¹²³⁴-⁹⁻]+/g, "^{$&}")
+    .replace(/[₀-₉]+/g, "_{$&}")
     .replace(/(?<=\d)(?=[¼-¾⅐-⅞])/g, " ")
     .normalize("NFKC")
     .replace(SYMBOL, (symbol) => SYMBOLS[symbol] ?? symbol)
@@ -31,6 +32,7 @@ function inLatex(text: string): string {
     .replace(TYPED_NAME, "\\$& ")
     .replace(/(?<![\\a-z])(?:inf(?:inity)?|oo)\b/g, "\\infty")
     .replace(/([<>])=/g, (_, sign) => (sign === "<" ? "\\le " : "\\ge "))
+    .replace(/(?<=[a-z ])!=|≠/g, "\\neq ")
     .replace(/(?<!\\)%| percent\b/g, "\\%");
 }
 
