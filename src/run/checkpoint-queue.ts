@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { codeOf, DocotError } from "../base/errors.js";
 import { stagesOf } from "../engines/models/catalogue.js";
+import { holdsModel } from "../engines/models/layout.js";
 import { parseModelReference } from "../engines/models/reference.js";
-import { holdsWeights, type Saved, savedIn, whyNotWhole } from "../engines/models/saving.js";
+import { type Saved, savedIn, whyNotWhole } from "../engines/models/saving.js";
 import {
   checkpointsIn,
   everyKth,
@@ -19,7 +20,7 @@ export function isTraining({ model }: LabelledModel): boolean {
   if (typeof model !== "string" || /^(hf|onnx):/.test(model)) return false;
   const { series } = outputFolderOf(model);
   const found = statSync(series, { throwIfNoEntry: false });
-  if (found) return found.isDirectory() && (checkpointsIn(model).length > 0 || !holdsWeights(series));
+  if (found) return found.isDirectory() && (checkpointsIn(model).length > 0 || !holdsModel(series));
   try {
     for (const stage of stagesOf(model)) parseModelReference(stage);
     return false;
@@ -66,6 +67,8 @@ class Training {
         had: new Set(),
       };
       if (saved.stamp !== one.saved.stamp) one.stillSince = Date.now();
+      // verl saves its adapter last, in a folder of its own.
+      if (checkpoint.folder !== one.folder) one.had.clear();
       for (const name of saved.smallFiles) one.had.add(name);
       this.seen.set(checkpoint.part, one);
       return Object.assign(one, checkpoint, { member, saved });

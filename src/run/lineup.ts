@@ -1,11 +1,11 @@
 // What the models that a user lists stand for, in the user's order: a family is its stages, and a Trainer's output
 // folder its checkpoints.
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
 import type { RunOptions } from "../base/events.js";
 import { isRecord } from "../base/fields.js";
 import type { ServerEntry } from "../engines/http/entry.js";
 import { catalogueEntryOf, type Stage, stagesOf } from "../engines/models/catalogue.js";
+import { checkpointAt } from "../engines/models/layout.js";
 import { type TrainerCheckpoint, trainerCheckpoints } from "../engines/models/trainer.js";
 
 /** A model with its place in a comparison. */
@@ -78,13 +78,13 @@ export async function lineUp(
 /** What the user says of a model's place, and else what its source shows. */
 export function placeOf({ label, stage, step, series }: Place, source: string): Place {
   const known = catalogueEntryOf(source);
-  const inFolder = source.match(/[/\\]checkpoint-(\d+)(:\w+)?$/)?.[1];
+  const inFolder = checkpointAt(source.replace(/:\w+$/, ""));
   const [, repository, inRevision] = source.match(/^(hf:[^@]+)@.*?step[-_]?(\d+)/) ?? [];
-  const shown = inFolder ?? inRevision;
+  const shown = inFolder?.step ?? inRevision;
   return {
     label,
     stage: stage ?? known?.stage,
     step: step ?? (shown === undefined ? undefined : Number(shown)),
-    series: series ?? (inFolder ? dirname(source) : (repository ?? known?.family)),
+    series: series ?? inFolder?.series ?? repository ?? known?.family,
   };
 }

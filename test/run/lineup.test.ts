@@ -99,6 +99,7 @@ test("the model at the top of a Trainer's folder is run once", async () => {
   expect(await namesOf(join(later, "adapter_model.safetensors"))).toEqual(["sft"]);
   const whole = trainerFolder([1], {
     "config.json": {},
+    "tokenizer.json": {},
     "model.safetensors": adapterAt(3)["adapter_model.safetensors"],
   });
   expect(await namesOf(whole)).toEqual(["sft"]);

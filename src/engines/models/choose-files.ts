@@ -18,8 +18,11 @@ export interface Contents {
 
 const DEFAULT_QUANT = "Q8_0";
 export const PYTORCH_WEIGHTS = /^(pytorch_model(-\d+-of-\d+)?|adapter_model)\.bin$/;
-export const CHECKPOINT_FILE =
-  /^(model(-\d+-of-\d+)?\.safetensors|model\.safetensors\.index\.json|(generation_|tokenizer_)?config\.json|tokenizer\.(json|model)|(special_tokens_map|added_tokens)\.json|chat_template\.(jinja|json))$/;
+export const TOKENIZER_FILE =
+  /^(tokenizer\.(json|model)|(tokenizer_config|special_tokens_map|added_tokens)\.json|chat_template\.(jinja|json))$/;
+export const CHECKPOINT_FILE = new RegExp(
+  `^(model(-\\d+-of-\\d+)?\\.safetensors|model\\.safetensors\\.index\\.json|(generation_)?config\\.json)$|${TOKENIZER_FILE.source}`,
+);
 const ADAPTER_FILES = [ADAPTER_CONFIG, ADAPTER_WEIGHTS];
 const QUANT_FOLDER = /(^|[-._])([IT]?Q\d\w*|B?F16|F32)$/i;
 

@@ -4,8 +4,10 @@ import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { hubSnapshot, hubSubfolder, type Snapshot } from "../../base/hub/snapshot.js";
 import { type Choice, chooseFiles, PYTORCH_WEIGHTS } from "./choose-files.js";
+import { borrowedFiles } from "./convert/tokenizer/settings.js";
 import { convertedRevision } from "./converted-revision.js";
 import { ggufParts } from "./gguf-check.js";
+import { layoutFault, weightsFolder } from "./layout.js";
 import type { ModelReference } from "./reference.js";
 
 /** The files that a reference stands for. Those of a snapshot may not have been downloaded yet. */
@@ -29,12 +31,16 @@ function onDisk(folder: string, choice: Choice): ModelFiles {
 }
 
 async function inFolder(folder: string, quant: string | undefined): Promise<ModelFiles> {
+  const fault = layoutFault(folder);
+  if (fault) throw fault;
   const names = readdirSync(folder);
   const subfolders = names.filter((name) => entryAt(folder, name)?.isDirectory());
   const files = names.filter((name) => !subfolders.includes(name));
   const filesIn = async (subfolder: string) =>
     readdirSync(join(folder, subfolder)).map((name) => join(subfolder, name));
-  return onDisk(folder, await chooseFiles({ files, subfolders, filesIn }, quant, folder));
+  const choice = await chooseFiles({ files, subfolders, filesIn }, quant, folder);
+  const borrowed = choice.kind === "gguf" ? [] : borrowedFiles(folder);
+  return onDisk(folder, { ...choice, files: [...choice.files, ...borrowed] });
 }
 
 async function inSnapshot(top: Snapshot, { quant, source }: ModelReference, options: RunOptions): Promise<ModelFiles> {
@@ -54,7 +60,7 @@ const hasOnlyPytorchWeights = ({ files }: Snapshot) =>
   files.some(({ path }) => PYTORCH_WEIGHTS.test(path)) &&
   !files.some(({ path }) => /\.(safetensors|gguf)$/i.test(path));
 
-/** Finds a model's files from listings alone. It downloads none, and reads none. */
+/** Finds a model's files from listings alone. It downloads none, and reads no weights. */
 export async function modelFiles(reference: ModelReference, options: RunOptions): Promise<ModelFiles> {
   const { location, quant, scratch } = reference;
   if (location.kind === "hub") {
@@ -62,6 +68,6 @@ export async function modelFiles(reference: ModelReference, options: RunOptions)
     const converted = hasOnlyPytorchWeights(snapshot) ? await convertedRevision(snapshot, options) : undefined;
     return inSnapshot(converted ?? snapshot, reference, options);
   }
-  if (location.kind === "folder") return { ...(await inFolder(location.path, quant)), scratch };
+  if (location.kind === "folder") return { ...(await inFolder(weightsFolder(location.path), quant)), scratch };
   return onDisk(dirname(location.path), { kind: "gguf", files: ggufParts(basename(location.path)) });
 }

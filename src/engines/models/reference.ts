@@ -1,10 +1,11 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import { expandHome } from "../../base/installation.js";
 import { didYouMean } from "../../base/nearest.js";
 import { ADAPTER_WEIGHTS } from "./adapter/config.js";
 import { readCatalogue } from "./catalogue.js";
+import { checkpointAt } from "./layout.js";
 
 export type Location = { kind: "file" | "folder"; path: string } | { kind: "hub"; repo: string; revision: string };
 
@@ -24,13 +25,23 @@ export interface ModelReference {
 const NAME = String.raw`\w[\w.-]*`;
 const HUB_REFERENCE = new RegExp(`^hf:(${NAME}/${NAME})(?:@(${NAME}))?$`);
 
+/** A folder inside a checkpoint, such as verl's "huggingface", has the same name at every step. */
+function nameOf(path: string): string {
+  const checkpoint = checkpointAt(path);
+  if (!checkpoint || path === join(checkpoint.series, basename(path)))
+    return basename(path).replace(/(-\d{5}-of-\d{5})?\.gguf$/i, "");
+  return relative(dirname(checkpoint.series), path)
+    .replaceAll(sep, "/")
+    .replace(/\/(actor|huggingface|lora_adapter)(?=\/|$)/g, "");
+}
+
 function locate(text: string): Omit<ModelReference, "quant"> | undefined {
   const given = resolve(expandHome(text));
   // This names a Trainer's final adapter alone, where its folder stands for all the checkpoints.
   const path = basename(given) === ADAPTER_WEIGHTS && existsSync(given) ? dirname(given) : given;
   if (existsSync(path)) {
     const kind = statSync(path).isDirectory() ? "folder" : "file";
-    return { name: basename(path).replace(/(-\d{5}-of-\d{5})?\.gguf$/i, ""), source: path, location: { kind, path } };
+    return { name: nameOf(path), source: path, location: { kind, path } };
   }
   const known = readCatalogue().get(text.toLowerCase());
   const source = known?.source ?? text;

@@ -1,5 +1,5 @@
 // A trainer writes a checkpoint file by file, and deletes it in the same way. This tells how far it has got.
-import { readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { digest } from "../../base/digest.js";
@@ -8,23 +8,26 @@ import { readJsonFile } from "../../base/json-file.js";
 import { ADAPTER_CONFIG, ADAPTER_WEIGHTS } from "./adapter/config.js";
 import { CHECKPOINT_FILE } from "./choose-files.js";
 import { CutShort, listFile, readShardIndex, SHARD_INDEX } from "./convert/safetensors.js";
+import {
+  checkpointAt,
+  foldersBeside,
+  holdsTokenizer,
+  holdsWeights,
+  isWeights,
+  layoutFault,
+  namesIn,
+  tokenizerFilesIn,
+} from "./layout.js";
 
-const ANY_WEIGHTS = /\.(safetensors|gguf|pt|pth|distcp)$|model.*\.bin$/i;
 const isTensors = (name: string) => name.endsWith(".safetensors");
 const isOfModel = (name: string) =>
   CHECKPOINT_FILE.test(name) || name === ADAPTER_CONFIG || name === ADAPTER_WEIGHTS || /\.gguf$/i.test(name);
 
-/** A folder that has just been deleted has none. */
-export function namesIn(folder: string, recursive = false): string[] {
-  try {
-    return readdirSync(folder, { recursive, encoding: "utf8" }).sort();
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return [];
-    throw error;
-  }
+/** With the tokenizer of an adapter that has a subfolder to itself. */
+function modelFilesIn(folder: string): string[] {
+  const inCheckpoint = foldersBeside(folder).filter(checkpointAt);
+  return [...namesIn(folder).filter(isOfModel), ...inCheckpoint.flatMap((other) => tokenizerFilesIn(other, folder))];
 }
-
-export const holdsWeights = (folder: string) => namesIn(folder, true).some((name) => ANY_WEIGHTS.test(name));
 
 export interface Saved {
   /** The model's config and tokenizer, and whatever else goes with its weights. */
@@ -35,10 +38,10 @@ export interface Saved {
 }
 
 export function savedIn(folder: string): Saved {
-  const names = namesIn(folder).filter(isOfModel);
+  const names = modelFilesIn(folder);
   const stats = names.map((name) => statSync(join(folder, name), { throwIfNoEntry: false }));
   return {
-    smallFiles: names.filter((name) => !ANY_WEIGHTS.test(name) && name !== SHARD_INDEX),
+    smallFiles: names.filter((name) => !isWeights(name) && name !== SHARD_INDEX),
     stamp: digest(names.map((name, at) => [name, stats[at]?.size, stats[at]?.mtimeMs]).join("\n")),
     modifiedAt: Math.max(0, ...stats.map((stat) => stat?.mtimeMs ?? 0)),
   };
@@ -69,9 +72,13 @@ function neededFiles(folder: string, names: string[]): string[] {
  * another checkpoint shows that they are still to come, so its files are `expected`.
  */
 export async function whyNotWhole(folder: string, expected: string[]): Promise<string | undefined> {
-  const names = namesIn(folder).filter(isOfModel);
+  const names = modelFilesIn(folder);
   for (const name of names) if (await isCutShort(join(folder, name))) return `its ${name} is cut short`;
-  if (!holdsWeights(folder)) return "it has no weights";
+  if (!holdsWeights(folder)) return layoutFault(folder)?.message.replace(/\.$/, "") ?? "it has no weights";
   const missing = [...neededFiles(folder, names), ...expected].find((name) => !names.includes(name));
-  return missing && `it lacks ${missing}`;
+  if (missing) return `it lacks ${missing}`;
+  const needsTokenizer = names.some((name) => isTensors(name) && name !== ADAPTER_WEIGHTS);
+  return needsTokenizer && ![folder, ...foldersBeside(folder)].some(holdsTokenizer)
+    ? "it lacks a tokenizer"
+    : undefined;
 }

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join, relative, resolve } from "node:path";
 import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { fileSha256 } from "../../base/file-hash.js";
 import { expandHome } from "../../base/installation.js";
-import { namesIn, savedIn, whyNotWhole } from "./saving.js";
+import { checkpointAt, isFolder, layoutFault, namesIn, stepFolders, weightsFolder } from "./layout.js";
+import { savedIn, whyNotWhole } from "./saving.js";
 
 export interface TrainerCheckpoint {
   /** As `--model` takes it. */
@@ -19,13 +20,12 @@ export interface TrainerCheckpoint {
   step?: number;
 }
 
-const CHECKPOINT = /^checkpoint-(\d+)$/;
+const FINAL = "final";
 const WEIGHTS = /^(adapter_)?model.*\.safetensors$/;
-const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 const filesIn = (folder: string, pattern: RegExp) => namesIn(folder).filter((name) => pattern.test(name));
 
 /** The model that `save_model` leaves at the top of the output folder. */
-export const isFinal = ({ folder, series }: TrainerCheckpoint) => folder === series;
+export const isFinal = ({ part }: TrainerCheckpoint) => part.startsWith(FINAL);
 
 async function weightsIn(folder: string, options: RunOptions): Promise<string> {
   const hashes: string[] = [];
@@ -55,7 +55,8 @@ function saveInterval(checkpoints: TrainerCheckpoint[]): number {
   const steps = checkpoints.flatMap(({ step }) => step || []);
   const regular = steps.length > 1 ? steps.slice(0, -1) : steps;
   for (const { folder, step = 0 } of checkpoints) {
-    const [saveSteps, epoch] = [stateOf(folder, "save_steps"), stateOf(folder, "epoch")];
+    const own = checkpointAt(folder)?.path ?? folder;
+    const [saveSteps, epoch] = [stateOf(own, "save_steps"), stateOf(own, "epoch")];
     if (saveSteps && regular.every((one) => one % saveSteps === 0)) return saveSteps;
     if (epoch && Number.isInteger(epoch)) return step / epoch;
   }
@@ -81,22 +82,20 @@ export function outputFolderOf(text: string): { series: string; quant: string } 
 export function checkpointsIn(text: string): TrainerCheckpoint[] {
   const { series, quant } = outputFolderOf(text);
   if (!isFolder(series)) return [];
-  const stepOf = (part: string) => Number(part.match(CHECKPOINT)?.[1]);
-  const parts = filesIn(series, CHECKPOINT)
-    .filter((part) => isFolder(join(series, part)))
-    .sort((a, b) => stepOf(a) - stepOf(b));
-  const member = (part: string, folder: string, step?: number) => ({
-    model: folder + quant,
-    folder,
+  const member = (part: string, path: string, step?: number) => ({
+    model: path + quant,
+    folder: weightsFolder(path),
     series,
     run: basename(series),
     part: part + quant.toUpperCase(),
     step,
   });
-  const all = parts.map((part) => member(part, join(series, part), stepOf(part)));
-  if (all.length > 0 && filesIn(series, WEIGHTS).length > 0)
-    all.push(member("final", series, stateOf(series, "global_step")));
-  return all;
+  const steps = stepFolders(series);
+  const all = steps.map(({ path, step }) => member(basename(path), path, step));
+  // A named adapter has the same subfolder at the top as in a checkpoint.
+  const inner = new Set(steps.flatMap(({ path }) => ["", relative(path, weightsFolder(path))]));
+  const final = [...inner].map((part) => join(series, part)).find((folder) => filesIn(folder, WEIGHTS).length > 0);
+  return final ? [...all, member(FINAL, final, stateOf(series, "global_step"))] : all;
 }
 
 /** The small files that the latest checkpoint will have once it is saved. */
@@ -122,13 +121,20 @@ export async function trainerCheckpoints(
   }
 
   const whole: TrainerCheckpoint[] = [];
+  const faults: DocotError[] = [];
   for (const one of all) {
     const reason = await whyNotWhole(one.folder, filesToCome(one, all));
-    if (reason) notify(`${one.folder} is left out, since ${reason}. The trainer may be writing or deleting it.`);
+    const fault = layoutFault(one.folder);
+    if (fault) faults.push(fault);
+    else if (reason) notify(`${one.folder} is left out, since ${reason}. The trainer may be writing or deleting it.`);
     else if (!(await repeatsCheckpoint(one, whole, options))) whole.push(one);
   }
   if (whole.length === 0)
-    throw new DocotError(`${series} has no whole checkpoint yet.`, "Add --watch to test each as it is saved.");
+    throw (
+      faults.at(-1) ??
+      new DocotError(`${series} has no whole checkpoint yet.`, "Add --watch to test each as it is saved.")
+    );
+  for (const { message } of faults) notify(`A checkpoint is left out. ${message}`);
   const picked = everyKth(all, every);
   const kept = whole.filter((one) => picked.includes(one) || one === whole.at(-1));
   const steps = kept.map(({ step }) => step ?? "final").join(", ");

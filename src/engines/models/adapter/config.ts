@@ -66,6 +66,11 @@ export function readAdapterConfig(folder: string, place = folder): AdapterConfig
     const isVariant = Object.hasOwn(BEYOND_LORA, key) || (key.startsWith("use_") && key !== "use_rslora");
     if (isVariant && isSet(value)) throw refuse(BEYOND_LORA[key] ?? "it is a variant that docot does not know", key);
   }
+  if (config.lora_alpha === 0)
+    throw new DocotError(
+      `The adapter ${place} has lora_alpha = 0, as verl's merger leaves it, and so would change nothing.`,
+      `Put the value that it was trained with in its ${ADAPTER_CONFIG}.`,
+    );
   const start = config.init_lora_weights;
   if (typeof start === "string" && !STARTS_THAT_KEEP_THE_BASE.includes(start.toLowerCase()))
     throw refuse("it was trained on changed base weights", "init_lora_weights");

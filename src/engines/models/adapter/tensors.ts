@@ -1,13 +1,15 @@
 import { DocotError } from "../../../base/errors.js";
-import { interleavesHeads, textTensorName } from "../convert/config.js";
+import { interleavesHeads, textTensorName, unwrapped } from "../convert/config.js";
 import type { OutputTensor } from "../convert/gguf-writer.js";
 import { canEncode, encode } from "../convert/quantise.js";
 import { readValues, type SourceTensor, valueCount } from "../convert/safetensors.js";
 import { interleaveHalves } from "../convert/tensors.js";
 import type { GgufHeader } from "../gguf-check.js";
+import { trainedAdapters } from "../layout.js";
 import { type AdapterConfig, cannotAdapt, loraOf } from "./config.js";
 
-const TENSOR = /^base_model\.model\.(.+)\.lora_([AB])\.weight$/;
+/** A state dict that is saved without PEFT's help has the adapter's name before "weight". */
+const TENSOR = /^(.+)\.lora_([AB])(?:\.([^.]+))?\.weight$/;
 const IN_LAYER = /^model\.layers\.(\d+)\.(?:self_attn\.([qkvo])|mlp\.(gate|up|down))_proj$/;
 
 /** The weight in llama.cpp that a module of transformers has. */
@@ -42,6 +44,23 @@ function outputTensor(name: string, source: SourceTensor, scale: number, heads?:
   return { name, shape: source.shape, type: "F32", data };
 }
 
+/** Those of the language model, and of the one adapter that was trained. */
+function trainedTensors(place: string, sources: SourceTensor[]) {
+  const all = sources.flatMap((source) => {
+    const name = unwrapped(source.name).replace(/^base_model\.model\./, "");
+    const [, module = "", half, adapter = "default"] = name.match(TENSOR) ?? [];
+    return textTensorName(name) ? { source, module, half, adapter } : [];
+  });
+  const names = [...new Set(all.map(({ adapter }) => adapter))];
+  const trained = names.length > 1 ? trainedAdapters(names) : names;
+  if (names.length > 1 && trained.length !== 1)
+    throw new DocotError(
+      `${place} holds several adapters in one file: ${names.join(", ")}.`,
+      "Save the one to test with PEFT's save_pretrained.",
+    );
+  return all.filter(({ adapter }) => adapter === trained[0]);
+}
+
 /** llama.cpp has one alpha for a whole adapter, so each module's scale is multiplied into its B. */
 export function adapterTensors(
   place: string,
@@ -49,9 +68,7 @@ export function adapterTensors(
   config: AdapterConfig,
   base: GgufHeader,
 ): OutputTensor[] {
-  const inText = sources.filter(({ name }) => textTensorName(name.replace(/^base_model\.model\./, "")));
-  return inText.map((source) => {
-    const [, module = "", half] = source.name.match(TENSOR) ?? [];
+  return trainedTensors(place, sources).map(({ source, module, half }) => {
     const weight = weightOf(module);
     if (!weight) {
       const what = /embed_tokens|lm_head/.test(source.name)

@@ -9,8 +9,10 @@ import { ARCHITECTURES } from "../convert/config.js";
 import { conversionPath } from "../convert/convert.js";
 import { type Metadata, real, text, whole, writeGguf } from "../convert/gguf-writer.js";
 import { listFile } from "../convert/safetensors.js";
-import { readChatTemplate, readTokenizerFiles, readTokenizerSettings } from "../convert/tokenizer/files.js";
+import { readTokenizerFiles } from "../convert/tokenizer/files.js";
+import { readChatTemplate, readTokenizerSettings, tokenizerFolder } from "../convert/tokenizer/settings.js";
 import { checkGguf, type GgufHeader, ggufParts } from "../gguf-check.js";
+import { holdsTokenizer } from "../layout.js";
 import type { ModelFiles } from "../model-files.js";
 import { ADAPTER_WEIGHTS, cannotAdapt, readAdapterConfig } from "./config.js";
 import { adapterTensors } from "./tensors.js";
@@ -20,10 +22,10 @@ import { adapterTensors } from "./tensors.js";
  * kept, provided that the tokens are all the base's.
  */
 export async function tokenizerMetadata(folder: string, place: string, basePath: string): Promise<Metadata> {
-  const settings = readTokenizerSettings(folder);
-  const template = readChatTemplate(folder, settings);
+  const settings = readTokenizerSettings(tokenizerFolder(folder));
+  const template = readChatTemplate(folder);
   const metadata: Metadata = template ? { "tokenizer.chat_template": text(template) } : {};
-  const hasTokenizer = ["tokenizer.json", "tokenizer.model"].some((file) => existsSync(join(folder, file)));
+  const hasTokenizer = holdsTokenizer(tokenizerFolder(folder));
   if (!hasTokenizer && !settings.eos_token) return metadata;
 
   const { withVocabulary } = await import("../../llama/vocabulary.js");

@@ -1,4 +1,4 @@
-import { interleavesHeads, type ModelConfig, textTensorName } from "./config.js";
+import { interleavesHeads, type ModelConfig, textTensorName, unwrapped } from "./config.js";
 import { type Metadata, real, text, whole } from "./gguf-writer.js";
 import { cannotConvert } from "./refusal.js";
 import { slidingMetadata } from "./sliding.js";
@@ -75,7 +75,8 @@ export function expectedTensors(config: ModelConfig, hasOutput: boolean): Tensor
 
 /** The part that each of a checkpoint's tensors plays. One that is missing or unknown is refused. */
 export function tensorRoles(folder: string, stored: string[], config: ModelConfig): TensorRole[] {
-  const inText = config.architecture === "gemma3" ? textTensorName : (name: string) => name;
+  const inText = (name: string) =>
+    config.architecture === "gemma3" ? textTensorName(unwrapped(name)) : unwrapped(name);
   const names = stored.flatMap((name) => inText(name) ?? []);
   const roles = expectedTensors(config, !config.tie_word_embeddings || names.includes("lm_head.weight"));
   const expected = roles.map(({ source }) => source);

@@ -31,6 +31,10 @@ export function textSettings(settings: Settings): Settings {
   return { ...GEMMA_DEFAULTS, ...text_config, ...outer, model_type: "gemma3_text" };
 }
 
+/** Without the parts that torch.compile, FSDP, activation checkpointing and DDP add to a tensor's name. */
+export const unwrapped = (name: string) =>
+  name.replace(/(?<=^|\.)(_orig_mod|_fsdp_wrapped_module|_checkpoint_wrapped_module|module)\./g, "");
+
 /** A tensor's name in the language model alone. Nothing for one that only images pass through. */
 export function textTensorName(name: string): string | undefined {
   if (/^(model\.)?(vision_tower|multi_modal_projector)\./.test(name)) return undefined;
@@ -93,7 +97,8 @@ const isHandledRope = (value: unknown, type: ModelType) =>
 /** Settings that change what the model computes, with the values that the conversion gets right. */
 const HANDLED: Record<string, (value: unknown, type: ModelType) => boolean> = {
   model_type: (value) => Object.hasOwn(MODEL_TYPES, String(value)),
-  architectures: (value, type) => String(value) === MODEL_TYPES[type].className,
+  // FSDP2 renames the class that it wraps.
+  architectures: (value, type) => String(value).replace(/^FSDP/, "") === MODEL_TYPES[type].className,
   hidden_act: (value, type) => type === "gemma3_text" || value === "silu",
   hidden_activation: (value, type) => type !== "gemma3_text" || value === "gelu_pytorch_tanh",
   attn_logit_softcapping: () => false,

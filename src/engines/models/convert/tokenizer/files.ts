@@ -1,36 +1,13 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { z } from "zod";
 import { DocotError, messageOf } from "../../../../base/errors.js";
-import { readJsonFile } from "../../../../base/json-file.js";
 import { tokenIds } from "../config.js";
-import { cannotConvert, USE_REFERENCE_CONVERTER } from "../refusal.js";
-import {
-  type AddedToken,
-  type Settings,
-  type Step,
-  settingsSchema,
-  type TokenizerJson,
-  tokenizerSchema,
-} from "./schemas.js";
+import { cannotConvert } from "../refusal.js";
+import { type AddedToken, type Settings, type Step, type TokenizerJson, tokenizerSchema } from "./schemas.js";
 import { asTokenizerJson, readSentencePieceModel } from "./sentencepiece-model.js";
-
-function optional<T>(folder: string, name: string, schema: z.ZodType<T>): T | undefined {
-  const file = join(folder, name);
-  return existsSync(file) ? readJsonFile(file, schema, USE_REFERENCE_CONVERTER) : undefined;
-}
-
-export function readChatTemplate(folder: string, settings: Settings): string | undefined {
-  const file = join(folder, "chat_template.jinja");
-  const templates = existsSync(file)
-    ? readFileSync(file, "utf8")
-    : (settings.chat_template ?? optional(folder, "chat_template.json", settingsSchema)?.chat_template);
-  if (!Array.isArray(templates)) return templates ?? undefined;
-  const chosen = templates.find(({ name }) => name === "default");
-  if (!chosen) throw cannotConvert(folder, "none of its chat templates is named default");
-  return chosen.template;
-}
+import { optional, readChatTemplate, readTokenizerSettings, tokenizerFolder } from "./settings.js";
 
 /** The tokens that transformers adds when it loads the tokenizer. Only older checkpoints need added_tokens.json. */
 function declaredTokens(folder: string, settings: Settings): AddedToken[] {
@@ -52,13 +29,9 @@ function allAddedTokens(folder: string, own: AddedToken[], declared: AddedToken[
   return [...byId.values()];
 }
 
-export const readTokenizerSettings = (folder: string): Settings => ({
-  ...optional(folder, "special_tokens_map.json", settingsSchema),
-  ...optional(folder, "tokenizer_config.json", settingsSchema),
-});
-
 /** A checkpoint's tokenizer, gathered from the several files that transformers spreads it over. */
-export function readTokenizerFiles(folder: string, vocabularySize = Number.POSITIVE_INFINITY) {
+export function readTokenizerFiles(modelFolder: string, vocabularySize = Number.POSITIVE_INFINITY) {
+  const folder = tokenizerFolder(modelFolder);
   const settings = readTokenizerSettings(folder);
   const json = optional(folder, "tokenizer.json", tokenizerSchema);
   const modelFile = join(folder, "tokenizer.model");
@@ -83,7 +56,7 @@ export function readTokenizerFiles(folder: string, vocabularySize = Number.POSIT
     id >= vocabularySize && /^\W+(pad|image_soft_token)\W+$/i.test(content);
   const added_tokens = allAddedTokens(folder, own, declared).filter((token) => !isStray(token));
 
-  const generation = optional(folder, "generation_config.json", z.object({ eos_token_id: tokenIds }));
+  const generation = optional(modelFolder, "generation_config.json", z.object({ eos_token_id: tokenIds }));
   return {
     folder,
     settings,
@@ -91,7 +64,7 @@ export function readTokenizerFiles(folder: string, vocabularySize = Number.POSIT
     hasTokenizerJson: json !== undefined,
     pieces: model?.pieces,
     declaredIds: new Set(declared.map(({ id }) => id)),
-    chatTemplate: readChatTemplate(folder, settings),
+    chatTemplate: readChatTemplate(modelFolder),
     generationEndIds: [generation?.eos_token_id ?? []].flat(),
   };
 }
