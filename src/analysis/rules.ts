@@ -2,9 +2,7 @@
 import { DocotError } from "../base/errors.js";
 import { didYouMean } from "../base/nearest.js";
 import { conditionName } from "../design/trial.js";
-import type { Manifest } from "../store/manifest.js";
 import { type CellReport, isFinished } from "./cell-report.js";
-import { inTrainingOrder } from "./compare/order.js";
 import { CAUSES } from "./effects/size.js";
 import { roughRange } from "./figures.js";
 
@@ -41,20 +39,6 @@ export function parseRule(given: string): Rule {
   return { text, measure, sign: sign as Rule["sign"], limit };
 }
 
-/** The last in the user's order. Within its training run the steps decide, and a final model that has none comes last. */
-function lastCheckpoint(cells: CellReport[], { models, imported }: Manifest): CellReport {
-  const placed = cells.map((cell) => {
-    const series = models.find(({ name }) => name === cell.model)?.series;
-    return { cell, series, name: cell.model, stage: cell.stage ?? null, step: cell.step ?? Number.MAX_VALUE };
-  });
-  const ordered = imported ? inTrainingOrder(placed) : placed;
-  return ordered.reduceRight((last, one) => {
-    const sameRun = one.series === last.series && one.stage === last.stage;
-    const hasPlace = one.series !== undefined || one.step < Number.MAX_VALUE;
-    return sameRun && hasPlace && one.step > last.step ? one : last;
-  }).cell;
-}
-
 function judge({ text, measure, sign, limit }: Rule, cell: CellReport): Judgement {
   const found = (outcome: Judgement["outcome"], why: string) => ({
     outcome,
@@ -70,13 +54,14 @@ function judge({ text, measure, sign, limit }: Rule, cell: CellReport): Judgemen
   return found(kept[0] ? "holds" : "fails", why);
 }
 
-/** Judges each rule on the last checkpoint of each task and number of shots. */
-export function judgeRules(rules: Rule[], cells: CellReport[], manifest: Manifest): Judgement[] {
+/** Judges each rule on the last checkpoint of each task and number of shots. The cells are in a report's order. */
+export function judgeRules(rules: Rule[], cells: CellReport[]): Judgement[] {
   if (cells.length === 0) return [{ outcome: "cannot be decided", message: "There is no result to judge a rule on." }];
   const keyOf = ({ task, shots }: CellReport) => `${shots} ${task}`;
   return [...new Set(cells.map(keyOf))].flatMap((key) => {
     const ofTask = cells.filter((cell) => keyOf(cell) === key);
-    const last = lastCheckpoint(ofTask, manifest);
+    // A base model that is listed last is only there to compare with.
+    const last = ofTask.findLast(({ stage }) => stage !== "base") ?? (ofTask.at(-1) as CellReport);
     return rules.map((rule) => judge(rule, last));
   });
 }

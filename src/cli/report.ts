@@ -3,7 +3,6 @@ import { Command } from "commander";
 import type { ReportOptions } from "../analysis/options.js";
 import type { Report } from "../analysis/report.js";
 import { DocotError } from "../base/errors.js";
-import type { AnalysedRun } from "../report/page/analysed-run.js";
 import {
   alphaOption,
   type FilterFlags,
@@ -30,36 +29,43 @@ interface Options extends ReportOptions {
   require?: string[];
 }
 
-async function writeTensorBoard({ folder, manifest, report }: AnalysedRun, logFolder: string): Promise<void> {
-  const { TensorBoard } = await import("../run/tensorboard.js");
-  const { metricsOf } = await import("../analysis/metrics.js");
-  await new TensorBoard(logFolder, folder).write(metricsOf(manifest, report.cells, report));
-}
-
-async function print(run: AnalysedRun, format: Options["format"]): Promise<void> {
-  if (format === "json") printJson(run.report);
-  else if (format !== "html") process.stdout.write((await WRITERS[format]())(run.report));
-  else
-    for (const part of (await import("../report/page/page.js")).pageParts(run))
-      if (!process.stdout.write(part)) await once(process.stdout, "drain");
-}
-
-async function report(folder: string, flags: Options & FilterFlags): Promise<void> {
-  const { format, plots, tensorboard, by } = flags;
-  if (by !== undefined && format === "html")
-    throw new DocotError("The page has no breakdown by a column.", "Use --by with text, markdown, csv, latex or json.");
-  const rules = await parseRules(flags.require);
+async function drawings(folder: string, { format, plots, ...options }: Options): Promise<Report> {
   const { withAnalysedRun } = await import("../report/page/analysed-run.js");
-  await withAnalysedRun(folder, { ...flags, ...filterOf(flags) }, async (run) => {
+  return withAnalysedRun(folder, options, async (run) => {
     if (plots !== undefined) {
       const paths = (await import("../report/plots/files.js")).writePlots(run, plots);
       console.error(`${paths.length} plots are in ${plots}.`);
     }
-    if (tensorboard !== undefined) await writeTensorBoard(run, tensorboard);
-    const ofRules = await enforceRules(rules, folder, run.report);
-    await print(run, format);
-    ofRules.forEach(notify);
+    if (format !== "html") return run.report;
+    for (const part of (await import("../report/page/page.js")).pageParts(run))
+      if (!process.stdout.write(part)) await once(process.stdout, "drain");
+    return run.report;
   });
+}
+
+async function writeTensorBoard(folder: string, report: Report, logFolder: string): Promise<void> {
+  const { TensorBoard } = await import("../run/tensorboard.js");
+  const { metricsOf } = await import("../analysis/metrics.js");
+  const { readManifest } = await import("../store/manifest-file.js");
+  const rows = metricsOf(readManifest(folder), report.cells, report);
+  await new TensorBoard(logFolder, folder).write(rows);
+}
+
+async function printReport(folder: string, flags: Options & FilterFlags): Promise<void> {
+  const options = { ...flags, ...filterOf(flags) };
+  const { format, plots, tensorboard, by } = options;
+  if (by !== undefined && format === "html")
+    throw new DocotError("The page has no breakdown by a column.", "Use --by with text, markdown, csv, latex or json.");
+  const rules = await parseRules(options.require);
+  const report =
+    format === "html" || plots !== undefined
+      ? await drawings(folder, options)
+      : (await import("../analysis/report.js")).readReport(folder, options);
+  if (tensorboard !== undefined) await writeTensorBoard(folder, report, tensorboard);
+  const ofRules = await enforceRules(rules, report);
+  if (format === "json") printJson(report);
+  else if (format !== "html") process.stdout.write((await WRITERS[format]())(report));
+  ofRules.forEach(notify);
 }
 
 export const reportCommand = new Command("report")
@@ -71,6 +77,6 @@ export const reportCommand = new Command("report")
   .addOption(rereadOption())
   .addOption(marginOption())
   .addOption(alphaOption())
-  .action(report);
+  .action(printReport);
 trainingOptions(reportCommand);
 filterOptions(reportCommand);

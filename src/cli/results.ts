@@ -44,10 +44,9 @@ export const parseRules = async (texts: string[] | undefined): Promise<Rule[]> =
   texts ? texts.map((await import("../analysis/rules.js")).parseRule) : [];
 
 /** Sets the exit status, and gives what to say of each rule. It comes before the output, whose reader may leave early. */
-export async function enforceRules(rules: Rule[], folder: string, { cells }: Report): Promise<string[]> {
+export async function enforceRules(rules: Rule[], { cells }: Report): Promise<string[]> {
   if (rules.length === 0) return [];
-  const { readManifest } = await import("../store/manifest-file.js");
-  const judged = (await import("../analysis/rules.js")).judgeRules(rules, cells, readManifest(folder));
+  const judged = (await import("../analysis/rules.js")).judgeRules(rules, cells);
   if (judged.some(({ outcome }) => outcome !== "holds"))
     process.exitCode = judged.some(({ outcome }) => outcome === "fails") ? EXIT_RULE_FAILS : EXIT_RULE_UNDECIDED;
   return judged.map(({ message }) => oneLine(message));
@@ -61,7 +60,7 @@ export async function printResults(
   // The page comes first, since a reader of stdout that leaves early ends the process.
   const results = await leaveReport(folder);
   const { report } = results;
-  const ofRules = await enforceRules(rules, folder, report);
+  const ofRules = await enforceRules(rules, report);
   if (format === "json") printJson(report);
   else await printSummary(folder, results);
   ofRules.forEach(notify);

@@ -9,7 +9,7 @@ const cell = (model, more = {}) => ({
   sizes: { instruction: { interval: [0.1, 0.3] } },
   ...more,
 });
-const judged = (rule, cells, models = []) => judgeRules([parseRule(rule)], cells, { models });
+const judged = (rule, cells) => judgeRules([parseRule(rule)], cells);
 
 test.each([
   ["instruction<0.31", "holds"],
@@ -38,14 +38,13 @@ test("an unfinished last checkpoint, or none, never passes", () => {
     expect(judged("instruction<0.5", cells)).toMatchObject([{ outcome: "cannot be decided" }]);
 });
 
-test("the last checkpoint of each task is judged, whatever order the checkpoints ran in", () => {
-  const models = ["a9", "b2", "b1", "b-final"].map((name) => ({ name, series: name[0] }));
-  const [a9, b2, b1] = [cell("a9", { step: 9 }), cell("b2", { step: 2 }), cell("b1", { step: 1 })];
-  const last = (...cells) => judged("instruction<1", cells, models).map(({ message }) => message.match(/for (\S+)/)[1]);
-  expect(last(cell("base"), a9, b2, b1, { ...b1, task: "other" })).toEqual(["b2", "b1"]);
-  expect(last(b2, cell("b-final"), b1)).toEqual(["b-final"]);
-  expect(last(cell("base"), cell("x1", { step: 1 }))).toEqual(["x1"]);
-  expect(last(cell("first"), cell("second"))).toEqual(["second"]);
+test("the last checkpoint of each task is judged, whatever order the checkpoints came in", async () => {
+  const of = (model, task) => rowsOf(2, { cot: () => 1 }, () => ({ model, task }));
+  const { cells } = readReport(
+    await importRows([of("m-step100", "t"), of("m-step20", "t"), of("m-step20", "u")].flat()),
+  );
+  const messages = judged("accuracy>0", [...cells, cell("m", { stage: "base" })]).map(({ message }) => message);
+  expect(messages).toEqual([expect.stringContaining("m-step100 on t"), expect.stringContaining("m-step20 on u")]);
 });
 
 test("the exit status is 4 if any rule fails, and else 5 if one cannot be decided", async () => {
@@ -54,7 +53,7 @@ test("the exit status is 4 if any rule fails, and else 5 if one cannot be decide
   onTestFinished(() => {
     process.exitCode = undefined;
   });
-  const enforce = async (...rules) => [(await enforceRules(rules.map(parseRule), folder, report))[0], process.exitCode];
+  const enforce = async (...rules) => [(await enforceRules(rules.map(parseRule), report))[0], process.exitCode];
   expect(await enforce("accuracy>0.7")).toEqual([expect.stringMatching(/holds.*accuracy is 80% to 96%/), undefined]);
   expect((await enforce("accuracy>0.7", "accuracy>0.85"))[1]).toBe(5);
   expect((await enforce("accuracy>0.85", "accuracy<0.5"))[1]).toBe(4);
