@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "../base/digest.js";
@@ -132,7 +132,7 @@ export async function watchExperiment(spec: FullSpec, given: RunOptions, watch: 
   const listed = entries.flatMap((entry, at) =>
     trainings.includes(entry) ? seriesOf(entry) : sources.splice(0, members[at]?.length),
   );
-  const folders = trainings.map((entry) => seriesOf(entry)).join(" and ");
+  const folders = trainings.map(seriesOf);
 
   const queue = new CheckpointQueue(trainings, spec.every, lookMs, notify);
   let begun = false;
@@ -144,7 +144,8 @@ export async function watchExperiment(spec: FullSpec, given: RunOptions, watch: 
     await runModels(run, slot, await allReady(others, run));
     await onResults(folder);
     begun = true;
-    notify(`Watching ${folders} for checkpoints.`);
+    for (const path of folders)
+      notify(`Watching for checkpoints in ${path}${existsSync(path) ? "" : ", which is not there yet"}.`);
     for (;;) {
       const ended = trainingHasEnded?.() ?? false;
       queue.look();
@@ -182,7 +183,7 @@ export async function watchExperiment(spec: FullSpec, given: RunOptions, watch: 
   if (signal?.aborted) return { caughtUp: begun && tested && waiting.length === 0, refused: refused.length };
   if (!tested)
     throw new DocotError(
-      `Training has ended, and no checkpoint in ${folders} could be tested.`,
+      `Training has ended, and no checkpoint in ${folders.join(" or ")} could be tested.`,
       "Check that --model is the trainer's output folder.",
     );
   return { caughtUp: true, refused: untested.length };

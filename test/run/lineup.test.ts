@@ -121,12 +121,13 @@ test("in an experiment file, a labelled path starts from the file, and a path wi
   const root = temporaryFolder();
   const model = trainerFolder([1], {}, root);
   mkdirSync(join(root, "lr=3"));
-  writeFiles(root, { "e.yaml": "models: [SFT=sft, lr=3, {model: sft, base: lr=3}]" });
+  writeFiles(root, { "e.yaml": "models: [SFT=sft, lr=3, {model: sft, base: lr=3}, ./to-come]" });
   const other = join(root, "lr=3");
   expect(readSpecFile(join(root, "e.yaml")).values.models).toEqual([
     { label: "SFT", model },
     other,
     { model, base: other },
+    join(root, "to-come"),
   ]);
 });
 

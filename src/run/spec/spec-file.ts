@@ -83,7 +83,9 @@ export function anchorPaths(values: Record<string, unknown>, folder: string): Re
     if (isRecord(model)) return anchorKeys(model, { template: (file) => (file === "none" ? file : anchored(file)) });
     if (typeof model !== "string") return model;
     if (model.startsWith(ONNX_PREFIX)) return ONNX_PREFIX + anchorModel(model.slice(ONNX_PREFIX.length));
-    return ifThere(model, model.replace(/:[\w-]+$/, ""));
+    const path = model.replace(/:[\w-]+$/, "");
+    // A folder to watch need not be there yet.
+    return /^\.\.?[/\\]/.test(path) && !existsSync(path) ? anchored(model) : ifThere(model, path);
   };
   const anchorData = (source: unknown) => (isHubDataset(String(source)) ? source : anchored(source));
   const anchorTask = (task: unknown) => {
