@@ -8,7 +8,7 @@ import { packageFile } from "../../src/base/installation.js";
 import { check } from "../check.js";
 
 const doc = readFileSync(packageFile("docs/comparing-checkpoints.md"), "utf8");
-const section = doc.slice(doc.indexOf("Follow a training as it runs"));
+const section = doc.slice(doc.indexOf("follow a training as it runs"));
 const block = (language: string) => section.match(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "s"))?.[1] ?? "exit(1)";
 
 const scratch = mkdtempSync(join(tmpdir(), "docot-watch-"));

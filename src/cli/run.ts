@@ -41,9 +41,7 @@ async function run(file: string | undefined, { dryRun, format, require, watch, p
 
   const { failed } = await printResults(spec.out, { format, rules });
   if (spec.shard) notify(`This is shard ${spec.shard} alone. Join all the shards with: docot merge DIR... --out DIR`);
-  if (failed > 0) {
-    console.error(`${failed} trials failed and are not scored. Run the same command to try them again.`);
-  }
+  if (failed > 0) notify(`${failed} trials failed and are not scored. Run the same command to try them again.`);
   if (failed > 0 || watched?.refused) process.exitCode ??= EXIT_WORK_FAILED;
 }
 

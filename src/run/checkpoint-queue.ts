@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { codeOf, DocotError } from "../base/errors.js";
 import { stagesOf } from "../engines/models/catalogue.js";
-import { holdsModel } from "../engines/models/layout.js";
+import { holdsModel, holdsWeights, layoutFault } from "../engines/models/layout.js";
 import { parseModelReference } from "../engines/models/reference.js";
 import { type Saved, savedIn, whyNotWhole } from "../engines/models/saving.js";
 import {
@@ -57,7 +57,11 @@ class Training {
   ) {}
 
   look(): void {
-    this.present = checkpointsIn(String(this.entry.model)).map((checkpoint) => {
+    const all = checkpointsIn(String(this.entry.model));
+    const latest = all.findLast((one) => !isFinal(one));
+    // Some scripts delete only the weights of older checkpoints.
+    const kept = all.filter((one) => one === latest || holdsWeights(one.folder) || layoutFault(one.folder));
+    this.present = kept.map((checkpoint) => {
       const [saved, member] = [savedIn(checkpoint.folder), asMember(this.entry, checkpoint)];
       const one = this.seen.get(checkpoint.part) ?? {
         ...checkpoint,
@@ -124,7 +128,7 @@ export class CheckpointQueue {
 
   get missed(): Sighting[] {
     const gone = this.#trainings.flatMap(({ seen, present }) =>
-      [...seen.values()].filter((one) => !present.includes(one)),
+      [...seen.values()].filter((one) => !present.includes(one) && one.saved.modifiedAt > 0),
     );
     return gone.filter((one) => one.picked && !isFinal(one) && !one.turn && !one.underWay && !this.#recordOf(one));
   }

@@ -7,7 +7,7 @@ import { DocotError } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
 import { cachePath } from "../base/installation.js";
 import { savedIn } from "../engines/models/saving.js";
-import { outputFolderOf, repeatsCheckpoint } from "../engines/models/trainer.js";
+import { isFinal, outputFolderOf, repeatsCheckpoint } from "../engines/models/trainer.js";
 import type { StoredModel } from "../store/manifest.js";
 import { CheckpointQueue, isTraining, type Sighting } from "./checkpoint-queue.js";
 import { type LabelledModel, type LinedUp, labelled, lineUp } from "./lineup.js";
@@ -159,13 +159,8 @@ export async function watchExperiment(spec: FullSpec, given: RunOptions, watch: 
   }
 
   // A checkpoint can come and go during another's turn. A fault is left for the loop's own look to meet.
-  const looking = setInterval(
-    () =>
-      void Promise.resolve()
-        .then(() => queue.look())
-        .catch(() => {}),
-    lookMs,
-  );
+  const look = async () => queue.look();
+  const looking = setInterval(() => look().catch(() => {}), lookMs);
   try {
     await withRun(spec, options, others, follow);
   } catch (error) {
@@ -179,6 +174,10 @@ export async function watchExperiment(spec: FullSpec, given: RunOptions, watch: 
   if (queue.missed.length > 0) notify(`Deleted before they could be tested: ${namesOf(queue.missed)}.`);
   const untested = [...new Set([...refused, ...waiting])];
   if (untested.length > 0) notify(`Not tested: ${namesOf(untested)}.`);
+  if (signal?.aborted && waiting.some((one) => !one.picked && !isFinal(one)))
+    notify(
+      "--every keeps the last checkpoint only once training is known to have ended: give --pid, or leave out --watch.",
+    );
   const tested = queue.seen.some(({ turn }) => turn && !turn.refused);
   if (signal?.aborted) return { caughtUp: begun && tested && waiting.length === 0, refused: refused.length };
   if (!tested)

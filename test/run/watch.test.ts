@@ -90,7 +90,8 @@ test("a watcher waits for the folder and for each file, takes the newest first, 
 test("a checkpoint that is deleted in its turn is finished, and one that is deleted before is named", async () => {
   for (const step of [1, 2, 3]) save(step, { files: { "generation_config.json": {} } });
   llama.onTurn = () => {
-    for (const step of [1, 3]) remove(step);
+    remove(3);
+    rmSync(join(at(1), "adapter_model.safetensors"));
     // A deletion that has only begun.
     rmSync(join(at(2), "generation_config.json"));
   };
@@ -100,6 +101,17 @@ test("a checkpoint that is deleted in its turn is finished, and one that is dele
     "Deleted before they could be tested: dpo/checkpoint-1.",
     "Not tested: dpo/checkpoint-2.",
   ]);
+});
+
+test("verl's checkpoint is tested once its shards have a whole model beside them", async () => {
+  const actor = join(series, "global_step_5", "actor");
+  mkdirSync(join(actor, "huggingface"), { recursive: true });
+  writeFiles(actor, { "model_world_size_1_rank_0.pt": "shard" });
+  const watched = await watch(async (said) => {
+    await said("verl.model_merger");
+    writeCheckpoint(join(actor, "huggingface"), { layers: 1 });
+  });
+  expect([watched.order, watched.refused, stepsIn(join(out, "metrics.jsonl"))]).toEqual(["global_step_5", 0, [5]]);
 });
 
 test("--every holds though only one checkpoint is kept, and the last and the final model come at the end", async () => {
