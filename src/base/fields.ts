@@ -37,7 +37,10 @@ export function list<T extends z.ZodType>(element: T) {
   return z.preprocess((value) => [value ?? []].flat(), atLeastOne).transform((values) => [...new Set(values)]);
 }
 
-export const text = z.string({ error: "must be text" }).trim().min(1, "must not be empty");
+export const text = z
+  .string({ error: ({ input }) => (input == null ? "must be given" : "must be text") })
+  .trim()
+  .min(1, "must not be empty");
 export const yesOrNo = z.boolean({ error: "must be true or false" });
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
@@ -52,4 +55,6 @@ export function byShape<T>(choose: (value: unknown) => z.ZodType<T>) {
   });
 }
 
-export const flagOf = (key: string) => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+/** A flag that may repeat is singular, where its key is a plural. */
+export const flagOf = (key: string) =>
+  `--${key.replace(/^(model|task|column)s$/, "$1").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;

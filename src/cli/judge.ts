@@ -1,9 +1,10 @@
 import { Command } from "commander";
 import { DocotError } from "../base/errors.js";
+import { flagOf } from "../base/fields.js";
 import { oneLine } from "../base/terminal-safe.js";
 import { printHintMentions, printReasoningTables, type SampleFlags, sampleOf, sampleOptions } from "./grading.js";
 import { EXIT_WORK_FAILED, interruptible } from "./interruptible.js";
-import { engineOptions, flagName } from "./options.js";
+import { engineOptions } from "./options.js";
 
 async function judge(
   folder: string,
@@ -14,7 +15,7 @@ async function judge(
   const { judgeRun } = await import("../tools/grading/judge.js");
   const { judgeHints, movedReplies, UNFIT_JUDGE } = await import("../tools/grading/judge-hints.js");
   const { model, hints, of, task, shots, items, seed, ...engine } = flags;
-  const settings = parseModelSettings({ ...engine, models: model }, flagName);
+  const settings = parseModelSettings({ ...engine, models: model }, flagOf);
   const options = { ...(await sampleOf(flags)), maxTokens: settings.maxTokens };
 
   const moved = movedReplies(folder, options);

@@ -7,10 +7,6 @@ export const commaList = (text: string, earlier: string[] = []) => [
   ...text.split(",").map((part) => part.trim()),
 ];
 
-/** The flag for a key of the spec. */
-export const flagName = (key: string) =>
-  `--${{ models: "model", tasks: "task", columns: "column", maxTokens: "max-tokens", topP: "top-p", topK: "top-k", nativeConfig: "native-config", skipBadRows: "skip-bad-rows", untilSettled: "until-settled" }[key] ?? key}`;
-
 export const formatOption = (...formats: [string, ...string[]]) =>
   new Option("--format <format>", "how to print them").choices(formats).default(formats[0]);
 

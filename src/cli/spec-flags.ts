@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { flagOf } from "../base/fields.js";
 import { DEFAULT_ARMS } from "../design/arms.js";
-import { commaList, flagName } from "./options.js";
+import { commaList } from "./options.js";
 import { showNotice } from "./results.js";
 
 function columnPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -49,6 +50,6 @@ export async function specInput(file: string | undefined, { model, task, column,
   );
   return {
     values: { ...fromFile?.values, ...flags },
-    placeOf: (key: string) => (key in flags ? undefined : fromFile?.places.get(key)) ?? flagName(key),
+    placeOf: (key: string) => (key in flags ? undefined : fromFile?.places.get(key)) ?? flagOf(key),
   };
 }

@@ -33,8 +33,7 @@ export interface LinedUp extends LabelledModel, Place {
   name?: string;
 }
 
-export const isLabelled = (entry: unknown): entry is LabelledModel =>
-  isRecord(entry) && !("url" in entry) && ["label", "stage", "step", "base"].some((key) => key in entry);
+export const isLabelled = (entry: unknown): entry is LabelledModel => isRecord(entry) && !("url" in entry);
 
 export const labelled = (entry: ModelEntry): LabelledModel => (isLabelled(entry) ? entry : { model: entry });
 export const unlabelled = (entry: ModelEntry) => (isLabelled(entry) ? entry.model : entry);

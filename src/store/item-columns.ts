@@ -15,7 +15,7 @@ export const columnsKey = ({ task, item }: Omit<ItemColumns, "columns">) => JSON
 const LAYOUT: LogLayout<ItemColumns> = {
   schema,
   keyOf: columnsKey,
-  remedy: "Delete the file, and run the same command as before to write it again.",
+  remedy: "Delete the file. Resuming the run writes it again.",
 };
 
 export const openColumns = (folder: string) => new JsonLog(join(folder, COLUMNS_FILE), LAYOUT, "append");

@@ -53,7 +53,7 @@ test("a column that is added later costs no trial, and survives a merge", async 
   const [file, root] = [temporaryFile("a.jsonl", jsonLines(PLAIN)), temporaryFolder()];
   const shards = ["1/2", "2/2"].map((shard, at) => ({ ...spec(file, join(root, `${at}`)), shard }));
   for (const shard of shards) await runScripted([model()], shard);
-  expect(() => readReport(shards[0].out, { by: "Subject" })).toThrow("run the same command as before");
+  expect(() => readReport(shards[0].out, { by: "Subject" })).toThrow("run the same call as before");
 
   writeFileSync(file, jsonLines(ROWS));
   const again = model();

@@ -47,7 +47,7 @@ test.each([
 
 test("a file in the folder's place is left for the run to explain", async () => {
   const spec = { models: ["smollm2-135m"], tasks: ["addition:2"], out: packageFile("LICENSE"), offline: true };
-  await expect(run(spec)).rejects.toThrow("Give another --out");
+  await expect(run(spec)).rejects.toThrow('Give another "out"');
 });
 
 test("a process killed in the middle of a takeover is no obstacle", () => {

@@ -60,7 +60,9 @@ const seconds = z.number({ error: "must be a number of seconds, above 0 and at m
 
 export const serverEntrySchema = z
   .strictObject({
-    url: z.union([text, z.array(text)], { error: "must be a URL or a list of URLs" }),
+    url: z.union([text, z.array(text)], {
+      error: ({ input }) => (input == null ? "must be given for a server" : "must be a URL or a list of URLs"),
+    }),
     model: text.optional(),
     name: text.optional(),
     profile: z.enum(PROFILE_NAMES, { error: `must be one of ${PROFILE_NAMES.join(", ")}` }).optional(),

@@ -13,7 +13,7 @@ const OPTIONAL = [
   "chat_template.jinja",
   "chat_template.json",
 ];
-const HOW_TO_EXPORT = "Make one with: optimum-cli export onnx --model MODEL --task text-generation-with-past FOLDER";
+const HOW_TO_EXPORT = "Make one with `optimum-cli export onnx --model MODEL --task text-generation-with-past FOLDER`.";
 
 /** Paths from the export's folder. */
 export interface ExportFiles {

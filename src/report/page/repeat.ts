@@ -1,8 +1,10 @@
 // The files and commands that make a run again. People send the page round, so its paths name no private folder.
+
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Document, isScalar, visit } from "yaml";
 import { isRecord } from "../../base/fields.js";
+import { shellWord } from "../../base/terminal-safe.js";
 import { builtInArm } from "../../design/arms.js";
 import { commandsOf } from "../../store/commands.js";
 import type { Command, Manifest } from "../../store/manifest.js";
@@ -31,7 +33,6 @@ const PATH = /^([^/\\]*?[:=])??((?:[a-z]:[/\\]|\/(?!\/)|\\\\).*)$/is;
 /** These hold the user's words, which are shown as they are. */
 const PROSE = new Set(["prompts", "columns", "label", "noun"]);
 
-const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 const listIn = (settings: Settings, key: string): unknown[] => [settings[key] ?? []].flat();
 
 /** A copy of plain data with each absolute path changed. `isHere` is false for what a server calls its model. */
@@ -119,7 +120,12 @@ export function repeatOf(manifest: Manifest): Repeat {
       imported.from,
       imported.from.every(isAbsolute) ? startOf(imported.from, undefined) : undefined,
     );
-    return { ...paths, files: [], commands: [`docot import ${shown.map(quoted).join(" ")} ${OUT}`], programsOwn: [] };
+    return {
+      ...paths,
+      files: [],
+      commands: [`docot import ${shown.map(shellWord).join(" ")} ${OUT}`],
+      programsOwn: [],
+    };
   }
   const all = commandsOf(manifest);
   const fewest = Math.min(...cells.flatMap(({ arms }) => Object.values(arms)));

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { type CST, isMap, isScalar, Lexer, LineCounter, Parser, parseDocument } from "yaml";
+import { type CST, type ErrorCode, isMap, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { DocotError, messageOf } from "../../base/errors.js";
-import { isRecord } from "../../base/fields.js";
+import { flagOf, isRecord } from "../../base/fields.js";
 import { readBytes } from "../../base/files/bytes.js";
 import { type Decoding, decodeText } from "../../base/files/text.js";
 import { expandHome } from "../../base/installation.js";
@@ -12,6 +12,7 @@ import { isHubDataset } from "../../tasks/entries.js";
 import { isBuiltIn } from "../../tasks/registry.js";
 import { isLabelled, splitLabel } from "../lineup.js";
 import { ONNX_PREFIX } from "../models.js";
+import { SPEC_KEYS } from "./spec.js";
 
 const hasTooManyKeys = (token: CST.Token) =>
   (token.type === "block-map" || (token.type === "flow-collection" && token.start.source === "{")) &&
@@ -49,16 +50,9 @@ const FLATTEN = "No setting needs more than five.";
 
 /** The flags' own spellings work as keys too. */
 const ALIASES = new Map(
-  Object.entries({
-    model: "models",
-    task: "tasks",
-    column: "columns",
-    "max-tokens": "maxTokens",
-    max_tokens: "maxTokens",
-    "until-settled": "untilSettled",
-    until_settled: "untilSettled",
-    "native-config": "nativeConfig",
-    "skip-bad-rows": "skipBadRows",
+  SPEC_KEYS.flatMap((key) => {
+    const flag = flagOf(key).slice(2);
+    return [flag, flag.replaceAll("-", "_")].map((alias) => [alias, key] as const);
   }),
 );
 
@@ -125,14 +119,49 @@ function refuseOverLimits(text: string, path: string): void {
   );
 }
 
+/** Web pages and word processors put these for spaces, and YAML takes them for letters. */
+const ODD_SPACES = /(?! )\p{Zs}/gu;
+
+/** The text with plain spaces for its layout. Inside a value, such as a French prompt, each space stays what it is. */
+function withPlainLayout(written: string, path: string): string {
+  const plain = written.replace(ODD_SPACES, " ");
+  refuseOverLimits(plain, path);
+  if (plain === written) return plain;
+  const indented = written.replace(/^\p{Zs}+/gmu, (indent) => " ".repeat(indent.length));
+  let text = "";
+  visit(parseDocument(plain, { logLevel: "silent" }), {
+    Scalar(_, { range, type }) {
+      const [first = 0, end = 0] = range ?? [];
+      // A block's first line holds only its mark.
+      const start = type?.startsWith("BLOCK") ? plain.indexOf("\n", first) : first;
+      if (start >= text.length) text += plain.slice(text.length, start) + indented.slice(start, end);
+    },
+  });
+  return text + plain.slice(text.length);
+}
+
+const KEY_AND_VALUE =
+  'Write one setting a line, as "key: value" with a space after the colon, and indent it like its neighbours.';
+/** The parser's own words for the commonest slips say nothing to one who does not know YAML's terms. */
+const SLIPS: Partial<Record<ErrorCode, [problem: string, remedy: string]>> = {
+  MULTILINE_IMPLICIT_KEY: ["this is not a key with a value", KEY_AND_VALUE],
+  BLOCK_AS_IMPLICIT_KEY: [
+    "a value runs into another key",
+    'If it is text that holds ": ", put it in quotes. If the next line is a setting, indent it less.',
+  ],
+};
+
 export function readSpecFile(path: string, decoding?: Decoding): SpecFile {
-  const text = decodeText(readBytes(path, LIMITS.experimentFileBytes), path, decoding);
-  refuseOverLimits(text, path);
+  const text = withPlainLayout(decodeText(readBytes(path, LIMITS.experimentFileBytes), path, decoding), path);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
   const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;
   const [error] = document.errors;
-  if (error) throw new DocotError(`${at(error.pos[0])}: ${error.message}.`, "Mend the YAML there.");
+  if (error) {
+    const code = /^Implicit map keys/.test(error.message) ? "MULTILINE_IMPLICIT_KEY" : error.code;
+    const [problem, remedy] = SLIPS[code] ?? [error.message, "Mend the YAML there."];
+    throw new DocotError(`${at(error.pos[0])}: ${problem}.`, remedy);
+  }
   if (!isMap(document.contents))
     throw new DocotError(`${path} holds no settings.`, 'Write one a line, like "task: addition:6".');
 

@@ -43,9 +43,10 @@ const labelledModel = z.strictObject({
   step: whole(0, Number.MAX_SAFE_INTEGER).optional(),
   base: text.optional(),
 });
+const isForServer = (key: string) => key in serverEntrySchema.shape && key !== "model" && key !== "name";
 const listedModel = z.preprocess(
   (value) => splitLabel(value),
-  byShape<ModelEntry>((value) => (isLabelled(value) ? labelledModel : model)),
+  byShape<ModelEntry>((value) => (isLabelled(value) && !Object.keys(value).some(isForServer) ? labelledModel : model)),
 );
 const task = byShape<TaskEntry>((value) =>
   !isRecord(value) ? text : "items" in value ? customTaskSchema : fileTaskSchema,
@@ -108,6 +109,8 @@ const schema = z.strictObject({
   plain: yesOrNo.optional(),
 });
 
+export const SPEC_KEYS = Object.keys(schema.shape);
+
 type Written = z.infer<typeof schema>;
 type Limits = { maxTokens: number; thinkingTokens: number };
 export type Settings = Omit<Written, "models" | "tasks"> & Limits;
@@ -144,7 +147,7 @@ function refuse({ issues }: z.ZodError, placeOf: PlaceOf): never {
   const within = inner.some((part) => typeof part === "string") ? ` (${[key, ...inner].join(".")})` : "";
   const place = placeOf(String(key)) + within;
   if (unknown[0] === undefined)
-    throw new DocotError(`${place} ${issue?.message}.`, "See the command's --help, and docs/experiments.md.");
+    throw new DocotError(`${place} ${issue?.message}.`, "docs/experiments.md describes the settings.");
   const guess = didYouMean(unknown[0], issue?.message.split(", ") ?? []);
   throw new DocotError(`${place} is not a setting.`, `${guess}Use: ${issue?.message}.`);
 }

@@ -88,7 +88,7 @@ test("margin and alpha move the strict verdict alone", async () => {
   expect(await edges({ alpha: 0.1 })).toEqual(["present", "present"]);
   expect(await edges({ margin: 0.2, alpha: 1e-9 })).toEqual(["present", "inconclusive"]);
   expect(await edges({ margin: 0.2 })).toEqual(["present", "absent"]);
-  await expect(edges({ margin: 5 })).rejects.toThrow("--margin must be a number above 0 and below 1");
+  await expect(edges({ margin: 5 })).rejects.toThrow('"margin" must be a number above 0 and below 1');
 });
 
 test("changes within a few clusters, or among repeats of one item, prove less than as many scattered ones", async () => {

@@ -21,9 +21,23 @@ const SPEC = { models: ["m"], tasks: ["addition:2"], shots: [0, 4], arms: ["gold
 test.each([
   ["UTF-8", YAML],
   ["a byte-order mark and CRLF", `\ufeff${YAML.replaceAll("\n", "\r\n")}`],
+  ["no-break spaces", YAML.replaceAll(" ", "\u00a0").replaceAll("\n", "\u202f\n")],
   ["UTF-16", Buffer.from(`\ufeff${YAML}`, "utf16le")],
 ])("an experiment file in %s", (_, content) => {
   expect(fromFile(content)).toMatchObject(SPEC);
+});
+
+test("no-break spaces stay what they are only inside a value", () => {
+  const written = `${YAML}prompts:\n~~role:~élève~doué\n~~cot:~|~#~a\n~~~~Question~:~{{question}}\n~~~~Quoi~?\n`;
+  const { prompts } = fromFile(written.replaceAll("~", "\u00a0"));
+  expect(JSON.stringify(prompts).replaceAll("\u00a0", "~")).toMatch(
+    /"Question~:~\{\{question\}\}\\nQuoi~\?.*"élève~doué"/,
+  );
+});
+
+test("a model needs no label, and every flag's spelling is a key", () => {
+  const spec = fromFile("models:\n  - model: m\ntask: t\ntemperature: 1\ntop-p: 0.5\ntop_k: 3");
+  expect(spec).toMatchObject({ models: [{ model: "m" }], topP: 0.5, topK: 3 });
 });
 
 test("paths start from the file's folder", () => {
@@ -47,7 +61,14 @@ test.each([
   [`${YAML}shard: 0/4`, /"shard" must be i\/n.* from 1 to n/],
   [`${YAML}shard: 5/4`, /"shard" must be i\/n/],
   [`${YAML}placement: &self [*self]`, /aliases, the nesting is deeper than the limit of 100/],
-  ["model: m\ntask: addition: 2", /line 2/],
+  ["model: m\ntask: addition: 2", /line 2: a value runs into another key.*put it in quotes/],
+  ["model:m\ntask: t", /line 1: this is not a key with a value.*a space after the colon/],
+  ["task: t\nmodel:m", /line 2: this is not a key with a value/],
+  ["task: t\nmodels: [{label: a}]", /\(models.0.model\) must be given/],
+  ["task: t\nmodels: [{}]", /\(models.0.model\) must be given/],
+  ["task: t\nmodels: [{name: a}]", /\(models.0.name\) is not a setting. Use: model, label/],
+  ["task: t\nmodels: [{model: a, keyEnv: KEY}]", /\(models.0.url\) must be given for a server/],
+  ["model: m\ntasks: [{name: a}]", /\(tasks.0.file\) must be given/],
   ["task: addition:2", /models must be given/],
   ["", /holds no settings/],
 ])("%j is refused with its place", (content, message) => {

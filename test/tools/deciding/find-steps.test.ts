@@ -133,6 +133,6 @@ test("bad options, other weights, a chat API and a chain with no answer are refu
   await expect(search({ sample: 1 })).rejects.toThrow("it has no reply in the arm cot");
   await expect(search({}, { info: { weightsSha256: "other" } })).rejects.toThrow("has other weights");
   await expect(search({}, { info: { chatOnly: true } })).rejects.toThrow("cannot continue the model's own turn");
-  await expect(findSteps(out)).rejects.toThrow(/no longer at .* --model-at/);
+  await expect(findSteps(out)).rejects.toThrow(/no longer at .* "modelAt"/);
   await expect((await wandered({}, { maxTokens: 5 })).search()).rejects.toThrow("its reply was cut off");
 });
