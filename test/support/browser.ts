@@ -35,5 +35,5 @@ export function useBrowser() {
 /** How many pairs the open list says that it has. */
 export async function listed(page) {
   await page.waitForSelector("#pairs[aria-busy=false]", { state: "attached" });
-  return Number((await page.textContent("#found")).replace(/\D/g, ""));
+  return Number.parseInt((await page.textContent("#found")).replace(",", ""), 10);
 }

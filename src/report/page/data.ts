@@ -20,6 +20,8 @@ export interface PageTrial {
 
 export interface PageItem {
   id: string;
+  /** With its sample. */
+  name: string;
   question: Text;
   options?: string[];
   gold: string;
@@ -34,9 +36,11 @@ export interface Chunk {
 
 export interface PageCell {
   name: string;
+  /** Its name in an address. Its place will not do: that moves when the page is written again with more models. */
+  key: string;
   arms: { arm: string; baseline?: string }[];
 }
 
 /** An empty cell or arm stands for all of them. */
 export const itemsLink = (cell: number | "", arm: string, view = "changed", item?: string) =>
-  `#items?${new URLSearchParams({ cell: String(cell), arm, view, ...(item !== undefined && { item }) })}`;
+  `#items?${new URLSearchParams({ cell: String(cell), arm, view, ...(item && { search: `item ${item}` }) })}`;

@@ -68,7 +68,7 @@ function pageItem(
     };
   });
   const { question = "", options, gold = "" } = found[0]?.stored ?? {};
-  return { id: chainName(chain), question: table.add(question), options, gold, trials };
+  return { id: chain.item, name: chainName(chain), question: table.add(question), options, gold, trials };
 }
 
 /** Every trial of a cell with its texts, a few items at a time. */
@@ -94,14 +94,21 @@ function* chunksOf({ folder, log }: AnalysedRun, cell: Condition): Generator<Chu
 }
 
 export function itemsDialog({ conditions }: AnalysedRun) {
-  const cells = conditions.map((cell): PageCell => ({ name: conditionName(cell.id), arms: armsIn(cell) }));
-  const views = Object.entries(VIEWS).map(([view, name]) => markup`<option value="${view}">${name}</option>`);
-  return markup`<dialog id="browser" aria-labelledby="browser-title" data-cells="${JSON.stringify(cells)}">
+  const keys = new Set<string>();
+  const cells = conditions.map((cell, index): PageCell => {
+    const name = conditionName(cell.id);
+    const plain = name.replace(/[^\p{L}\p{N}.]+/gu, "-");
+    const key = keys.has(plain) ? `${plain}-${index}` : plain;
+    keys.add(key);
+    return { name, key, arms: armsIn(cell) };
+  });
+  return markup`<p id="nowhere" role="alert"></p>
+    <dialog id="browser" aria-labelledby="browser-title" data-cells="${JSON.stringify(cells)}" data-views="${JSON.stringify(VIEWS)}">
     <header><h2 id="browser-title">Items</h2><button id="close" type="button">Close</button></header>
     <div class="filters" role="search">
       <label>Experiment <select id="cell"></select></label>
       <label>Arm <select id="arm"></select></label>
-      <label>Show <select id="view">${views}</select></label>
+      <label>Show <select id="view"></select></label>
       <label>Search <input id="search" type="search" placeholder="Item id, or any text"></label>
     </div>
     <div role="status"><p id="found"></p><p id="why"></p></div><div id="pairs"></div>

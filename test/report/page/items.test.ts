@@ -13,23 +13,35 @@ async function unevenRun() {
   let calls = 0;
   const model = scriptedModel("m", (prompt) => {
     if (++calls % 13 === 0) return { status: "failed", reason: "the server fell over" };
+    if (calls === 1) return " 7.";
     return calls % 7 === 0 ? "No idea." : script(prompt);
   });
   const some = { name: "some", tests: "reasoning", reasoning: (text, { id }) => (id % 2 ? `${text} = 1` : text) };
-  return { out, report: await runScripted([model], { out, items: 30, shots: [4], arms: ["default", some] }) };
+  return { out, report: await runScripted([model], { out, items: 30, arms: ["default", some] }) };
 }
 
-test("every count lists as many pairs as the report has", async ({ skip }) => {
+test("a click on each kind of count lists that many", async ({ skip }) => {
   const { out, report } = await unevenRun();
   const { contrasts } = report.cells[0];
   const page = await open(skip, out);
-  for (const link of await page.locator("figure a[title]:not([href*='%3A'])").all()) {
-    await link.dispatchEvent("click");
-    expect(await listed(page)).toBe(Number.parseInt(await link.textContent(), 10));
-  }
+  const counts = await page.$$eval("main a[title][href^='#items']", async (links) => {
+    const pairs = [];
+    for (const link of new Map(links.map((one) => [one.href.split("view=")[1], one])).values()) {
+      link.click();
+      while (document.querySelector("#pairs").ariaBusy === "true") await new Promise((done) => setTimeout(done));
+      pairs.push([Number.parseInt(link.textContent, 10), document.querySelectorAll(".pair").length]);
+    }
+    return pairs;
+  });
+  expect(counts.length).toBeGreaterThan(12);
+  expect(counts.filter(([said, listed]) => said !== listed)).toEqual([]);
   expect(contrasts.some.strict.changed).toBeLessThan(contrasts.some.changed);
 
+  await page.selectOption("#arm", "cot");
+  await listed(page);
+  expect(await page.textContent("#view [value=strict]")).toBe("Changed answers (1)");
   await page.selectOption("#arm", "bias");
+  await listed(page);
   await page.selectOption("#view", "dropped");
   expect(await listed(page)).toBe(contrasts.bias.dropped);
   await page.fill("#search", "fell over");
@@ -95,7 +107,8 @@ test("long prompts are stored once, and search and paging reach every part of a 
     "reply 7!": 3,
     "example 299": 300,
     "item 299": 1,
-    17: 1,
+    17: 300,
+    "#17": 1,
     '"q(17"': 11,
     ".*": 0,
   })) {
@@ -116,4 +129,26 @@ test("in long reasoning with many changed numbers, only the numbers are marked",
   expect(await listed(page)).toBe(readReport(folder).cells[0].contrasts.corrupt.changed);
   expect(await page.locator("ins").allTextContents()).toEqual(steps(1000).match(/\d+/g));
   expect(await page.locator(".prompt").allTextContents()).toEqual([steps(0), steps(1000)]);
+});
+
+test("search finds an answer that is also an item's id, and marks a match across a difference; a removal leaves a mark", async ({
+  skip,
+}) => {
+  const steps = (last) => `First add 2 and 3.\n${last}Answer:`;
+  const folder = await importRows(
+    rowsOf(3, {
+      control: () => ({ answer: 1, prompt: steps("Then we have 5 left.\n") }),
+      corrupt: (item) => ({ answer: item ? 1 : 2, prompt: steps("Then we have 8 left.\n") }),
+      empty: () => ({ answer: 7, prompt: steps("") }),
+    }),
+  );
+  const page = await open(skip, folder, { hash: "#items?cell=0&arm=corrupt&search=2" });
+  expect([await listed(page), await page.textContent(".change mark")]).toEqual([1, "2"]);
+  await page.fill("#search", "have 8 left");
+  await listed(page);
+  expect(await page.locator(".treated mark").allTextContents()).toEqual(["have ", "8", " left"]);
+  await page.fill("#search", "");
+  await page.selectOption("#arm", "empty");
+  await listed(page);
+  expect(await page.getAttribute(".treated .gap", "data-label")).toBe("5 words removed");
 });

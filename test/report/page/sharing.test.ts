@@ -9,36 +9,6 @@ const FRAME = "Given these premises, is this statement true, false or unknown?";
 const question = (index) => `All owls fly.\n${FRAME} Owl ${index} flies.\nAnswer in one word.`;
 const ARMS = { control: () => ({ answer: 1, reply: "It is 1." }), corrupt: () => ({ answer: 2, reply: "Surely 2." }) };
 const oneCell = () => importRows(rowsOf(60, ARMS, (index) => ({ question: question(index) })));
-const openItems = (page) => page.locator(".pair[open] .id").allTextContents();
-
-test("the list's filters, search and open item are in the address, for Back, a reload and a pasted link", async ({
-  skip,
-}) => {
-  const page = await open(skip, await oneCell());
-  await page.click("nav >> text=Items");
-  await listed(page);
-  await page.fill("#search", "surely");
-  await listed(page);
-  await page.click("#more");
-  await page.click(".pair >> text=Item 55");
-  const link = page.url();
-
-  await page.reload();
-  expect([await listed(page), await page.inputValue("#search"), await openItems(page)]).toEqual([
-    60,
-    "surely",
-    ["Item 55"],
-  ]);
-  expect(await page.locator(".pair[open] mark").allTextContents()).toEqual(["Surely"]);
-  await page.goBack();
-  await page.waitForSelector("dialog", { state: "hidden" });
-  expect(page.url()).toMatch(/report\.html$/);
-
-  await page.goto(link);
-  expect([await listed(page), await openItems(page)]).toEqual([60, ["Item 55"]]);
-  await page.click("#close");
-  await page.waitForURL(/report\.html#?$/);
-});
 
 test("no empty list is offered, and a filter that finds nothing says why", async ({ skip }) => {
   const page = await open(skip, await oneCell(), { hash: "#items?cell=0&arm=corrupt&view=gained" });
@@ -46,7 +16,7 @@ test("no empty list is offered, and a filter that finds nothing says why", async
     0,
     expect.stringContaining('"Became correct"'),
   ]);
-  const offered = await page.locator("#view option:enabled").allTextContents();
+  const offered = await page.locator("#view option").allTextContents();
   expect(offered.filter((text) => text.endsWith("(0)"))).toEqual(["Became correct (0)"]);
   await page.fill("#search", "penguin");
   expect([await listed(page), await page.textContent("#why")]).toEqual([0, expect.stringContaining('holds "penguin"')]);
@@ -89,16 +59,6 @@ test("a plot is saved as an SVG that stands alone, and a table as CSV and LaTeX"
   expect(await saved("LaTeX")).toMatch(/\\begin\{tabular\}.*corrupt.* & \{?60 of 60.*99\\%.*m on t/s);
 });
 
-test("on a phone, rows show what tells them apart, and two arms are switched between", async ({ skip }) => {
-  const page = await open(skip, await oneCell(), { viewport: { width: 375, height: 700 }, hash: "#items?cell=0" });
-  await listed(page);
-  expect(await page.locator(".question").nth(7).textContent()).toBe("… 7 flies.");
-  const reply = () => page.locator(".reply:visible").allTextContents();
-  expect(await reply()).toEqual(["Surely 2."]);
-  await page.click(".switch >> text=control");
-  expect(await reply()).toEqual(["It is 1."]);
-});
-
 test("the overview is first and in training order, a tile leads to its evidence, and printing unfolds all", async ({
   skip,
 }) => {
@@ -123,7 +83,12 @@ test("the overview is first and in training order, a tile leads to its evidence,
   ]);
   expect((await page.locator("nav").boundingBox()).y).toBe(0);
 
+  await page.evaluate(() =>
+    addEventListener("beforeprint", () => {
+      document.title = String(document.querySelectorAll(".evidence[open]").length);
+    }),
+  );
   await page.pdf();
-  expect(await page.locator(".evidence[open]").count()).toBe(6);
+  expect([await page.title(), await page.locator(".evidence[open]").count()]).toEqual(["6", 1]);
   expect(await page.innerHTML("main")).not.toMatch(/docot-test-/);
 });

@@ -18,7 +18,6 @@ test("150 steps fit the terminal and a phone, and a click shows what was written
   expect(await page.locator(".step.decides .number").allTextContents()).toEqual(["20"]);
   expect(await page.locator("#steps img").count()).toBe(0);
   await page.click(".found a");
-  await page.click(".step:target > summary");
   const written = await page.locator(".step[open] tbody td:nth-child(2)").allInnerTexts();
   expect(written.map((text) => text.slice(0, 9)).sort()).toEqual([1, 2, 3, 4, 5].map((answer) => `I pick ${answer}.`));
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);

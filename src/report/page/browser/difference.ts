@@ -51,8 +51,19 @@ function shared(text: string, isFirst: boolean, isLast: boolean): (Node | string
   const end = cutAfter(text, Math.max(0, text.length - (isLast && isFirst ? 3 : 1) * CONTEXT));
   if (end - start < CONTEXT) return [text];
   const folded = element("span", "folded", element("span", "", text.slice(start, end)));
-  folded.dataset.label = `${(end - start).toLocaleString("en")} characters that both prompts share`;
+  folded.dataset.label = `${(end - start).toLocaleString("en")} characters hidden`;
   return [text.slice(0, start), folded, text.slice(end)];
+}
+
+/** Stands where the other prompt has words, and this one nothing in their place. */
+function gap(parts: Part[], index: number): HTMLElement[] {
+  const { value = "", added } = parts[index] ?? {};
+  const isReplaced = [parts[index - 1], parts[index + 1]].some((part) => part && !isShared(part) && part.value.trim());
+  const words = value.match(/\S+/g)?.length;
+  if (isReplaced || !words) return [];
+  const made = element("span", "gap");
+  made.dataset.label = `${words.toLocaleString("en")} ${words === 1 ? "word" : "words"} ${added ? "to be added" : "removed"}`;
+  return [made];
 }
 
 /** Both prompts, each with what only it holds marked. */
@@ -64,7 +75,7 @@ export function markedPrompts(before: string, after: string): [HTMLElement, HTML
       "prompt",
       parts.flatMap((part, index) => {
         if (part[own]) return [element(tag, /^[\r\n]+$/.test(part.value) ? "break" : "", part.value)];
-        return isShared(part) ? shared(part.value, index === 0, index === parts.length - 1) : [];
+        return isShared(part) ? shared(part.value, index === 0, index === parts.length - 1) : gap(parts, index);
       }),
     );
   return [side("del", "removed"), side("ins", "added")];

@@ -1,126 +1,200 @@
-import type { PageCell } from "../data.js";
-import { type Listing, showInAddress } from "./address.js";
+// The list of items. Its controls only change the address, and `showList` shows what that says.
+
+import { amend, LIST, lacking, type State, stateAt } from "./address.js";
 import { byId } from "./dom.js";
-import { pairElement } from "./pair.js";
+import { pairElement, unfoldPair } from "./pair.js";
+import { afterScrolling, offsetOf, partInView, scrollTo } from "./scrolling.js";
 import { type Search, searchFor } from "./search.js";
-import { type Row, rowsOf } from "./store.js";
+import { cells, type Row, rowsOf } from "./store.js";
 
 const PAGE_SIZE = 50;
 
 export const dialog = byId("browser", HTMLDialogElement);
-const [cell, arm, view] = [
-  byId("cell", HTMLSelectElement),
-  byId("arm", HTMLSelectElement),
-  byId("view", HTMLSelectElement),
-];
-const search = byId("search", HTMLInputElement);
+const filters = {
+  cell: byId("cell", HTMLSelectElement),
+  arm: byId("arm", HTMLSelectElement),
+  view: byId("view", HTMLSelectElement),
+  search: byId("search", HTMLInputElement),
+};
 const [status, why] = [byId("found", HTMLElement), byId("why", HTMLElement)];
 const [list, more] = [byId("pairs", HTMLElement), byId("more", HTMLElement)];
-const cells: PageCell[] = JSON.parse(dialog.dataset.cells ?? "[]");
-const viewNames = new Map([...view.options].map(({ value, text }) => [value, text]));
+const viewNames = new Map<string, string>(Object.entries(JSON.parse(dialog.dataset.views ?? "{}")));
 
-let found: Row[] = [];
-let pattern: RegExp | undefined;
-let opened = "";
-let latestSearch = 0;
-
-const chosenCells = () => [...cells.keys()].filter((index) => cell.value === "" || cell.value === String(index));
-const nameOf = ({ cell, item, after }: Row) => `${cell}/${after.arm}/${item.id}`;
-const isIn = (wanted: string) => (row: Row) => wanted === "all" || row.views.includes(wanted);
-const remember = () =>
-  showInAddress({ cell: cell.value, arm: arm.value, view: view.value, search: search.value, open: opened });
-
-function offer(select: HTMLSelectElement, options: Iterable<[value: string, text: string]>, wanted: string): void {
-  select.replaceChildren(new Option("All", ""));
-  for (const [value, text] of options) select.append(new Option(text, value, false, value === wanted));
+/** What one setting of the filters finds. */
+interface Found {
+  rows: Row[];
+  pattern?: RegExp;
+  /** By view, among the rows that the other filters let through. */
+  counts: Map<string, number>;
+  explanation: string;
 }
 
-function offerArms(wanted: string): void {
-  const arms = chosenCells().flatMap((index) => cells[index]?.arms ?? []);
-  offer(arm, new Map(arms.map(({ arm, baseline }) => [arm, baseline ? `${arm}, against ${baseline}` : arm])), wanted);
+let drawn: Found | undefined;
+
+const counted = (count: number, one: string, many = `${one}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+const chosenCells = ({ cell }: State) => [...cells.keys()].filter((index) => cell === "" || cell === cells[index]?.key);
+const armsOf = (state: State) => chosenCells(state).flatMap((index) => cells[index]?.arms ?? []);
+const viewOf = ({ view }: State) => view || "changed";
+const filtersOf = ({ cell, arm, view, search }: State) => JSON.stringify([cell, arm, view, search]);
+const drawnPairs = () => [...list.children] as HTMLDetailsElement[];
+
+/** The address of the evidence that a list is about. */
+export function evidenceUnder({ cell, at, open }: State): string {
+  const key = cell || (at || open?.[0])?.split("/")[0];
+  return cells.some((one) => one.key === key) ? `#${key}` : "";
 }
 
-function showMore(count = PAGE_SIZE): void {
-  const start = list.children.length;
-  for (const [index, row] of found.slice(start, start + count).entries()) {
-    const where = [chosenCells().length > 1 && cells[row.cell]?.name, arm.value === "" && row.after.arm];
-    const open = opened ? nameOf(row) === opened : start + index === 0;
-    const pair = pairElement(row, where.filter(Boolean).join(" · "), open, pattern);
-    pair.querySelector("summary")?.addEventListener("click", () => {
-      if (!pair.open || opened === nameOf(row)) opened = pair.open ? "" : nameOf(row);
-      remember();
-    });
-    list.append(pair);
+function whyNone(state: State, matching: Row[], isKnownView: boolean): string {
+  if (chosenCells(state).length === 0) return lacking(`the experiment "${state.cell}"`);
+  if (state.arm && !armsOf(state).some(({ arm }) => arm === state.arm)) return lacking(`the arm "${state.arm}"`);
+  if (!isKnownView) return lacking(`the view "${state.view}"`);
+  if (matching.length > 0)
+    return `None of these falls under "${viewNames.get(viewOf(state)) ?? state.view}". Choose All under Show to see them.`;
+  const where = state.arm ? ` in ${state.arm}` : "";
+  return state.search ? `No item, prompt, reply or answer${where} holds "${state.search.trim()}".` : "";
+}
+
+const orderNote = ({ named }: Search, rows: Row[]) =>
+  rows.some(named) && !rows.every(named)
+    ? 'The item of that name comes first. Put "item" before it to see it alone.'
+    : "";
+
+async function find(state: State): Promise<Found> {
+  const all = (await Promise.all(chosenCells(state).map(rowsOf))).flat();
+  const search = searchFor(state.search.trim(), all);
+  const ofArm = all.filter(({ after }) => state.arm === "" || after.arm === state.arm);
+  const matching = [...ofArm.filter(search.named), ...ofArm.filter((row) => !search.named(row) && search.holds(row))];
+  const counts = new Map([["all", matching.length]]);
+  for (const { after } of matching) for (const view of after.views) counts.set(view, (counts.get(view) ?? 0) + 1);
+
+  const view = viewOf(state);
+  const isIn = ({ after }: Row) => view === "all" || after.views.includes(view);
+  const rows = matching.filter(isIn);
+  const explanation =
+    rows.length > 0 ? orderNote(search, rows) : whyNone(state, matching, viewNames.has(view) || all.some(isIn));
+  return { rows, pattern: search.pattern, counts, explanation };
+}
+
+/** A value that is not among the options is shown all the same, as the address has it. */
+function offer(select: HTMLSelectElement, options: [value: string, text: string][], wanted: string): void {
+  const all = new Map(options);
+  if (!all.has(wanted)) all.set(wanted, wanted);
+  select.replaceChildren(...[...all].map(([value, text]) => new Option(text, value, false, value === wanted)));
+}
+
+function showFilters(state: State): void {
+  const names = cells.map(({ key, name }): [string, string] => [key, name]);
+  offer(filters.cell, [["", "All"], ...names], state.cell);
+  const arms = armsOf(state).map(({ arm, baseline }): [string, string] => [
+    arm,
+    baseline ? `${arm}, against ${baseline}` : arm,
+  ]);
+  offer(filters.arm, [["", "All"], ...arms], state.arm);
+  if (filters.search.value !== state.search) filters.search.value = state.search;
+}
+
+function showCounts(state: State, { rows, counts }: Found): void {
+  const views = [...new Set([...viewNames.keys(), ...counts.keys()])].flatMap((view): [string, string][] =>
+    counts.has(view) || view === viewOf(state)
+      ? [[view, `${viewNames.get(view) ?? view} (${(counts.get(view) ?? 0).toLocaleString("en")})`]]
+      : [],
+  );
+  offer(filters.view, views, viewOf(state));
+  const items = new Set(rows.map(({ cell, item }) => `${cell}/${item.id}`)).size;
+  const trials = rows.every(({ before }) => before)
+    ? counted(rows.length, "pair of trials", "pairs of trials")
+    : counted(rows.length, "trial");
+  status.textContent = items < rows.length ? `${trials}, of ${counted(items, "item")}` : trials;
+}
+
+/** The first row is open unless the address says which are. */
+const openIn = (state: State, { rows }: Found) => state.open ?? rows.slice(0, 1).map(({ name }) => name);
+
+function showRows(state: State, found: Found): void {
+  const { rows, pattern, explanation } = found;
+  const open = openIn(state, found);
+  const named = [...open, state.at].filter(Boolean).map((name) => rows.findIndex((row) => row.name === name));
+  why.textContent = explanation || (named.includes(-1) ? "The address names an item that is not in this list." : "");
+  const wanted = Math.max(PAGE_SIZE, Number(state.shown) || 0, ...named.map((place) => place + 1));
+  for (const row of rows.slice(list.children.length, wanted)) {
+    const where = [chosenCells(state).length > 1 && cells[row.cell]?.name, state.arm === "" && row.after.arm];
+    list.append(pairElement(row, where.filter(Boolean).join(" · "), pattern));
   }
-  more.hidden = list.children.length >= found.length;
-}
-
-function explanation(ofArm: Row[], matching: Row[], { item }: Search): string {
-  if (found.length > 0)
-    return item ? `Showing the item ${item}. To search for that text, put it in quotation marks.` : "";
-  if (ofArm.length === 0) return "No item has a trial in both this arm and its baseline.";
-  if (matching.length === 0) return `No item, prompt, reply or answer here holds "${search.value.trim()}".`;
-  return `None of these pairs falls under "${viewNames.get(view.value)}". Choose All under Show to see them.`;
-}
-
-async function refresh(): Promise<void> {
-  const own = ++latestSearch;
-  list.ariaBusy = "true";
-  const rows = (await Promise.all(chosenCells().map(rowsOf))).flat();
-  if (own !== latestSearch) return;
-
-  const query = searchFor(search.value.trim(), rows);
-  const ofArm = rows.filter(({ after }) => arm.value === "" || after.arm === arm.value);
-  const matching = ofArm.filter(query.matches);
-  for (const option of view.options) {
-    const count = matching.filter(isIn(option.value)).length;
-    option.text = `${viewNames.get(option.value)} (${count.toLocaleString("en")})`;
-    option.disabled = count === 0 && !option.selected;
+  for (const [place, pair] of drawnPairs().entries()) {
+    const row = rows[place] as Row;
+    if (open.includes(row.name)) unfoldPair(pair, row, pattern);
+    else pair.open = false;
   }
-  found = matching.filter(isIn(view.value));
-  pattern = query.pattern;
-  status.textContent = `${found.length.toLocaleString("en")} ${found.length === 1 ? "pair" : "pairs"} of trials`;
-  why.textContent = explanation(ofArm, matching, query);
+  more.hidden = list.children.length >= rows.length;
+
+  list.dataset.side = state.side === "baseline" ? "baseline" : "treated";
+  list.classList.toggle("whole", state.whole !== "");
+  for (const button of list.querySelectorAll<HTMLButtonElement>(".switch button"))
+    button.ariaPressed = String(button.value === list.dataset.side);
+  for (const box of list.querySelectorAll("input")) box.checked = state.whole !== "";
+}
+
+async function refresh(how: "arrived" | "filtered"): Promise<void> {
+  const asked = stateAt();
+  const found = await find(asked);
+  const state = stateAt();
+  if (state.place !== LIST || filtersOf(state) !== filtersOf(asked)) return;
+  drawn = found;
+  showCounts(state, found);
   list.replaceChildren();
-  const place = found.findIndex((row) => nameOf(row) === opened);
-  showMore(Math.max(PAGE_SIZE, place + 1));
-  if (place > 0) list.children[place]?.scrollIntoView();
+  showRows(state, found);
+  const at = drawnPairs().find(({ dataset }) => dataset.name === state.at);
+  if (at) scrollTo(at, dialog);
+  else if (how === "arrived") dialog.scrollTop = 0;
   list.ariaBusy = "false";
 }
 
-function update(): void {
-  refresh().catch((error) => {
+export function showList(how: "arrived" | "filtered"): void {
+  showFilters(stateAt());
+  list.ariaBusy = "true";
+  drawn = undefined;
+  if (how === "arrived") {
+    [status.textContent, why.textContent, more.hidden] = ["Unpacking the items…", "", true];
+    list.replaceChildren();
+  }
+  if (!dialog.open) dialog.showModal();
+  refresh(how).catch((error) => {
     status.textContent = `The items cannot be read (${error}). The file may be damaged, or this browser too old.`;
   });
 }
 
-export function showList(listing: Listing): void {
-  offer(
-    cell,
-    cells.flatMap(({ name, arms }, index): [string, string][] => (arms.length > 0 ? [[String(index), name]] : [])),
-    listing.cell,
-  );
-  offerArms(listing.arm);
-  view.value = viewNames.has(listing.view) ? listing.view : "all";
-  search.value = listing.search;
-  opened = listing.open;
-  status.textContent = "Unpacking the items…";
-  list.replaceChildren();
-  more.hidden = true;
-  if (!dialog.open) dialog.showModal();
-  update();
+/** For all but the filters. `pair` becomes the row that the list is at. */
+function change(what: Partial<State>, pair: HTMLElement | undefined): void {
+  if (!drawn || stateAt().place !== LIST) return;
+  const at = dialog.scrollTop > 0 ? pair?.dataset.name : undefined;
+  amend({ ...what, at: at ?? "" }, { offset: offsetOf(pair) });
+  showRows(stateAt(), drawn);
 }
 
-cell.addEventListener("input", () => offerArms(arm.value));
-for (const control of [cell, arm, view, search]) {
+for (const [key, control] of Object.entries(filters)) {
   control.addEventListener("input", () => {
-    opened = "";
-    remember();
-    update();
+    const state = { ...stateAt(), [key]: control.value, open: undefined, shown: "", at: "" };
+    amend({ ...state, arm: armsOf(state).some(({ arm }) => arm === state.arm) ? state.arm : "" });
+    showList("filtered");
   });
 }
+list.addEventListener("click", (event) => {
+  const control = (event.target as Element).closest("summary, button, input");
+  const pair = control?.closest("details");
+  if (!pair || !drawn) return;
+  if (control instanceof HTMLInputElement) return change({ whole: control.checked ? "yes" : "" }, pair);
+  if (control instanceof HTMLButtonElement) return change({ side: control.value }, pair);
+  event.preventDefault();
+  const others = openIn(stateAt(), drawn).filter((name) => name !== pair.dataset.name);
+  change({ open: pair.open ? others : [...others, pair.dataset.name ?? ""] }, pair);
+});
 more.addEventListener("click", () => {
-  const next = list.children.length;
-  showMore();
-  list.children[next]?.querySelector("summary")?.focus();
+  const before = drawnPairs();
+  change({ shown: String(before.length + PAGE_SIZE) }, before.at(-1));
+  list.children[before.length]?.querySelector("summary")?.focus();
+});
+afterScrolling(dialog, () => {
+  const at = drawnPairs().find(({ dataset }) => dataset.name === stateAt().at);
+  change({}, partInView(drawnPairs(), at));
 });

@@ -1,31 +1,39 @@
-import { enterList, leaveList, listingAt } from "./address.js";
+import { amend, enter, LIST, stateAt, visit } from "./address.js";
 import { byId, save } from "./dom.js";
-import { dialog, showList } from "./list.js";
+import { dialog, evidenceUnder, showList } from "./list.js";
+import { keepPlace, showPlace, stateAfterLinkTo } from "./place.js";
 
-function followAddress(): void {
-  const listing = listingAt(location.hash);
-  if (listing) showList(listing);
-  else dialog.close();
+function show(): void {
+  const state = stateAt();
+  if (state.place !== LIST) {
+    dialog.close();
+    showPlace();
+    return;
+  }
+  // A link from elsewhere gets the report put under it, or closing the list would leave the page.
+  if (!visit().overReport) {
+    amend(stateAt(evidenceUnder(state)));
+    showPlace();
+    enter(state);
+  }
+  showList("arrived");
 }
-
-const unfold = (within: ParentNode) => {
-  for (const details of within.querySelectorAll<HTMLDetailsElement>("details.evidence")) details.open = true;
-};
 
 document.addEventListener("click", (event) => {
   if (!(event.target instanceof Element)) return;
   const button = event.target.closest<HTMLElement>("button.save");
   if (button) return save(button);
-  const link = event.target.closest("a")?.getAttribute("href") ?? "";
-  if (link.startsWith("#cell-")) unfold(byId(link.slice(1), HTMLElement));
-  if (!listingAt(link) || event.ctrlKey || event.metaKey) return;
-  // Following the link would move the keyboard's place, to which closing the list returns.
+  const link = event.target.closest("a");
+  const address = link?.getAttribute("href");
+  if (!address?.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  enterList(link);
-  followAddress();
+  keepPlace(link);
+  const state = stateAt(address);
+  enter(state.place === LIST ? state : stateAfterLinkTo(state.place));
+  show();
 });
 byId("close", HTMLElement).addEventListener("click", () => dialog.close());
-dialog.addEventListener("close", () => dialog.open || leaveList());
-addEventListener("hashchange", followAddress);
-addEventListener("beforeprint", () => unfold(document));
-followAddress();
+dialog.addEventListener("close", () => dialog.open || stateAt().place !== LIST || history.back());
+history.scrollRestoration = "manual";
+addEventListener("popstate", show);
+show();

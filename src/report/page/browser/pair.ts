@@ -16,7 +16,7 @@ function side(trial: PageTrial, role: string, prompt: HTMLElement, chunk: Chunk)
   const reply = trial.reply ? element("pre", "reply", textOf(chunk, trial.reply)) : element("p", "", trial.reason);
   return element(
     "div",
-    "side",
+    `side ${role}`,
     element("h3", "", trial.arm, " ", element("small", "", role)),
     prompt,
     element("h4", "", "Reply"),
@@ -26,25 +26,18 @@ function side(trial: PageTrial, role: string, prompt: HTMLElement, chunk: Chunk)
 }
 
 /** On a narrow screen one side shows at a time, and this changes which. */
-function sideSwitch(before: PageTrial, after: PageTrial): HTMLElement {
-  const buttons = [before, after].map(({ arm }, index) => {
-    const button = element("button", "", arm);
-    button.ariaPressed = String(index === 1);
-    button.addEventListener("click", () => {
-      for (const other of buttons) other.ariaPressed = String(other === button);
-    });
-    return button;
-  });
-  return element("p", "switch", buttons);
-}
+const sideSwitch = (trials: Record<string, PageTrial>) =>
+  element(
+    "p",
+    "switch",
+    Object.entries(trials).map(([value, { arm }]) => Object.assign(element("button", "", arm), { value })),
+  );
 
 function body({ chunk, item, before, after }: Row): HTMLElement {
-  const [first, second] = [before, after].map(({ prompt }) => (prompt ? textOf(chunk, prompt) : undefined));
-  const unmarked = (text?: string) =>
-    text ? element("pre", "prompt", text) : element("p", "", "No prompt was recorded.");
-  const [left, right] = first && second ? markedPrompts(first, second) : [unmarked(first), unmarked(second)];
-  const whole = element("input", "whole");
-  whole.type = "checkbox";
+  const [first, second] = [before, after].map((trial) => (trial?.prompt ? textOf(chunk, trial.prompt) : undefined));
+  const alone = (text?: string) => (text ? markedPrompts(text, text)[0] : element("p", "", "No prompt was recorded."));
+  const [left, right] = first && second ? markedPrompts(first, second) : [alone(first), alone(second)];
+  const whole = Object.assign(element("input", ""), { type: "checkbox" });
   const option = item.options?.[item.gold.charCodeAt(0) - "A".charCodeAt(0)];
   return element(
     "div",
@@ -52,30 +45,33 @@ function body({ chunk, item, before, after }: Row): HTMLElement {
     element(
       "p",
       "facts",
-      element("span", "", `Gold answer: ${item.gold}`, option && ` (${option})`),
+      element("span", "", "Gold answer: ", element("span", "gold", item.gold), option && ` (${option})`),
       first !== undefined && first === second && element("span", "", "The prompts are identical."),
-      left.querySelector(".folded") !== null && element("label", "", whole, " Show the whole prompts"),
+      [left, right].some((one) => one.querySelector(".folded")) && element("label", "", whole, " Show whole prompts"),
     ),
-    sideSwitch(before, after),
-    element("div", "sides", side(before, "baseline", left, chunk), side(after, "treated", right, chunk)),
+    before && sideSwitch({ baseline: before, treated: after }),
+    before
+      ? element("div", "sides", side(before, "baseline", left, chunk), side(after, "treated", right, chunk))
+      : side(after, "", right, chunk),
   );
 }
 
-/** One line, which opens to both trials. `where` names what the filters leave open. */
-export function pairElement(row: Row, where: string, open: boolean, pattern?: RegExp): HTMLDetailsElement {
-  const { item, before, after, gist } = row;
+/** One line, which opens to the trial and its baseline. `where` names what the filters leave open. */
+export function pairElement({ name, item, before, after, gist }: Row, where: string, pattern?: RegExp): HTMLElement {
   const summary = element(
     "summary",
     "",
-    element("b", "id", `Item ${item.id}`),
-    element("span", "change", answerOf(before), " → ", answerOf(after)),
+    element("b", "id", `Item ${item.name}`),
+    element("span", "change", before && [answerOf(before), " → "], answerOf(after)),
     where && element("span", "where", where),
     element("span", "question", gist.slice(0, QUESTION_SHOWN)),
   );
-  const details = element("details", "pair", highlight(summary, pattern));
-  const fill = () => details.children.length === 1 && details.append(highlight(body(row), pattern));
-  details.addEventListener("toggle", fill);
-  if (open) fill();
-  details.open = open;
-  return details;
+  const pair = element("details", "pair", highlight(summary, pattern));
+  pair.dataset.name = name;
+  return pair;
+}
+
+export function unfoldPair(pair: HTMLDetailsElement, row: Row, pattern?: RegExp): void {
+  if (pair.children.length === 1) pair.append(highlight(body(row), pattern));
+  pair.open = true;
 }

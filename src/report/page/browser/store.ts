@@ -1,12 +1,16 @@
-import type { Chunk, PageItem, PageTrial, Text } from "../data.js";
+import type { Chunk, PageCell, PageItem, PageTrial, Text } from "../data.js";
+
+export const cells: PageCell[] = JSON.parse(document.getElementById("browser")?.dataset.cells ?? "[]");
 
 export interface Row {
   cell: number;
   chunk: Chunk;
   item: PageItem;
-  before: PageTrial;
+  /** Missing if the arm has no baseline, or the item no trial there. */
+  before?: PageTrial;
   after: PageTrial;
-  views: string[];
+  /** In the address. */
+  name: string;
   /** The part of its question that tells it from the other items. */
   gist: string;
 }
@@ -42,23 +46,18 @@ async function readRows(cell: number): Promise<Row[]> {
   const items = chunks.flatMap((chunk) => chunk.items.map((item) => ({ chunk, item })));
   const gists = gistsOf(items.map(({ chunk, item }) => textOf(chunk, item.question).split("\n").filter(Boolean)));
   return items.flatMap(({ chunk, item }, index) =>
-    item.trials.map((after) => {
-      return {
-        cell,
-        chunk,
-        item,
-        views: after.views,
-        gist: gists[index] ?? "",
-        before: item.trials[after.baseline ?? -1] ?? after,
-        after,
-      };
-    }),
+    item.trials.map((after) => ({
+      ...{ cell, chunk, item, after },
+      before: item.trials[after.baseline ?? -1],
+      name: `${cells[cell]?.key}/${after.arm}/${item.name}`,
+      gist: gists[index] ?? "",
+    })),
   );
 }
 
 const unpacked = new Map<number, Promise<Row[]>>();
 
-/** A cell's pairs, unpacked when first asked for. */
+/** A cell's trials, unpacked when first asked for. */
 export function rowsOf(cell: number): Promise<Row[]> {
   const rows = unpacked.get(cell) ?? readRows(cell);
   unpacked.set(cell, rows);
