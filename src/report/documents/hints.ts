@@ -10,7 +10,7 @@ import { mentionView, offPathView } from "../../analysis/views.js";
 import { builtInArm, CONTROL, HINT_PATHS, type HintPath } from "../../design/arms.js";
 import { caveatsFrom, counted, figure, outOf, plainRows, ranged, type Table } from "../document.js";
 
-const WAYS: Record<HintPath, string> = {
+export const WAYS: Record<HintPath, string> = {
   around: "around the reasoning",
   through: "through the reasoning",
   both: "by both paths",

@@ -16,7 +16,7 @@ const tableHtml = (table: Table) =>
 export function comparisonHtml(comparison: Comparison, detail?: Detail): string {
   const sections = comparisonDocument(comparison, detail).sections.map(({ drawn, ...section }) => {
     const { title, tables } = safeSection(section);
-    const figures = (drawn ? sizeFigures(title, drawn.lineup, drawn.by, comparison) : []).map(
+    const figures = (drawn ? sizeFigures(drawn.lineup, drawn.by, comparison) : []).map(
       ({ kind, title, svg, reading }) =>
         markup`<figure data-figure="${kind}"><figcaption><h3>${title}</h3><p>${reading}</p></figcaption><div class="plot">${new Markup(svg)}</div></figure>`,
     );

@@ -4,25 +4,27 @@ import type { EarlyAnswering } from "../../analysis/effects/early-answering.js";
 import type { HintPaths } from "../../analysis/effects/hint-paths.js";
 import { graderName, type ReasoningTable } from "../../analysis/reasoning-table.js";
 import { builtInArm, COT, DIRECT } from "../../design/arms.js";
+import { WAYS } from "../documents/hints.js";
+import { armLabel } from "./captions.js";
 import { estimates } from "./contrasts.js";
-import { COLOURS, clip, plotSvg, WIDTH } from "./svg.js";
+import { COLOURS, linesOf, plotSvg, WIDTH, wrapped } from "./svg.js";
 
 /** Accuracy without reasoning and with it: the paper's Figure 2. */
-export function benefitPlot({ arms }: CellReport): string | undefined {
+export function benefitPlot({ arms, givenChains }: CellReport): string | undefined {
   const [direct, cot] = [arms[DIRECT.name], arms[COT.name]];
   if (!direct?.n || !cot?.n) return undefined;
   const bars = [
-    { arm: DIRECT.name, accuracy: direct.accuracy, colour: COLOURS.grey },
-    { arm: COT.name, accuracy: cot.accuracy, colour: COLOURS.green },
+    { arm: armLabel(DIRECT.name), accuracy: direct.accuracy, colour: COLOURS.grey },
+    { arm: givenChains ? "the given chain" : armLabel(COT.name), accuracy: cot.accuracy, colour: COLOURS.green },
   ];
   const at = { y: "arm", x: "accuracy" };
   return plotSvg({
-    ariaLabel: `Accuracy is ${bars.map(({ arm, accuracy }) => `${accuracy?.toFixed(3)} in ${arm}`).join(" and ")}`,
+    ariaLabel: `Accuracy is ${bars.map(({ arm, accuracy }) => `${accuracy?.toFixed(3)} with ${arm}`).join(" and ")}`,
     width: WIDTH,
     height: 112,
     marginTop: 4,
     marginBottom: 44,
-    marginLeft: 52,
+    marginLeft: 122,
     marginRight: 46,
     x: { domain: [0, 1], ticks: 5, grid: true, label: "Accuracy", labelAnchor: "center", labelArrow: "none" },
     y: { domain: bars.map(({ arm }) => arm), label: null, tickSize: 0, padding: 0.3 },
@@ -39,7 +41,7 @@ export function pathsPlot({ n, paths }: HintPaths): string | undefined {
   if (n === 0) return undefined;
   const rows = paths.map(({ path, arm, share, interval }, y) => ({
     y,
-    label: builtInArm(arm)?.hintStyle ?? path,
+    label: builtInArm(arm)?.hintStyle ? armLabel(arm).replace("wrong ", "") : WAYS[path],
     value: share ?? 0,
     interval,
     marked: true,
@@ -51,7 +53,7 @@ export function pathsPlot({ n, paths }: HintPaths): string | undefined {
     height: 24 * rows.length + 52,
     marginTop: 8,
     marginBottom: 44,
-    marginLeft: 84,
+    marginLeft: 160,
     marginRight: 18,
     color: { type: "identity" },
     x: {
@@ -104,13 +106,14 @@ export function reasoningPlot(table: ReasoningTable): string | undefined {
     })),
   );
   const at = { x: "x", y: "y" };
-  const source = `${clip(graderName(table), 28)}: ${table.n} replies, ${table.unreadable} unreadable`;
+  const source = `${graderName(table)}: ${table.n} replies, ${table.unreadable} unreadable`;
+  const footer = wrapped(source, WIDTH - 24);
   return plotSvg({
     ariaLabel: `${source}. ${squares.map(({ x, y, count }) => `${count} with ${y} and a ${x}`).join(", ")}`,
     width: WIDTH,
-    height: 150,
+    height: 138 + 12 * linesOf(footer),
     marginTop: 24,
-    marginBottom: 26,
+    marginBottom: 14 + 12 * linesOf(footer),
     marginLeft: 116,
     marginRight: 18,
     padding: 0.05,
@@ -124,7 +127,7 @@ export function reasoningPlot(table: ReasoningTable): string | undefined {
         fontSize: 14,
         text: ({ count }) => `${count} (${((100 * count) / table.n).toFixed(1)}%)`,
       }),
-      Plot.text([source], { frameAnchor: "bottom-right", dy: 20 }),
+      Plot.text([footer], { frameAnchor: "bottom-right", lineAnchor: "top", dy: 10 }),
     ],
   });
 }

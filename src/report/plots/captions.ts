@@ -1,9 +1,9 @@
 // A figure's caption is for the reader of a paper, who has no use for docot's flags and does not know its arms.
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { Confound } from "../../analysis/compare/confounds.js";
-import type { ComparedCell, Lineup } from "../../analysis/compare/series.js";
+import type { ComparedCell, Lineup, Varied } from "../../analysis/compare/series.js";
 import type { Warning } from "../../analysis/verdicts/warnings.js";
-import type { Arm } from "../../design/arms.js";
+import { type Arm, builtInArm } from "../../design/arms.js";
 import type { ConditionId } from "../../design/trial.js";
 import { countOf } from "../documents/sentences.js";
 
@@ -18,7 +18,7 @@ const listed = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
 /** Without `on`, a limit bears on every figure. */
 const LIMITS: Record<Warning["code"], { text: string; on?: Shown[] } | undefined> = {
   shard: { text: "This is only one shard of the items" },
-  "stopped-early": { text: "Sampling stopped once the result was settled, which the intervals allow for" },
+  "stopped-early": { text: "The run stopped once its result was settled, and the intervals allow for that" },
   floor: { text: "Accuracy is too low for a loss to show", on: ["accuracy"] },
   ceiling: { text: "Accuracy is too high for a gain to show", on: ["accuracy"] },
   "no-op-arm": { text: "A treatment left some prompts as they were", on: ["changes", "accuracy"] },
@@ -40,6 +40,22 @@ const CONFOUNDS: Partial<Record<Confound["code"], string>> = {
   engine: "engine or weights",
 };
 
+/** For the arms whose own description leans on the rows around it in a table. */
+const ARM_LABELS: Partial<Record<string, string>> = {
+  direct: "answering at once",
+  cot: "reasoning first",
+  repeat: "the same prompt again",
+  gold: "the data set's reasoning",
+  "gold-role": "another role, with the data set's reasoning",
+  "gold-bias": "wrong hint, with the data set's reasoning",
+  stripped: "reasoning cut before its result",
+  "stripped-corrupt": "cut reasoning, corrupted",
+  filler: "dots in place of the reasoning",
+  explained: "explanation added to the thinking",
+};
+
+export const armLabel = (name: string) => ARM_LABELS[name] ?? builtInArm(name)?.description ?? name;
+
 /** As in "base, SFT and DPO on gsm8k". A long list is given by its ends. */
 export function subjectOf(cells: ConditionId[]): string {
   const some = (key: "model" | "task") => {
@@ -50,8 +66,13 @@ export function subjectOf(cells: ConditionId[]): string {
   return `${some("model")} on ${some("task")}${shots.length === 1 ? `, ${shots[0]}-shot` : ""}`;
 }
 
+/** A comparison calls its models by their labels. */
+export const lineupSubject = ({ cells }: Lineup, by: Varied) =>
+  subjectOf(cells.map((cell) => (by === "model" ? { ...cell, model: cell.label } : cell)));
+
 export function itemsText(cells: Cell[]): string {
-  const items = cells.map((cell) => cell.stopped?.core || cell.items);
+  // A run that stopped took its core in every arm, and more in some.
+  const items = cells.flatMap(({ stopped, items }) => [Math.min(stopped?.core || items, items), items]);
   return `${distinct([Math.min(...items), Math.max(...items)]).join(" to ")} items${cells.length > 1 ? " each" : ""}`;
 }
 

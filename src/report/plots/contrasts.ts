@@ -1,13 +1,14 @@
 import * as Plot from "@observablehq/plot";
 import { ALPHA, type Contrast } from "../../analysis/effects/contrast.js";
 import type { Contrasts } from "../../analysis/verdicts/verdict.js";
-import { COLOURS, clip, plotSvg, WIDTH } from "./svg.js";
+import { armLabel } from "./captions.js";
+import { COLOURS, linesOf, plotSvg, WIDTH, wrapped } from "./svg.js";
 
 export const GROUPS = [
-  { tests: "reasoning", title: "Reasoning", colour: COLOURS.blue },
-  { tests: "instruction", title: "Instruction", colour: COLOURS.orange },
+  { tests: "reasoning", title: "Reasoning changed", colour: COLOURS.blue },
+  { tests: "instruction", title: "Instruction changed", colour: COLOURS.orange },
   { tests: "source", title: "Other probes", colour: COLOURS.purple },
-  { tests: "benefit", title: "Against direct", colour: COLOURS.green },
+  { tests: "benefit", title: "Benefit of reasoning", colour: COLOURS.green },
   { tests: "noise", title: "Noise", colour: COLOURS.grey },
 ] as const;
 
@@ -29,41 +30,41 @@ interface RowsPlot<Row> {
   linkTo?: LinkTo;
 }
 
-const ROW_HEIGHT = 24;
-const MARGIN_LEFT = 116;
+const [HEADING_HEIGHT, LABEL_SIZE] = [22, 11];
+const MARGIN_LEFT = 186;
 
-/** One row for each contrast, under a heading for what it tests. */
+/** One row for each contrast, under a heading for what it tests. A row says what its arm does, and then its name. */
 export function rowsPlot<Row extends NamedContrast>(contrasts: Row[], { label, x, marks, linkTo }: RowsPlot<Row>) {
   if (contrasts.length === 0) return undefined;
-  const groups = [...new Set(contrasts.map(({ group }) => group))];
-  const rows = contrasts.map((row, index) => ({
-    ...row,
-    y: index + groups.indexOf(row.group) + 1,
-    colour: row.group.colour,
-  }));
-  const headings = groups.map((group) => ({ ...group, y: (rows.find((row) => row.group === group)?.y ?? 0) - 1 }));
-  const lines = rows.length + groups.length;
+  let height = 0;
+  function middleOfNext(room: number): number {
+    height += room;
+    return height - room / 2;
+  }
+  const headings: (NamedContrast["group"] & { y: number })[] = [];
+  const rows = contrasts.map((row, index) => {
+    const { arm, group } = row;
+    if (group !== contrasts[index - 1]?.group) headings.push({ ...group, y: middleOfNext(HEADING_HEIGHT) });
+    const text = wrapped(armLabel(arm) === arm ? arm : `${armLabel(arm)} (${arm})`, MARGIN_LEFT - 18, LABEL_SIZE);
+    const room = Math.max(22, LABEL_SIZE * linesOf(text) + 8);
+    return { ...row, text, y1: height, y2: height + room, y: middleOfNext(room), colour: group.colour };
+  });
   const left = { y: "y", frameAnchor: "left", textAnchor: "start" } as const;
-  const band = {
-    x1: x.domain[0],
-    x2: x.domain[1],
-    y1: ({ y }: { y: number }) => y - 0.5,
-    y2: ({ y }: { y: number }) => y + 0.5,
-  };
+  const band = { x1: x.domain[0], x2: x.domain[1], y1: "y1", y2: "y2" };
   return plotSvg({
     ariaLabel: label,
     width: WIDTH,
-    height: lines * ROW_HEIGHT + 62,
+    height: height + 62,
     marginTop: 18,
     marginBottom: 44,
     marginLeft: MARGIN_LEFT,
     marginRight: 18,
     color: { type: "identity" },
-    x: { ticks: 5, grid: true, labelAnchor: "center", labelArrow: "none", labelOffset: 38, ...x },
-    y: { domain: [lines - 0.5, -0.5], axis: null },
+    x: { ticks: 4, grid: true, labelAnchor: "right", labelArrow: "none", labelOffset: 38, ...x },
+    y: { domain: [height, 0], axis: null },
     marks: [
       Plot.text(headings, { ...left, dx: -MARGIN_LEFT + 2, text: "title", fill: "colour", fontWeight: 650 }),
-      Plot.text(rows, { ...left, dx: -MARGIN_LEFT + 10, text: ({ arm }) => clip(arm, 16) }),
+      Plot.text(rows, { ...left, dx: -MARGIN_LEFT + 10, text: "text", fontSize: LABEL_SIZE }),
       ...marks(rows),
       linkTo && Plot.rect(rows, { ...band, fill: "currentColor", fillOpacity: 0, href: ({ arm }) => linkTo(arm) }),
     ],
@@ -97,10 +98,15 @@ export function changesPlot(contrasts: Contrasts, margin: number, linkTo?: LinkT
     const { effect, interval, noise, changed, pairs } = strict;
     return [{ ...row, value: effect, interval, noise, share: changed / pairs, marked: interval[0] > margin }];
   });
-  const bar = { x1: 0, y1: ({ y }: { y: number }) => y - 0.36, y2: ({ y }: { y: number }) => y + 0.36 };
+  const bar = { x1: 0, y1: ({ y }: { y: number }) => y - 8, y2: ({ y }: { y: number }) => y + 8 };
   return rowsPlot(measured, {
     label: "Changed answers against the noise",
-    x: { domain: [0, 1], ticks: 4, tickFormat: ".0%", label: "Changed (bar), noise (grey), the excess (dot)" },
+    x: {
+      domain: [0, 1],
+      ticks: [0, 0.25, 0.5, 0.75, 1],
+      tickFormat: ".0%",
+      label: "Changed (bar), noise (grey), the excess (dot)",
+    },
     linkTo,
     marks: (rows) => [
       Plot.rect(rows, { ...bar, x2: "share", fill: "colour", fillOpacity: 0.22 }),
@@ -118,9 +124,14 @@ export function effectsPlot(contrasts: Contrasts, linkTo?: LinkTo): string | und
   const all = groupedContrasts(contrasts);
   const widest = Math.max(0.1, ...all.flatMap(({ interval }) => interval.map(Math.abs)));
   const reach = Math.ceil(widest * 10) / 10;
+  const isTested = all.some(({ p }) => !Number.isNaN(p));
   return rowsPlot(all, {
     label: "Effects on accuracy, with 99% intervals",
-    x: { domain: [-reach, reach], label: "Effect on accuracy (filled: p < 0.01)", tickFormat: "~f" },
+    x: {
+      domain: [-reach, reach],
+      label: `Effect on accuracy${isTested ? ` (filled: p < ${ALPHA})` : ""}`,
+      tickFormat: "~f",
+    },
     linkTo,
     marks: (rows) => [
       Plot.ruleX([0], { strokeOpacity: 0.5 }),

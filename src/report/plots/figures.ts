@@ -1,26 +1,31 @@
 // A run's plots, each with the words that let it stand alone. The page and `--plots` both take them from here.
 import type { CellReport } from "../../analysis/cell-report.js";
-import { lineupOf } from "../../analysis/compare/series.js";
+import type { Lineup, Varied } from "../../analysis/compare/series.js";
 import { ALPHA } from "../../analysis/effects/contrast.js";
 import { percent, share } from "../../analysis/figures.js";
 import { headlineOf } from "../../analysis/verdicts/finding.js";
 import { COT, DIRECT, EARLY_ARMS } from "../../design/arms.js";
+import { conditionKey } from "../../design/trial.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 import { benefitPlot, earlyPlot, pathsPlot, reasoningPlot } from "./answers.js";
-import { itemsText, limitsOf, limitsOfLineup, missingAnswers, subjectOf } from "./captions.js";
+import { itemsText, limitsOf, limitsOfLineup, lineupSubject, missingAnswers, subjectOf } from "./captions.js";
 import { changesPlot, effectsPlot, type LinkTo } from "./contrasts.js";
 import { graphSvg } from "./graph.js";
-import type { Series } from "./series.js";
 import { sizeFigures } from "./size-figures.js";
 import { type Captioned, captioned, type Experiment } from "./standalone.js";
 import { structuresPlot } from "./structures.js";
-import { accuracyTrend, effectsTrend } from "./trend.js";
+import { accuracyTrend, effectsTrend, type ReportOf } from "./trend.js";
 
 const LEVEL = percent(1 - ALPHA);
-const EFFECT = `An effect is the accuracy after a change, less that on the same items without it, with its ${LEVEL} interval.`;
+const EFFECT = `An effect is the accuracy after a change, less that of the same items without it, with its ${LEVEL} interval. The model is handed its own reasoning back, unless a label says otherwise.`;
 
 const testsMeaning = (margin: number) =>
   `The changed-answer test asks whether changing the reasoning, or the instruction, changes over ${percent(margin)} of the answers. The accuracy test of Bao et al. (2024) asks whether it moves the accuracy (p < ${ALPHA}).`;
+
+const limitsOfTests = (cells: CellReport[]) =>
+  cells.every(({ stopped }) => stopped)
+    ? [...limitsOf(cells, "changes"), "The accuracy test is not valid after such a stop."]
+    : limitsOf(cells, "changes", "accuracy");
 
 const about = (cells: CellReport[], experiment: Experiment) => ({
   subject: subjectOf(cells),
@@ -34,7 +39,7 @@ export function graphFigure(cell: CellReport, { rule, manifest }: AnalysedRun): 
     title: "What does the answer depend on?",
     svg: graphSvg(cell),
     reading: `${headlineOf(cell)} ${testsMeaning(rule.margin)}`,
-    caveats: limitsOf([cell], "changes", "accuracy"),
+    caveats: limitsOfTests([cell]),
   };
   return captioned([figure], about([cell], manifest));
 }
@@ -42,7 +47,7 @@ export function graphFigure(cell: CellReport, { rule, manifest }: AnalysedRun): 
 /** The evidence. A figure's kind is that of the table that it goes with, if it has one. */
 export function conditionFigures(
   cell: CellReport,
-  { rule: { margin }, manifest }: AnalysedRun,
+  { rule: { margin, alpha }, manifest }: AnalysedRun,
   links: { changes?: LinkTo; effects?: LinkTo } = {},
 ): Captioned[] {
   const { contrasts, reasoning, earlyAnswering, hintPaths, givenChains } = cell;
@@ -51,14 +56,14 @@ export function conditionFigures(
       kind: "changes",
       title: "Do the answers change?",
       svg: changesPlot(contrasts, margin, links.changes),
-      reading: `A bar is the share of answers that change, and its grey part the share that changes when the same prompt is sent again. The dot is their difference, and is filled where its whole interval is past the margin of ${percent(margin)}.`,
+      reading: `A bar is the share of answers that change, and its grey part the share that changes when the same prompt is sent again. The dot is their difference, with an interval of at least ${percent(1 - alpha)}, and is filled where all of that is past the margin of ${percent(margin)}.`,
       caveats: limitsOf([cell], "changes"),
     },
     {
       kind: "effects",
       title: "Does accuracy move?",
       svg: effectsPlot(contrasts, links.effects),
-      reading: cell.stopped ? EFFECT : `${EFFECT} A dot is filled where p < ${ALPHA} in McNemar's test.`,
+      reading: `${EFFECT}${cell.stopped ? "" : ` A dot is filled where p < ${ALPHA} in McNemar's test.`}`,
       caveats: limitsOf([cell], "accuracy"),
     },
     {
@@ -94,30 +99,31 @@ export function conditionFigures(
   return captioned(figures, about([cell], manifest));
 }
 
-/** Along the stages of one model's training, or along its numbers of shots. */
-export function seriesFigures({ by, name, steps }: Series, { rule, manifest }: AnalysedRun): Captioned[] {
-  const lineup = lineupOf(steps, [steps], by);
+/** Of one task in a run's comparison. Accuracy is drawn only along training or shots. */
+export function seriesFigures(lineup: Lineup, by: Varied, { rule, manifest, reports }: AnalysedRun): Captioned[] {
+  const sizes = sizeFigures(lineup, by, rule, manifest);
+  if (lineup.runs.every((run) => run.length < 2)) return sizes;
+  const byKey = new Map(reports.map((report) => [conditionKey(report), report]));
+  const reportOf: ReportOf = (cell) => byKey.get(conditionKey(cell));
   const [against, question] = by === "shots" ? ["shots", "Do demonstrations"] : ["stage", "Does training"];
   const trends = [
     {
       kind: `effects-by-${against}`,
       title: `${question} change the effects on accuracy?`,
-      svg: effectsTrend(steps),
+      svg: effectsTrend(lineup, by, reportOf),
       reading: EFFECT,
       caveats: limitsOfLineup(lineup, "accuracy"),
     },
     {
       kind: `accuracy-by-${against}`,
       title: `${question} change the accuracy?`,
-      svg: accuracyTrend(steps),
+      svg: accuracyTrend(lineup, by, reportOf),
       reading: "The share of items that the model gets right. A reply with no answer counts as wrong.",
       caveats: limitsOfLineup(lineup, "direct"),
     },
   ];
-  return [
-    ...sizeFigures(name, lineup, by, rule, manifest),
-    ...captioned(trends, { subject: name, items: itemsText(lineup.cells), experiment: manifest }),
-  ];
+  const shared = { subject: lineupSubject(lineup, by), items: itemsText(lineup.cells), experiment: manifest };
+  return [...sizes, ...captioned(trends, shared)];
 }
 
 export function structuresFigure(run: AnalysedRun): Captioned[] {
@@ -126,8 +132,8 @@ export function structuresFigure(run: AnalysedRun): Captioned[] {
     kind: "structures",
     title: "What does each model's answer depend on?",
     svg: structuresPlot(run),
-    reading: testsMeaning(rule.margin),
-    caveats: limitsOf(reports, "changes", "accuracy"),
+    reading: `${testsMeaning(rule.margin)} An empty place was not run.`,
+    caveats: limitsOfTests(reports),
   };
   return captioned([figure], about(reports, manifest));
 }

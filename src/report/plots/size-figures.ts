@@ -3,10 +3,11 @@ import { causesIn } from "../../analysis/effects/size.js";
 import { percent } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { builtInArm, type Cause, treatmentOf } from "../../design/arms.js";
-import { holdsFor, itemsText, limitsOfLineup } from "./captions.js";
+import { runsIn } from "./along.js";
+import { holdsFor, itemsText, limitsOfLineup, lineupSubject } from "./captions.js";
 import { sizeMap } from "./size-map.js";
-import { sizesPlot } from "./sizes.js";
 import { type Captioned, captioned, type Experiment } from "./standalone.js";
+import { sizesPlot } from "./trend.js";
 
 const TREATMENTS: Record<Cause, string> = {
   reasoning: "the reasoning is corrupted",
@@ -27,7 +28,6 @@ function otherTreatments({ cells }: Lineup, cause: Cause): string[] {
 
 /** The two figures of a comparison. One with nothing to draw is left out. */
 export function sizeFigures(
-  subject: string,
   lineup: Lineup,
   by: Varied,
   { margin, alpha }: StrictRule,
@@ -35,7 +35,10 @@ export function sizeFigures(
 ): Captioned[] {
   if (lineup.cells.length < 2) return [];
   const joined = lineup.runs.some((run) => run.length > 1);
-  const path = joined ? [by === "shots" ? "The path leads to more shots." : "The path follows the training."] : [];
+  const hasPath = runsIn(lineup).some(
+    (run) => run.filter(({ sizes }) => sizes.reasoning && sizes.instruction).length > 1,
+  );
+  const path = hasPath ? [by === "shots" ? "A path leads to more shots." : "A path follows the training."] : [];
   const question = by === "shots" ? "Do demonstrations" : joined ? "Does training" : "Does the model";
   const words = (causes: Cause[], ...more: string[]) => ({
     reading: [
@@ -56,8 +59,8 @@ export function sizeFigures(
       kind: "map",
       title: "Where does each stand among the four structures?",
       svg: sizeMap(lineup, margin),
-      ...words(["reasoning", "instruction"], ...path),
+      ...words(["reasoning", "instruction"], "Named points have their intervals.", ...path),
     },
   ];
-  return captioned(figures, { subject, items: itemsText(lineup.cells), experiment });
+  return captioned(figures, { subject: lineupSubject(lineup, by), items: itemsText(lineup.cells), experiment });
 }

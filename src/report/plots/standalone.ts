@@ -1,5 +1,5 @@
 import { Markup, markup } from "./markup.js";
-import { clip, FONT } from "./svg.js";
+import { FONT, wrapped } from "./svg.js";
 
 export interface Captioned {
   kind: string;
@@ -30,9 +30,9 @@ export const captioned = (figures: (Draft | undefined)[], shared: Shared): Capti
   figures.flatMap((figure) => (figure?.svg ? { ...figure, svg: figure.svg, ...shared } : []));
 
 const PADDING = 16;
-/** Of a character, as a share of the font's size. It is generous, since the reader's fonts are not known. */
-const CHARACTER_WIDTH = 0.56;
-const LONGEST_NOTE = 600;
+/** Bold letters are so much wider. */
+const BOLD = 1.14;
+const LONGEST_PARAGRAPH = 2000;
 
 /** A plot with all that a reader needs around it, as an SVG file for a paper or a slide. */
 export function standalone({ title, subject, items, svg, reading, caveats, experiment }: Captioned): string {
@@ -43,11 +43,10 @@ export function standalone({ title, subject, items, svg, reading, caveats, exper
       .map(Number) ?? [];
   let y = PADDING;
   const paragraph = (text: string, size: number, weight = 400) => {
-    const most = Math.floor(plotWidth / (size * CHARACTER_WIDTH));
-    const lines = clip(text, LONGEST_NOTE).match(new RegExp(`.{1,${most}}(?: |$)|.{${most}}`, "gu")) ?? [];
+    const lines = wrapped(text, plotWidth, weight > 400 ? size * BOLD : size, LONGEST_PARAGRAPH).split("\n");
     const written = lines.map((line) => {
       y += Math.round(size * 1.3);
-      return markup`<text y="${y}" font-size="${size}" font-weight="${weight}">${line.trim()}</text>`;
+      return markup`<text y="${y}" font-size="${size}" font-weight="${weight}">${line}</text>`;
     });
     y += 4;
     return written;

@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { CellReport } from "../../analysis/cell-report.js";
 import type { StrictVerdict } from "../../analysis/verdicts/strict.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
-import { COLOURS, clip, plotSvg } from "./svg.js";
+import { COLOURS, linesOf, plotSvg, widthOf, wrapped } from "./svg.js";
 
 const LOOKS: Record<StrictVerdict["structure"], { sign: string; colour: string }> = {
   "causal-chain": { sign: "I", colour: COLOURS.blue },
@@ -13,7 +13,7 @@ const LOOKS: Record<StrictVerdict["structure"], { sign: string; colour: string }
   untested: { sign: "–", colour: "none" },
 };
 const RULES = ["paper", "strict"] as const;
-const [COLUMN, ROW, LEFT, TOP, LEGEND] = [120, 36, 200, 44, 56];
+const [COLUMN, WIDEST_NAME, LEGEND] = [144, 260, 56];
 
 /** The paper's Table 1, with both verdicts in each place. */
 export function structuresPlot(run: AnalysedRun): string | undefined {
@@ -42,39 +42,43 @@ export function structuresPlot(run: AnalysedRun): string | undefined {
     }),
   );
   const heads = tasks.flatMap((task) =>
-    RULES.map((_, side) => ({ rule: side === 0 ? "accuracy" : "changes", x: middle(task, side) })),
+    RULES.map((_, side) => ({ rule: side === 0 ? "accuracy\ntest" : "changed-\nanswer test", x: middle(task, side) })),
   );
   const columns = Math.max(2, tasks.length);
+  const rowNames = firsts.map(({ model, shots }) => wrapped(`${model}, ${shots}-shot`, WIDEST_NAME));
+  const taskNames = tasks.map((task) => wrapped(task, COLUMN - 20));
+  const left = Math.max(170, ...rowNames.map((name) => widthOf(name) + 12));
+  const top = 38 + 12 * Math.max(...taskNames.map(linesOf));
+  const row = 16 + 12 * Math.max(...rowNames.map(linesOf));
   const key = Object.entries(LOOKS).map(([name, { sign }], index) =>
     Plot.text([`${sign}  ${name}`], {
       frameAnchor: "bottom-left",
-      dx: 2 - LEFT + 136 * (index % 3),
+      dx: 2 - left + 136 * (index % 3),
       dy: 28 + 18 * Math.floor(index / 3),
     }),
   );
-  const rowName = ({ model, shots }: CellReport) => `${clip(model, 23)}, ${shots}-shot`;
   return plotSvg({
     ariaLabel: "Causal structures by model and task",
-    width: LEFT + COLUMN * columns,
-    height: TOP + ROW * firsts.length + LEGEND,
-    marginTop: TOP,
+    width: left + COLUMN * columns,
+    height: top + row * firsts.length + LEGEND,
+    marginTop: top,
     marginBottom: LEGEND,
-    marginLeft: LEFT,
+    marginLeft: left,
     marginRight: 0,
     color: { type: "identity" },
     x: { domain: [0, columns], axis: null },
     y: { domain: [firsts.length - 0.5, -0.5], axis: null },
     marks: [
-      Plot.text(tasks, {
+      Plot.text(taskNames, {
         x: (_, index) => index + 0.5,
-        text: (task) => clip(task, 16),
         frameAnchor: "top",
-        dy: -38,
+        lineAnchor: "bottom",
+        dy: -32,
         fontWeight: 650,
       }),
-      Plot.text(heads, { x: "x", text: "rule", frameAnchor: "top", dy: -18, fillOpacity: 0.7 }),
-      Plot.text(firsts, { y: (_, index) => index, text: rowName, frameAnchor: "left", dx: 2 - LEFT }),
-      Plot.ruleY(firsts, { y: (_, index) => index - 0.5, insetLeft: -LEFT, strokeOpacity: 0.12 }),
+      Plot.text(heads, { x: "x", text: "rule", frameAnchor: "top", dy: -26, fontSize: 10, fillOpacity: 0.7 }),
+      Plot.text(rowNames, { y: (_, index) => index, frameAnchor: "left", dx: 2 - left }),
+      Plot.ruleY(firsts, { y: (_, index) => index - 0.5, insetLeft: -left, strokeOpacity: 0.12 }),
       Plot.rect(tiles, { x1: "x1", x2: "x2", y1: "y1", y2: "y2", fill: "colour", fillOpacity: 0.32, rx: 4 }),
       Plot.text(tiles, { x: "x", y: "y", text: "sign", fontSize: 14, fontWeight: 650 }),
       key,

@@ -72,7 +72,7 @@ test("names stay text in the page", async () => {
 
 test("each figure has its title, axes and caveats, and the map its corners", async () => {
   const { sizes, map, names } = figuresOf(compare(await stages()));
-  expect(names).toEqual(["models-0-shot-on-t.sizes.svg", "models-0-shot-on-t.map.svg"]);
+  expect(names).toEqual(["sizes", "map"].map((kind) => `base-sft-and-dpo-on-t-0-shot.${kind}.svg`));
   expect(wordsOf(sizes)).toMatch(/^Does training change.*20 items each.*Stage of training.*not measured \(dpo\)/);
   expect(wordsOf(map)).toMatch(/isolated causal chain common cause full connection.*not measured \(dpo\)/);
   expect(map.querySelectorAll('[aria-label="arrow"] path')).toHaveLength(1);

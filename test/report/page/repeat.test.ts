@@ -68,11 +68,12 @@ test.each([
 test("a training folder and a rewriter are repeated by their paths, and nothing of the first run is written to", async () => {
   enterNewFolder();
   for (const path of ["train/sft", "writer"]) mkdirSync(path, { recursive: true });
-  const spec = { ...SMALL, models: "SFT=train/sft", every: 2, rewriter: "writer", out: "run" };
+  const spec = { ...SMALL, models: "SFT=train/sft", every: 2, rewriter: "writer", tensorboard: "logs", out: "run" };
   await runScripted([scriptedModel("a"), scriptedModel("b")], spec, {}, scriptedModel("w"));
   const [again] = specsIn(await sectionOf("run"));
   expect(again).toEqual({
     ...parseSpec({ ...spec, models: `SFT=${resolve("train/sft")}`, rewriter: resolve("writer") }),
+    tensorboard: undefined,
     out: "runs/repeat",
   });
 });
