@@ -82,7 +82,7 @@ export function mentionsTable(arms: HintMentions[]): Table {
   const rows = arms.flatMap(({ arm, shares }) =>
     shares.map(({ judge, n, mentioned, interval }) => [
       ...[arm, readerOf(judge), outOf(mentioned, n, { arm, view: mentionView(judge) })],
-      ...(interval ? [figure(mentioned / n), shareRange(interval)] : ["n/a", "n/a"]),
+      ...(interval ? [figure(mentioned / n), shareRange(interval)] : [figure(null), figure(null)]),
     ]),
   );
   const isPartial = arms.some(({ moved, shares }) => shares.some(({ n }) => n < moved));

@@ -1,6 +1,7 @@
 import { type PlotOptions, plot } from "@observablehq/plot";
 // The same library in one file, which loads four times as fast.
 import { parseHTML } from "linkedom/worker";
+import { oneLine } from "../../base/terminal-safe.js";
 import { escapeText } from "./markup.js";
 
 interface DomNode {
@@ -62,7 +63,7 @@ export function wrapped(text: string, width: number, size = FONT_SIZE, most = LO
   const fits = (line: string) => widthOf(line.trimEnd(), size) <= width;
   const split = (pieces: string[], at: RegExp) => pieces.flatMap((piece) => (fits(piece) ? piece : piece.split(at)));
   const lines = [""];
-  for (const piece of [/(?<= )/, /(?<=[-/_:.])/, /(?=.)/u].reduce(split, [clip(text, most)])) {
+  for (const piece of [/(?<= )/, /(?<=[-/_:.])/, /(?=.)/u].reduce(split, [oneLine(clip(text, most))])) {
     const last = lines.pop() ?? "";
     lines.push(...(last === "" || fits(last + piece) ? [last + piece] : [last, piece]));
   }
@@ -87,7 +88,7 @@ function xmlOf({ localName, textContent, attributes, childNodes }: DomNode): str
 
 /** A plot as the text of an SVG file, which is also fit to stand in HTML. Legends and titles must be marks. */
 export function plotSvg(options: PlotOptions): string {
-  const svg = plot({ ...options, document, figure: false });
+  const svg = plot({ ...options, ariaLabel: oneLine(options.ariaLabel ?? ""), document, figure: false });
   svg.querySelector("style")?.remove();
   // A link in a plot is a short cut for the mouse: the page has the same one in text.
   for (const link of svg.querySelectorAll("a")) link.setAttribute("tabindex", "-1");

@@ -161,9 +161,7 @@ export function tableCsv({ head, groups, caveats }: Table, condition?: Condition
     ...rest.flat(),
     ...ifAny("notes", () => caveats.map(caveatText).join(" ")),
   ];
-  const lacking = (["model", "task", "shots"] as const).filter(
-    (key) => !own.some(([name]) => name.toLowerCase() === key),
-  );
-  const columns = [...lacking.flatMap((key) => ifAny(key, () => condition?.[key])), ...own];
+  const about = head[0]?.toLowerCase() === "model" ? [] : (["model", "task", "shots"] as const);
+  const columns = [...about.flatMap((key) => ifAny(key, () => condition?.[key])), ...own];
   return csvLines([columns.map(([name]) => name), ...rows.map((_, at) => columns.map(([, fields]) => fields[at]))]);
 }

@@ -51,8 +51,7 @@ test("each of the page's LaTeX tables fits a plain article, at a size that can b
   const file = temporaryFile(
     "paper.tex",
     String.raw`\documentclass{article}\usepackage{booktabs,graphicx}
-      \AddToHook{env/tabular/before}{\global\setbox9\hbox\bgroup}
-      \AddToHook{env/tabular/after}{\egroup\typeout{WIDTH \the\wd9}\box9}
+      \let\resize\resizebox \RenewDocumentCommand\resizebox{smm+m}{\sbox0{#4}\typeout{WIDTH \the\wd0}\IfBooleanTF#1{\resize*}\resize{#2}{#3}{#4}}
       \begin{document}${tex.map(({ text }) => text).join("\\clearpage\n")}\end{document}`,
   );
   const flags = ["-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape"];

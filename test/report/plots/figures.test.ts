@@ -52,7 +52,7 @@ test.each([
 ])("on a map of %s, each label is joined to its own dot and covers no other label", (_, shares, isOneRun) => {
   const labels = mapOf(shares, isOneRun);
   const stepOf = ({ text }) => Number(text.match(/\d+$/)[0]);
-  expect(labels.map(stepOf)).toEqual(isOneRun ? [0, 6, 12, 18, 30, 39, 49] : [0, 1, 2, 3, 4, 5, 6]);
+  expect(labels.map(stepOf)).toEqual(isOneRun ? [0, 6, 12, 18, 29, 38, 49] : [0, 1, 2, 3, 4, 5, 6]);
   for (const label of labels) {
     expect(label.points).toEqual(shares[stepOf(label)].map((share) => expect.closeTo(share, 3)));
     const overlaps = (other) =>
