@@ -72,6 +72,7 @@ describe("equality", () => {
       5\,\mathrm{kg} \cdot \mathrm{m\,s^{-1}} ~ 5
       5√2 m ~ 5\sqrt2
       \lfloor \frac{n}{2} \rfloor ~ floor(n/2)
+      1 - 2β ~ -2\beta + 1
       x \lt 3 ~ x < 3
       x \ne 4 ~ x != 4
       -2 + exp(9) ~ e^9 - 2
@@ -169,7 +170,7 @@ test.each([
   [tex`The answer is $t \approx 3.6$.`, "3.6"],
   [tex`The answer is $x \approx 1.2, x \approx 3.6$.`, "1.2, 3.6"],
   ["The answer is 1,000 + 1,000 = 2,000.", "2000"],
-  ["The answer is 5! = 120.", "120"],
+  ["The answer is 5! / 2 = 60.", "60"],
   [tex`The answer is - \frac12.`, tex`- \frac{1}{2}`],
   ["The answer is no solution.", "no solution"],
   ["The answer is 18 apples.", "18"],

@@ -2,7 +2,10 @@
 // so a new notation goes here and not there.
 import { isUnit } from "../units.js";
 
-const ROUNDING: Record<string, string> = { "⌊": "lfloor", "⌋": "rfloor", "⌈": "lceil", "⌉": "rceil" };
+// biome-ignore format: a table
+const COMMANDS: Record<string, string> = {
+  "⌊": "lfloor", "⌋": "rfloor", "⌈": "lceil", "⌉": "rceil", α: "alpha", β: "beta", γ: "gamma", λ: "lambda", μ: "mu", φ: "phi", ω: "omega",
+};
 const CALL = /(?:\\|(?<![a-z]))(exp|abs|floor|ceil) ?\(((?:[^()]|\([^()]*\))+)\)/g;
 
 export function inOneNotation(latex: string): string {
@@ -10,7 +13,7 @@ export function inOneNotation(latex: string): string {
     .replace(/\\([lg])t(?![a-z])/g, (_, side) => (side === "l" ? "<" : ">"))
     .replace(/\\ne(?![a-z])/g, "\\neq")
     .replace(/\\[lr]?vert(?![a-z])/g, "|")
-    .replace(/[⌊⌋⌈⌉]/g, (mark) => `\\${ROUNDING[mark]} `)
+    .replace(/[^ -~]/g, (mark) => (COMMANDS[mark] ? `\\${COMMANDS[mark]} ` : mark))
     .replace(CALL, (_, name: string, inside: string) =>
       name === "exp" ? `e^{${inside}}` : name === "abs" ? `|${inside}|` : `\\l${name} ${inside}\\r${name} `,
     );

@@ -9,7 +9,7 @@ import { tidyExpression } from "./tidy.js";
 const MATHS =
   /\$\$([^$]{1,1000})\$\$|(?<!\\)\$((?:\\\$|[^$\n]){1,500})(?<![\\ ])\$(?!\d)|\\\((.{1,500}?)\\\)|\\\[(.{1,1000}?)\\\]/gs;
 const OPENING_MATHS = new RegExp(`^(?:${MATHS.source})(?:(?:,|,? and|,? or) (?:${MATHS.source})){0,9}`, "s");
-const REMARK = /[.!?。](?:\s(?!=)|$)|[,;]? (?:because|since|which|as|so|where|when)\b|[,;] [a-z]{3}| \([a-z]{3,} /;
+const REMARK = /[.?。](?:\s|$)|!\s*(?:$|[A-Z])|[,;]? (?:because|since|which|as|so|where|when)\b|[,;] [a-z]{3}| \([a-z]{3,} /;
 const SHORT_WORDS = /\b(?:is|we|to|of|the|so|it|let|be|in|if|by|as|an|for|not|get|see)\b/i;
 /** "Even" or "no real solutions" is an answer, where "given below" is not. A wrapper leaves no such doubt. */
 const ANSWER_WORDS =
@@ -22,7 +22,7 @@ const MOST_STATEMENTS = 20;
 const hasVariable = (latex: string) => /(?<![\\a-z])[a-z]|\\theta/i.test(latex);
 
 const hasWords = (latex: string) => {
-  const bare = latex.replace(/\\(?:text|begin|end|mathbb)\{[^{}]*\}|\\[a-zA-Z]+|(?:floor|ceil)(?=\()|[⌊⌋⌈⌉]/g, " ");
+  const bare = latex.replace(/\\(?:text|begin|end|mathbb)\{[^{}]*\}|\\[a-zA-Z]+|(?:floor|ceil)(?=\()|[⌊⌋⌈⌉α-ω]/g, " ");
   return /\p{L}{4}|[^ -~]/u.test(bare) || SHORT_WORDS.test(bare);
 };
 
