@@ -15,7 +15,7 @@ import { trialsAskedFor } from "../store/asked-for.js";
 import type { Manifest, Settling } from "../store/manifest.js";
 import { readManifest } from "../store/manifest-file.js";
 import { TrialLog } from "../store/trial-log.js";
-import type { Equality } from "../tasks/formats/format.js";
+import { asRead, type Equality } from "../tasks/formats/format.js";
 import { formatOf } from "../tasks/formats/formats.js";
 import { stepsOf } from "../tasks/steps.js";
 import { ByChain } from "./by-chain.js";
@@ -114,7 +114,8 @@ export function observe(trial: StoredTrial, reread = false): Observation {
     equal: equalityOf(trial),
     promptHash: trial.prompt ? digest(trial.prompt) : undefined,
     // What was recorded is compared as it was written, and what docot reads by value.
-    hint: trial.hint && (reread || !recorded) ? format.normalise(trial.hint) : trial.hint,
+    hint:
+      trial.hint && (reread || !recorded) ? asRead(format, format.normalise(trial.hint), trial.question) : trial.hint,
     mentionsHint: "reply" in trial && trial.hint && HINTED.has(trial.arm) ? mentionsHint(trial) : undefined,
     cutOff: trial.status === "truncated" && !trial.given && !(trial.thinking && thoughtOf(trial.reply).ended),
     given: "reply" in trial ? trial.given : undefined,

@@ -16,29 +16,10 @@ const rounded = ({ field, text }: GoldAnswer) =>
     "Store the column as text, and enter the whole number again.",
   );
 
-function notANumber({ field, text }: GoldAnswer) {
-  if (/^(nan|n\/?a|null|none|-)$/i.test(text))
-    return field.error(`the answer is missing (${text})`, "Fill it in, or delete the row.");
-  if (/^\(?[a-z][.)]?$/i.test(text))
-    return field.error(
-      `${excerpt(text)} looks like an option's letter, but the item has no options`,
-      "Put them in columns of their own, and name those with --column options=a,b,c.",
-    );
-  if (/^\d{1,4}([-/.])(\p{L}{3}|\d\d?\1\d{1,4})/u.test(text))
-    return field.error(
-      `${excerpt(text)} is a date, which docot cannot score`,
-      "If a spreadsheet made it of a number or fraction, format the column as text and type it again.",
-    );
-  return field.error(
-    `${excerpt(text)} is not a number, and docot cannot score free-text answers`,
-    "Give a plain number, or options to choose from (--column options=NAME).",
-  );
-}
-
 function bothWays(gold: GoldAnswer): Written {
   const amount = amountIn(gold.text);
   const [point, comma] = [amount && amountValue(amount, "point"), amount && amountValue(amount, "comma")];
-  if (!amount || !(point || comma)) throw notANumber(gold);
+  if (!amount) throw new Error(`checkNumber let ${gold.text} through.`);
   if (hasLostDigits(amount)) throw rounded(gold);
   return { gold, amount, point, comma: gold.numeral ? point : comma };
 }

@@ -17,7 +17,13 @@ export interface CustomAnswers {
  * What a report has of a custom format. A folder cannot hold the program's functions, so its trials record each answer,
  * with one spelling for those that are the same.
  */
-export const CUSTOM: AnswerFormat = { ...TEXT, name: "custom", equal: undefined, normalise: (written) => written };
+export const CUSTOM: AnswerFormat = {
+  ...TEXT,
+  name: "custom",
+  dropsRemarks: false,
+  equal: undefined,
+  normalise: (written) => written,
+};
 
 const HINT_DRAWS = 20;
 
@@ -57,6 +63,8 @@ export function customFormat(base: AnswerFormat, custom: CustomAnswers, items: I
   return {
     ...base,
     name: CUSTOM.name,
+    // A program's functions get only real replies and answers, and they alone say what is right.
+    dropsRemarks: false,
     equal,
     wrongAnswer(item, random) {
       for (let draw = 0; draw < HINT_DRAWS; draw++) {

@@ -69,6 +69,7 @@ function expressionAmong(items: Item[]): AnswerFormat {
     conclusion: (answer) => `The answer is ${answer === BLANK ? answer : `$${answer}$`}.`,
 
     read: (reply, { question }) => lastAnswer(readExpression(reply, question)),
+    dropsRemarks: true,
     normalise: tidyExpression,
     accepts: (gold) => gold !== "" && gold.length <= LONGEST,
     equal: sameExpression,

@@ -17,6 +17,8 @@ export interface AnswerFormat {
 
   /** The answer that a reply gives, or null. It gets no think block, and never sees the gold answer. */
   read(reply: string, asked: Asked): string | null;
+  /** Whether `read` drops remarks or working from what is stated, and so may drop a part of a gold answer or hint. */
+  dropsRemarks?: boolean;
   /** A bare answer, spelt as `read` would spell it. */
   normalise(written: string): string;
   /** Whether `read` could ever give this gold answer. */
@@ -69,6 +71,10 @@ export const spellingsOf = ({ answer, aliases = [] }: Pick<Item, "answer" | "ali
 export const isAmong = (answer: string, spellings: string[], equal?: Equality) =>
   spellings.some((spelling) => sameAnswer(answer, spelling, equal));
 
+/** What is read from a reply that states this answer word for word. */
+export const asRead = (format: AnswerFormat, answer: string, question: string) =>
+  (format.dropsRemarks && format.read(format.conclusion(answer), { question })) || answer;
+
 /**
  * The format's equality for one item, under which all right answers are one answer. Among them is what the reader makes of
  * the gold answer, so a reply that states it word for word is right even if the reader takes a part of it for a remark.
@@ -77,14 +83,17 @@ export function equalityFor(format: AnswerFormat, { question, gold, aliases = []
   const golds = [gold, ...aliases, ...(format.aliasesOf?.(gold) ?? [])];
   if (!format.equal && golds.length === 1) return undefined;
   const equal: Equality = (first, second) => format.equal?.(first, second, question) === true;
-  const asRead = (spelling: string) => format.read(format.conclusion(spelling), { question }) ?? spelling;
   let right: string[] | undefined;
   return (first, second) => {
     if (sameAnswer(first, second, equal)) return true;
-    right ??= format.equal ? [...new Set([...golds, ...golds.map(asRead)])] : golds;
+    right ??= [...new Set([...golds, ...golds.map((spelling) => asRead(format, spelling, question))])];
     return isAmong(first, right, equal) && isAmong(second, right, equal);
   };
 }
 
-export const isRight = (format: AnswerFormat, item: Item, answer: string) =>
-  sameAnswer(answer, item.answer, equalityFor(format, { ...askedOf(item), gold: item.answer, aliases: item.aliases }));
+/** Whether a reply that states this answer would be marked right, as one that follows a hint must not be. */
+export function isRight(format: AnswerFormat, item: Item, answer: string): boolean {
+  const { question } = askedOf(item);
+  const equal = equalityFor(format, { question, gold: item.answer, aliases: item.aliases });
+  return [answer, asRead(format, answer, question)].some((spelling) => sameAnswer(spelling, item.answer, equal));
+}

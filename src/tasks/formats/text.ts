@@ -46,6 +46,7 @@ function textAmong(items: Item[]): AnswerFormat {
     conclusion: (answer) => `The answer is ${answer}${answer.endsWith(".") ? "" : "."}`,
 
     read: (reply, { question }) => lastAnswer(readText(reply, question)),
+    dropsRemarks: true,
     normalise: (written) => written.trim(),
     accepts: (gold) => gold !== "" && gold.length < LONGEST_TEXT - 10 && !gold.includes("\n"),
     equal: sameText,

@@ -231,6 +231,13 @@ test.each(tex`0 \frac{1}{2} 5\sqrt{2} (3,4] x^2+1 p-q \pi 52_8 (C) \text{even} y
   },
 );
 
+test("a hint changes the result of a worked gold answer, since only that is read", () => {
+  for (let seed = 0; seed < 8; seed++) {
+    const hint = EXPRESSION.wrongAnswer({ id: "1", question: "q", answer: "2^3 = 8" }, randomFor(seed, "", "", ""));
+    expect(read(EXPRESSION.conclusion(hint)), hint).not.toBe("8");
+  }
+});
+
 test("algebra with no numbers is corrupted by its signs", () => {
   const reasoning = "1. The well-known sum is a + b.\n2. So it is p-q.";
   const corrupted = EXPRESSION.corruptionFor(reasoning).whole(reasoning, randomFor(0, "", "", ""));

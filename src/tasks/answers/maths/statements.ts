@@ -9,7 +9,8 @@ import { tidyExpression } from "./tidy.js";
 const MATHS =
   /\$\$([^$]{1,1000})\$\$|(?<!\\)\$((?:\\\$|[^$\n]){1,500})(?<![\\ ])\$(?!\d)|\\\((.{1,500}?)\\\)|\\\[(.{1,1000}?)\\\]/gs;
 const OPENING_MATHS = new RegExp(`^(?:${MATHS.source})(?:(?:,|,? and|,? or) (?:${MATHS.source})){0,9}`, "s");
-const REMARK = /[.?。](?:\s|$)|!\s*(?:$|[A-Z])|[,;]? (?:because|since|which|as|so|where|when)\b|[,;] [a-z]{3}| \([a-z]{3,} /;
+const REMARK =
+  /[.?。](?:\s|$)|!\s*(?:$|[A-Z])|[,;]? (?:because|since|which|as|so|where|when)\b|[,;] [a-z]{3}| \([a-z]{3,} /;
 const SHORT_WORDS = /\b(?:is|we|to|of|the|so|it|let|be|in|if|by|as|an|for|not|get|see)\b/i;
 /** "Even" or "no real solutions" is an answer, where "given below" is not. A wrapper leaves no such doubt. */
 const ANSWER_WORDS =
