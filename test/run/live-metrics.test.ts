@@ -67,6 +67,12 @@ test("a line leaves while its trials change, and follows a new margin", async ()
   expect(metricsIn(out).map(({ items }) => items)).toEqual([6, 8]);
 });
 
+test("a checkpoint that was named alone keeps its place by step, and so is the one that a rule judges", async () => {
+  const models = [{ ...checkpoint(40), name: "checkpoint-40" }, checkpoint(8)];
+  const { cells } = await runScripted(models, { out: temporaryFolder(), arms: ["bias"] });
+  expect(cells.map(({ step }) => step)).toEqual([8, 40]);
+});
+
 test("each trial is analysed once, however many models follow", async () => {
   const added = vi.spyOn(Observer.prototype, "add");
   onTestFinished(() => added.mockRestore());

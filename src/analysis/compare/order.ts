@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { catalogueEntryOf, STAGES, type Stage } from "../../engines/models/catalogue.js";
 import type { ObservedRun } from "../observations.js";
 import { CHECKPOINT, modelEntryOf, type Placed, placedIn, stageOf } from "./entries.js";
@@ -62,7 +63,9 @@ function groupsOf<T>(entries: T[], marksOf: (entry: T) => string[]): T[][] {
 
 /** The checkpoints of one stage of one training run, by step, in the places that they had among the others. */
 export function inOrderOfSteps<T extends Placed>(entries: T[]): T[] {
-  const runOf = (entry: Placed) => entry.step !== null && `${entry.stage} ${seriesOf(entry) ?? stemOf(entry)}`;
+  // A trainer's folder has one count of steps, whatever stages its checkpoints' names suggest.
+  const stageIn = (entry: Placed) => (isAbsolute(seriesOf(entry) ?? "") ? "" : entry.stage);
+  const runOf = (entry: Placed) => entry.step !== null && `${stageIn(entry)} ${seriesOf(entry) ?? stemOf(entry)}`;
   return entries.map((entry) => {
     const run = runOf(entry) ? entries.filter((other) => runOf(other) === runOf(entry)) : [entry];
     return run.toSorted((a, b) => Number(a.step) - Number(b.step))[run.indexOf(entry)] ?? entry;
