@@ -10,7 +10,7 @@ import { savedIn } from "../engines/models/saving.js";
 import { isFinal, outputFolderOf, repeatsCheckpoint } from "../engines/models/trainer.js";
 import type { StoredModel } from "../store/manifest.js";
 import { CheckpointQueue, isTraining, type Sighting } from "./checkpoint-queue.js";
-import { type LabelledModel, type LinedUp, labelled, lineUp } from "./lineup.js";
+import { isLabelled, type LabelledModel, type LinedUp, labelled, lineUp, unlabelled } from "./lineup.js";
 import { type ModelUnderTest, modelsFor } from "./models.js";
 import { allReady, finishedConditions, optionsFor, type ReadyModel, runModels, withRun } from "./run.js";
 import type { RunFolder } from "./run-folder.js";
@@ -109,6 +109,16 @@ function inListedOrder(models: StoredModel[], listed: string[]): string[] {
     .map(({ name }) => name);
 }
 
+/** The spec that tests the same checkpoints once training is over, for the folder to record. */
+function afterTraining(spec: FullSpec): FullSpec {
+  const models = spec.models.map((entry) => {
+    if (!isTraining(labelled(entry))) return entry;
+    const { series, quant } = outputFolderOf(String(unlabelled(entry)));
+    return isLabelled(entry) ? { ...entry, model: series + quant } : series + quant;
+  });
+  return { ...spec, models, every: spec.every ?? 1 };
+}
+
 /** Runs the spec's other models, and then each checkpoint of its training folders as it appears. */
 export async function watchExperiment(spec: FullSpec, given: RunOptions, watch: Watch): Promise<Watched> {
   const options = optionsFor(spec, given);
@@ -162,7 +172,7 @@ export async function watchExperiment(spec: FullSpec, given: RunOptions, watch: 
   const look = async () => queue.look();
   const looking = setInterval(() => look().catch(() => {}), lookMs);
   try {
-    await withRun(spec, options, others, follow);
+    await withRun(afterTraining(spec), options, others, follow);
   } catch (error) {
     if (!signal?.aborted) throw error;
   } finally {

@@ -1,10 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { basename, join, relative } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
 import { identityOf } from "../../src/engines/llama/adapted.js";
 import { GrowingPage } from "../../src/report/page/growing-page.js";
 import { writePage } from "../../src/report/page/page.js";
+import { repeatOf } from "../../src/report/page/repeat.js";
+import { lineUp } from "../../src/run/lineup.js";
 import { parseSpec } from "../../src/run/spec/spec.js";
+import { readSpecFile } from "../../src/run/spec/spec-file.js";
 import { watchExperiment } from "../../src/run/watch.js";
 import { readManifest } from "../../src/store/manifest-file.js";
 import { writeAdapter } from "../support/adapter.js";
@@ -136,6 +139,26 @@ test("a checkpoint that has diverged is named, and the watch goes on", async () 
   const { order, refused, notices } = await watch();
   expect([order, refused]).toEqual(["1", 1]);
   expect(notices).toContainEqual(expect.stringMatching(/^dpo\/checkpoint-2 cannot be tested\. .*diverge/));
+});
+
+test("the page's file tests a watched training again, though its final model now stands for the folder", async () => {
+  await watch(
+    async (said) => {
+      await said("Watching");
+      for (const folder of [at(1), series]) mkdirSync(folder, { recursive: true });
+      writeCheckpoint(at(1), { layers: 1 });
+      await said("checkpoint-1: .");
+      writeCheckpoint(series, { layers: 2 });
+    },
+    { models: relative(".", series) },
+  );
+  const file = join(root, "repeat.yaml");
+  writeFileSync(file, repeatOf(readManifest(out)).files[0].text);
+  const { models, every } = parseSpec(readSpecFile(file).values);
+  const names = (await lineUp(models, every, {})).map(({ name }) => name);
+  expect([names, readManifest(out).models.map(({ name }) => name)]).toEqual(
+    Array(2).fill(["dpo/checkpoint-1", "dpo/final"]),
+  );
 });
 
 test("a whole model's copy is deleted after its turn, and is not made again when the watch resumes", async () => {

@@ -89,6 +89,8 @@ function howToRepeat({ files, commands, nearPaths, cutPaths, programsOwn }: Repe
     cutPaths.length > 0 && markup`First fill in the folders that this page keeps private: ${names(cutPaths)}.`,
     programsOwn.length > 0 &&
       `A program defined these arms or tasks, and only that program can repeat them: ${programsOwn.join(", ")}.`,
+    manifest.models.some(({ stamp }) => stamp) &&
+      "This run watched a training. The command tests the checkpoints that have not been deleted since.",
     isOld &&
       "An earlier docot began this folder, and recorded only its last command, with any rewriter by its name in reports.",
     manifest.rewriterSha256 && markup`The rewriter's weights (SHA-256): ${names([manifest.rewriterSha256])}`,
