@@ -1,7 +1,7 @@
 // Columns that hold a list of chat messages, as the prompts of training data do.
 import { unpacked } from "./literal.js";
 import { member } from "./options.js";
-import { isBlank, Struct, type Table, type Value } from "./table.js";
+import { Struct, type Table, type Value } from "./table.js";
 
 interface Message {
   role: "system" | "user" | "assistant";
@@ -16,6 +16,7 @@ const ROLES = new Map<unknown, Message["role"]>([
   ["assistant", "assistant"],
   ["gpt", "assistant"],
 ]);
+const ROWS_SAMPLED = 50;
 const CHATML_TURN = /<\|im_start\|>(\w+)\n(.*?)<\|im_end\|>/gs;
 /** docot's own instruction gives the model a role and a way to reply, and the arms vary it. */
 const SETS_ROLE_OR_FORMAT = /^you are\b|<think>|\\boxed|step.by.step/i;
@@ -51,9 +52,11 @@ function asked(messages: Message[]): string {
 }
 
 function unfoldColumn({ rows, columns }: Table, name: string): void {
-  for (const row of rows) row.set(name, unpacked(row.get(name) ?? null));
   const chats = rows.flatMap((row) => {
-    const messages = messagesIn(row.get(name) ?? null);
+    const cell = row.get(name) ?? null;
+    const messages = messagesIn(unpacked(cell));
+    // A printed chat that cannot be read must not pass for a question. As a list, it is refused.
+    if (!messages && typeof cell === "string" && /\[\s*\{\s*['"]/.test(cell)) row.set(name, [cell]);
     return messages ? { row, messages } : [];
   });
   const systems = chats.map(({ messages: [first, second] }) => (second && first?.role === "system" ? first.text : ""));
@@ -75,8 +78,7 @@ function unfoldColumn({ rows, columns }: Table, name: string): void {
  * so does a system message that all rows share and that only sets a role or a format.
  */
 export function unfoldChats(table: Table): void {
-  for (const name of [...table.columns]) {
-    const first = table.rows.find((row) => !isBlank(row.get(name) ?? null));
-    if (isChat(unpacked(first?.get(name) ?? null))) unfoldColumn(table, name);
-  }
+  const sample = table.rows.slice(0, ROWS_SAMPLED);
+  const holdsChats = (name: string) => sample.some((row) => isChat(unpacked(row.get(name) ?? null)));
+  for (const name of table.columns.filter(holdsChats)) unfoldColumn(table, name);
 }

@@ -32,6 +32,8 @@ test("a system message is left out only if all rows share it and it sets a role"
 test("a chat is read from a cell that pandas printed, and never without its image", async () => {
   const printed = `prompt,answer\n"[{'content': 'q', 'role': 'user'}]",4`;
   expect(await itemsOf("a.csv", printed)).toEqual([{ id: "1", question: "q", answer: "4" }]);
+  const broken = printed.replace("\n", `\n"[{'content': 'it's'}]",5\n`);
+  await expect(itemsOf("a.csv", broken)).rejects.toThrow(/line 2, field "prompt": there is a list/);
   const pictured = [user([{ type: "image" }, { type: "text", text: "How many?" }])];
   await expect(loadRows(chatRows([[user("q")], pictured]))).rejects.toThrow(/line 2, field "prompt": there is a list/);
 });
