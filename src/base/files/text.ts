@@ -56,3 +56,6 @@ export function decodeText(bytes: Buffer, path: string, decoding: Decoding = {})
 }
 
 export const readText = (path: string, decoding?: Decoding): string => decodeText(readBytes(path), path, decoding);
+
+/** Text copied from a chat comes in a Markdown fence. Its first line stays, empty, to keep the lines' numbers. */
+export const unfenced = (text: string) => text.match(/^```\w*(\n.*)\n```\s*$/s)?.[1] ?? text;

@@ -4,7 +4,7 @@ import { type CST, type ErrorCode, isMap, isScalar, Lexer, LineCounter, Parser, 
 import { DocotError, messageOf } from "../../base/errors.js";
 import { flagOf, isRecord } from "../../base/fields.js";
 import { readBytes } from "../../base/files/bytes.js";
-import { type Decoding, decodeText } from "../../base/files/text.js";
+import { type Decoding, decodeText, unfenced } from "../../base/files/text.js";
 import { expandHome } from "../../base/installation.js";
 import { LIMITS } from "../../base/limits.js";
 import { BACKENDS } from "../../engines/local/native-config.js";
@@ -152,12 +152,14 @@ const SLIPS: Partial<Record<ErrorCode, [problem: string, remedy: string]>> = {
 };
 
 export function readSpecFile(path: string, decoding?: Decoding): SpecFile {
-  const text = withPlainLayout(decodeText(readBytes(path, LIMITS.experimentFileBytes), path, decoding), path);
+  const text = withPlainLayout(unfenced(decodeText(readBytes(path, LIMITS.experimentFileBytes), path, decoding)), path);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
   const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;
   const [error] = document.errors;
   if (error) {
+    if (/^ *\t/.test(text.slice(text.lastIndexOf("\n", error.pos[0]) + 1)))
+      throw new DocotError(`${at(error.pos[0])} is indented with a tab.`, "YAML takes only spaces.");
     const code = /^Implicit map keys/.test(error.message) ? "MULTILINE_IMPLICIT_KEY" : error.code;
     const [problem, remedy] = SLIPS[code] ?? [error.message, "Mend the YAML there."];
     throw new DocotError(`${at(error.pos[0])}: ${problem}.`, remedy);

@@ -2,7 +2,7 @@ import { DocotError } from "../../base/errors.js";
 import type { RunOptions } from "../../base/events.js";
 import { readBytes } from "../../base/files/bytes.js";
 import { NoHeader, parseDelimited, parseHeaderless, quotedList } from "../../base/files/delimited.js";
-import { decodeText } from "../../base/files/text.js";
+import { decodeText, unfenced } from "../../base/files/text.js";
 import { BadRows } from "./bad-rows.js";
 import { unfoldChats } from "./chats.js";
 import { hasQuestionAndAnswer, holdsScores, type Mapped } from "./columns.js";
@@ -38,9 +38,6 @@ function tableOf(path: string, unit: Table["unit"], all: Struct[], mapped: Mappe
   }
   return { path, unit: shareLines ? "row" : unit, columns: [...expands.keys()], rows };
 }
-
-/** Text copied from a chat comes in a Markdown fence. Its first line stays, empty, to keep the lines' numbers. */
-const unfenced = (text: string) => text.match(/^```\w*(\n.*)\n```\s*$/s)?.[1] ?? text;
 
 /** Reads one file. The content tells the format, since names mislead: LogiQA's JSON Lines are in a .txt file. */
 class TableReader {

@@ -22,6 +22,7 @@ test.each([
   ["UTF-8", YAML],
   ["a byte-order mark and CRLF", `\ufeff${YAML.replaceAll("\n", "\r\n")}`],
   ["no-break spaces", YAML.replaceAll(" ", "\u00a0").replaceAll("\n", "\u202f\n")],
+  ["a Markdown fence", `\`\`\`yaml\n${YAML}\`\`\`\n`],
   ["UTF-16", Buffer.from(`\ufeff${YAML}`, "utf16le")],
 ])("an experiment file in %s", (_, content) => {
   expect(fromFile(content)).toMatchObject(SPEC);
@@ -63,6 +64,7 @@ test.each([
   [`${YAML}placement: &self [*self]`, /aliases, the nesting is deeper than the limit of 100/],
   ["model: m\ntask: addition: 2", /line 2: a value runs into another key.*put it in quotes/],
   ["model:m\ntask: t", /line 1: this is not a key with a value.*a space after the colon/],
+  ["prompts:\n  cot: |\n    a\n\tb", /line 4 is indented with a tab/],
   ["task: t\nmodel:m", /line 2: this is not a key with a value/],
   ["task: t\nmodels: [{label: a}]", /\(models.0.model\) must be given/],
   ["task: t\nmodels: [{}]", /\(models.0.model\) must be given/],
