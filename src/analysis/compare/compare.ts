@@ -9,9 +9,9 @@ import { passes, selectConditions } from "../select.js";
 import { observeResults } from "../settling/up-to-stops.js";
 import { holm } from "../stats/significance.js";
 import type { Difference } from "./differences.js";
-import { type Entry, type Placed, placedIn } from "./entries.js";
+import { type Entry, placedIn } from "./entries.js";
 import { inOrderOfSteps, inUsersOrder, trainingRuns } from "./order.js";
-import { labelOf, type Series, type Step, seriesOf, type Varied } from "./series.js";
+import { type Lineup, labelOf, lineupOf, type Series, type Step, seriesOf, type Varied } from "./series.js";
 
 export interface CompareOptions extends ReportOptions {
   /** True if the models are steps of one training run, false if none are. Default: as their records and names say. */
@@ -19,11 +19,11 @@ export interface CompareOptions extends ReportOptions {
 }
 
 /** The paper's Table 5 (models, at one number of shots) or Table 4 (shots, for one model). */
-export interface ComparisonTable {
+export interface ComparisonTable<S extends Lineup = Series> {
   by: Varied;
   title: string;
   rows: string[];
-  series: Series[];
+  series: S[];
 }
 
 export interface Comparison extends StrictRule {
@@ -42,18 +42,30 @@ function runsOf(entries: Entry[], oneRun: boolean | undefined): Entry[][] {
   return oneRun ? [entries] : entries.map((entry) => [entry]);
 }
 
+type LineUp<S> = (entries: Entry[], runs: Entry[][], by: Varied) => S;
+
 /** `entries` are in the order of the rows. Gives nothing if no task has two of them. */
-function tableOf(by: Varied, title: string, entries: Entry[], alpha: number, oneRun?: boolean): ComparisonTable[] {
+function tableOf<S extends Lineup>(
+  by: Varied,
+  title: string,
+  entries: Entry[],
+  lineUp: LineUp<S>,
+  oneRun?: boolean,
+): ComparisonTable<S>[] {
   const tasks = distinct(entries.map(({ condition }) => condition.id.task));
   if (tasks.length === entries.length) return [];
   const series = tasks.map((task) => {
     const ofTask = entries.filter(({ condition }) => condition.id.task === task);
-    return seriesOf(ofTask, runsOf(ofTask, by === "shots" || oneRun), by, alpha);
+    return lineUp(ofTask, runsOf(ofTask, by === "shots" || oneRun), by);
   });
   return [{ by, title, rows: distinct(entries.map((entry) => labelOf(entry, by))), series }];
 }
 
-function tablesOf(entries: Entry[], { models: chosenOrder, oneRun }: CompareOptions, alpha: number): ComparisonTable[] {
+function tablesOf<S extends Lineup>(
+  entries: Entry[],
+  { models: chosenOrder, oneRun }: CompareOptions,
+  lineUp: LineUp<S>,
+): ComparisonTable<S>[] {
   const models = distinct(entries.map(({ name }) => name)).map((name) => entries.find((e) => e.name === name) as Entry);
   const place = ({ condition }: Entry) => chosenOrder?.indexOf(condition.id.model) ?? 0;
   const names = (chosenOrder ? inOrderOfSteps(models.sort((a, b) => place(a) - place(b))) : inUsersOrder(models)).map(
@@ -64,11 +76,11 @@ function tablesOf(entries: Entry[], { models: chosenOrder, oneRun }: CompareOpti
   return [
     ...shots.flatMap((count) => {
       const rows = names.flatMap((name) => at(name, count));
-      return tableOf("model", `Models, ${count}-shot`, rows, alpha, oneRun);
+      return tableOf("model", `Models, ${count}-shot`, rows, lineUp, oneRun);
     }),
     ...names.flatMap((name) => {
       const rows = shots.flatMap((count) => at(name, count));
-      return tableOf("shots", `Shots, ${name}`, rows, alpha);
+      return tableOf("shots", `Shots, ${name}`, rows, lineUp);
     }),
   ];
 }
@@ -85,22 +97,21 @@ function comparisonOf(
   { margin, alpha }: StrictRule,
   options: CompareOptions,
 ): Comparison | undefined {
-  const tables = tablesOf(entries, options, alpha);
+  const tables = tablesOf(entries, options, (...lineup) => seriesOf(...lineup, alpha));
   if (tables.length === 0) return undefined;
   const series = tables.flatMap((table) => table.series);
   const summaryTests = correct(series.flatMap(({ summary }) => summary));
   return { format: 1, margin, alpha, summaryTests, tests: correct(series.flatMap(({ steps }) => steps)), tables };
 }
 
+const entriesIn = (run: ObservedRun, { cells }: Report): Entry[] =>
+  placedIn([run]).map((one) => ({ ...one, report: cells[run.conditions.indexOf(one.condition)] as CellReport }));
+
 /** Nothing if no task was run with two models or numbers of shots. */
-export function comparisonWithin(run: ObservedRun, report: Report): Comparison | undefined {
-  const reportOf = ({ condition }: Placed) => report.cells[run.conditions.indexOf(condition)] as CellReport;
-  return comparisonOf(
-    placedIn([run]).map((one) => ({ ...one, report: reportOf(one) })),
-    report,
-    {},
-  );
-}
+export const comparisonWithin = (run: ObservedRun, report: Report) => comparisonOf(entriesIn(run, report), report, {});
+
+/** Its tables without their tests, which read every trial again. */
+export const lineupsWithin = (run: ObservedRun, report: Report) => tablesOf(entriesIn(run, report), {}, lineupOf);
 
 /** Compares the models, and the numbers of shots, that these run folders hold. */
 export function compareRuns(folders: string | string[], options: CompareOptions = {}): Comparison {

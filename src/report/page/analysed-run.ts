@@ -1,4 +1,5 @@
-import { type Comparison, comparisonWithin } from "../../analysis/compare/compare.js";
+import { type Comparison, type ComparisonTable, comparisonWithin } from "../../analysis/compare/compare.js";
+import type { Lineup } from "../../analysis/compare/series.js";
 import type { ObservedRun } from "../../analysis/observations.js";
 import type { ReportOptions, StrictRule } from "../../analysis/options.js";
 import { type Report, reportOf } from "../../analysis/report.js";
@@ -7,7 +8,10 @@ import { observeSelected } from "../../analysis/select.js";
 /** Figures and trials from one reading of a folder, so that they agree even while a run adds to it. */
 export interface AnalysedRun extends ObservedRun {
   report: Report;
+  /** Missing while a training is watched, though there may be `lineups`. */
   comparison?: Comparison;
+  /** What the figures set side by side. */
+  lineups: ComparisonTable<Lineup>[];
   rule: StrictRule;
   /** One for each of `cells`. */
   reports: Report["cells"];
@@ -31,6 +35,7 @@ export async function withAnalysedRun<T>(
       ...run,
       report,
       comparison,
+      lineups: comparison?.tables ?? [],
       rule: report,
       reports: report.cells,
       reread: options.reread ?? false,

@@ -19,7 +19,7 @@ function seriesFigure(lineup: Lineup, by: Varied, run: AnalysedRun) {
 
 /** Gives nothing if no model was run at several stages or numbers of shots. */
 export function comparisonsSection(run: AnalysedRun) {
-  const figures = (run.comparison?.tables ?? []).flatMap(({ by, series }) =>
+  const figures = run.lineups.flatMap(({ by, series }) =>
     series.filter(({ runs }) => runs.some((one) => one.length > 1)).map((lineup) => seriesFigure(lineup, by, run)),
   );
   return figures.length > 0 && markup`<section id="comparisons"><h2>Comparisons</h2>${figures}</section>`;

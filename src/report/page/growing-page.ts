@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { appendFileSync, closeSync, openSync, readSync, rmSync } from "node:fs";
 import type { CellReport } from "../../analysis/cell-report.js";
+import { lineupsWithin } from "../../analysis/compare/compare.js";
 import { inReadingOrder } from "../../analysis/compare/order.js";
 import type { Condition } from "../../analysis/observations.js";
 import { type OpenFolder, PerCondition } from "../../analysis/per-condition.js";
@@ -68,7 +69,7 @@ export class GrowingPage {
     const changed = reports.filter((cell) => !this.#shown?.has(cell));
     if (this.#shown && changed.length === 0) return [];
     const report = { ...reportOf(this.#runOf([]), {}), cells: reports };
-    const whole = { ...run, report, rule: report, reports, reread: false };
+    const whole = { ...run, report, lineups: lineupsWithin(run, report), rule: report, reports, reread: false };
     // With so few, a condition's section changes with their number.
     const parts = pageParts(whole, reports.length > MOST_UNFOLDED ? this.#keptPart.bind(this) : partOf);
     await replacePage(run.folder, parts);
