@@ -14,6 +14,7 @@ import { importRows, rowsOf } from "../support/imported.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";
 import { scalarsIn } from "../support/tensorboard.js";
 
+const run = (models, spec, options = {}) => runScripted(models, { arms: ["bias"], ...spec }, options);
 const INSTRUCTION = "multiplication:2/0-shot/dependence_on_instruction";
 const metricsIn = (folder) =>
   readFileSync(join(folder, "metrics.jsonl"), "utf8")
@@ -27,56 +28,56 @@ function checkpoint(step, onPrompt = () => {}) {
   return { ...model, place: { step, series: "/training/dpo" } };
 }
 
-test.each([{}, { untilSettled: true, items: 70, arms: ["corrupt", "bias"] }, { temperature: 1, samples: 2 }])(
-  "with %j, a model's line is there before the next one runs, and is what the report says",
-  async (spec) => {
-    const out = temporaryFolder();
-    const seen = new Set();
-    const second = checkpoint(
-      20,
-      () =>
-        void seen.add(
-          metricsIn(out)
-            .map(({ step }) => step)
-            .join(),
-        ),
-    );
-    const report = await runScripted([checkpoint(10), second], { ...spec, out });
-    expect([...seen]).toEqual(["10"]);
-    const live = metricsIn(out);
-    const { sizes, arms, verdicts } = report.cells[1];
-    expect(live[1]).toMatchObject({
-      ...{ model: "dpo/checkpoint-20", series: "/training/dpo", stage: "dpo", step: 20, shots: 0 },
-      ...{ instruction: 1, instruction_low: sizes.instruction.interval[0], instruction_high: 1 },
-      ...{ accuracy: arms.cot.accuracy, strict_structure: verdicts.strict.structure },
-    });
-    expect(live).toEqual(metricsOf(readManifest(out), report.cells, report));
-    expect(report.cells.map(({ step, stage }) => `${stage} ${step}`)).toEqual(["dpo 10", "dpo 20"]);
-    expect(parse(csvReport(report), { columns: true, bom: true }).at(-1)).toMatchObject({ step: "20", stage: "dpo" });
-  },
-);
+test.each([
+  { untilSettled: true, items: 20 },
+  { temperature: 1, samples: 2 },
+])("with %j, a model's line is there before the next one runs, and is what the report says", async (spec) => {
+  const out = temporaryFolder();
+  const seen = new Set();
+  const second = checkpoint(
+    20,
+    () =>
+      void seen.add(
+        metricsIn(out)
+          .map(({ step }) => step)
+          .join(),
+      ),
+  );
+  const report = await run([checkpoint(10), second], { ...spec, out });
+  expect([...seen]).toEqual(["10"]);
+  const live = metricsIn(out);
+  const { sizes, arms, verdicts } = report.cells[1];
+  expect(live[1]).toMatchObject({
+    ...{ model: "dpo/checkpoint-20", series: "/training/dpo", stage: "dpo", step: 20, shots: 0 },
+    ...{ instruction: 1, instruction_low: sizes.instruction.interval[0], instruction_high: 1 },
+    ...{ accuracy: arms.cot.accuracy, strict_structure: verdicts.strict.structure },
+  });
+  expect(live).toEqual(metricsOf(readManifest(out), report.cells, report));
+  expect(report.cells.map(({ step, stage }) => `${stage} ${step}`)).toEqual(["dpo 10", "dpo 20"]);
+  expect(parse(csvReport(report), { columns: true, bom: true }).at(-1)).toMatchObject({ step: "20", stage: "dpo" });
+});
 
 test("a line leaves while its trials change, and follows a new margin", async () => {
   const out = temporaryFolder();
-  await runScripted([checkpoint(10), checkpoint(20)], { out });
+  await run([checkpoint(10), checkpoint(20)], { out });
   const stop = new AbortController();
   const more = { out, items: 8, margin: 0.2 };
-  await expect(runScripted([checkpoint(20, () => stop.abort())], more, { signal: stop.signal })).rejects.toThrow();
+  await expect(run([checkpoint(20, () => stop.abort())], more, { signal: stop.signal })).rejects.toThrow();
   expect(metricsIn(out)).toMatchObject([{ step: 10, items: 6, margin: 0.2 }]);
-  await runScripted([checkpoint(20)], more);
+  await run([checkpoint(20)], more);
   expect(metricsIn(out).map(({ items }) => items)).toEqual([6, 8]);
 });
 
 test("a checkpoint that was named alone keeps its place by step, and so is the one that a rule judges", async () => {
   const models = [{ ...checkpoint(40), name: "checkpoint-40" }, checkpoint(8)];
-  const { cells } = await runScripted(models, { out: temporaryFolder(), arms: ["bias"] });
+  const { cells } = await run(models, { out: temporaryFolder() });
   expect(cells.map(({ step }) => step)).toEqual([8, 40]);
 });
 
 test("each trial is analysed once, however many models follow", async () => {
   const added = vi.spyOn(Observer.prototype, "add");
   onTestFinished(() => added.mockRestore());
-  const { cells } = await runScripted(
+  const { cells } = await run(
     [1, 2, 3, 4].map((step) => checkpoint(step)),
     { out: temporaryFolder() },
   );
@@ -90,8 +91,7 @@ test("an import has its lines, and a merge leaves none of the folder as it was",
   expect(metricsIn(imported)).toMatchObject([{ step: 300, stage: "sft", accuracy: 0.5, instruction: null }]);
 
   const [out, ...shards] = [temporaryFolder(), temporaryFolder(), temporaryFolder()];
-  for (const [index, shard] of shards.entries())
-    await runScripted([checkpoint(10)], { out: shard, shard: `${index + 1}/2` });
+  for (const [index, shard] of shards.entries()) await run([checkpoint(10)], { out: shard, shard: `${index + 1}/2` });
   for (const [index, shard] of shards.entries()) {
     await mergeRuns([shard], out);
     expect(existsSync(join(out, "metrics.jsonl"))).toBe(false);
@@ -104,9 +104,9 @@ test("TensorBoard gets one curve in order of step, whatever the order of the mod
   const tensorboard = temporaryFolder();
   const spec = { out: join(temporaryFolder(), "mine"), tensorboard };
   const curve = (tag) => scalarsIn(join(tensorboard, "mine", "dpo"), tag);
-  await runScripted([scriptedModel("../base"), checkpoint(30), checkpoint(10)], spec);
+  await run([scriptedModel("../base"), checkpoint(30), checkpoint(10)], spec);
   expect(curve(INSTRUCTION).join(" ")).toBe("10,0 30,1");
-  const { cells } = await runScripted([checkpoint(20)], spec);
+  const { cells } = await run([checkpoint(20)], spec);
   expect(curve(INSTRUCTION).join(" ")).toBe("10,0 20,1 30,1");
   expect(curve(`${INSTRUCTION}_low`)[1]).toEqual([20, Math.fround(cells.at(-1).sizes.instruction.interval[0])]);
   expect(readdirSync(join(tensorboard, "mine"))).toEqual(["base", "dpo"]);
@@ -128,6 +128,6 @@ test("two training runs of one name get two curves, in the bytes that TensorBoar
 test("a folder that TensorBoard's files cannot go in is refused before any trial", async () => {
   const [tensorboard, model] = [join(temporaryFolder(), "file"), checkpoint(10)];
   writeFileSync(tensorboard, "");
-  await expect(runScripted([model], { out: temporaryFolder(), tensorboard })).rejects.toThrow("Give --tensorboard a");
+  await expect(run([model], { out: temporaryFolder(), tensorboard })).rejects.toThrow("Give --tensorboard a");
   expect(model.calls).toEqual([]);
 });

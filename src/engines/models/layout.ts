@@ -43,7 +43,8 @@ export function stepFolders(output: string): { path: string; step: number }[] {
 /** The checkpoint that a path is, or whose model it holds: its own folder, its step and the trainer's output folder. */
 export function checkpointAt(path: string): { path: string; step: number; series: string } | undefined {
   const [step, parent] = [stepOf(path), dirname(path)];
-  if (step >= 0) return { path, step, series: basename(parent) === ACTOR ? dirname(parent) : parent };
+  const isOldVerl = basename(parent) === ACTOR && basename(path).startsWith("global_step_");
+  if (step >= 0) return { path, step, series: isOldVerl ? dirname(parent) : parent };
   const isPart = [ACTOR, WHOLE_MODEL].includes(basename(path)) || (parent !== path && holdsAdapter(path));
   return isPart ? checkpointAt(parent) : undefined;
 }
@@ -103,19 +104,21 @@ export function layoutFault(folder: string): DocotError | undefined {
   const top = basename(folder) === WHOLE_MODEL ? dirname(folder) : folder;
   const names = namesIn(top);
   const quoted = (...parts: string[]) => `'${join(...parts).replaceAll("'", "'\\''")}'`;
-  const sharded = (trainer: string, remedy: string) =>
-    new DocotError(`${top} has its weights only in ${trainer}'s shards.`, `Merge them with: ${remedy}`);
+  const sharded = (trainer: string, command: string, more: string) =>
+    new DocotError(`${top} has its weights only in ${trainer}'s shards.`, `Merge them with "${command}", ${more}.`);
 
   const isMegatron = names.includes("dist_ckpt");
   if (isMegatron || names.some((name) => name.startsWith("model_world_size_")))
     return sharded(
       "verl",
-      `python -m verl.model_merger merge --backend ${isMegatron ? "megatron" : "fsdp"} --local_dir ${quoted(top)} --target_dir ${quoted(top, WHOLE_MODEL)} (or add hf_model to verl's checkpoint.save_contents).`,
+      `python -m verl.model_merger merge --backend ${isMegatron ? "megatron" : "fsdp"} --local_dir ${quoted(top)} --target_dir ${quoted(top, WHOLE_MODEL)}`,
+      "or train with hf_model in checkpoint.save_contents",
     );
   if (names.includes("zero_to_fp32.py"))
     return sharded(
       "DeepSpeed",
-      `python ${quoted(top, "zero_to_fp32.py")} ${quoted(top)} ${quoted(top)} --safe_serialization (or set stage3_gather_16bit_weights_on_model_save).`,
+      `python ${quoted(top, "zero_to_fp32.py")} ${quoted(top)} ${quoted(top)} --safe_serialization`,
+      "or train with stage3_gather_16bit_weights_on_model_save",
     );
   const shards = [".", "pytorch_model_fsdp_0"]
     .map((name) => join(top, name))
@@ -123,7 +126,8 @@ export function layoutFault(folder: string): DocotError | undefined {
   if (shards)
     return sharded(
       "FSDP",
-      `accelerate merge-weights ${quoted(shards)} ${quoted(top)} (and copy the model's config.json and tokenizer there).`,
+      `accelerate merge-weights ${quoted(shards)} ${quoted(top)}`,
+      "and copy the model's config.json and tokenizer there",
     );
   const adapters = holdsAdapter(folder) ? [] : adaptersIn(folder);
   if (adapters.length < 2) return undefined;

@@ -1,6 +1,7 @@
-import { cpSync, mkdirSync, renameSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { savedIn, whyNotWhole } from "../../../src/engines/models/saving.js";
 import { checkpointsIn } from "../../../src/engines/models/trainer.js";
 import { modelsOf } from "../../../src/run/models.js";
@@ -10,6 +11,10 @@ import { writeFiles } from "../../support/checkpoint-files.js";
 import { safetensors } from "../../support/checkpoint-tensors.js";
 import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
 import { resolve } from "../../support/hub-server.js";
+
+// Every test has the same base, which is converted once.
+const CACHE = mkdtempSync(join(tmpdir(), "docot-test-"));
+afterAll(() => rmSync(CACHE, { recursive: true }));
 
 const TEMPLATE = { "chat_template.jinja": "{{ messages }}" };
 const renamed = (tensors, rename) => Object.entries(tensors).map(([name, tensor]) => [rename(name), tensor]);
@@ -24,6 +29,7 @@ function put(folder, files) {
 /** A whole model and an adapter on it, as `save_pretrained` leaves them, and an empty output folder. */
 function saved() {
   useEmptyCache();
+  vi.stubEnv("DOCOT_HOME", CACHE);
   const [whole, adapter, out] = [temporaryFolder(), temporaryFolder(), join(temporaryFolder(), "out")];
   const { tensors } = writeCheckpoint(whole, { layers: 1 });
   const config = { base_model_name_or_path: whole };
