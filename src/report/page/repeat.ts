@@ -16,9 +16,9 @@ type Settings = Command["settings"];
 export interface Repeat {
   files: { name: string; text: string }[];
   commands: string[];
-  /** Those of its paths that start from the folder where it is to be run. */
-  nearPaths: string[];
-  /** Those that are cut to their last name. */
+  /** The files and folders that its paths start with. It is to be run beside them. */
+  beside: string[];
+  /** The paths that are cut to their last name. */
   cutPaths: string[];
   /** The arms and tasks that are left out, since a program defined them. */
   programsOwn: string[];
@@ -74,11 +74,12 @@ function shortened<T>(data: T, start: string | undefined) {
     const short = isNear
       ? `./${relative(start, path).replaceAll(sep, "/")}`
       : path.replace(/^.*?(?=[^/\\]+[/\\]?$)/s, HIDDEN_FOLDERS);
-    (isNear ? near : cut).add(short);
+    if (!isNear) cut.add(short);
+    else if (path !== start) near.add(short.split(/[/:]/)[1] ?? "");
     return short;
   }
   const shown = withPaths(data, change);
-  return { shown, nearPaths: [...near], cutPaths: [...cut], shorten: (path: string) => withPaths(path, change) };
+  return { shown, beside: [...near], cutPaths: [...cut], shorten: (path: string) => withPaths(path, change) };
 }
 
 /** Whether `later` asks for all that `earlier` does. Every arm in the folder has at least `fewest` items. */

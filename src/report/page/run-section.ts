@@ -10,6 +10,7 @@ import { saveButton, tableButtons } from "./downloads.js";
 import { bareTable, count } from "./pieces.js";
 import { type Repeat, repeatOf } from "./repeat.js";
 
+type Facts = Record<string, Content>;
 type Entry = Manifest["history"][number];
 
 const threeDigits = (value: number) => Number(value.toPrecision(3));
@@ -20,10 +21,9 @@ const pairs = (facts: object, shorten: Repeat["shorten"]) =>
       key.endsWith("Bytes") ? `${key.replace(/Bytes$/, "")} ${gigabytes(value)}` : `${key} ${shorten(String(value))}`,
     )
     .join(", ");
-const terms = (all: Record<string, Content>) =>
-  markup`<dl>${Object.entries(all).map(([term, value]) => value && markup`<dt>${term}</dt><dd>${value}</dd>`)}</dl>`;
 const code = (kind: string, text: string) => markup`<pre data-repeat="${kind}">${text}</pre>`;
-const names = (all: string[]) => all.map((name, index) => markup`${index > 0 && ", "}<code>${name}</code>`);
+const names = (all: string[]) =>
+  all.map((name, index) => markup`${index > 0 && (index === all.length - 1 ? " and " : ", ")}<code>${name}</code>`);
 const started = ({ startedAt }: Entry) => startedAt.replace(/T(\d\d:\d\d:\d\d).*Z/, " $1 UTC");
 
 function throughputRow(entry: Entry): Row {
@@ -48,13 +48,13 @@ function trialRate(model: string, { manifest, reports }: AnalysedRun): string | 
 }
 
 /** A server shows no weights, so its hash is only of what it says about them. */
-function hashesOf({ source, weightsSha256, adapter }: StoredModel): Record<string, Content> {
-  const own = adapter ? { "Base weights": adapter.baseSha256, Adapter: adapter.sha256 } : { Weights: weightsSha256 };
+function hashesOf({ source, weightsSha256, adapter }: StoredModel): Facts {
+  const own = adapter ? { Base: adapter.baseSha256, Adapter: adapter.sha256 } : { Weights: weightsSha256 };
   const known = source.startsWith("server:") ? [] : Object.entries(own);
   return Object.fromEntries(known.map(([name, hash]) => [`${name} (SHA-256)`, names([hash])]));
 }
 
-function modelBlock(model: StoredModel, run: AnalysedRun, { shorten }: Repeat) {
+function factsOf(model: StoredModel, run: AnalysedRun, { shorten }: Repeat): Facts {
   const { name, source, quantisation, numerics, template, thinking } = model;
   const starts = run.manifest.history.filter(({ model }) => model === name);
   const distinct = (key: "settings" | "hardware" | "versions") =>
@@ -62,7 +62,7 @@ function modelBlock(model: StoredModel, run: AnalysedRun, { shorten }: Repeat) {
     [...new Set(starts.map((entry) => pairs(entry[key], shorten)))].map((line) => markup`<div>${line}</div>`);
   const own = thinking ? "the think block" : "the visible text";
   const tested = run.reports.flatMap((cell) => (cell.model !== name ? [] : cell.givenChains ? "given chains" : own));
-  return markup`<h3>${name}</h3>${terms({
+  return {
     Throughput: trialRate(name, run),
     Source: names([shorten(source)]),
     ...hashesOf(model),
@@ -75,15 +75,31 @@ function modelBlock(model: StoredModel, run: AnalysedRun, { shorten }: Repeat) {
     "Chat template": template
       ? markup`<details><summary>Show it</summary>${code("template", template.source)}</details>`
       : "none",
-  })}`;
+  };
 }
 
-function howToRepeat({ files, commands, nearPaths, cutPaths, programsOwn }: Repeat, manifest: Manifest) {
-  const place = nearPaths.length > 0 && markup` in the folder that holds ${names(nearPaths.slice(0, 1))}`;
+/** What all the models have in common is said once, since the checkpoints of a training differ in little. */
+function modelBlocks(models: StoredModel[], run: AnalysedRun, repeat: Repeat) {
+  const all = models.map((model) => factsOf(model, run, repeat));
+  const common = Object.keys(all[0] ?? {}).filter(
+    (term) => all.length > 1 && new Set(all.map((facts) => markup`${facts[term]}`.text)).size === 1,
+  );
+  const block = (title: string, facts: Facts = {}, shared = false) => {
+    const terms = Object.entries(facts).filter(([term, value]) => value && common.includes(term) === shared);
+    return (
+      terms.length > 0 &&
+      markup`<h3>${title}</h3><dl>${terms.map(([term, value]) => markup`<dt>${term}</dt><dd>${value}</dd>`)}</dl>`
+    );
+  };
+  return [block("Every model", all[0], true), models.map(({ name }, at) => block(name, all[at]))];
+}
+
+function howToRepeat({ files, commands, beside, cutPaths, programsOwn }: Repeat, manifest: Manifest) {
+  const place = beside.length > 0 && markup` in the folder that holds ${names(beside.slice(0, 3))}`;
   const steps =
     files.length === 0
       ? markup`Run this${place}:`
-      : markup`Save ${files.length === 1 ? "the file" : `the ${files.length} files`} below${place}, and run:`;
+      : markup`Save ${files.length === 1 ? "the file" : `the ${files.length} files`} below${place}. Then run:`;
   const isOld = !manifest.imported && commandsOf(manifest).some(({ directory }) => directory === undefined);
   const cautions = [
     cutPaths.length > 0 && markup`First fill in the folders that this page keeps private: ${names(cutPaths)}.`,
@@ -116,6 +132,10 @@ export function runSection(run: AnalysedRun) {
     ? markup`<p>The replies were imported, so their weights and speed are not known${imported.unknown.length > 0 && `, nor are these settings: ${imported.unknown.map(flagOf).join(", ")}`}.
         The answers ${reread ? "were read again by docot" : "are as recorded"}.</p>`
     : markup`<h3>Throughput</h3><p>${caption}</p>${bareTable(throughput)}${tableButtons(throughput, reports)}
-      ${manifest.models.filter(({ name }) => isShown(name)).map((model) => modelBlock(model, run, repeat))}`;
+      ${modelBlocks(
+        manifest.models.filter(({ name }) => isShown(name)),
+        run,
+        repeat,
+      )}`;
   return markup`<section id="run"><h2>The run</h2>${howToRepeat(repeat, manifest)}${facts}</section>`;
 }

@@ -70,7 +70,17 @@ test("a training folder and a rewriter are repeated by their paths, and nothing 
   for (const path of ["train/sft", "writer"]) mkdirSync(path, { recursive: true });
   const spec = { ...SMALL, models: "SFT=train/sft", every: 2, rewriter: "writer", tensorboard: "logs", out: "run" };
   await runScripted([scriptedModel("a"), scriptedModel("b")], spec, {}, scriptedModel("w"));
-  const [again] = specsIn(await sectionOf("run"));
+  const section = await sectionOf("run");
+  expect(section.querySelector("p").textContent).toBe(
+    "Save the file below in the folder that holds train and writer. Then run:",
+  );
+  expect(String(section).match(/Every model|Hardware|Source/g)).toEqual([
+    "Every model",
+    "Hardware",
+    "Source",
+    "Source",
+  ]);
+  const [again] = specsIn(section);
   expect(again).toEqual({
     ...parseSpec({ ...spec, models: `SFT=${resolve("train/sft")}`, rewriter: resolve("writer") }),
     tensorboard: undefined,
