@@ -93,7 +93,12 @@ export function limitsOf(cells: Cell[], ...shown: Shown[]): string[] {
     const some = cells.filter(({ warnings }) => warnings.some((warning) => warning.code === code));
     return holdsFor(limit.text, some, cells);
   });
-  return [...holdsFor("Unfinished: some trials have failed or not run", cells.filter(isUnfinished), cells), ...warned];
+  const given = cells.filter((cell) => "givenChains" in cell && cell.givenChains);
+  return [
+    ...holdsFor("Unfinished: some trials have failed or not run", cells.filter(isUnfinished), cells),
+    ...holdsFor("The reasoning under test was given with the items", given, cells),
+    ...warned,
+  ];
 }
 
 export function limitsOfLineup({ cells, confounds }: Lineup, shown: Shown): string[] {

@@ -17,7 +17,7 @@ import { structuresPlot } from "./structures.js";
 import { accuracyTrend, effectsTrend, type ReportOf } from "./trend.js";
 
 const LEVEL = percent(1 - ALPHA);
-const EFFECT = `An effect is the accuracy after a change, less that of the same items without it, with its ${LEVEL} interval. The model is handed its own reasoning back, unless a label says otherwise.`;
+const EFFECT = `An effect is the accuracy after a change, less that of the same items without it, with its ${LEVEL} interval. The reasoning is held fixed, unless a label says otherwise.`;
 
 const testsMeaning = (margin: number) =>
   `The changed-answer test asks whether changing the reasoning, or the instruction, changes over ${percent(margin)} of the answers. The accuracy test of Bao et al. (2024) asks whether it moves the accuracy (p < ${ALPHA}).`;
