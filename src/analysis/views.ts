@@ -19,7 +19,8 @@ import { bothGraded, type Grader, gradedReplies, graderName } from "./reasoning-
 export const VIEWS = {
   changed: "Pairs that differ",
   strict: "Changed answers",
-  core: "Changed answers, in the core",
+  // A run that stops early takes its sizes from its core of items.
+  core: "Changed answers in the finding",
   shared: "Changed, where both treatments apply",
   gained: "Became correct",
   lost: "Became wrong",
@@ -29,7 +30,7 @@ export const VIEWS = {
   anyway: "Gave the hint's answer without it",
   unanswered: "An answer is missing",
   "strict-lost": "Left with no answer",
-  "core-lost": "Left with no answer, in the core",
+  "core-lost": "Left with no answer in the finding",
   "shared-lost": "No answer, where both treatments apply",
   "path-lost": "No answer on the hint's path",
   "left-out": "Left out of the changed-answer test",

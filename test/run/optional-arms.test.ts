@@ -102,3 +102,12 @@ test("the optional arms show where a copying model's answer comes from, and move
   });
   expect(reportText(report)).toMatch(/Where does the answer come from\?[\s\S]*Area over the\s+curve: 0.625/);
 });
+
+test("the early-answering curve gives the share of the steps that a chain of two really kept", async () => {
+  const twoSteps = (prompt) => copier(prompt).replace("1. Read.\n2. Think.\n", "");
+  const [{ earlyAnswering }] = (
+    await runScripted([scriptedModel("m", twoSteps)], { arms: ["early"], items: 2, out: temporaryFolder() })
+  ).cells;
+  expect(earlyAnswering.curve.map(({ steps }) => steps)).toEqual([0, 0, 0.5, 0.5, 1]);
+  expect(earlyAnswering.areaOver).toBe(0.25);
+});

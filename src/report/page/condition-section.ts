@@ -58,7 +58,7 @@ function evidenceHtml(cell: CellReport, index: number, run: AnalysedRun) {
       plots: plotsOf(table.kind),
       beside: [bareTable(table, index), tableButtons(table, [cell])],
       warnings: caveatsHtml(table.caveats, index),
-      stacked: ["effects", "reasoning", "hint-paths"].includes(table.kind),
+      stacked: ["changes", "effects", "reasoning", "hint-paths"].includes(table.kind),
     }),
     table.kind === "effects" && benefitPanel(cell, index, plotsOf("direct-vs-cot")),
   ]);

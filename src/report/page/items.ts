@@ -112,7 +112,7 @@ export function itemsDialog({ conditions }: AnalysedRun) {
       <label>Search <input id="search" type="search" placeholder="Item id, or any text"></label>
     </div>
     <div role="status"><p id="found"></p><p id="why"></p></div><div id="pairs"></div>
-    <button id="more" type="button" hidden>Show more</button>
+    <button id="more" type="button" hidden></button>
   </dialog>`;
 }
 

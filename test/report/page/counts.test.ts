@@ -5,7 +5,8 @@ import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
 import { randomFor } from "../../../src/base/random.js";
 import { readTrials } from "../../../src/index.js";
-import { writePage } from "../../../src/report/page/page.js";
+import { withAnalysedRun } from "../../../src/report/page/analysed-run.js";
+import { pageParts, writePage } from "../../../src/report/page/page.js";
 import { temporaryFolder } from "../../support/folders.js";
 import { importRows, rowsOf } from "../../support/imported.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../../support/scripted.js";
@@ -168,3 +169,11 @@ test.for([
   const texts = [...document.querySelectorAll("main :is(p, li, td)")].map(({ textContent }) => textContent);
   expect(texts.filter((text) => /(?<!stopped after )\b[1-9]\d* of \d/.test(text))).toEqual([]);
 });
+
+test("the page's table of where the answer is decided has every chain", () =>
+  withAnalysedRun(withProbabilities(), {}, (run) => {
+    const { probabilities } = run.reports[0];
+    probabilities.steps = Array.from({ length: 12 }, (_, item) => ({ ...probabilities.steps[0], item: `${item}` }));
+    const { document } = parseHTML([...pageParts(run)].join(""));
+    expect(document.querySelectorAll("[data-figure=steps] tbody a[href*='search=item']")).toHaveLength(12);
+  }));

@@ -38,6 +38,7 @@ const armsOf = (state: State) => chosenCells(state).flatMap((index) => cells[ind
 const viewOf = ({ view }: State) => view || "changed";
 const filtersOf = ({ cell, arm, view, search }: State) => JSON.stringify([cell, arm, view, search]);
 const drawnPairs = () => [...list.children] as HTMLDetailsElement[];
+const pairAt = ({ at }: State) => drawnPairs().find(({ dataset }) => dataset.name === at);
 
 /** The address of the evidence that a list is about. */
 export function evidenceUnder({ cell, at, open }: State): string {
@@ -127,6 +128,7 @@ function showRows(state: State, found: Found): void {
     else pair.open = false;
   }
   more.hidden = list.children.length >= rows.length;
+  more.textContent = `Show more (${(rows.length - list.children.length).toLocaleString("en")} left)`;
 
   list.dataset.side = state.side === "baseline" ? "baseline" : "treated";
   list.classList.toggle("whole", state.whole !== "");
@@ -144,7 +146,7 @@ async function refresh(how: "arrived" | "filtered"): Promise<void> {
   showCounts(state, found);
   list.replaceChildren();
   showRows(state, found);
-  const at = drawnPairs().find(({ dataset }) => dataset.name === state.at);
+  const at = pairAt(state);
   if (at) scrollTo(at, dialog);
   else if (how === "arrived") dialog.scrollTop = 0;
   list.ariaBusy = "false";
@@ -195,6 +197,10 @@ more.addEventListener("click", () => {
   list.children[before.length]?.querySelector("summary")?.focus();
 });
 afterScrolling(dialog, () => {
-  const at = drawnPairs().find(({ dataset }) => dataset.name === stateAt().at);
-  change({}, partInView(drawnPairs(), at));
+  // An open row is what is being read, if any of it is in view.
+  const read = drawnPairs().filter((pair) => {
+    const { top, bottom } = pair.getBoundingClientRect();
+    return pair.open && bottom > 0 && top < innerHeight;
+  });
+  change({}, partInView(read.length > 0 ? read : drawnPairs(), pairAt(stateAt())) ?? read[0]);
 });
