@@ -39,7 +39,7 @@ const PROBLEM_VIEWS: Partial<Record<string, View>> = {
   failed: "failed",
 };
 const SIDES = ["right", "wrong"] as const;
-const BAR_WIDTH = 40;
+const BAR_WIDTH = 20;
 const LONGEST_GROUP_NAME = 40;
 
 export const describeArm = (name: string) => builtInArm(name)?.description ?? "custom";
@@ -184,13 +184,13 @@ export function earlyTable(cell: CellReport, { items, curve, areaOver }: EarlyAn
   return {
     kind: "early",
     title: "Is the answer there early?",
-    head: ["arm", "steps given", "", "same answer"],
+    head: ["arm", "steps given", "same answer", ""],
     groups: plainRows(
       curve.map(({ arm, steps, sameAnswer }) => [
         arm,
         figure(steps, roughPercent),
-        bar(sameAnswer),
         figure(sameAnswer),
+        bar(sameAnswer),
       ]),
     ),
     caption: [

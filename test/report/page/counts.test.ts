@@ -145,14 +145,15 @@ test.for([
 ])("%s: every linked count has exactly that many items", async ([, make, expected, options]) => {
   const { path } = await writePage(await make(), options);
   const { document } = parseHTML(readFileSync(path, "utf8"));
-  const trials = [...document.querySelectorAll("script[data-cell]")]
-    .flatMap(({ textContent }) => JSON.parse(gunzipSync(Buffer.from(textContent, "base64")).toString()).items)
-    .flatMap(({ id, trials }) => trials.map((trial) => ({ id, ...trial })));
+  const trials = [...document.querySelectorAll("script[data-cell]")].flatMap(({ textContent, dataset: { cell } }) => {
+    const { items } = JSON.parse(gunzipSync(Buffer.from(textContent, "base64")).toString());
+    return items.flatMap(({ id, trials }) => trials.map((trial) => ({ cell, id, ...trial })));
+  });
 
   const links = [...document.querySelectorAll("main a[title][href^='#items']:not([href*='search='])")].map((link) => {
-    const { arm, view } = Object.fromEntries(new URLSearchParams(link.getAttribute("href").split("?")[1]));
+    const { cell, arm, view } = Object.fromEntries(new URLSearchParams(link.getAttribute("href").split("?")[1]));
     const ids = trials.flatMap((trial) =>
-      [trial.arm, ""].includes(arm) && trial.views.includes(view) ? trial.id : [],
+      [trial.cell, ""].includes(cell) && [trial.arm, ""].includes(arm) && trial.views.includes(view) ? trial.id : [],
     );
     // Only that count is of items with all their samples.
     return {

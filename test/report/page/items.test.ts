@@ -150,5 +150,5 @@ test("search finds an answer that is also an item's id, and marks a match across
   await page.fill("#search", "");
   await page.selectOption("#arm", "empty");
   await listed(page);
-  expect(await page.getAttribute(".treated .gap", "data-label")).toBe("5 words removed");
+  expect(await page.getAttribute(".treated .gap", "data-label")).toBe("1 line removed");
 });

@@ -1,5 +1,5 @@
 import { diffLines, diffWordsWithSpace } from "diff";
-import { element } from "./dom.js";
+import { counted, element } from "./dom.js";
 
 /** Beyond this many edits the marks would be confetti, and finding them slow. */
 const MOST_EDITS = 600;
@@ -51,7 +51,7 @@ function shared(text: string, isFirst: boolean, isLast: boolean): (Node | string
   const end = cutAfter(text, Math.max(0, text.length - (isLast && isFirst ? 3 : 1) * CONTEXT));
   if (end - start < CONTEXT) return [text];
   const folded = element("span", "folded", element("span", "", text.slice(start, end)));
-  folded.dataset.label = `${(end - start).toLocaleString("en")} characters hidden`;
+  folded.dataset.label = `${counted(end - start, "character")} hidden`;
   return [text.slice(0, start), folded, text.slice(end)];
 }
 
@@ -61,8 +61,9 @@ function gap(parts: Part[], index: number): HTMLElement[] {
   const isReplaced = [parts[index - 1], parts[index + 1]].some((part) => part && !isShared(part) && part.value.trim());
   const words = value.match(/\S+/g)?.length;
   if (isReplaced || !words) return [];
-  const made = element("span", "gap");
-  made.dataset.label = `${words.toLocaleString("en")} ${words === 1 ? "word" : "words"} ${added ? "to be added" : "removed"}`;
+  const lines = /(^|\n)$/.test(parts[index - 1]?.value ?? "") && value.endsWith("\n") && value.split("\n").length - 1;
+  const made = element("span", lines ? "gap lines" : "gap");
+  made.dataset.label = `${lines ? counted(lines, "line") : counted(words, "word")} ${added ? "to be added" : "removed"}`;
   return [made];
 }
 

@@ -18,6 +18,9 @@ export function byId<T extends HTMLElement>(id: string, kind: new () => T): T {
   return found;
 }
 
+export const counted = (count: number, one: string, many = `${one}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
 /** The plot beside a button, as XML and without its links into the page. */
 function plotOf(button: Element): string {
   const svg = button.closest(".plot")?.querySelector("svg")?.cloneNode(true);

@@ -1,7 +1,7 @@
 // The list of items. Its controls only change the address, and `showList` shows what that says.
 
 import { amend, LIST, lacking, type State, stateAt } from "./address.js";
-import { byId } from "./dom.js";
+import { byId, counted } from "./dom.js";
 import { pairElement, unfoldPair } from "./pair.js";
 import { afterScrolling, offsetOf, partInView, scrollTo } from "./scrolling.js";
 import { type Search, searchFor } from "./search.js";
@@ -31,8 +31,6 @@ interface Found {
 
 let drawn: Found | undefined;
 
-const counted = (count: number, one: string, many = `${one}s`) =>
-  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 const chosenCells = ({ cell }: State) => [...cells.keys()].filter((index) => cell === "" || cell === cells[index]?.key);
 const armsOf = (state: State) => chosenCells(state).flatMap((index) => cells[index]?.arms ?? []);
 const viewOf = ({ view }: State) => view || "changed";
