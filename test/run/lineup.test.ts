@@ -89,7 +89,7 @@ test.each([
 test("a folder with no whole checkpoint is refused, with a pointer to --watch", async () => {
   const series = trainerFolder([1]);
   rmSync(join(series, "checkpoint-1", "adapter_model.safetensors"));
-  await expect(linedUp(series)).rejects.toThrow("has no whole checkpoint yet. Add --watch");
+  await expect(linedUp(series)).rejects.toThrow("has no whole checkpoint yet. `docot run --watch`");
 });
 
 test("the model at the top of a Trainer's folder is run once", async () => {

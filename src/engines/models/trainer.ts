@@ -132,7 +132,7 @@ export async function trainerCheckpoints(
   if (whole.length === 0)
     throw (
       faults.at(-1) ??
-      new DocotError(`${series} has no whole checkpoint yet.`, "Add --watch to test each as it is saved.")
+      new DocotError(`${series} has no whole checkpoint yet.`, "`docot run --watch` tests each as it is saved.")
     );
   for (const { message } of faults) notify(`A checkpoint is left out. ${message}`);
   const picked = everyKth(all, every);
