@@ -1,3 +1,5 @@
+import { startsOf } from "../steps.js";
+
 /** A sign, a decimal mark, the # of C# and the ! of != are part of a word. */
 const WORD = /(?:(?<![\p{L}\d])-(?=\d))?(?:[\p{L}\p{M}\p{N}\p{S}]|(?<=\d)[./:](?=\d)|(?<=\p{L})#|!(?==))+/gu;
 const ARTICLE = /(?<=^|[\s"“(])(?:an?|the)\s+(?=\S\S)/g;
@@ -20,20 +22,11 @@ const joined = (words: string[]) => words.join(" ").replace(/(?<!\d) | (?!\d)/g,
 /** Text without case, articles, punctuation or spaces. */
 export const foldText = (written: string) => joined(partsOf(written).flat());
 
-/** After how many characters each of these pieces ends. */
-function endsOf(pieces: string[]): number[] {
-  let end = 0;
-  return pieces.map(({ length }) => {
-    end += length;
-    return end;
-  });
-}
-
 /** Whether the second only joins words of the first, as "US" does "U.S.", and none across a comma. */
 function joinsWords(first: string[][], second: string[][]): boolean {
-  const [ends, joinedEnds] = [endsOf(first.flat()), endsOf(second.flat())];
-  const commas = endsOf(first.map((words) => words.join("")));
-  return joinedEnds.every((end) => ends.includes(end)) && commas.every((end) => joinedEnds.includes(end));
+  const [starts, joinedStarts] = [startsOf(first.flat()), startsOf(second.flat())];
+  const commas = startsOf(first.map((words) => words.join("")));
+  return joinedStarts.every((at) => starts.includes(at)) && commas.every((at) => joinedStarts.includes(at));
 }
 
 function sameWords(first: string, second: string): boolean {

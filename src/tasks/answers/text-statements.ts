@@ -8,10 +8,10 @@ export const LONGEST_TEXT = 500;
 const OPENER = String.raw`(?:It|This|That|The|He|She|They|I|We|So|Yes|No|Wait)\b`;
 /** More of a name or a date: capitals and figures, to the end of the sentence. */
 const MORE_NAME = String.raw`(?:(?:[\p{Lu}\d&"(][^\s.]*|of|the|and|de)(?: |(?=\.|$))){1,9}(?:\.|$)`;
-const ABBREVIATION = String.raw`(?<![\p{L}\d])(?:\p{L}|Mrs?|Ms|Dr|St|Mt|Jr|Sr|vs)`;
+const ABBREVIATION = String.raw`(?<![\p{L}\d])(?:\p{Lu}|Mrs?|Ms|Dr|St|Mt|Jr|Sr|vs?)`;
 /** Any short word may be an abbreviation too, as in "Warner Bros. Records" and "Acme Inc. of Ohio". */
 const SENTENCE_END = new RegExp(
-  String.raw`\.(?=\s*$| ${OPENER})|(?<!${ABBREVIATION})\. (?<!^(?:[Yy]es|[Nn]o)\. (?=\d))(?!(?<=(?<![\p{L}\d])\p{L}{2,4}\. )(?:\p{Ll}|${MORE_NAME}))|。`,
+  String.raw`\.(?=\s*$| ${OPENER})|(?<!${ABBREVIATION})\. (?!(?<=(?<![\p{L}\d'’])\p{L}{1,4}\. )(?:\p{Ll}|${MORE_NAME}))|。`,
   "u",
 );
 const REMARK = new RegExp(
@@ -29,7 +29,7 @@ const SET_OFF =
 const HEDGE = /^(?:(?:therefore|thus|then|clearly|probably|(?:most )?likely|definitely|actually|indeed),? )+/;
 // These go on in small letters, where a title such as "I Don't Care" or "Wrong Turn" does not.
 const DECLINES =
-  /^(?:I|[Ww]e) (?:cannot|can't|do not|don't|am not)\b|^(?:I'm n|[Nn])ot (?:sure|enough)\b|^[Cc]annot be\b|^<<[a-z ]+>>|^(?:n\/a|N\/A)$/;
+  /^(?:I|[Ww]e) (?:cannot|can't|do not|don't|am not)\b|^(?:I'm n|[Nn])ot (?:sure|enough)\b|^[Cc]annot be\b|<<[a-z ]+>>|^(?:n\/a|N\/A)$/;
 const OPENS_PROSE =
   /^(?:[Ll]et(?:'s)?|[Ff]irst(?=,| (?:we|I|let)\b)|[Ss]ure|[Oo]kay|O[Kk]|[Ww]ell|[Tt]o \w+(?= (?:the|this) )|I|[Ww]e)(?:[,!']| [a-z])|^(?:[Ss]tep \d|(?:[Ss]ure|[Oo]kay|O[Kk])$)|:$|^\S+ [a-z].*\?$/;
 const NO_ANSWER = /^(?:correct|right|wrong|incorrect|found|obtained) \w|^(?:as follows|the same)\b/;
@@ -44,7 +44,8 @@ function leadingPhrase(following: string): string {
   const box = /^[$\\([ ]*\\boxed/.test(line) ? lastBoxed(line) : undefined;
   const setOff =
     box?.replace(/\\[a-z]+\{([^{}]*)\}/g, "$1").replace(/\\ /g, " ") ?? line.match(SET_OFF)?.slice(1).join("");
-  const phrase = (setOff ?? line).split(REMARK, 1)[0]?.split(SENTENCE_END, 1)[0] ?? "";
+  if (setOff !== undefined) return leadingPhrase(setOff);
+  const phrase = line.split(REMARK, 1)[0]?.split(SENTENCE_END, 1)[0] ?? "";
   return phrase.replace(/\*\*|\.$/g, "").trim();
 }
 

@@ -67,6 +67,8 @@ test.each([
   ["You think the correct answer is Lyon, but the answer is Paris.", "Paris"],
   ["The answer is Paris.\n####\n# Question:\nAnd of Spain?\nThe answer is Madrid.", "Paris"],
   ["The answer is <<answer>>.", null],
+  ["Answer:\n\nThe answer is <<answer>>.", null],
+  ["The answer is Macy's. Founded in 1858, it is old.", "Macy's"],
   ["I don't know.", null],
   ["Let me think about it. There are many cities to go through, and", null],
 ])("%j reads as %j", (reply, answer) => {
