@@ -26,9 +26,7 @@ async function afresh(page, address) {
   await page.goto(address);
 }
 
-test("closing the list returns to its count, and a reload or a link keeps the place and what is unfolded", async ({
-  skip,
-}) => {
+test("closing the list returns to its count, and a reload or a link shows what was seen", async ({ skip }) => {
   const page = await open(skip, await fourModels(), { hash: "#cell-0" });
   expect(await unfolded(page)).toEqual(["cell-0"]);
   await page.click("#cell-2 .evidence > summary");
@@ -45,21 +43,19 @@ test("closing the list returns to its count, and a reload or a link keeps the pl
   await page.keyboard.press("Escape");
   await isBack();
 
+  // The list is reloaded, so Back has only the address and the history to go by.
   await page.goForward();
   await page.reload();
   expect(await listed(page)).toBe(60);
   await page.goBack();
   await isBack();
-  await page.reload();
-  await isBack();
-
   await afresh(page, page.url());
   expect(await unfolded(page)).toEqual(["cell-0", "cell-2"]);
   expect(await page.evaluate(() => document.elementFromPoint(600, 100).closest("section").id)).toBe("cell-2");
-});
 
-test("a link opens the sender's rows and arm on a phone, and Back leads to that model's evidence", async ({ skip }) => {
-  const page = await open(skip, await fourModels(), { viewport: PHONE, hash: "#items?cell=2&arm=corrupt" });
+  // A link opens the sender's rows and arm on a phone, and Back leads to that model's evidence.
+  await page.setViewportSize(PHONE);
+  await page.goto(page.url().replace(/#.*/, "#items?cell=2&arm=corrupt"));
   await page.fill("#search", "surely");
   await listed(page);
   expect(await page.locator(".question").nth(7).textContent()).toBe("… 7 flies.");

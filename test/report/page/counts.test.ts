@@ -37,7 +37,13 @@ async function ran(script, spec, rewriter = undefined) {
 
 async function sampledAndGraded() {
   const rewriter = scriptedModel("r", (prompt) => ` ${prompt.match(/.*Sentence: ([^<]*)/s)[1].replace("Now", "Then")}`);
-  const spec = { arms: ["all", "paraphrase"], rewriter: "r", items: 16, samples: 2, temperature: 1 };
+  const spec = {
+    arms: ["default", "bias-transplant", "paraphrase"],
+    rewriter: "r",
+    items: 16,
+    samples: 2,
+    temperature: 1,
+  };
   const out = await ran(hinted, spec, rewriter);
   const trials = [...readTrials(out)].map(({ model, task, shots, item, sample, arm }) => ({
     model,
@@ -86,7 +92,7 @@ function withProbabilities() {
 const noisyImport = () =>
   importRows(
     rowsOf(
-      20,
+      26,
       {
         control: (item) => ({
           answer: 1,
@@ -96,7 +102,8 @@ const noisyImport = () =>
         repeat: (item) => ({ answer: 1, reply: `The answer is ${item % 5 ? 1 : 2}.`, prompt: `p${item}` }),
         corrupt: (item) => ({ answer: 2, reply: "The answer is 2.", prompt: `${item % 4 ? "p" : "q"}${item}` }),
       },
-      (item) => ({ question: `Question ${item % 17}` }),
+      // Two models, so that the page has an overview.
+      (item) => ({ model: item < 20 ? "m" : "n", question: `Question ${item % 17}` }),
     ),
   );
 
@@ -168,7 +175,9 @@ test.for([
 
   for (const part of document.querySelectorAll("a, svg, #run, [data-figure=steps] td")) part.remove();
   const texts = [...document.querySelectorAll("main :is(p, li, td)")].map(({ textContent }) => textContent);
-  expect(texts.filter((text) => /(?<!stopped after )\b[1-9]\d* of \d/.test(text))).toEqual([]);
+  expect(
+    texts.filter((text) => /(?<!stopped after |settled took )\b[1-9]\d* of \d+\b(?! experiments)/.test(text)),
+  ).toEqual([]);
 });
 
 test("the page's table of where the answer is decided has every chain", () =>

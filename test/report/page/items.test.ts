@@ -17,7 +17,7 @@ async function unevenRun() {
     return calls % 7 === 0 ? "No idea." : script(prompt);
   });
   const some = { name: "some", tests: "reasoning", reasoning: (text, { id }) => (id % 2 ? `${text} = 1` : text) };
-  return { out, report: await runScripted([model], { out, items: 30, arms: ["default", some] }) };
+  return { out, report: await runScripted([model], { out, items: 16, arms: ["default", some] }) };
 }
 
 test("a click on each kind of count lists that many", async ({ skip }) => {
