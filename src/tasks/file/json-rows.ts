@@ -11,11 +11,12 @@ const holdsObjects = (cell: Value) => Array.isArray(cell) && isStruct(cell[0]) &
 /** The keys of its own values, as against those that only lead to other objects. */
 const ownKeys = (struct: Struct) => [...struct].flatMap(([key, cell]) => (holdsObjects(cell) ? [] : key));
 
+const hasContext = (struct: Struct, mapped: Mapped) =>
+  ownKeys(struct).some((key) => !isStruct(struct.get(key)) && surelyNames("context", key, mapped));
+
 /** An item, or a context with its questions. */
 const isRow = (cell: Value | undefined, mapped: Mapped) =>
-  isStruct(cell) &&
-  (hasQuestionAndAnswer([...cell.keys()], mapped) ||
-    ownKeys(cell).some((key) => !isStruct(cell.get(key)) && surelyNames("context", key, mapped)));
+  isStruct(cell) && (hasQuestionAndAnswer([...cell.keys()], mapped) || hasContext(cell, mapped));
 const isNumbered = (cell: Value) => isStruct(cell) && [...cell.keys()].every((key) => /^\d+$/.test(key));
 
 /** One list or one numbered object for each column, as pandas and `datasets` write by default. */
@@ -68,7 +69,7 @@ export function questionsIn(row: Struct, path: string, mapped: Mapped): Struct[]
   if (listing.length === 0 || asks(row) || hasQuestionAndAnswer(ownKeys(row), mapped)) return [row];
   const lists = listing.flatMap(([name, cell]) => {
     const inner = [cell].flat().flatMap((one) => (isStruct(one) ? questionsIn(one, path, mapped) : []));
-    return inner.some(asks) ? { name, inner } : [];
+    return inner.some((one) => asks(one) || (one.has("input") && hasContext(row, mapped))) ? { name, inner } : [];
   });
   const [list, second] = lists;
   if (second)

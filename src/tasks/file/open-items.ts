@@ -41,8 +41,9 @@ function aliasesOf({ row, gold }: Row, { table, columns: { aliases, answer } }: 
 /** A list of texts is of ways to write one answer. Different numbers or expressions may as well be the parts of one. */
 function refuseParts({ field, text }: GoldAnswer, others: string[], { columns }: Source): void {
   if (columns.aliases === columns.answer) return;
+  const number = numberIn(text);
   const isSame = (other: string) =>
-    (isNumber(text) && numberIn(other) === numberIn(text)) ||
+    (number !== undefined && numberIn(other) === number) ||
     sameAnswer(EXPRESSION.normalise(other), EXPRESSION.normalise(text), EXPRESSION.equal);
   const other = others.find((one) => !isSame(one));
   if (other === undefined) return;

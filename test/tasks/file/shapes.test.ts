@@ -47,6 +47,10 @@ const story = { context: "Ada left.", questions };
 test.each([
   ["a list", [story]],
   ["one story", story],
+  [
+    "inputs",
+    { context: story.context, examples: questions.map(({ question, ...rest }) => ({ input: question, ...rest })) },
+  ],
   ["stories by id", { s1: story }],
   ["articles", { data: [{ paragraphs: [story] }] }],
 ])("the questions in %s are items that share their context", async (_, content) => {
@@ -67,6 +71,7 @@ test("a list of equal golds is one answer, and one of different golds needs the 
   const equal = [{ answer: ["\\frac{\\sqrt{2}}{2}\n", "\\frac{1}{\\sqrt{2}}"] }, { answer: ["4", "4\n"] }];
   expect((await itemsOfRows(equal)).map(({ aliases }) => aliases?.length)).toEqual([1, undefined]);
   expect(await itemsOfRows([{ answer: ["0.5", "1/2", "half"] }])).toMatchObject([{ answer: "0.5" }]);
+  await expect(itemsOfRows([{ answer: ["1,5", "2,5"] }], { decimal: "comma" })).rejects.toThrow("different answers");
   for (const [answer, alias] of [
     ["x^2", "x^3"],
     ["12", "13"],
