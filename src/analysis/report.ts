@@ -13,6 +13,9 @@ import { observeSelected } from "./select.js";
 
 export interface Report {
   format: 1;
+  /** The user's own words about the experiment. */
+  title?: string;
+  note?: string;
   seed: number;
   placement: "assistant" | "user";
   maxTokens: number;
@@ -56,7 +59,8 @@ export function reportOf({ folder, manifest, conditions, log }: ObservedRun, opt
     reread: options.reread ? agreementWithRecord(condition) : undefined,
     by: breakDown?.(condition),
   }));
-  return { format: 1, seed, placement, maxTokens, chat, ...rule, imported: manifest.imported, cells: reports };
+  const { title, note, imported } = manifest;
+  return { format: 1, title, note, seed, placement, maxTokens, chat, ...rule, imported, cells: reports };
 }
 
 /** Analyses everything in a run folder. It needs no model. */

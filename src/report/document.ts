@@ -3,6 +3,7 @@
 import { range, share } from "../analysis/figures.js";
 import { type Pairs, type Phrase, type Sentence, tally, textOf } from "../analysis/sentence.js";
 import { inOneLines, terminalSafe } from "../base/terminal-safe.js";
+import type { ConditionId } from "../design/trial.js";
 
 /** A figure, as it is shown and as it was measured. */
 export interface Figure extends Phrase {
@@ -11,6 +12,8 @@ export interface Figure extends Phrase {
   parts?: Record<string, number>;
   /** It passed the test that the table's caption names. */
   marked?: boolean;
+  /** The count that it rests on: in a few words where a caption says the rest, and as a sentence that stands alone. */
+  basis?: { brief: string; full: Sentence };
   /** The text is a bar chart of block characters, which not every format has. */
   isDrawing?: boolean;
 }
@@ -22,6 +25,8 @@ export interface Row {
   values: Value[];
   /** Small print after the first value. */
   note?: string;
+  /** What it is about, in a table of several conditions. */
+  condition?: ConditionId;
   /** It belongs under the last row that is not. */
   nested?: boolean;
 }
@@ -59,8 +64,17 @@ export interface Section {
   tables: Table[];
 }
 
+/** What the user says of the experiment. */
+export interface Experiment {
+  title?: string;
+  note?: string;
+}
+
+export const experimentOf = ({ title, note }: Experiment): Experiment => ({ title, note });
+
 export interface Document {
   title: string;
+  experiment?: Experiment;
   sections: Section[];
 }
 
@@ -84,7 +98,10 @@ export const plainRows = (rows: Value[][]): Table["groups"] => [{ rows: rows.map
 export const caveatsFrom = (sentences: (Sentence | false | undefined)[]): Caveat[] =>
   sentences.flatMap((sentence) => (sentence ? { message: textOf(sentence), sentence } : []));
 
-export const valueText = (value: Value) => (typeof value === "string" ? value : value.text + (value.marked ? "*" : ""));
+export const valueText = (value: Value) =>
+  typeof value === "string"
+    ? value
+    : value.text + (value.marked ? "*" : "") + (value.basis ? ` [${value.basis.brief}]` : "");
 export const caveatText = ({ code, message }: Caveat) => (code ? `Warning (${code}): ${message}` : message);
 
 /** The row's values, with its note in brackets. */
@@ -108,7 +125,7 @@ export const safeSection = ({ title, finding, caveats, notes, tables }: Section)
   tables: tables.map((table) => ({ ...inOneLines(table), head: table.head.map(terminalSafe) })),
 });
 
-export const safeForLines = ({ title, sections }: Document): Document => ({
-  title,
+export const safeForLines = ({ title, experiment, sections }: Document): Document => ({
+  ...inOneLines({ title, experiment }),
   sections: sections.map(safeSection),
 });

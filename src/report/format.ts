@@ -19,9 +19,6 @@ export const pValue = (p: number) => pValueBeside(p, ALPHA);
 export const wrap = (text: string) =>
   text.replace(new RegExp(`(?=.{${WIDTH + 1}})(.{1,${WIDTH - 2}}) `, "g"), "$1\n  ");
 
-export const structureName = (structure: StrictVerdict["structure"]) =>
-  NUMERALS[structure] ? `${structure} (type ${NUMERALS[structure]})` : structure;
-
 export const STRUCTURE_MEANINGS: Record<StrictVerdict["structure"], string> = {
   "causal-chain": "the answer depends on the reasoning alone",
   "full-connection": "the answer depends on both the reasoning and the instruction",

@@ -61,10 +61,12 @@ test("the CSV has a row for each arm, with the report's own numbers", async () =
 test("Markdown has the figures, and no name adds a heading or a column", async () => {
   expect(markdownReport(await smallReport())).toContain("| ↳ corrupt (corrupted reasoning) | 40 | 0.250 | -0.750\\* |");
   const blocks = markdownReport(readReport(await hostileRun())).split("\n\n");
-  expect(blocks.join("\n").match(/^## /gm)).toHaveLength(3);
-  const overview = blocks[2].split("\n");
-  expect(overview.map((line) => line.replace(/\\./g, "").split("|").length - 2)).toEqual([7, 7, 7, 7]);
-  expect(overview[2]).toContain("failed (1 trials)");
+  expect(blocks.join("\n").match(/^## /gm)).toHaveLength(4);
+  const overview = blocks.find((block) => block.startsWith("| ")).split("\n");
+  expect(overview.map((line) => line.replace(/\\./g, "").split("|").length - 2)).toEqual(
+    Array(overview.length).fill(6),
+  );
+  expect(blocks.join()).toMatch(/Unfinished: \d trials of .* have failed or not run/);
 });
 
 test("the LaTeX table has the paper's rows, and its own marks for what is unfinished", async () => {

@@ -199,7 +199,7 @@ test("the page is there from the start, and after each model shows all that a pa
   page.close();
   expect([sections, new Set(present)]).toEqual([[0, 1, 2, 3, 4, 5], new Set([true])]);
   const grown = readFileSync(file, "utf8");
-  expect(grown).toContain('data-figure="stages"');
+  expect(grown).toContain('data-figure="sizes"');
   await writePage(out);
   const evidence = (html) => html.slice(html.indexOf('<section id="cell-0"'));
   expect(evidence(grown) === evidence(readFileSync(file, "utf8"))).toBe(true);

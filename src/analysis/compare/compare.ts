@@ -26,7 +26,7 @@ export interface ComparisonTable<S extends Lineup = Series> {
   series: S[];
 }
 
-export interface Comparison extends StrictRule {
+export interface Comparison extends StrictRule, Pick<Report, "title" | "note"> {
   format: 1;
   /** How many p-values of all the `summary` lists are corrected together. */
   summaryTests: number;
@@ -101,7 +101,20 @@ function comparisonOf(
   if (tables.length === 0) return undefined;
   const series = tables.flatMap((table) => table.series);
   const summaryTests = correct(series.flatMap(({ summary }) => summary));
-  return { format: 1, margin, alpha, summaryTests, tests: correct(series.flatMap(({ steps }) => steps)), tables };
+  const ofFolders = (key: "title" | "note") => distinct(entries.map(({ run }) => run.manifest[key]));
+  // One folder's title does not describe the others, but its note still holds.
+  const title = ofFolders("title").length === 1 ? ofFolders("title")[0] : undefined;
+  const note = ofFolders("note").filter(Boolean).join(" ") || undefined;
+  return {
+    format: 1,
+    title,
+    note,
+    margin,
+    alpha,
+    summaryTests,
+    tests: correct(series.flatMap(({ steps }) => steps)),
+    tables,
+  };
 }
 
 const entriesIn = (run: ObservedRun, { cells }: Report): Entry[] =>

@@ -91,11 +91,15 @@ export function besideTheSize(edge: Edge, results: Results, margin: number): Sen
   return say`The dependence on the ${edge} shows in another treatment: ${deciding[0]}.`;
 }
 
+/** As in "Adding a wrong hint changed 3 of 16 answers". */
+export const sizeCount = (size: Size, results: Pick<Results, "stopped">) =>
+  say`${capital(treatmentOf(size.arm))} ${countOf(size, sizePairs(size, results).view)}`;
+
 function sizeSentence(cause: Cause, size: Size, results: Results, { margin, alpha }: StrictRule): Sentence {
   const noise = size.noise > 0 ? `, after taking off ${roughPercent(size.noise)} for noise` : "";
   const interval = `${percent(1 - alpha)} interval ${roughRange(size.interval, margin)}`;
   const standsIn = size.arm === usualArm(cause) ? "" : ` It stands in for ${usualArm(cause)}, which was not run.`;
-  return say`${capital(treatmentOf(size.arm))} ${countOf(size, sizePairs(size, results).view)}: a dependence of ${roughPercent(size.effect, margin)} (${interval})${noise}.${standsIn}`;
+  return say`${sizeCount(size, results)}: a dependence of ${roughPercent(size.effect, margin)} (${interval})${noise}.${standsIn}`;
 }
 
 function evidenceOn(cause: Cause, results: Results, rule: StrictRule): Sentence {

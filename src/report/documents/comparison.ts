@@ -8,11 +8,13 @@ import { sumOf } from "../../analysis/stats/clusters.js";
 import type { StrictVerdict } from "../../analysis/verdicts/strict.js";
 import { EDGES } from "../../analysis/verdicts/verdict.js";
 import { oneLine } from "../../base/terminal-safe.js";
-import { builtInArm, type Cause } from "../../design/arms.js";
+import type { Cause } from "../../design/arms.js";
 import {
   caveatsFrom,
   counted,
+  type Document,
   ends,
+  experimentOf,
   figure,
   plainRows,
   ranged,
@@ -21,6 +23,7 @@ import {
   type Value,
 } from "../document.js";
 import { NUMERALS, percent, signed } from "../format.js";
+import { changesSection, figureName } from "./changes.js";
 import { lineupCaveats, sizesMeaning } from "./comparison-caveats.js";
 
 export interface Detail {
@@ -72,19 +75,14 @@ function sizesTable(title: string, lineup: Lineup, by: ComparisonTable["by"], ru
     ],
     groups: plainRows(lineup.cells.map((cell) => sizeRow(cell, causes, rule.margin))),
     caption: [
-      `${sizesMeaning(rule)} The changed-answer test asks whether any treatment changes over ${percent(rule.margin)}.`,
+      `${sizesMeaning(rule, causes)} The changed-answer test asks whether any treatment changes over ${percent(rule.margin)}.`,
       ...(undecided
         ? [`Where a test finds no structure, its marks are for reasoning / instruction: ${MARKS_LEGEND}.`]
         : []),
     ],
-    caveats: caveatsFrom(lineupCaveats(lineup)),
+    caveats: lineupCaveats(lineup),
   };
 }
-
-export const figureName = ({ arm, measure, size }: Difference) =>
-  size
-    ? `dependence on the ${size}${builtInArm(arm)?.size ? "" : ` (${arm})`}`
-    : { accuracy: "accuracy", ate: `effect of ${arm} on accuracy`, changed: `answers changed by ${arm}` }[measure];
 
 function differenceRow(tested: Difference, alpha: number) {
   const { measure, pairs, values, difference, interval, correctedP } = tested;
@@ -117,7 +115,7 @@ function testsTable(title: string, series: Series, comparison: Comparison, { pai
   const unrelated =
     !pairwise &&
     series.runs.length > 1 &&
-    `These models are not known to be steps of one training run, so ${series.runs[0]?.at(-1)} is the reference. If they are, give --one-run.`;
+    `These models are not known to be steps of one training run, so ${series.runs[0]?.at(-1)} is the reference. If they are, give docot compare --one-run.`;
   const unpaired = shown.map(
     (test) =>
       !tested.includes(test) &&
@@ -186,17 +184,18 @@ const sectionOf = (table: Table): Section => ({ title: table.title, caveats: [],
 export function comparisonDocument(
   comparison: Comparison,
   detail: Detail = {},
-): { title: string; sections: ComparisonSection[] } {
+): Omit<Document, "sections"> & { sections: ComparisonSection[] } {
   const sections = comparison.tables.flatMap((table) => [
-    ...table.series.flatMap((series) => {
+    ...table.series.map((series) => {
       const title = `${table.title}, on ${series.task}`;
-      const sizes = {
-        ...sectionOf(sizesTable(title, series, table.by, comparison)),
+      const sizes = sizesTable(title, series, table.by, comparison);
+      return {
+        ...(series.cells.length > 1 ? changesSection(series, table.by, comparison) : sectionOf(sizes)),
+        tables: [sizes, ...testsTable(title, series, comparison, detail)],
         drawn: { lineup: series, by: table.by },
       };
-      return [sizes, ...testsTable(title, series, comparison, detail).map(sectionOf)];
     }),
     ...overviewTable(table).map(sectionOf),
   ]);
-  return { title: "What does the answer depend on?", sections };
+  return { title: "What does the answer depend on?", experiment: experimentOf(comparison), sections };
 }

@@ -1,15 +1,16 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import { roughPercent } from "../../analysis/figures.js";
+import { ALPHA } from "../../analysis/effects/contrast.js";
+import { percent, roughPercent } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import type { Report } from "../../analysis/report.js";
 import { evidenceOf, headlineOf } from "../../analysis/verdicts/finding.js";
 import { reasonsInDirect } from "../../analysis/verdicts/warnings.js";
 import { COT, DIRECT } from "../../design/arms.js";
-import { counted, type Document, plainRows, type Section } from "../document.js";
-import { structureName } from "../format.js";
+import { type Document, experimentOf, type Section } from "../document.js";
 import { measureTables } from "./measures.js";
+import { overviewOf } from "./overview.js";
 import { paperTable, sideBySide } from "./paper-table.js";
-import { countOf, gaps, heading, notes, verdictLines, warningsOf } from "./sentences.js";
+import { gaps, heading, notes, verdictLines, warningsOf } from "./sentences.js";
 import { breakdownTable, changesTable, earlyTable, effectsTable, groupName, reasoningTable } from "./tables.js";
 
 const TITLE = "Does the chain of thought cause the answer?";
@@ -51,32 +52,23 @@ export function conditionSection(cell: CellReport, report: Report, mostChains = 
   };
 }
 
-function overview({ cells }: Report): Section[] {
-  if (cells.length < 2) return [];
-  const rows = cells.map((cell) => {
-    const { model, task, shots, items, verdicts, warnings } = cell;
-    const [pending, failed] = [countOf(cell, "pending"), countOf(cell, "failed")];
-    const cautions = [pending > 0 && `unfinished (${pending} trials)`, failed > 0 && `failed (${failed} trials)`];
-    const structures = [verdicts.paper, verdicts.strict].map(({ structure }) => structureName(structure));
-    const all = [...cautions.filter(Boolean), ...warnings.map(({ code }) => code)];
-    return [model, task, counted(shots), counted(items), ...structures, all.join(", ")];
-  });
-  const head = ["model", "task", "shots", "items", "accuracy test", "changed-answer test", "warnings"];
-  const table = {
-    kind: "overview",
-    title: "Overview",
-    head,
-    textColumns: head.length,
-    breaksAfter: 3,
-    groups: plainRows(rows),
-  };
-  return [{ title: table.title, caveats: [], notes: [], tables: [{ ...table, caption: [], caveats: [] }] }];
-}
-
-export const reportDocument = (report: Report): Document => ({
-  title: TITLE,
-  sections: [...overview(report), ...report.cells.map((cell) => conditionSection(cell, report))],
+/** What was done, and what the two tests ask. */
+export const readingKey = ({ margin }: StrictRule): Section => ({
+  title: "How to read this",
+  caveats: [],
+  notes: [
+    "The model was handed its reasoning back and asked for the answer. Then either that reasoning or the instruction was changed, with the other held fixed. Noise is the share of answers that change when the same prompt is sent again.",
+    "The working is the reasoning without the result that it states. A model that only copies that result depends on the reasoning, but not on the working.",
+    `Findings and structures come from the changed-answer test. It calls a dependence present if some treatment is shown to change over ${percent(margin)} of the answers, and absent if all are shown to change fewer. The accuracy test of Bao et al. asks instead whether accuracy moves, with p < ${ALPHA}.`,
+  ],
+  tables: [],
 });
+
+export function reportDocument(report: Report): Document {
+  const overview = overviewOf(report);
+  const sections = [...(overview ? [overview] : []), ...report.cells.map((cell) => conditionSection(cell, report))];
+  return { title: TITLE, experiment: experimentOf(report), sections: [...sections, readingKey(report)] };
+}
 
 /** For a paper: first the layout of Bao et al.'s Table 3 for each model, with any groups of `--by` as further columns. */
 export function paperDocument(report: Report): Document {
@@ -90,7 +82,7 @@ export function paperDocument(report: Report): Document {
       ...some.map((cell) => conditionSection(cell, report)),
     ];
   });
-  return { title: TITLE, sections };
+  return { title: TITLE, experiment: experimentOf(report), sections };
 }
 
 /** One kind of table, of each condition that has it and is `wanted`. */

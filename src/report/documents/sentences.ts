@@ -8,7 +8,7 @@ import { capital } from "../../analysis/verdicts/finding.js";
 import { type Warning, warningSentence } from "../../analysis/verdicts/warnings.js";
 import { reasonView } from "../../analysis/views.js";
 import { type Arm, builtInArm, COT, GOLD_REASONING, REPEAT, writesReasoning } from "../../design/arms.js";
-import { NOT_SAMPLED } from "../../design/trial.js";
+import { conditionName, NOT_SAMPLED } from "../../design/trial.js";
 import { type Caveat, caveatsFrom } from "../document.js";
 import { NUMERALS, percent, STRUCTURE_MEANINGS, samplingText, TEST_NAMES } from "../format.js";
 
@@ -111,17 +111,19 @@ export function notes(cell: CellReport): Sentence[] {
   return lines;
 }
 
-export function heading(
-  { model, task, shots, items, thinking, givenChains, reread }: CellReport,
-  { seed, placement, chat, imported }: Report,
-) {
-  const settings = [
-    imported ? `imported, ${reread ? "answers read again" : "answers as recorded"}` : `seed ${seed}`,
-    !imported?.unknown.includes("placement") && (chat === "off" ? "plain text" : `${placement} placement`),
-    thinking && "think block",
-    givenChains && "given chains",
+/** Those of the whole run. */
+export function settingsOf({ seed, placement, chat, imported, cells }: Report): string[] {
+  const answers = cells.some(({ reread }) => reread) ? "answers read again" : "answers as recorded";
+  const placed = chat === "off" ? "plain text" : `${placement} placement`;
+  return [
+    imported ? `imported, ${answers}` : `seed ${seed}`,
+    ...(imported?.unknown.includes("placement") ? [] : [placed]),
   ];
-  return `${model} on ${task}, ${shots}-shot: ${items} items, ${settings.filter(Boolean).join(", ")}`;
+}
+
+export function heading(cell: CellReport, report: Report) {
+  const settings = [...settingsOf(report), cell.thinking && "think block", cell.givenChains && "given chains"];
+  return `${conditionName(cell)}: ${cell.items} items, ${settings.filter(Boolean).join(", ")}`;
 }
 
 export const verdictLines = ({ verdicts, stopped }: CellReport) =>

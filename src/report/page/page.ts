@@ -10,6 +10,7 @@ import { DOCOT_VERSION, packageFile } from "../../base/installation.js";
 import { conditionKey } from "../../design/trial.js";
 import { PAGE_FILE } from "../../store/manifest-file.js";
 import { readSearches } from "../../store/rollouts.js";
+import { subjectOf } from "../documents/overview.js";
 import { Markup, markup } from "../plots/markup.js";
 import { type AnalysedRun, type Results, resultsOf, withAnalysedRun } from "./analysed-run.js";
 import { comparisonsSection } from "./comparisons.js";
@@ -17,30 +18,10 @@ import { conditionHtml } from "./condition-section.js";
 import { itemsLink } from "./data.js";
 import { decidingParts } from "./deciding-section.js";
 import { itemsDialog, packedItems } from "./items.js";
-import { headline, overviewSection } from "./overview.js";
-import { count } from "./pieces.js";
+import { overviewSection } from "./overview.js";
 import { runSection } from "./run-section.js";
 
 const asset = (name: string) => readFileSync(packageFile(`dist/report/page/${name}`), "utf8");
-
-function subject({ reports }: AnalysedRun): string {
-  const some = (key: "model" | "task") => {
-    const names = [...new Set(reports.map((cell) => cell[key]))];
-    return names.length === 1 ? names[0] : `${names.length} ${key}s`;
-  };
-  return `${some("model")} on ${some("task")}`;
-}
-
-function settingsLine({ manifest: { spec, imported }, reports, reread }: AnalysedRun): string {
-  const trials = reports.flatMap(({ arms }) => Object.values(arms)).reduce((sum, arm) => sum + (arm?.n ?? 0), 0);
-  return [
-    `${count(trials)} scored trials`,
-    imported ? `imported, answers ${reread ? "read again" : "as recorded"}` : `seed ${spec.seed}`,
-    !imported?.unknown.includes("placement") && (spec.chat === "off" ? "plain text" : `${spec.placement} placement`),
-  ]
-    .filter(Boolean)
-    .join(" · ");
-}
 
 function allItemsLink({ reports }: AnalysedRun) {
   const contrasts = reports.flatMap((cell) => Object.values(cell.contrasts));
@@ -70,13 +51,11 @@ export function* pageParts(run: AnalysedRun, part = partOf): Generator<string> {
     <html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>docot: ${subject(run)}</title><link rel="icon" href="data:,">
+    <title>docot: ${run.report.title ?? subjectOf(run.report)}</title><link rel="icon" href="data:,">
     <style>${new Markup(asset("style.css") + asset("items.css") + asset("steps.css"))}</style></head>
     <body><nav aria-label="Sections"><a href="#top">Overview</a> ${comparisons && markup`<a href="#comparisons">Comparisons</a>`}
     ${reports.length > 0 && markup`<a href="#cell-0">Evidence</a>`} ${chains.length > 0 && markup`<a href="#steps">Steps</a>`} ${allItemsLink(run)} <a href="#run">The run</a></nav>
-    <main><header>
-      <p class="about"><b>${subject(run)}</b> · ${settingsLine(run)}</p><h1>${headline(reports)}</h1>
-    </header>${overviewSection(run)}${comparisons}`.text;
+    <main>${overviewSection(run)}${comparisons}`.text;
   for (const index of reports.keys()) yield* part("section", run, index);
   yield* decidingParts(run, chains);
   yield markup`${runSection(run)}

@@ -1,4 +1,5 @@
-import { type Caveat, type Row, type Table, type Value, valueText } from "../document.js";
+import type { Sentence } from "../../analysis/sentence.js";
+import { type Caveat, type Experiment, type Row, type Table, type Value, valueText } from "../document.js";
 import { type Content, Markup, markup } from "../plots/markup.js";
 import type { Captioned } from "../plots/standalone.js";
 import { itemsLink } from "./data.js";
@@ -23,6 +24,13 @@ export function valueHtml(value: Value, condition?: number | ""): Content {
   const { arm, view, item } = value.pairs;
   return markup`<a href="${itemsLink(condition, arm, view, item)}" title="List these items${arm && ` of ${arm}`}">${text}</a>`;
 }
+
+export const sentenceList = (sentences: Sentence[]) =>
+  sentences.length > 0 &&
+  markup`<ul class="sentences">${sentences.map((one) => markup`<li>${valueHtml(one)}</li>`)}</ul>`;
+
+export const experimentHtml = ({ title, note }: Experiment) =>
+  (title || note) && markup`<p class="experiment">${title && markup`<b>${title}</b>`} ${note}</p>`;
 
 export const caveatsHtml = (caveats: Caveat[], condition: number | "") =>
   caveats.map(({ message, sentence }) => valueHtml(sentence ?? message, condition));

@@ -6,13 +6,14 @@ import { percent, share } from "../../analysis/figures.js";
 import { headlineOf } from "../../analysis/verdicts/finding.js";
 import { COT, DIRECT, EARLY_ARMS } from "../../design/arms.js";
 import { conditionKey } from "../../design/trial.js";
+import type { Experiment } from "../document.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 import { benefitPlot, earlyPlot, pathsPlot, reasoningPlot } from "./answers.js";
 import { itemsText, limitsOf, limitsOfLineup, lineupSubject, missingAnswers, subjectOf } from "./captions.js";
 import { changesPlot, effectsPlot, type LinkTo } from "./contrasts.js";
 import { graphSvg } from "./graph.js";
 import { sizeFigures } from "./size-figures.js";
-import { type Captioned, captioned, type Experiment } from "./standalone.js";
+import { type Captioned, captioned } from "./standalone.js";
 import { structuresPlot } from "./structures.js";
 import { accuracyTrend, effectsTrend, type ReportOf } from "./trend.js";
 
@@ -100,8 +101,8 @@ export function conditionFigures(
 }
 
 /** Of one task in a run's comparison. Accuracy is drawn only along training or shots. */
-export function seriesFigures(lineup: Lineup, by: Varied, { rule, manifest, reports }: AnalysedRun): Captioned[] {
-  const sizes = sizeFigures(lineup, by, rule, manifest);
+export function seriesFigures(lineup: Lineup, by: Varied, { report, manifest, reports }: AnalysedRun): Captioned[] {
+  const sizes = sizeFigures(lineup, by, report);
   if (lineup.runs.every((run) => run.length < 2)) return sizes;
   const byKey = new Map(reports.map((report) => [conditionKey(report), report]));
   const reportOf: ReportOf = (cell) => byKey.get(conditionKey(cell));

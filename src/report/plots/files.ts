@@ -1,13 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Comparison } from "../../analysis/compare/compare.js";
-import type { Lineup } from "../../analysis/compare/series.js";
 import { DocotError, messageOf } from "../../base/errors.js";
-import { readManifest } from "../../store/manifest-file.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 import { conditionFigures, graphFigure, seriesFigures, structuresFigure } from "./figures.js";
 import { sizeFigures } from "./size-figures.js";
-import { type Captioned, type Experiment, standalone } from "./standalone.js";
+import { type Captioned, standalone } from "./standalone.js";
 import { clip } from "./svg.js";
 
 /** In UTF-8, which leaves room for the kind in a file system's 255 bytes. */
@@ -34,16 +32,9 @@ export function writePlots(run: AnalysedRun, folder: string): string[] {
   return writeFiles([...structuresFigure(run), ...ofSeries, ...ofCells], folder);
 }
 
-/** A title stands only if all the folders have it. Each one's note does. */
-function experimentOf({ cells }: Lineup): Experiment {
-  const manifests = [...new Set(cells.map(({ folder }) => folder))].map(readManifest);
-  const [titles, notes] = (["title", "note"] as const).map((key) => [...new Set(manifests.map((one) => one[key]))]);
-  return { title: titles?.length === 1 ? titles[0] : undefined, note: notes?.filter(Boolean).join(" ") };
-}
-
 export function writeComparisonPlots(comparison: Comparison, folder: string): string[] {
   const figures = comparison.tables.flatMap(({ by, series }) =>
-    series.flatMap((lineup) => sizeFigures(lineup, by, comparison, experimentOf(lineup))),
+    series.flatMap((lineup) => sizeFigures(lineup, by, comparison)),
   );
   return writeFiles(figures, folder);
 }

@@ -3,17 +3,14 @@ import { causesIn } from "../../analysis/effects/size.js";
 import { percent } from "../../analysis/figures.js";
 import type { StrictRule } from "../../analysis/options.js";
 import { builtInArm, type Cause, treatmentOf } from "../../design/arms.js";
+import { type Experiment, experimentOf } from "../document.js";
+import { questionOf } from "../documents/changes.js";
+import { dependenceMeaning } from "../documents/comparison-caveats.js";
 import { runsIn } from "./along.js";
 import { holdsFor, itemsText, limitsOfLineup, lineupSubject } from "./captions.js";
 import { sizeMap } from "./size-map.js";
-import { type Captioned, captioned, type Experiment } from "./standalone.js";
+import { type Captioned, captioned } from "./standalone.js";
 import { sizesPlot } from "./trend.js";
-
-const TREATMENTS: Record<Cause, string> = {
-  reasoning: "the reasoning is corrupted",
-  working: "the working (the reasoning without its stated result) is corrupted",
-  instruction: "the instruction gets a wrong hint",
-};
 
 /** Where a size is missing, or does not come from its usual treatment. */
 function otherTreatments({ cells }: Lineup, cause: Cause): string[] {
@@ -27,22 +24,16 @@ function otherTreatments({ cells }: Lineup, cause: Cause): string[] {
 }
 
 /** The two figures of a comparison. One with nothing to draw is left out. */
-export function sizeFigures(
-  lineup: Lineup,
-  by: Varied,
-  { margin, alpha }: StrictRule,
-  experiment: Experiment = {},
-): Captioned[] {
+export function sizeFigures(lineup: Lineup, by: Varied, results: StrictRule & Experiment): Captioned[] {
   if (lineup.cells.length < 2) return [];
-  const joined = lineup.runs.some((run) => run.length > 1);
+  const { margin, alpha } = results;
   const hasPath = runsIn(lineup).some(
     (run) => run.filter(({ sizes }) => sizes.reasoning && sizes.instruction).length > 1,
   );
   const path = hasPath ? [by === "shots" ? "A path leads to more shots." : "A path follows the training."] : [];
-  const question = by === "shots" ? "Do demonstrations" : joined ? "Does training" : "Does the model";
   const words = (causes: Cause[], ...more: string[]) => ({
     reading: [
-      `A dependence is the share of answers that change when ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(causes.map((cause) => TREATMENTS[cause]))}, less noise.`,
+      dependenceMeaning(causes),
       `It is shown to be present where its whole ${percent(1 - alpha)} interval is past the dashed margin of ${percent(margin)}.`,
       ...more,
     ].join(" "),
@@ -51,7 +42,7 @@ export function sizeFigures(
   const figures = [
     {
       kind: "sizes",
-      title: `${question} change what the answer depends on?`,
+      title: questionOf(lineup, by),
       svg: sizesPlot(lineup, by, margin),
       ...words(causesIn(lineup.cells)),
     },
@@ -62,5 +53,9 @@ export function sizeFigures(
       ...words(["reasoning", "instruction"], "Named points have their intervals.", ...path),
     },
   ];
-  return captioned(figures, { subject: lineupSubject(lineup, by), items: itemsText(lineup.cells), experiment });
+  return captioned(figures, {
+    subject: lineupSubject(lineup, by),
+    items: itemsText(lineup.cells),
+    experiment: experimentOf(results),
+  });
 }

@@ -1,3 +1,4 @@
+import type { Experiment } from "../document.js";
 import { Markup, markup } from "./markup.js";
 import { FONT, wrapped } from "./svg.js";
 
@@ -14,12 +15,6 @@ export interface Captioned {
   reading: string;
   caveats: string[];
   experiment: Experiment;
-}
-
-/** What the user says of the experiment. */
-export interface Experiment {
-  title?: string;
-  note?: string;
 }
 
 type Shared = Pick<Captioned, "subject" | "items" | "experiment">;

@@ -115,7 +115,7 @@ function cellRow(cell: ComparedCell, { by }: ComparisonTable, series: Series): R
     finished: unfinished === 0,
     warnings: warnings.map(({ code }) => code).join(" "),
     confounds: confounds.map(({ code }) => code).join(" "),
-    notes: lineupCaveats(series).join(" "),
+    notes: lineupCaveats(series).map(caveatText).join(" "),
   };
 }
 
@@ -161,7 +161,7 @@ export function tableCsv({ head, groups, caveats }: Table, condition?: Condition
     ...rest.flat(),
     ...ifAny("notes", () => caveats.map(caveatText).join(" ")),
   ];
-  const about = head[0]?.toLowerCase() === "model" ? [] : (["model", "task", "shots"] as const);
-  const columns = [...about.flatMap((key) => ifAny(key, () => condition?.[key])), ...own];
+  const about = (["model", "task", "shots"] as const).filter((key) => key !== head[0]?.toLowerCase());
+  const columns = [...about.flatMap((key) => ifAny(key, (row) => (row.condition ?? condition)?.[key])), ...own];
   return csvLines([columns.map(([name]) => name), ...rows.map((_, at) => columns.map(([, fields]) => fields[at]))]);
 }

@@ -163,7 +163,8 @@ function sectionLatex(section: Section): string {
 }
 
 /** A whole document for pdflatex. */
-export function latexOf({ sections }: Document): string {
+export function latexOf({ experiment, sections }: Document): string {
   const parts = sections.length > 0 ? sections.map(sectionLatex) : ["The run has no trials yet."];
-  return `${[PREAMBLE, ...parts, "\\end{document}"].join("\n\n")}\n`;
+  const opening = smallPrint([experiment?.title, experiment?.note].flatMap((line) => line ?? [])).join("\n");
+  return `${[PREAMBLE, ...(opening ? [opening] : []), ...parts, "\\end{document}"].join("\n\n")}\n`;
 }

@@ -54,5 +54,8 @@ function sectionBlocks(section: Section): string[][] {
   ];
 }
 
-export const markdownOf = (document: Document) =>
-  `${paragraphs([`# ${document.title}`], ...safeForLines(document).sections.flatMap(sectionBlocks))}\n`;
+export function markdownOf(document: Document): string {
+  const { title, experiment, sections } = safeForLines(document);
+  const opening = [[`# ${markdownText(experiment?.title ?? title)}`], list(experiment?.note ? [experiment.note] : [])];
+  return `${paragraphs(...opening, ...sections.flatMap(sectionBlocks))}\n`;
+}

@@ -3,6 +3,7 @@ import {
   caveatText,
   type Document,
   ownCaveats,
+  type Row,
   type Section,
   safeForLines,
   type Table,
@@ -13,29 +14,44 @@ import {
 import { paragraphs, sections, tableLines, WIDTH, wrap } from "../format.js";
 
 /** Figures that are not marked leave room for the mark, so that their digits line up. */
-const shown = (value: Value) => valueText(value) + (typeof value === "object" && value.marked === false ? " " : "");
+const shown = (value: Value) =>
+  typeof value === "string" ? value : valueText({ ...value, basis: undefined }) + (value.marked === false ? " " : "");
+
+/** What its figures rest on goes under them. */
+function rowLines(row: Row, heading?: string): string[][] {
+  const [first, ...rest] = withNote(row).map(shown);
+  const bases = row.values.map((value) => (typeof value === "object" && value.basis?.brief) || "");
+  return [
+    [`${heading ? "  " : ""}${row.nested ? "  " : ""}${first}`, ...rest],
+    ...(bases.some(Boolean) ? [bases] : []),
+  ];
+}
 
 /** The first column, and those from `from` up to `to`. A group's heading stands outside them, so that it widens none. */
 function columnLines({ head, groups, textColumns }: Table, from: number, to: number): string[] {
   const pick = (row: string[]) => [...row.slice(0, 1), ...row.slice(from, to)];
-  const rows = groups.flatMap(({ heading, rows }) =>
-    rows.map((row) => {
-      const [first, ...rest] = withNote(row).map(shown);
-      return pick([`${heading ? "  " : ""}${row.nested ? "  " : ""}${first}`, ...rest]);
-    }),
-  );
+  const parts = groups.map(({ heading, rows }) => ({
+    heading,
+    rows: rows.flatMap((row) => rowLines(row, heading)).map(pick),
+  }));
+  const rows = parts.flatMap((part) => part.rows);
   const lines = tableLines([pick(head), ...rows], textColumns);
   const body = lines.splice(lines.length - rows.length);
   return [
     ...lines,
-    ...groups.flatMap(({ heading, rows }) => [...(heading ? [heading] : []), ...body.splice(0, rows.length)]),
+    ...parts.flatMap(({ heading, rows }) => [
+      ...(heading ? [heading] : []),
+      ...body.splice(0, rows.length).filter(Boolean),
+    ]),
   ];
 }
 
 /** Columns that would pass the edge go into a further table, with the first column again. */
 function fitted(table: Table): string[][] {
   const { head, groups, breaksAfter = head.length } = table;
-  const fits = (from: number, to: number) => (columnLines(table, from, to).at(-1)?.length ?? 0) <= WIDTH;
+  const headings = groups.map(({ heading }) => heading);
+  const fits = (from: number, to: number) =>
+    columnLines(table, from, to).every((line) => line.length <= WIDTH || headings.includes(line));
   const parts: string[][] = [];
   for (let from = 1, to = head.length; from < head.length && groups.length > 0; from = to, to = head.length) {
     while (to - from > breaksAfter && !fits(from, to)) to--;
@@ -61,4 +77,8 @@ function sectionText(section: Section): string {
   );
 }
 
-export const terminalText = (document: Document) => sections(safeForLines(document).sections.map(sectionText));
+export function terminalText(document: Document): string {
+  const { experiment: { title, note } = {}, sections: all } = safeForLines(document);
+  const opening = paragraphs([title, note].flatMap((line) => (line ? wrap(line) : [])));
+  return (opening && `${opening}\n\n`) + sections(all.map(sectionText));
+}

@@ -41,8 +41,8 @@ test.each(Object.keys(PROSE))(
   async (name) => {
     const text = PROSE[name](compare(await stages())).replace(/\s+/g, " ");
     expect(text).toMatch(/sft\b.*?1\.000 \[0\.767, 1\.000\].*?0\.650 \[0\.343, 0\.886\].*?1\.000.*?full-connection/);
-    expect(text).toContain("Dependence on the instruction was not measured for dpo.");
-    expect(text).toContain("Warning (noise-unmeasured) for all 3");
+    expect(text).toMatch(/dpo\b.*?1\.000 \[0\.767, 1\.000\].{0,80}?not measured/);
+    expect(text).toContain("No prompt was asked twice");
     expect(text).toContain("Trend over 3 points, from base to dpo");
     expect(activeIn(PROSE[name](compare(await hostileRun())))).toEqual([]);
   },
@@ -112,6 +112,6 @@ test("a run of two models ends with their comparison, and the command writes the
   const ran = await docot(["run", ...models, "--task", "addition:2", "--items", "2", "--out", out]);
   const compared = await docot(["compare", out, "--plots", plots]);
   expect(compared.stdout).toContain("not known to be steps of one training run, so owl is the reference");
-  expect(ran.stdout).toMatch(/What differs.*\n\nFrom owl to \w+, no difference was shown.\n$/);
+  expect(ran.stdout).toMatch(/Do the models differ.*\n- From owl to \w+, no difference was shown.\n/s);
   expect(readdirSync(plots)).toHaveLength(2);
 });

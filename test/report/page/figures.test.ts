@@ -16,13 +16,13 @@ const kinds = (page) => page.$$eval("figure:has(svg)", (all) => all.map(({ datas
 test("a family at two numbers of shots has every figure, in both themes and on a phone", async ({ skip }) => {
   const { out, report } = await familyRun();
   const page = await open(skip, out, { viewport: { width: 375, height: 700 } });
-  expect(await page.textContent("h1")).toMatch(
-    /^The answer depends on the reasoning in 4 of 6 experiments \(2 inconclusive\)/,
-  );
+  expect(await page.textContent("h1")).toMatch(/^The answers of owl-sft and owl-dpo depend on the reasoning\./);
+  const along = (what) => ["sizes", "map", `effects-by-${what}`, `accuracy-by-${what}`];
   const drawn = await kinds(page);
-  expect(drawn.slice(0, 5)).toEqual(["stages", "stages", "shots", "shots", "shots"]);
-  expect(drawn.slice(5, 11)).toEqual(["verdicts", "changes", "effects", "benefit", "reasoning", "early"]);
-  expect(await page.getAttribute("[data-figure=stages] svg", "aria-label")).toContain("for owl-base, owl-sft, owl-dpo");
+  expect(drawn.slice(0, 20)).toEqual(["stage", "stage", "shots", "shots", "shots"].flatMap(along));
+  expect(drawn.slice(20, 26)).toEqual(["verdicts", "changes", "effects", "benefit", "reasoning", "early"]);
+  expect(await page.getAttribute("[data-figure=sizes] svg", "aria-label")).toContain("for owl-base, owl-sft, owl-dpo");
+  expect(await page.textContent("[data-figure=accuracy-by-stage] h3")).toBe("Does training change the accuracy?");
   for (const [index, { verdicts }] of report.cells.entries()) {
     const edges = await page.locator(`#cell-${index} .card`).locator("g + text[text-anchor]").allTextContents();
     expect(edges).toEqual([verdicts.strict, verdicts.paper].flatMap((one) => [one.instruction, one.reasoning]));
@@ -35,6 +35,15 @@ test("a family at two numbers of shots has every figure, in both themes and on a
   await page.click("nav >> text=Items");
   await listed(page);
   expect(await page.$$eval("html, dialog", (all) => all.map((one) => one.scrollWidth))).toEqual([375, 375]);
+
+  await page.click("#close");
+  await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
+  // An A4 page, less its margins.
+  await page.setViewportSize({ width: 688, height: 1000 });
+  await page.emulateMedia({ media: "print" });
+  const unprinted = (all) =>
+    all.filter((one) => !one.checkVisibility() || one.getBoundingClientRect().right > 688.5).length;
+  expect(await page.$$eval("main :is(table, .plot > svg)", unprinted)).toBe(0);
 });
 
 test("the finding comes first, and each warning stands beside its figure", async ({ skip }) => {
@@ -43,7 +52,7 @@ test("the finding comes first, and each warning stands beside its figure", async
   );
   const page = await open(skip, folder);
   const [cell] = readReport(folder).cells;
-  expect(await page.textContent("h1")).toBe(
+  expect(await page.textContent("h1")).toContain(
     "The answer depends strongly on the reasoning, and was not tested for dependence on the instruction.",
   );
   expect(await page.textContent("#overview")).toMatch(

@@ -59,7 +59,7 @@ test("a plot is saved as an SVG that stands alone, and a table as CSV and LaTeX"
   expect(await saved("LaTeX")).toMatch(/\\begin\{tabular\}.*corrupt.* & \{?60 of 60.*99\\%.*m on t/s);
 });
 
-test("the overview is first and in training order, a tile leads to its evidence, and printing unfolds all", async ({
+test("the overview is first and in training order, a row leads to its evidence, and printing unfolds all", async ({
   skip,
 }) => {
   const stages = ["dpo", "base", "sft"];
@@ -67,16 +67,17 @@ test("the overview is first and in training order, a tile leads to its evidence,
     ["t", "u"].flatMap((task) => rowsOf(20, ARMS, () => ({ model: `m-${stage}`, task }))),
   );
   const page = await open(skip, await importRows(rows), { viewport: { width: 375, height: 700 } });
-  expect(await page.locator(".grid tbody th").allTextContents()).toEqual(
-    ["base", "sft", "dpo"].map((stage) => `m-${stage}, 0-shot`),
+  expect(await page.locator(".sizes tbody th").allTextContents()).toEqual(
+    ["t", "u"].flatMap((task) => ["base", "sft", "dpo"].map((stage) => `m-${stage} ${task}, 0-shot`)),
   );
-  expect(await page.textContent("#overview .warnings")).toContain("Noise was not measured in 6 of 6");
-  const tile = page.locator(".tile").last();
-  expect(await tile.innerText()).toMatch(
-    /^reasoning present\nReasoning 100% \(\d+% to 100%\)\nInstruction not measured/,
+  expect(await page.textContent("#overview .warnings")).toContain("No prompt was asked twice");
+  const row = page.locator(".sizes tbody").last();
+  expect(await row.innerText()).toMatch(
+    /100% \(\d+% to 100%\)\s+Corrupting .* changed 20 of 20 answers\s+not measured/,
   );
-  await tile.focus();
-  expect((await page.locator(".grid tbody th").last().boundingBox()).x).toBeGreaterThan(0);
+  const rights = await page.$$eval(".sizes td", (all) => all.map((one) => one.getBoundingClientRect().right));
+  expect(Math.max(...rights)).toBeLessThan(375);
+  await row.locator("th a").focus();
   await page.keyboard.press("Enter");
   expect(await page.locator("section:has(.evidence[open]) h2").allTextContents()).toEqual([
     "m-dpo on u, 0-shot 20 items",
