@@ -47,7 +47,7 @@ function candidates(spot: Spot, text: string) {
   const [halfWidth, halfHeight] = [widthOf(text) / 2 + 2, (FONT_SIZE * linesOf(text)) / 2 + 2];
   return LEADER_LENGTHS.flatMap((length) =>
     Array.from({ length: DIRECTIONS }, (_, turn) => {
-      // Half a turn off the axes, where a leader would lie on the dot's interval.
+      // Kept off the axes, where a leader would lie on the dot's interval.
       const angle = (2 * Math.PI * (turn + 0.5)) / DIRECTIONS;
       const [across, up] = [Math.cos(angle), Math.sin(angle)];
       const edge = { x: spot.x + length * across, y: spot.y + length * up };
