@@ -5,6 +5,7 @@ import type { ComparedCell, Lineup, Varied } from "../../analysis/compare/series
 import type { Warning } from "../../analysis/verdicts/warnings.js";
 import { type Arm, builtInArm } from "../../design/arms.js";
 import type { ConditionId } from "../../design/trial.js";
+import { distinct, listed } from "../documents/names.js";
 import { countOf } from "../documents/sentences.js";
 
 type Cell = CellReport | ComparedCell;
@@ -12,8 +13,6 @@ type Cell = CellReport | ComparedCell;
 type Shown = "changes" | "accuracy" | "direct";
 
 const MOST_NAMED = 3;
-const distinct = <T>(values: T[]) => [...new Set(values)];
-const listed = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
 
 /** Without `on`, a limit bears on every figure. */
 const LIMITS: Record<Warning["code"], { text: string; on?: Shown[] } | undefined> = {
