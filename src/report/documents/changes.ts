@@ -16,9 +16,9 @@ export const figureName = ({ arm, measure, size }: Difference) =>
     : { accuracy: "accuracy", ate: `effect of ${arm} on accuracy`, changed: `answers changed by ${arm}` }[measure];
 
 /** Only the steps of one run say anything about training. */
-export function questionOf({ runs }: Lineup, by: Varied): string {
-  if (runs.length > 1) return "Do the models differ in what the answer depends on?";
-  return `${by === "shots" ? "Do demonstrations" : "Does training"} change what the answer depends on?`;
+export function questionOf({ runs }: Lineup, by: Varied, what = "what the answer depends on"): string {
+  if (runs.length > 1) return `Do the models differ in ${what}?`;
+  return `${by === "shots" ? "Do demonstrations" : "Does training"} change ${what}?`;
 }
 
 function changeLine({ kind, from, to, cells, differences }: Series["summary"][number], alpha: number): string {

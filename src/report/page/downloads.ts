@@ -26,7 +26,8 @@ export function plotButton(figure: Captioned) {
 export function tableButtons(table: Table, cells: ConditionId[]) {
   const { kind, title } = table;
   const about = subjectOf(cells);
-  const csv = tableCsv(table, cells.length === 1 ? cells[0] : undefined);
-  const latex = tableLatex({ ...table, title: `${about}: ${title}` });
+  const csv = tableCsv(table, cells);
+  // A table about several has their names in its rows.
+  const latex = tableLatex(cells.length === 1 ? { ...table, title: `${about}: ${title}` } : table);
   return markup`<p class="saves">${button("CSV", about, kind, "csv", title, csv)}${button("LaTeX", about, kind, "tex", title, latex)}</p>`;
 }

@@ -7,6 +7,7 @@ import { headlineOf } from "../../analysis/verdicts/finding.js";
 import { COT, DIRECT, EARLY_ARMS } from "../../design/arms.js";
 import { conditionKey } from "../../design/trial.js";
 import type { Experiment } from "../document.js";
+import { questionOf } from "../documents/changes.js";
 import type { AnalysedRun } from "../page/analysed-run.js";
 import { benefitPlot, earlyPlot, pathsPlot, reasoningPlot } from "./answers.js";
 import { itemsText, limitsOf, limitsOfLineup, lineupSubject, missingAnswers, subjectOf } from "./captions.js";
@@ -106,18 +107,18 @@ export function seriesFigures(lineup: Lineup, by: Varied, { report, manifest, re
   if (lineup.runs.every((run) => run.length < 2)) return sizes;
   const byKey = new Map(reports.map((report) => [conditionKey(report), report]));
   const reportOf: ReportOf = (cell) => byKey.get(conditionKey(cell));
-  const [against, question] = by === "shots" ? ["shots", "Do demonstrations"] : ["stage", "Does training"];
+  const against = by === "shots" ? "shots" : "stage";
   const trends = [
     {
       kind: `effects-by-${against}`,
-      title: `${question} change the effects on accuracy?`,
+      title: questionOf(lineup, by, "the effects on accuracy"),
       svg: effectsTrend(lineup, by, reportOf),
       reading: EFFECT,
       caveats: limitsOfLineup(lineup, "accuracy"),
     },
     {
       kind: `accuracy-by-${against}`,
-      title: `${question} change the accuracy?`,
+      title: questionOf(lineup, by, "accuracy"),
       svg: accuracyTrend(lineup, by, reportOf),
       reading: "The share of items that the model gets right. A reply with no answer counts as wrong.",
       caveats: limitsOfLineup(lineup, "direct"),

@@ -143,14 +143,14 @@ function columnsOf(name: string, values: (Value | undefined)[]): Column[] {
   return onlyParts ? parts : [[name, numbers(({ value }) => value)], ...parts];
 }
 
-/** One table, with figures unrounded. Every row has the table's condition and caveats, so that no filter drops them. */
-export function tableCsv({ head, groups, caveats }: Table, condition?: ConditionId): string {
+/** One table, with figures unrounded. Every row has its caveats and what all its `cells` share, so that no filter drops them. */
+export function tableCsv({ head, groups, caveats }: Table, cells: ConditionId[]): string {
   const rows = groups.flatMap(({ heading, rows }) => rows.map((row) => ({ ...row, heading })));
   const ifAny = (name: string, of: (row: (typeof rows)[number]) => Field): Column[] =>
     rows.some((row) => (of(row) ?? "") !== "") ? [[name, rows.map(of)]] : [];
   const [first = [], ...rest] = head.map((heading, at) =>
     columnsOf(
-      heading.replaceAll("\n", " "),
+      heading.replaceAll("\n", " ") || "measure",
       rows.map(({ values }) => values[at]),
     ),
   );
@@ -162,6 +162,8 @@ export function tableCsv({ head, groups, caveats }: Table, condition?: Condition
     ...ifAny("notes", () => caveats.map(caveatText).join(" ")),
   ];
   const about = (["model", "task", "shots"] as const).filter((key) => key !== head[0]?.toLowerCase());
-  const columns = [...about.flatMap((key) => ifAny(key, (row) => (row.condition ?? condition)?.[key])), ...own];
+  const shared = (key: keyof ConditionId) =>
+    new Set(cells.map((cell) => cell[key])).size === 1 ? cells[0]?.[key] : undefined;
+  const columns = [...about.flatMap((key) => ifAny(key, (row) => row.condition?.[key] ?? shared(key))), ...own];
   return csvLines([columns.map(([name]) => name), ...rows.map((_, at) => columns.map(([, fields]) => fields[at]))]);
 }
