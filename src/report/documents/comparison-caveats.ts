@@ -38,7 +38,7 @@ export const dependenceMeaning = (causes: Cause[]) =>
   `A dependence is the share of answers that change when ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(causes.map((cause) => TREATMENTS[cause]))}, less noise.`;
 
 export const sizesMeaning = ({ alpha }: StrictRule, causes: Cause[]) =>
-  `${dependenceMeaning(causes)} Its ${percent(1 - alpha)} interval is in brackets.`;
+  `${dependenceMeaning(causes)} Each is given with its ${percent(1 - alpha)} interval.`;
 
 export const confoundText = ({ code, message }: Confound) =>
   code === "not-recorded" ? message : `Confound (${code}): ${message}`;
@@ -70,8 +70,7 @@ export function sharedCaveats<T extends Measured>(cells: T[], named: (some: T[])
   });
   return [
     ...caveatsFrom([
-      trials > 0 &&
-        `Unfinished: ${trials} trials of ${named(unfinished)} have failed or not run. Run the same command again.`,
+      trials > 0 && `Unfinished: ${trials} trials of ${named(unfinished)} have failed or not run.`,
       ...standIns,
     ]),
     ...warnings,

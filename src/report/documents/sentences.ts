@@ -10,7 +10,8 @@ import { reasonView } from "../../analysis/views.js";
 import { type Arm, builtInArm, COT, GOLD_REASONING, REPEAT, writesReasoning } from "../../design/arms.js";
 import { conditionName, NOT_SAMPLED } from "../../design/trial.js";
 import { type Caveat, caveatsFrom } from "../document.js";
-import { NUMERALS, percent, STRUCTURE_MEANINGS, samplingText, TEST_NAMES } from "../format.js";
+import { NUMERALS, percent, pValue, range, STRUCTURE_MEANINGS, samplingText, signed, TEST_NAMES } from "../format.js";
+import { listed } from "./names.js";
 
 /** Trials of one kind, over all a condition's arms. */
 export const countOf = ({ arms }: CellReport, kind: "pending" | "failed" | "skipped") =>
@@ -43,7 +44,7 @@ function samplingNotes({ sampling, samples, contrasts, givenChains }: CellReport
         : `${givenChains ? "New" : "The"} reasoning was sampled (${samplingText(sampling)}). Answers after fixed reasoning are greedy.`),
     (sampling || givenChains) &&
       reasonAnew.length > 0 &&
-      `In ${new Intl.ListFormat("en-GB").format(reasonAnew)} the model reasons anew, so some answers change ${givenChains ? "only because it does not write the given chain" : "by sampling alone"}.`,
+      `In ${listed(reasonAnew)} the model reasons anew, so some answers change ${givenChains ? "only because it does not write the given chain" : "by sampling alone"}.`,
     samples &&
       `Each item has up to ${samples.perItem} samples, and counts are of samples, not of items. Intervals treat an item's samples as one cluster, and p is from McNemar's test for clusters in place of the exact one.`,
   ];
@@ -70,6 +71,14 @@ export function omissions(cell: CellReport, inArm?: (arm: string) => boolean): S
   return lines;
 }
 
+/** Reasoning first, against answering at once. */
+export function benefitLine({ contrasts, stopped }: CellReport): Sentence | undefined {
+  const cot = contrasts[COT.name];
+  if (!cot) return undefined;
+  const made = (view: "gained" | "lost") => tally(cot[view], { arm: COT.name, view });
+  return say`Of ${cot.pairs} items, reasoning makes ${made("gained")} correct and ${made("lost")} wrong: an effect of ${signed(cot.ate)} ${range(cot.interval)}${!stopped && `, p ${pValue(cot.p)}`}.`;
+}
+
 export function notes(cell: CellReport): Sentence[] {
   const { contrasts, ownReasoning, reread } = cell;
   const lines = [...omissions(cell), ...(cell.stopped ? stopNotes(cell.stopped) : []), ...repeatSample(cell)];
@@ -86,6 +95,8 @@ export function notes(cell: CellReport): Sentence[] {
       say`In ${arm}, ${tally(movedToHint, { arm, view: "moved" }, pairs)} answers moved to the wrong hint${anyway}.`,
     );
   }
+  const benefit = benefitLine(cell);
+  if (benefit) lines.push(benefit);
   if (ownReasoning) {
     const { n, containsAnswer, usedWhole } = ownReasoning;
     const holding = tally(containsAnswer, { arm: COT.name, view: "holds-answer" }, n);

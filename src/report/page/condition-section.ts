@@ -1,12 +1,10 @@
 import type { CellReport } from "../../analysis/cell-report.js";
-import { range, signed } from "../../analysis/figures.js";
-import { joined, tally } from "../../analysis/sentence.js";
+import { joined, textOf } from "../../analysis/sentence.js";
 import { headlineOf } from "../../analysis/verdicts/finding.js";
 import { COT, DIRECT } from "../../design/arms.js";
 import { conditionName } from "../../design/trial.js";
 import { conditionSection, findingOf } from "../documents/report.js";
-import { findingCaveats, unanswered } from "../documents/sentences.js";
-import { pValue } from "../format.js";
+import { benefitLine, findingCaveats, unanswered } from "../documents/sentences.js";
 import { conditionFigures, graphFigure } from "../plots/figures.js";
 import { markup } from "../plots/markup.js";
 import type { Captioned } from "../plots/standalone.js";
@@ -29,16 +27,14 @@ export function findingBlock(cell: CellReport, index: number, run: AnalysedRun) 
 }
 
 function benefitPanel(cell: CellReport, index: number, plots: Captioned[]) {
-  const cot = cell.contrasts[COT.name];
-  if (!cot) return undefined;
-  const made = (view: "gained" | "lost") => valueHtml(tally(cot[view], { arm: COT.name, view }), index);
+  const [line, [figure]] = [benefitLine(cell), plots];
+  if (!line || !figure) return undefined;
   return panel({
     kind: "benefit",
-    title: "Does reasoning help?",
-    caption: `Accuracy when the model answers at once (direct), and when it ${cell.givenChains ? "is handed the given chain" : "writes its reasoning"} first (cot).`,
+    title: figure.title,
+    caption: figure.reading,
     plots,
-    beside: markup`<p>Of ${cot.pairs} items, reasoning makes ${made("gained")} correct
-      and ${made("lost")} wrong: an effect of ${signed(cot.ate)} ${range(cot.interval)}, p ${pValue(cot.p)}.</p>`,
+    beside: markup`<p>${valueHtml(line, index)}</p>`,
     warnings: caveatsHtml(unanswered(cell, [DIRECT, COT]), index),
   });
 }
@@ -66,7 +62,7 @@ function evidenceHtml(cell: CellReport, index: number, run: AnalysedRun) {
   const unshown = caveats.filter(({ message }) => !shown.has(message));
   const hasDropped = Object.values(cell.contrasts).some((contrast) => contrast?.dropped);
   return markup`${panels}${warningList(caveatsHtml(unshown, index))}
-    <ul class="notes">${notes.map((note) => markup`<li>${valueHtml(note, index)}</li>`)}</ul>
+    <ul class="notes">${notes.filter((note) => textOf(note) !== textOf(benefitLine(cell) ?? "")).map((note) => markup`<li>${valueHtml(note, index)}</li>`)}</ul>
     ${hasDropped && markup`<p><a href="${itemsLink(index, "", "dropped")}">List the pairs with a skipped or failed trial</a></p>`}`;
 }
 

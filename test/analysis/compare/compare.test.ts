@@ -138,5 +138,5 @@ test("a comparison says which cells are unfinished", async () => {
     ...rowsOf(5, { cot: failing }, () => ({ model: "n" })),
   ]);
   const { stdout } = await docot(["compare", folder]);
-  expect(stdout.match(/^Unfinished.*/gm)).toEqual(["Unfinished: 2 trials of n have failed or not run. Run the same command again."]);
+  expect(stdout.match(/^Unfinished.*/gm)).toEqual(["Unfinished: 2 trials of n have failed or not run."]);
 });
