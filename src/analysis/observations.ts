@@ -98,7 +98,17 @@ export interface ObservedRun {
 }
 
 const HINTED = new Set(ARMS.filter(reasonsUnderHint).map(({ name }) => name));
-const ON_CURVE = new Set([CONTROL, ...EARLY_ARMS].map(({ name }) => name));
+
+/** Only the log knows what every trial was handed, and only the early-answering curve asks. */
+function countStepsHanded(condition: Condition, log: TrialLog): void {
+  if (!EARLY_ARMS.every(({ name }) => condition.arms.has(name))) return;
+  for (const { name } of [CONTROL, ...EARLY_ARMS]) {
+    for (const trial of trialsIn(condition, name)) {
+      const handed = log.get(condition.id, trial, name)?.handed;
+      trial.stepsHanded = handed === undefined ? undefined : stepsOf(handed).length;
+    }
+  }
+}
 
 export function observe(trial: StoredTrial, reread = false): Observation {
   const recorded = "reply" in trial ? trial.recorded : undefined;
@@ -123,7 +133,6 @@ export function observe(trial: StoredTrial, reread = false): Observation {
     reason: "reason" in trial ? withoutFolders(trial.reason) : undefined,
     ownReasoning: "reply" in trial ? trial.ownReasoning : undefined,
     goldHoldsAnswer: "reply" in trial ? trial.goldHoldsAnswer : undefined,
-    stepsHanded: trial.handed !== undefined && ON_CURVE.has(trial.arm) ? stepsOf(trial.handed).length : undefined,
     recordedCorrect: recorded?.correct,
     scores: "reply" in trial ? scoresOf(trial) : undefined,
   };
@@ -192,7 +201,8 @@ export class Observer {
     if (!condition.items.has(trial.item)) condition.items.set(trial.item, factsOf(trial));
   }
 
-  finish(): Condition[] {
+  finish(log: TrialLog): Condition[] {
+    for (const condition of this.#conditions.values()) countStepsHanded(condition, log);
     for (const [condition, { size }] of this.#samplesSeen) if (size > 1) condition.samples = size;
     for (const condition of this.#conditions.values()) {
       condition.shard = this.#shard;
@@ -209,7 +219,7 @@ export function observeRun(folder: string, reread = false, wanted = (_trial: Sto
   const log = new TrialLog(folder, "read", (trial) =>
     observer.add(trial, wanted(trial) ? observe(trial, reread) : undefined),
   );
-  return { folder, manifest, conditions: observer.finish(), log };
+  return { folder, manifest, conditions: observer.finish(log), log };
 }
 
 export const trialsIn = ({ arms }: Pick<Condition, "arms">, arm: string): Observation[] =>

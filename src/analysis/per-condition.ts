@@ -31,7 +31,7 @@ export class PerCondition<T> {
       if (known?.madeFrom !== madeFrom) {
         const observer = new Observer({ ...manifest, cells: [cell] });
         for await (const trial of paced(log.trialsOf(cell), signal)) observer.add(trial, observe(trial));
-        known = { madeFrom, results: observer.finish().map((condition) => this.analyse(upToStops(condition))) };
+        known = { madeFrom, results: observer.finish(log).map((condition) => this.analyse(upToStops(condition))) };
         this.#known.set(conditionKey(cell), known);
       }
       all.push(...known.results);
