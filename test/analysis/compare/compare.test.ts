@@ -125,7 +125,8 @@ test.each([
 });
 
 test("a cell that the filters leave out is not read, so it cannot stop the comparison", async () => {
-  const rows = (model, task, gold) => rowsOf(3, { cot: () => 1 }, () => ({ model, task, gold }));
+  const rows = (model, task, gold) =>
+    rowsOf(3, { cot: () => 1 }, () => ({ model, task, gold, answerFormat: "number" }));
   const folder = await importRows([...rows("a", "sums", 1), ...rows("b", "sums", 1), ...rows("a", "words", "Paris")]);
   expect(() => compareRuns([folder], { reread: true })).toThrow("docot cannot read the replies");
   expect(compareRuns([folder], { reread: true, tasks: ["sums"] }).tables[0].rows).toEqual(["a", "b"]);
