@@ -22,7 +22,7 @@ test("a family at two numbers of shots has every figure, in both themes and on a
   expect(drawn.slice(0, 20)).toEqual(["stage", "stage", "shots", "shots", "shots"].flatMap(along));
   expect(drawn.slice(20, 26)).toEqual(["verdicts", "changes", "effects", "benefit", "reasoning", "early"]);
   expect(await page.getAttribute("[data-figure=sizes] svg", "aria-label")).toContain("for owl-base, owl-sft, owl-dpo");
-  expect(await page.textContent("[data-figure=accuracy-by-stage] h3")).toBe("Does training change the accuracy?");
+  expect(await page.textContent("[data-figure=accuracy-by-stage] h3")).toBe("Does training change accuracy?");
   for (const [index, { verdicts }] of report.cells.entries()) {
     const edges = await page.locator(`#cell-${index} .card`).locator("g + text[text-anchor]").allTextContents();
     expect(edges).toEqual([verdicts.strict, verdicts.paper].flatMap((one) => [one.instruction, one.reasoning]));
