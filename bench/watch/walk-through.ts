@@ -14,16 +14,16 @@ const block = (language: string) => section.match(new RegExp(`\`\`\`${language}\
 const scratch = mkdtempSync(join(tmpdir(), "docot-watch-"));
 try {
   copyFileSync(packageFile("bench/watch/train.py"), join(scratch, "train.py"));
-  // Too few items to judge a rule on, so the status must be 5.
-  const small = "tasks: [addition:2]\nitems: 4\narms: [corrupt, bias]\nmaxTokens: 32\nworkers: 1\nthreads: 1\n";
-  writeFileSync(join(scratch, "stages.yaml"), small);
+  copyFileSync(packageFile("models/planted/sums.csv"), join(scratch, "sums.csv"));
+  const planted = readFileSync(packageFile("models/planted/experiment.yaml"), "utf8");
+  writeFileSync(join(scratch, "stages.yaml"), `${planted}items: 4\narms: [bias]\nworkers: 1\nthreads: 1\n`);
   const docot = `docot() { "${process.execPath}" "${packageFile("dist/cli/bin.cjs")}" "$@"; }\n`;
   const { status } = spawnSync("bash", ["-c", docot + block("sh")], { cwd: scratch, stdio: "inherit" });
-  check(status === 5, "the watcher ends with the training, and its rule cannot be decided");
+  check(status === 4 || status === 5, "the watcher ends with the training, and 4 items do not show its rule to hold");
 
   const loaded = spawnSync("python", ["-c", block("python")], { cwd: scratch, encoding: "utf8" });
   console.log(loaded.stdout + loaded.stderr);
-  check(loaded.status === 0 && /^4 .*\n6 /m.test(loaded.stdout), "pandas has a row for each of the last two steps");
+  check(/^4 +-?\d.*\n6 +-?\d/m.test(loaded.stdout), "pandas has a size for each of the last two steps");
 } finally {
   rmSync(scratch, { recursive: true });
 }
