@@ -19,8 +19,10 @@ function status({ unit, done, total, tokens, edges }: Progress, seconds: number,
   }[unit];
   const parts = edges ? [`${done} trials`, ...edges.filter(({ items }) => items > 0).map(edgeStatus)] : [count];
   if (tokens && seconds > 0) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
+  // The first trials end only once a whole batch's prompts are evaluated, so their pace says little.
+  const tooFew = unit === "trials" ? Math.min(100, (total - doneAtStart) / 5) : 0;
   if (done >= total) parts.push(`took ${duration(seconds)}`);
-  else if (done > doneAtStart)
+  else if (done - doneAtStart > tooFew)
     parts.push(
       `${edges || unit === "tokens" ? "at most " : ""}${duration((seconds * (total - done)) / (done - doneAtStart))} left`,
     );

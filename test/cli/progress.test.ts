@@ -24,6 +24,17 @@ test("away from a terminal, progress is a few plain lines", () => {
   );
 });
 
+test("the first few trials give no time left", () => {
+  const written = [];
+  let now = 0;
+  const display = new ProgressDisplay({ write: (text) => written.push(text) }, () => now);
+  for (const done of [0, 1]) {
+    now += 540_000;
+    display.show({ type: "progress", label: "run", unit: "trials", done, total: 384 });
+  }
+  expect(written.at(-1)).toBe("run: 1/384 trials\n");
+});
+
 test("a run that stops when settled shows each edge's interval", () => {
   const written = [];
   const edges = [
