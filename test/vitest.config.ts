@@ -11,8 +11,13 @@ const SLOW = [
   "test/engines/llama/vulkan.test.ts",
   "test/engines/llama/kernels/*.test.ts",
 ];
-// Other quick tests share their modules, which saves loading them for each file. These replace some.
-const MOCKING = ["test/base/hub.test.ts", "test/engines/llama/plans.test.ts", "test/store/import/streaming.test.ts"];
+// Other quick tests share a process, which saves loading the modules for each file.
+const OWN_PROCESS = [
+  // These replace modules.
+  "test/{base/hub,engines/llama/plans,store/import/streaming}.test.ts",
+  // These read huge texts, and V8 stops optimising patterns in a process that has compiled many.
+  "test/{analysis/steps/wording,base/limits,run/spec/spec,store/import/exported,tasks/steps}.test.ts",
+];
 
 const common = { setupFiles: ["test/support/setup.ts"], testTimeout: 180_000, hookTimeout: 180_000 };
 const project = (name, groupOrder, more) => ({ test: { ...common, name, sequence: { groupOrder }, ...more } });
@@ -20,10 +25,10 @@ const project = (name, groupOrder, more) => ({ test: { ...common, name, sequence
 export default defineConfig({
   test: {
     projects: [
-      project("quick, mocking", 0, { include: MOCKING, maxWorkers: 2 }),
+      project("quick, own process", 0, { include: OWN_PROCESS, maxWorkers: 2 }),
       project("quick", 1, {
         include: ["test/**/*.test.ts"],
-        exclude: [...MOCKING, ...EVERY_CORE, ...SLOW],
+        exclude: [...OWN_PROCESS, ...EVERY_CORE, ...SLOW],
         maxWorkers: 2,
         isolate: false,
       }),

@@ -11,8 +11,11 @@ export class LiteralError extends Error {
 }
 
 const SPACE = /(?:\s+|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
-/** Some of a string's inside. A pattern for all of it would overflow the stack on millions of escapes. */
-const INSIDE: Record<string, RegExp> = { '"': /(?:[^"\\\n]+|\\.){1,1000}/sy, "'": /(?:[^'\\\n]+|\\.){1,1000}/sy };
+/** Some of a string's inside. A pattern for all of it would overflow the stack on millions of characters. */
+const INSIDE: Record<string, RegExp> = {
+  '"': /(?:[^"\\\n]{1,100}|\\.){1,1000}/sy,
+  "'": /(?:[^'\\\n]{1,100}|\\.){1,1000}/sy,
+};
 const NUMBER = /-?\d+(?:\.\d*)?(?:e[-+]?\d+)?(?![\w.-])/iy;
 const WORD = /(?:true|false|null|none|nan|-?infinity)\b/iy;
 const WORDS: Record<string, Value> = { true: "True", false: "False", null: null, none: null, nan: null };
