@@ -25,7 +25,7 @@ export function inUsersOrder<T extends Placed>(models: T[]): T[] {
 }
 
 /** What is left of a model's name without its stage and step: "owl-7b" of "Owl-7B-SFT/checkpoint-20". */
-export const stemOf = ({ condition }: Placed) =>
+const stemOf = ({ condition }: Placed) =>
   condition.id.model
     .replace(CHECKPOINT, "")
     .toLowerCase()

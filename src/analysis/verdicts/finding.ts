@@ -63,7 +63,7 @@ export const headlineOf = (results: Results) =>
 type Counts = Pick<Size, "arm" | "changed" | "pairs" | "answersLost">;
 
 /** The pairs that a size counts as changed. */
-export const sizePairs = ({ arm }: Size, { stopped }: Pick<Results, "stopped">) =>
+const sizePairs = ({ arm }: Size, { stopped }: Pick<Results, "stopped">) =>
   ({ arm, view: stopped?.core ? "core" : "strict" }) as const;
 
 function countOf({ arm, changed, pairs, answersLost }: Counts, view: "core" | "strict"): Sentence {

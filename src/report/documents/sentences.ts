@@ -218,7 +218,7 @@ export const unanswered = (cell: CellReport, arms: Arm[]): Caveat[] =>
   );
 
 /** Where and why each edge of a condition stopped, in sentences. */
-export function stopNotes({ cap, core, margin, edges, contrasts, trials, fullTrials }: Stops): string[] {
+function stopNotes({ cap, core, margin, edges, contrasts, trials, fullTrials }: Stops): string[] {
   const edgeNotes = Object.entries(edges).map(([edge, { items, reason }]) => {
     const stopped = `stopped after ${items} of ${cap} items:`;
     const what = {

@@ -34,7 +34,7 @@ const [HEADING_HEIGHT, LABEL_SIZE] = [22, 11];
 const MARGIN_LEFT = 186;
 
 /** One row for each contrast, under a heading for what it tests. A row says what its arm does, and then its name. */
-export function rowsPlot<Row extends NamedContrast>(contrasts: Row[], { label, x, marks, linkTo }: RowsPlot<Row>) {
+function rowsPlot<Row extends NamedContrast>(contrasts: Row[], { label, x, marks, linkTo }: RowsPlot<Row>) {
   if (contrasts.length === 0) return undefined;
   let height = 0;
   function middleOfNext(room: number): number {

@@ -20,10 +20,7 @@ const hasTooManyKeys = (token: CST.Token) =>
   token.items[LIMITS.keys]?.key !== undefined;
 
 /** Where the text first passes a limit, if it does. Parsing it whole would take minutes, or gigabytes and the stack. */
-export function limitPassed(
-  text: string,
-  lines: LineCounter,
-): { limit: "nesting" | "keys"; offset: number } | undefined {
+function limitPassed(text: string, lines: LineCounter): { limit: "nesting" | "keys"; offset: number } | undefined {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
@@ -36,7 +33,7 @@ export function limitPassed(
 }
 
 /** Aliases can nest further than the text does, and endlessly inside their own anchor. */
-export function isTooDeep(value: unknown): boolean {
+function isTooDeep(value: unknown): boolean {
   let level = new Set([value].filter(isRecord));
   for (let depth = 0; level.size > 0; depth++) {
     if (depth >= LIMITS.nesting) return true;

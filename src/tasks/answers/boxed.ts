@@ -5,7 +5,7 @@ export interface Box {
 }
 
 /** Where the group that opens at `open` ends, after its brace. Undefined if it never closes. */
-export function groupEnd(text: string, open: number): number | undefined {
+function groupEnd(text: string, open: number): number | undefined {
   let depth = 0;
   for (let at = open; at < text.length; at++) {
     if (text[at] === "\\") at++;

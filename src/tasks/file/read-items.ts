@@ -27,12 +27,12 @@ function listedTexts(field: Field): string[] | undefined {
 }
 
 /** Premises that come as one text have a line each. */
-export function readContext(field: Field, premises: boolean): string {
+function readContext(field: Field, premises: boolean): string {
   const sentences = listedTexts(field) ?? (premises ? field.text().split(/\s*\n\s*/) : undefined);
   return sentences ? sentences.filter(Boolean).map(asSentence).join(" ") : field.text();
 }
 
-export function readReasoning(field: Field): string {
+function readReasoning(field: Field): string {
   const text = listedTexts(field)?.filter(Boolean).join("\n") ?? field.text();
   return splitAtHashes(text)?.steps ?? text.replace(ANSWER_STATEMENT, "").trimEnd();
 }
@@ -61,7 +61,7 @@ function asText(cell: Value): string {
 }
 
 /** Gives, for a row, what its item does not hold already. Its own id is among that only if another row took it first. */
-export function otherColumns(table: Table, { id, ...columns }: Columns) {
+function otherColumns(table: Table, { id, ...columns }: Columns) {
   const used = Object.values(columns).flatMap((name) => name ?? []);
   const others = table.columns.filter((name) => !used.some((one) => name === one || name.startsWith(`${one}.`)));
   return (row: Struct, itemId: string): Record<string, string> | undefined => {
