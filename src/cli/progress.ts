@@ -4,6 +4,8 @@ import type { EdgeProgress, Progress, RunEvent } from "../base/events.js";
 import { oneLine, terminalSafe } from "../base/terminal-safe.js";
 
 const PLAIN_LINE_EVERY_MS = 15_000;
+/** The first replies end only once a whole batch is under way, so their pace says little. */
+const UNSTEADY_START = { bytes: 0, trials: 100, tokens: 20_000 };
 
 function edgeStatus({ edge, interval, settled }: EdgeProgress): string {
   const [low, high] = [Math.floor(100 * interval[0]), Math.ceil(100 * interval[1])];
@@ -18,11 +20,10 @@ function status({ unit, done, total, tokens, edges }: Progress, seconds: number,
     tokens: `${done}${done < total ? ` of at most about ${Number(total.toPrecision(2))}` : ""} tokens`,
   }[unit];
   const parts = edges ? [`${done} trials`, ...edges.filter(({ items }) => items > 0).map(edgeStatus)] : [count];
-  if (tokens && seconds > 0) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
-  // The first trials end only once a whole batch's prompts are evaluated, so their pace says little.
-  const tooFew = unit === "trials" ? Math.min(100, (total - doneAtStart) / 5) : 0;
+  const hasPace = done - doneAtStart > Math.min(UNSTEADY_START[unit], (total - doneAtStart) / 5);
+  if (tokens && seconds > 0 && (hasPace || unit === "trials")) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
   if (done >= total) parts.push(`took ${duration(seconds)}`);
-  else if (done - doneAtStart > tooFew)
+  else if (hasPace)
     parts.push(
       `${edges || unit === "tokens" ? "at most " : ""}${duration((seconds * (total - done)) / (done - doneAtStart))} left`,
     );
