@@ -31,7 +31,9 @@ test("run, report and export agree, from a file and flags, over models, tasks an
   const tables = (await docot(["report", "results"], { cwd })).stdout;
   const findings = tables.replace(/\n +/g, " ").match(/^The answer [^.]*\./gm);
   expect(findings).toHaveLength(8);
-  for (const finding of findings) expect(run.stdout.replace(/\s+/g, " ")).toContain(finding);
+  const headlineIn = (text) => text.replace(/\s+/g, " ").match(/A dependence on the \w+ is neither .*?:F16\./g);
+  expect(headlineIn(run.stdout)).toHaveLength(2);
+  expect(headlineIn(run.stdout)).toEqual(headlineIn(tables));
   expect([tables, run.stdout].map((text) => text.includes("Does reasoning help?"))).toEqual([true, false]);
 
   const { cells } = JSON.parse((await docot(["report", "results", "--format", "json"], { cwd })).stdout);

@@ -46,7 +46,7 @@ test("one command runs a family and compares it, and its base model is stopped a
   const { status, stdout } = await docot(["run", "--model", "smollm2-135m", ...design, "--out", out]);
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /Confound \(chat-template\)[\s\S]*From smollm2-135m-base to smollm2-135m-instruct, no difference/,
+    /From smollm2-135m-base to smollm2-135m-instruct, no difference[\s\S]*Confound \(chat-template\)/,
   );
   expect(stdout).not.toMatch(/Confound \((prompts|quantisation)|Not recorded/);
 
