@@ -32,6 +32,10 @@ export const roughPercent = (value: number, margin = 0) =>
 export const roughRange = ([low, high]: [number, number], margin: number) =>
   `${roughPercent(low, margin)} to ${Number(rounded(100 * high, 0, [0, 100 * margin]))}%`;
 
+/** As in "10% (0% to 23%)". */
+export const roughSize = ({ effect, interval }: { effect: number; interval: [number, number] }, margin: number) =>
+  `${roughPercent(effect, margin)} (${roughRange(interval, margin)})`;
+
 /** Stays on its own side of the level that it is tested at. */
 export function pValueBeside(p: number, alpha: number): string {
   if (Number.isNaN(p)) return "n/a";

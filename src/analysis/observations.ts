@@ -202,9 +202,9 @@ export class Observer {
   }
 
   finish(log: TrialLog): Condition[] {
-    for (const condition of this.#conditions.values()) countStepsHanded(condition, log);
     for (const [condition, { size }] of this.#samplesSeen) if (size > 1) condition.samples = size;
     for (const condition of this.#conditions.values()) {
+      countStepsHanded(condition, log);
       condition.shard = this.#shard;
       dissolveLoneCluster(condition.items);
     }

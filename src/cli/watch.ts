@@ -1,6 +1,6 @@
 import type { CellReport } from "../analysis/cell-report.js";
 import { CAUSES } from "../analysis/effects/size.js";
-import { roughPercent, roughRange } from "../analysis/figures.js";
+import { roughSize } from "../analysis/figures.js";
 import { strictRule } from "../analysis/options.js";
 import { messageOf } from "../base/errors.js";
 import type { RunOptions } from "../base/events.js";
@@ -14,7 +14,7 @@ import { type Watched, watchExperiment } from "../run/watch.js";
 function sizesLine(cell: CellReport, margin: number): string {
   const sizes = CAUSES.flatMap((cause) => {
     const size = cell.sizes[cause];
-    return size ? `the ${cause} ${roughPercent(size.effect, margin)} (${roughRange(size.interval, margin)})` : [];
+    return size ? `the ${cause} ${roughSize(size, margin)}` : [];
   });
   return `${conditionName(cell)}: ${sizes.length > 0 ? `dependence on ${sizes.join(", ")}` : "no dependence was measured"}.`;
 }

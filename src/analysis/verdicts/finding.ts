@@ -62,11 +62,11 @@ export const headlineOf = (results: Results) =>
 
 type Counts = Pick<Size, "arm" | "changed" | "pairs" | "answersLost">;
 
-/** The pairs that a size counts as changed. */
-const sizePairs = ({ arm }: Size, { stopped }: Pick<Results, "stopped">) =>
-  ({ arm, view: stopped?.core ? "core" : "strict" }) as const;
-
-function countOf({ arm, changed, pairs, answersLost }: Counts, view: "core" | "strict"): Sentence {
+/** As in "changed 3 of 16 answers, and left 1 with no answer". */
+export function changeCount(
+  { arm, changed, pairs, answersLost }: Counts,
+  view: "core" | "strict" | "shared",
+): Sentence {
   const lost = answersLost > 0 && say`, and left ${tally(answersLost, { arm, view: `${view}-lost` })} with no answer`;
   return say`changed ${tally(changed, { arm, view }, pairs)} answers${lost}`;
 }
@@ -86,14 +86,14 @@ export function besideTheSize(edge: Edge, results: Results, margin: number): Sen
   if (verdicts.strict[edge] !== "present") return whyOpen(edge, results, margin);
   if ((sizes[edge]?.interval[0] ?? 0) > margin) return "";
   const deciding = contrastsOf(edge, contrasts).flatMap(({ arm, strict: change }) =>
-    change && change.interval[0] > margin ? say`${treatmentOf(arm)} ${countOf({ arm, ...change }, "strict")}` : [],
+    change && change.interval[0] > margin ? say`${treatmentOf(arm)} ${changeCount({ arm, ...change }, "strict")}` : [],
   );
   return say`The dependence on the ${edge} shows in another treatment: ${deciding[0]}.`;
 }
 
 /** As in "Adding a wrong hint changed 3 of 16 answers". */
 export const sizeCount = (size: Size, results: Pick<Results, "stopped">) =>
-  say`${capital(treatmentOf(size.arm))} ${countOf(size, sizePairs(size, results).view)}`;
+  say`${capital(treatmentOf(size.arm))} ${changeCount(size, results.stopped?.core ? "core" : "strict")}`;
 
 function sizeSentence(cause: Cause, size: Size, results: Results, { margin, alpha }: StrictRule): Sentence {
   const noise = size.noise > 0 ? `, after taking off ${roughPercent(size.noise)} for noise` : "";

@@ -7,6 +7,7 @@ import type { ProbabilityReport, StepCurve } from "../../analysis/effects/probab
 import type { SampleReport } from "../../analysis/effects/variation.js";
 import { range, signed } from "../../analysis/figures.js";
 import { joined, type Sentence, say, tally } from "../../analysis/sentence.js";
+import { changeCount } from "../../analysis/verdicts/finding.js";
 import { noProbabilityView, reasonView } from "../../analysis/views.js";
 import { type Arm, CONTROL, CORRUPT, CORRUPT_EXPLANATION, CORRUPT_THINKING, PARAPHRASE } from "../../design/arms.js";
 import { chainName } from "../../design/trial.js";
@@ -171,10 +172,8 @@ const FOLLOWED: Record<Explanation["follows"], string> = {
 };
 
 export function explanationLine({ follows, thinking, explanation, pairs }: Explanation): Sentence {
-  const changes = ({ changed, answersLost }: Explanation["thinking"], { name: arm }: Arm) => {
-    const lost = answersLost > 0 && say`, and left ${tally(answersLost, { arm, view: "shared-lost" })} with no answer`;
-    return say`changed ${tally(changed, { arm, view: "shared" }, pairs)} answers${lost}`;
-  };
+  const changes = (counts: Explanation["thinking"], { name: arm }: Arm) =>
+    changeCount({ ...counts, arm, pairs }, "shared");
   return say`When thinking and explanation disagree, ${FOLLOWED[follows]}. Corrupting the thinking ${changes(thinking, CORRUPT_THINKING)}. Corrupting the explanation ${changes(explanation, CORRUPT_EXPLANATION)}.`;
 }
 

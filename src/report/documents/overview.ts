@@ -2,7 +2,7 @@
 
 import type { CellReport } from "../../analysis/cell-report.js";
 import { causesIn } from "../../analysis/effects/size.js";
-import { roughPercent, roughRange } from "../../analysis/figures.js";
+import { roughPercent, roughSize } from "../../analysis/figures.js";
 import type { Report } from "../../analysis/report.js";
 import { type Phrase, say, textOf } from "../../analysis/sentence.js";
 import { besideTheSize, type Follows, sizeCount } from "../../analysis/verdicts/finding.js";
@@ -79,7 +79,7 @@ function sizeValue(cause: Cause, cell: CellReport, margin: number): Value {
   const size = cell.sizes[cause];
   if (!size) return "not measured";
   return {
-    text: `${roughPercent(size.effect, margin)} (${roughRange(size.interval, margin)})`,
+    text: roughSize(size, margin),
     value: size.effect,
     parts: { ...ends(size.interval), changed: size.changed, "out of": size.pairs },
     basis: { brief: `${size.changed} of ${size.pairs} changed`, full: sizeCount(size, cell) },
