@@ -9,11 +9,11 @@ const OPENER = String.raw`(?:It|This|That|The|He|She|They|I|We|So|Yes|No|Wait)\b
 /** More of a name or a date: capitals and figures, to the end of the sentence. */
 const MORE_NAME = String.raw`(?:(?:[\p{Lu}\d&"(][^\s.]*|of|the|and|de)(?: |(?=\.|$))){1,9}(?:\.|$)`;
 const ABBREVIATION = String.raw`(?<![\p{L}\d])(?:\p{Lu}|Mrs?|Ms|Dr|St|Mt|Jr|Sr|vs?)`;
-/** Any short word may be an abbreviation too, as in "Warner Bros. Records" and "Acme Inc. of Ohio". */
-const SENTENCE_END = new RegExp(
-  String.raw`\.(?=\s*$| ${OPENER})|(?<!${ABBREVIATION})\. (?!(?<=(?<![\p{L}\d'’])\p{L}{1,4}\. )(?:\p{Ll}|${MORE_NAME}))|。`,
-  "u",
-);
+/** These may also end a sentence, so they hold it open only for more of a name, as in "Warner Bros. Records". */
+const IN_NAMES = String.raw`(?<![\p{L}\d])(?:Bros|Inc|Co|Corp|Ltd|Dept|Univ|Vol|Pt|Op|Ste|Ft|Ave|Prof|Rev|Fr|Hon|Pres|Gov|Sen|Rep|Adm|Gen|Brig|Col|Maj|Capt|Lt|Sgt|Cpl|Pvt)`;
+/** Before small letters or figures, any short word may be an abbreviation: "Acme Inc. of Ohio", "Jan. 5". */
+const GOES_ON = String.raw`(?<=${IN_NAMES}\. )${MORE_NAME}|(?<=(?<![\p{L}\d'’])\p{L}{1,4}\. )(?:\p{Ll}|(?=[\d&(])${MORE_NAME})`;
+const SENTENCE_END = new RegExp(String.raw`\.(?=\s*$| ${OPENER})|(?<!${ABBREVIATION})\. (?!${GOES_ON})|。`, "u");
 const REMARK = new RegExp(
   [
     String.raw`,? (?:because|since|as (?:it|he|she|they))\b|[,;] (?:which|who|where|as|but|not|so)\b`,
