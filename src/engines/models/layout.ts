@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { codeOf, DocotError } from "../../base/errors.js";
+import { shellWord } from "../../base/terminal-safe.js";
 import { ADAPTER_CONFIG } from "./adapter/config.js";
 import { PYTORCH_WEIGHTS, TOKENIZER_FILE } from "./choose-files.js";
 
@@ -103,7 +104,7 @@ export function layoutFault(folder: string): DocotError | undefined {
   if (holdsWeights(folder)) return unmergedLora(folder);
   const top = basename(folder) === WHOLE_MODEL ? dirname(folder) : folder;
   const names = namesIn(top);
-  const quoted = (...parts: string[]) => `'${join(...parts).replaceAll("'", "'\\''")}'`;
+  const quoted = (...parts: string[]) => shellWord(join(...parts));
   const sharded = (trainer: string, command: string, more: string) =>
     new DocotError(`${top} has its weights only in ${trainer}'s shards.`, `Merge them with "${command}", ${more}.`);
 

@@ -162,11 +162,11 @@ test("what wrappers add to the names of tensors and classes changes no byte", as
 test.each([
   [
     "global_step_3/actor/model_world_size_8_rank_0.pt",
-    /verl.model_merger merge --backend fsdp --local_dir '.*3\/actor' /,
+    /verl.model_merger merge --backend fsdp --local_dir \S*3\/actor /,
   ],
   ["global_step_3/actor/dist_ckpt/__0_0.distcp", /verl.model_merger merge --backend megatron/],
-  ["checkpoint-3/zero_to_fp32.py", /DeepSpeed.*python '.*zero_to_fp32.py' .* --safe_serialization/],
-  ["checkpoint-3/pytorch_model_fsdp_0/__0_0.distcp", /accelerate merge-weights '.*fsdp_0' '.*checkpoint-3'/],
+  ["checkpoint-3/zero_to_fp32.py", /DeepSpeed.*python \S*zero_to_fp32.py .* --safe_serialization/],
+  ["checkpoint-3/pytorch_model_fsdp_0/__0_0.distcp", /accelerate merge-weights \S*fsdp_0 \S*checkpoint-3"/],
 ])("%s gets the trainer's own tool named", async (file, message) => {
   const out = temporaryFolder();
   const [part] = file.split("/");
