@@ -21,6 +21,14 @@ export interface Progress {
   edges?: EdgeProgress[];
 }
 
+const RETELL_EVERY_MS = 5000;
+
+/** Repeats a progress event until the work ends, since one reply can take many minutes. */
+export function retelling<T>(work: Promise<T>, tell: () => void): Promise<T> {
+  const timer = setInterval(tell, RETELL_EVERY_MS);
+  return work.finally(() => clearInterval(timer));
+}
+
 export type RunEvent = Progress | { type: "notice"; message: string };
 
 export interface RunOptions {

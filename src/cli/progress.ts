@@ -21,7 +21,7 @@ function status({ unit, done, total, tokens, edges }: Progress, seconds: number,
   }[unit];
   const parts = edges ? [`${done} trials`, ...edges.filter(({ items }) => items > 0).map(edgeStatus)] : [count];
   const hasPace = done - doneAtStart > Math.min(UNSTEADY_START[unit], (total - doneAtStart) / 5);
-  if (tokens && seconds > 0 && (hasPace || unit === "trials")) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
+  if (tokens && seconds > 0) parts.push(`${Math.round(tokens / seconds)} tokens/s`);
   if (done >= total) parts.push(`took ${duration(seconds)}`);
   else if (hasPace)
     parts.push(

@@ -1,4 +1,4 @@
-import type { RunOptions } from "../base/events.js";
+import { type RunOptions, retelling } from "../base/events.js";
 import { DOCOT_VERSION } from "../base/installation.js";
 import { describeHardware } from "../base/machine.js";
 import { paced } from "../base/pace.js";
@@ -136,10 +136,11 @@ async function runCondition(run: Run, { ledger, policy, settling }: OpenConditio
   // Trials under way still end after the last stop.
   const total = () => (settling ? done + Math.max(1, policy.trialsLeft) : policy.trialsLeft);
   tell(total());
-  const jobs = await runLoop(ledger, engine, policy, () => {
+  const loop = runLoop(ledger, engine, policy, () => {
     done++;
     tell(total());
   });
+  const jobs = await retelling(loop, () => tell(total()));
   if (done !== total()) tell(done);
   if (repeats.sampling === sampling) return jobs;
   notify(run, plan, "repeat gave another reply than control, so it runs on all items.");

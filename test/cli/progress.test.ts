@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ProgressDisplay } from "../../src/cli/progress.js";
+import { temporaryFolder } from "../support/folders.js";
+import { runScripted, scriptedModel } from "../support/scripted.js";
 
 function shown(isTTY) {
   const written = [];
@@ -48,4 +50,27 @@ test("a run that stops when settled shows each edge's interval", () => {
 
 test("on a terminal it is a bar", () => {
   expect(shown(true)).toContain(`${"█".repeat(24)} 100/100 trials, 50 tokens/s`);
+});
+
+test("tokens are counted while the first reply is still being written, and no longer once the run ends", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const usage = { evaluatedTokens: 0, reusedTokens: 0, generatedTokens: 0 };
+  function slowly() {
+    usage.generatedTokens += 70;
+    vi.advanceTimersByTime(5000);
+    return "Answer: 4";
+  }
+  const events = [];
+  const onEvent = (event) => event.unit === "trials" && events.push(event);
+  await runScripted(
+    [scriptedModel("a", slowly, { engine: { usage } })],
+    { out: temporaryFolder(), items: 1 },
+    { onEvent },
+  );
+  expect(events.slice(0, 2)).toMatchObject([
+    { done: 0, tokens: 0 },
+    { done: 0, tokens: 70 },
+  ]);
+  expect(vi.getTimerCount()).toBe(0);
 });

@@ -1,6 +1,6 @@
 import { type ChainSteps, searchSoFar, viewOf } from "../../analysis/deciding/chain-steps.js";
 import { DocotError } from "../../base/errors.js";
-import type { RunOptions } from "../../base/events.js";
+import { type RunOptions, retelling } from "../../base/events.js";
 import { acquireLock, settleLock } from "../../base/lock.js";
 import { roughTokens } from "../../base/rough-tokens.js";
 import type { RolloutPlan, SearchedChain } from "../../design/rollouts.js";
@@ -65,22 +65,24 @@ async function searchWith(engine: Engine, plans: RolloutPlan[], session: Session
   const { log, tokensLeft, onEvent } = session;
   const chains = plans.map(({ chain }) => chain);
   const spent = () => chains.reduce((sum, chain) => sum + log.tokensOf(chain), 0);
-  const [atMost, before] = [new Map(chains.map((chain) => [chain, tokensIf("inDoubt", chain)])), spent()];
+  const atMost = new Map(chains.map((chain) => [chain, tokensIf("inDoubt", chain)]));
+  const before = engine.usage.generatedTokens;
   function tell(): void {
     const toCome = [...atMost].reduce((sum, [chain, most]) => sum + Math.max(1, most - log.tokensOf(chain)), 0);
     const [done, label] = [spent(), `${chains[0]?.model}: rollouts`];
     const total = done + Math.min(toCome, Math.max(1, tokensLeft()));
-    onEvent?.({ type: "progress", label, unit: "tokens", done, total, tokens: done - before });
+    onEvent?.({ type: "progress", label, unit: "tokens", done, total, tokens: engine.usage.generatedTokens - before });
   }
   // Under a budget the chains take turns, so that where it runs out does not depend on timing.
   const capacity = Number.isFinite(tokensLeft()) ? 1 : 1 + Math.ceil(engine.capacity / ROLLOUTS_OF_A_CHAIN);
   tell();
-  await keepBusy({ ...engine, capacity }, plans, async (plan) => {
+  const search = keepBusy({ ...engine, capacity }, plans, async (plan) => {
     record(plan.chain, session, { numerics: engine.info.numerics });
     record(plan.chain, session, await rollOut(plan, engine, { ...session, onRollout: tell }));
     atMost.delete(plan.chain);
     tell();
   });
+  await retelling(search, tell);
 }
 
 /** The chains that have rollouts to run. The others are recorded as they stand, and need no model. */
