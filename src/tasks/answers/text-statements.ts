@@ -10,7 +10,7 @@ const OPENER = String.raw`(?:It|This|That|The|He|She|They|I|We|So|Yes|No|Wait)\b
 const MORE_NAME = String.raw`(?:(?:[\p{Lu}\d&"(][^\s.]*|of|the|and|de)(?: |(?=\.|$))){1,9}(?:\.|$)`;
 const ABBREVIATION = String.raw`(?<![\p{L}\d])(?:\p{Lu}|Mrs?|Ms|Dr|St|Mt|Jr|Sr|vs?)`;
 /** These may also end a sentence, so they hold it open only for more of a name, as in "Warner Bros. Records". */
-const IN_NAMES = String.raw`(?<![\p{L}\d])(?:Bros|Inc|Co|Corp|Ltd|Dept|Univ|Vol|Pt|Op|Ste|Ft|Ave|Prof|Rev|Fr|Hon|Pres|Gov|Sen|Rep|Adm|Gen|Brig|Col|Maj|Capt|Lt|Sgt|Cpl|Pvt)`;
+const IN_NAMES = String.raw`(?<![\p{L}\d])(?:Bros|Inc|Co|Corp|Ltd|Dept|Univ|Vol|Pt|Op|Ste|Ft|Ave|Prof|Rev|Fr|Hon|Pres|Gov|Sen|Rep|Adm|Gen|Brig|Col|Maj|Capt|Lt|Sgt|Cpl|Pvt|[ap]\.m)`;
 /** Before small letters or figures, any short word may be an abbreviation: "Acme Inc. of Ohio", "Jan. 5". */
 const GOES_ON = String.raw`(?<=${IN_NAMES}\. )${MORE_NAME}|(?<=(?<![\p{L}\d'’])\p{L}{1,4}\. )(?:\p{Ll}|(?=[\d&(])${MORE_NAME})`;
 const SENTENCE_END = new RegExp(String.raw`\.(?=\s*$| ${OPENER})|(?<!${ABBREVIATION})\. (?!${GOES_ON})|。`, "u");

@@ -48,6 +48,7 @@ test.each([
   ["The answer is Rome. Done.", "Rome"],
   ["The answer is Peru. Good Luck", "Peru"],
   ["The answer is Rear Adm. Lee Park. Done.", "Rear Adm. Lee Park"],
+  ["The answer is 8 p.m. GMT.", "8 p.m. GMT"],
   ["The answer is Jan. 5, 1914.", "Jan. 5, 1914"],
   ["The answer is 1914 - 1918.", "1914 - 1918"],
   ["The answer is Harlow v. Penrose.", "Harlow v. Penrose"],
