@@ -23,6 +23,14 @@ test("what repeat changes is not counted as an effect", async () => {
   expect(codes(noisy)).toContain("noisy");
 });
 
+test.each([
+  [103, "there are too few items, and 3 of 103"],
+  [104, "3 of 104"],
+])("lost answers among %i items are blamed alone only if mending them could settle the edge", async (items, why) => {
+  const { verdicts } = await cellOf(rowsOf(items, { control: same, corrupt: (index) => (index < 3 ? null : 1) }));
+  expect(verdicts.strict.whyOpen.reasoning).toContain(`ruled out, since ${why} trials have no answer`);
+});
+
 test("items that repeat did not reach are charged the noise of the others", async () => {
   const repeat = (index) => (index < 50 ? 1 + Number(index % 5 === 0) : undefined);
   const cell = await cellOf(rowsOf(500, { control: same, repeat, corrupt: (index) => 1 + Number(index % 5 === 1) }));
