@@ -1,6 +1,8 @@
 // What every way of picking tokens must do. `pick` takes rows of logits, and what is wanted of them.
 import { createRequire } from "node:module";
 import { expect, test } from "vitest";
+import { hostRows } from "../../src/engines/local/logits.js";
+import { pickTokens } from "../../src/engines/local/picking.js";
 
 const cephes = createRequire(import.meta.url)("cephes");
 const DRAWS = 3000;
@@ -24,14 +26,30 @@ function exactChances({ temperature, topK = Infinity, topP = 1 }) {
 const drawn = (sampling, length = DRAWS) =>
   Array.from({ length }, (_, position) => ({ row: 1, position, sampling: { ...sampling, seed: position % 50 } }));
 
-export function pickingContract(pick) {
-  test.each([
-    { temperature: 1 },
-    { temperature: 0.6, topP: 0.95 },
-    { temperature: 1.5, topP: 0.3 },
-    { temperature: 1, topK: 20 },
-    { temperature: 0.6, topK: 20, topP: 0.95 },
-  ])("draws at %o pass a chi-squared test, and none is of an excluded token", async (sampling) => {
+export const pickOnHost = (logits, wants) =>
+  pickTokens(
+    hostRows((row) => logits[row]),
+    wants,
+  );
+
+const SAMPLINGS = [
+  { temperature: 1 },
+  { temperature: 0.6, topP: 0.95 },
+  { temperature: 1.5, topP: 0.3 },
+  { temperature: 1, topK: 20 },
+  { temperature: 0.6, topK: 20, topP: 0.95 },
+];
+
+/** For a slow device: far fewer draws show a fault, if each must equal that of a picker which passes the chi-squared test. */
+function drawsAs(reference, pick) {
+  test.each(SAMPLINGS)("every draw at %o is the reference's", async (sampling) => {
+    const wants = drawn(sampling, 400);
+    expect(await pick([FLAT, LOGITS], wants)).toEqual(await reference([FLAT, LOGITS], wants));
+  });
+}
+
+function drawsFairly(pick) {
+  test.each(SAMPLINGS)("draws at %o pass a chi-squared test, and none is of an excluded token", async (sampling) => {
     const tokens = (await pick([FLAT, LOGITS], drawn(sampling))).map(({ token }) => token);
     const bins = [{ expected: 0, found: 0 }];
     for (const { token, chance } of exactChances(sampling).reverse()) {
@@ -43,6 +61,11 @@ export function pickingContract(pick) {
     const statistic = sum(bins.map(({ expected, found }) => (found - expected) ** 2 / expected));
     expect(cephes.chdtrc(bins.length - 1, statistic)).toBeGreaterThan(0.001);
   });
+}
+
+export function pickingContract(pick, reference = undefined) {
+  if (reference) drawsAs(reference, pick);
+  else drawsFairly(pick);
 
   test("settings that leave one token give the likeliest", async () => {
     const narrow = [{ temperature: 1e-50 }, { temperature: 1, topK: 1 }, { temperature: 2, topP: 1e-9 }];

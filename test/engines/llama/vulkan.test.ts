@@ -8,7 +8,7 @@ import { checkBackends } from "../../../src/engines/llama/describe-backend.js";
 import { openLlamaEngine } from "../../../src/engines/llama/engine.js";
 import { Supervisor } from "../../../src/engines/local/supervisor.js";
 import { tinyModel } from "../../support/tiny-model.js";
-import { pickingContract } from "../picking-contract.js";
+import { pickingContract, pickOnHost } from "../picking-contract.js";
 
 const DRIVERS = "/usr/share/vulkan/icd.d";
 const driver = existsSync(DRIVERS) && readdirSync(DRIVERS).find((name) => name.startsWith("lvp_icd"));
@@ -70,8 +70,9 @@ describe.skipIf(!canRun)("on Vulkan", { timeout: 600_000 }, () => {
     return opened;
   }
 
-  pickingContract(async (logits, wants) =>
-    (await runnerProcess()).process.run("pickOnDevice", { backend: "vulkan", logits, wants }),
+  pickingContract(
+    async (logits, wants) => (await runnerProcess()).process.run("pickOnDevice", { backend: "vulkan", logits, wants }),
+    pickOnHost,
   );
 
   test("tokens are picked on the device, and the fit holds for the batch", async () => {

@@ -1,16 +1,10 @@
 import { expect, test } from "vitest";
 import { continuationTokens } from "../../../src/engines/continuation.js";
 import { promptText } from "../../../src/engines/engine.js";
-import { hostRows, pickFrom } from "../../../src/engines/local/logits.js";
-import { pickTokens } from "../../../src/engines/local/picking.js";
-import { pickingContract } from "../picking-contract.js";
+import { pickFrom } from "../../../src/engines/local/logits.js";
+import { pickingContract, pickOnHost } from "../picking-contract.js";
 
-pickingContract((logits, wants) =>
-  pickTokens(
-    hostRows((row) => logits[row]),
-    wants,
-  ),
-);
+pickingContract(pickOnHost);
 
 const LOGITS = Float32Array.from([0.1, 0.4, 0, 0.2, 0.3], (chance) => Math.log(chance) + 7);
 const DRAWS = 4000;
