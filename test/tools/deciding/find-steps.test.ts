@@ -103,7 +103,7 @@ test("a failed rollout is never scored, and a stopped search resumes to the same
   expect(failed.chains[0]).toMatchObject({ finished: false, failure: "it broke", unanswered: 0 });
 
   const stop = new AbortController();
-  const onEvent = ({ tokens }) => tokens > 200 && stop.abort(new Error("stopped"));
+  const onEvent = ({ done }) => done > failed.chains[0].tokens + 200 && stop.abort(new Error("stopped"));
   await expect(search({}, {}, { signal: stop.signal, onEvent })).rejects.toThrow("stopped");
   const [before] = (await search({ budget: 0 })).chains;
   const resumed = await search();
