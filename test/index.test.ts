@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { packageFile } from "../src/base/installation.js";
 import { writeCheckpoint } from "./support/checkpoint.js";
-import { temporaryFolder, useEmptyCache } from "./support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "./support/folders.js";
 
 test("a program imports the built package by name, runs an experiment, and ends by itself", () => {
-  useEmptyCache();
+  useCacheOfKernels();
   const [model, out] = [temporaryFolder(), temporaryFolder()];
   writeCheckpoint(model);
   const spec = { models: [model], tasks: ["addition:2"], items: 2, arms: ["direct"], maxTokens: 4, out };

@@ -4,11 +4,11 @@ import { expect, test, vi } from "vitest";
 import { convertCheckpoint } from "../../src/engines/models/convert/convert.js";
 import { writeCheckpoint } from "../support/checkpoint.js";
 import { docot } from "../support/command.js";
-import { temporaryFolder, useEmptyCache } from "../support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "../support/folders.js";
 
 /** A working folder that holds a checkpoint with random weights. */
 function workspace() {
-  useEmptyCache();
+  useCacheOfKernels();
   const cwd = temporaryFolder();
   writeCheckpoint(cwd);
   return cwd;
@@ -49,23 +49,23 @@ test("run, report and export agree, from a file and flags, over models, tasks an
   );
 });
 
-test.each([
-  ["SIGINT", 130],
-  ["SIGKILL", null],
-])("after %s the same command finishes the run", async (signal, status) => {
+test("after SIGINT or SIGKILL the same command finishes the run", async () => {
   const cwd = workspace();
-  const args = [...RUN, "--items", "30", "--out"];
-  const log = join(cwd, "cut", "trials.jsonl");
-  const onStderr = async (child, text) => {
-    if (!text.endsWith("0/360 trials\n")) return;
-    await vi.waitUntil(() => statSync(log).size > 20_000, { timeout: 30_000, interval: 5 });
-    child.kill(signal);
-  };
-  expect((await docot([...args, "cut"], { cwd, onStderr })).status).toBe(status);
-  expect((await docot([...args, "cut", "--sequences", "3"], { cwd })).stderr).toContain("trials are already done");
+  const args = [...RUN, "--items", "16", "--workers", "1", "--threads", "1", "--out"];
   await docot([...args, "whole"], { cwd });
-  expect(lines(readFileSync(log, "utf8"))).toHaveLength(360);
-  expect((await docot(["export", "cut"], { cwd })).stdout).toBe((await docot(["export", "whole"], { cwd })).stdout);
+  const whole = (await docot(["export", "whole"], { cwd })).stdout;
+  for (const [signal, status] of Object.entries({ SIGINT: 130, SIGKILL: null })) {
+    const log = join(cwd, signal, "trials.jsonl");
+    const onStderr = async (child, text) => {
+      if (!text.endsWith(" 0/192 trials\n")) return;
+      await vi.waitUntil(() => statSync(log).size > 20_000, { timeout: 30_000, interval: 5 });
+      child.kill(signal);
+    };
+    expect((await docot([...args, signal], { cwd, onStderr })).status, signal).toBe(status);
+    expect((await docot([...args, signal, "--sequences", "3"], { cwd })).stderr).toContain("trials are already done");
+    expect(lines(readFileSync(log, "utf8"))).toHaveLength(192);
+    expect((await docot(["export", signal], { cwd })).stdout).toBe(whole);
+  }
 });
 
 test("a prompt too long for the context is skipped with its reason", async () => {

@@ -6,7 +6,7 @@ import { realExport } from "../engines/onnx/real-export.js";
 import { writeCheckpoint } from "../support/checkpoint.js";
 import { docot } from "../support/command.js";
 import { serveDatasets } from "../support/datasets.js";
-import { temporaryFolder, useEmptyCache } from "../support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "../support/folders.js";
 import { filesWrittenBy, serveHub } from "../support/hub-server.js";
 
 const NO_NETWORK = ["unshare", "--map-root-user", "--net"];
@@ -47,6 +47,8 @@ test("an ONNX model runs in a namespace with no network", { timeout: 300_000 }, 
     "direct,control",
     "--max-tokens",
     "12",
+    "--workers",
+    "1",
     "--out",
     "run",
   ];
@@ -64,7 +66,7 @@ test("--offline opens no connection", async () => {
 });
 
 test("doctor and models tell the machine and the cache", async () => {
-  const home = useEmptyCache();
+  const home = useCacheOfKernels();
   const { stdout } = await docot(["doctor"]);
   for (const line of [/^backend +(cpu|cuda|vulkan|metal)$/m, /^GPU /m, /^cores +\d/m, /^memory +[\d.]+ GB free/m])
     expect(stdout).toMatch(line);

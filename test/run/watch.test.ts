@@ -13,7 +13,7 @@ import { readManifest } from "../../src/store/manifest-file.js";
 import { writeAdapter } from "../support/adapter.js";
 import { writeCheckpoint } from "../support/checkpoint.js";
 import { writeFiles } from "../support/checkpoint-files.js";
-import { temporaryFolder, useEmptyCache } from "../support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "../support/folders.js";
 import { scriptedModel } from "../support/scripted.js";
 import { tinyModel } from "../support/tiny-model.js";
 
@@ -38,7 +38,7 @@ const TENSORS = { "model.layers.0.self_attn.q_proj.weight": { shape: [128, 128] 
 let [root, series, out, home] = ["", "", "", ""];
 
 beforeEach(() => {
-  [home, root] = [useEmptyCache(), temporaryFolder()];
+  [home, root] = [useCacheOfKernels(), temporaryFolder()];
   [series, out] = [join(root, "dpo"), join(root, "run")];
   Object.assign(llama, { loads: 0, paths: [], onTurn: () => {} });
 });

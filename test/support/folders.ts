@@ -1,7 +1,10 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
+import { cachePath } from "../../src/base/installation.js";
+
+const KERNELS = cachePath("kernels");
 
 /** A folder that lasts as long as the test. */
 export function temporaryFolder() {
@@ -17,5 +20,13 @@ export function useEmptyCache() {
   vi.stubEnv("HF_HUB_CACHE", join(home, "no-standard-cache"));
   vi.stubEnv("HF_TOKEN_PATH", join(home, "no-token"));
   onTestFinished(() => void vi.unstubAllEnvs());
+  return home;
+}
+
+/** Empty but for the kernels, which take seconds to compile. */
+export function useCacheOfKernels() {
+  const home = useEmptyCache();
+  mkdirSync(KERNELS, { recursive: true });
+  symlinkSync(KERNELS, join(home, "kernels"), "junction");
   return home;
 }

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { packageFile } from "../../src/base/installation.js";
 import { openLlamaEngine } from "../../src/engines/llama/engine.js";
-import { useEmptyCache } from "./folders.js";
+import { useCacheOfKernels } from "./folders.js";
 
 /** The real engine and processes, on the machine that scripted-llama-worker.js makes up. */
 export async function openScripted(machine, options = {}, { env = {}, signal = undefined, onPath = (_) => {} } = {}) {
-  const path = join(useEmptyCache(), "machine.json");
+  const path = join(useCacheOfKernels(), "machine.json");
   onPath(path);
   writeFileSync(path, JSON.stringify(machine));
   const variables = {

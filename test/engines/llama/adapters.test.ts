@@ -3,7 +3,7 @@ import { modelsOf } from "../../../src/run/models.js";
 import { ModelSlot } from "../../../src/run/with-engine.js";
 import { writeAdapter } from "../../support/adapter.js";
 import { writeCheckpoint } from "../../support/checkpoint.js";
-import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "../../support/folders.js";
 
 const HEAD = "3 fa 19 gbd 07 ".repeat(6);
 const REQUESTS = ["a 1", "a 12", "bcd 905 e"].map((tail) => ({
@@ -32,7 +32,7 @@ async function inTurn(entries, plain) {
 }
 
 test("a base is loaded once for its adapters, and each replies as it does alone in plain mode", async () => {
-  useEmptyCache();
+  useCacheOfKernels();
   const [base, first, second] = [temporaryFolder(), temporaryFolder(), temporaryFolder()];
   const { tensors } = writeCheckpoint(base, { width: 256 });
   const config = { base_model_name_or_path: base };

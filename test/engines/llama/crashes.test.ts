@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readIfPresent } from "../../../src/base/machine.js";
 import { openLlamaEngine } from "../../../src/engines/llama/engine.js";
 import { docot } from "../../support/command.js";
-import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "../../support/folders.js";
 import { tinyModel } from "../../support/tiny-model.js";
 
 const weights = tinyModel();
@@ -54,7 +54,7 @@ describe.runIf(process.platform === "linux")("llama.cpp's process", () => {
   });
 
   test("dies with a parent that is killed", async () => {
-    useEmptyCache();
+    useCacheOfKernels();
     let found: { model: number };
     const flags = "--task addition:2 --items 1000 --workers 1 --threads 1 --gpu off".split(" ");
     await docot(["run", "--model", weights.path, ...flags], {

@@ -5,10 +5,10 @@ import { openLlamaEngine } from "../../../src/engines/llama/engine.js";
 import { parseModelReference } from "../../../src/engines/models/reference.js";
 import { resolveWeights } from "../../../src/engines/models/resolve.js";
 import { writeCheckpoint } from "../../support/checkpoint.js";
-import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "../../support/folders.js";
 
 function checkpoint(width) {
-  const [home, folder] = [useEmptyCache(), temporaryFolder()];
+  const [home, folder] = [useCacheOfKernels(), temporaryFolder()];
   writeCheckpoint(folder, { width });
   const resolve = (quant, options) => resolveWeights(parseModelReference(`${folder}:${quant}`), options);
   return { resolve, cached: () => readdirSync(join(home, "converted")) };

@@ -10,7 +10,7 @@ import { presence, roughParameters } from "../../../src/engines/models/listing.j
 import { parseModelReference } from "../../../src/engines/models/reference.js";
 import { writeFamily } from "../../support/checkpoint-family.js";
 import { writeFiles } from "../../support/checkpoint-files.js";
-import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "../../support/folders.js";
 import { digest, resolve, serveHub } from "../../support/hub-server.js";
 
 const partName = (number, quant = "Q8_0") => `m-${quant}-0000${number}-of-00003.gguf`;
@@ -57,7 +57,7 @@ async function run(weights) {
 }
 
 test("a split GGUF, given by its last part, replies as the whole does", async () => {
-  useEmptyCache();
+  useCacheOfKernels();
   const folder = temporaryFolder();
   writeFamily(folder, "qwen3");
   const whole = join(folder, "whole.gguf");
@@ -72,7 +72,7 @@ const parts = (folder = "", quant = "Q8_0") =>
   Object.fromEntries([1, 2, 3].map((n) => [folder + partName(n, quant), Buffer.from(`GGUF${String(n).repeat(13)}`)]));
 
 test("any part or the folder gives the first part, with a hash and a size of all", async () => {
-  useEmptyCache();
+  useCacheOfKernels();
   const folder = temporaryFolder();
   const inner = join(folder, "Q8_0");
   mkdirSync(inner);

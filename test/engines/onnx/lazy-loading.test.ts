@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { packageFile } from "../../../src/base/installation.js";
 import { writeCheckpoint } from "../../support/checkpoint.js";
 import { temporaryFile } from "../../support/files.js";
-import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "../../support/folders.js";
 
 /** The native addons that any thread of a Node process loads. */
 async function addonsLoadedBy(...args) {
@@ -27,7 +27,7 @@ async function addonsLoadedBy(...args) {
 const DOCOT = packageFile("dist/cli/bin.cjs");
 
 test("--help and a run on llama.cpp never load ONNX Runtime", async () => {
-  useEmptyCache();
+  useCacheOfKernels();
   const model = temporaryFolder();
   writeCheckpoint(model);
   expect(await addonsLoadedBy(DOCOT, "--help")).not.toContain("onnx");

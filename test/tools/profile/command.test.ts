@@ -7,7 +7,7 @@ import { realExport } from "../../engines/onnx/real-export.js";
 import { writeCheckpoint } from "../../support/checkpoint.js";
 import { docot } from "../../support/command.js";
 import { startFakeServer } from "../../support/fake-server.js";
-import { temporaryFolder, useEmptyCache } from "../../support/folders.js";
+import { temporaryFolder, useCacheOfKernels } from "../../support/folders.js";
 
 const ONE_THREAD = "--workers 1 --threads 1 --task addition:2 --items 1 --repeats 1 --max-tokens 4".split(" ");
 const SERVED = "--task multiplication:2 --arms repeat --items 2 --repeats 1".split(" ");
@@ -28,7 +28,7 @@ function expectLocalFigures({ cold, warm, noise, loadSeconds }) {
 }
 
 test("llama.cpp: a profile leaves only its chart, and a run uses what it saved", async () => {
-  useEmptyCache();
+  useCacheOfKernels();
   const [model, cwd, scratch] = [temporaryFolder(), temporaryFolder(), temporaryFolder()];
   writeCheckpoint(model);
   vi.stubEnv("TMPDIR", scratch);

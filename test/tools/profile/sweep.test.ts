@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { OutOfMemory } from "../../../src/base/errors.js";
 import { profileText } from "../../../src/report/profile/text.js";
-import { useEmptyCache } from "../../support/folders.js";
+import { useCacheOfKernels } from "../../support/folders.js";
 import { PINNED, profileScripted } from "./machine.js";
 
 const TWO_WIDTHS = { ...PINNED, sequences: [2, 4], items: 8 };
@@ -10,7 +10,7 @@ const wideIsFaster = ({ sequences }) => (sequences === 4 ? 0.5 : 1);
 
 describe("the choice", () => {
   test("each axis starts from the best so far, and the best is saved", async () => {
-    useEmptyCache();
+    useCacheOfKernels();
     const seconds = ({ workers, sequences, batchSize }) => (batchSize === 128 ? 1.5 : 1) / workers / sequences;
     const { profile, best, row } = await profileScripted({ items: 12, repeats: 2, save: true }, { seconds });
     expect(profile.rows.map(({ label }) => label)).toEqual([
@@ -52,7 +52,7 @@ describe("the choice", () => {
   });
 
   test("a CPU's shared cache has axes of its own, and its cap on sequences need not be filled", async () => {
-    useEmptyCache();
+    useCacheOfKernels();
     const shared = { cacheTokens: 4096, tiledPrefill: true, minCopyTokens: 8 };
     const onOpen = (setting) =>
       Object.assign(setting, { ...shared, ...setting }, setting.sequences === 2 && { sequences: 256 });
