@@ -16,7 +16,7 @@ import type { StrictRule } from "../options.js";
 import { type Sentence, say, tally, textOf } from "../sentence.js";
 import { Bets, FOR_THE_CAP } from "../settling/bets.js";
 import { smallestEnough } from "../stats/distributions.js";
-import { binomialInterval } from "../stats/intervals.js";
+import { itemsToRuleOut } from "../stats/power.js";
 import { leftOutView } from "../views.js";
 import { EDGES, type EdgeVerdict, type Structure, structureOf } from "./verdict.js";
 
@@ -97,9 +97,11 @@ export function obstacle(
 function whyOpen(edge: Evidence[], items: number, itemsNeeded: number | null, { margin, alpha }: StrictRule): string {
   const open = edge.filter(({ interval }) => interval[1] >= margin).sort((a, b) => b.share - a.share);
   const [cause] = open.flatMap((one) => obstacle(one.name, one.change, margin) ?? []);
-  // Mending the obstacle alone would not settle these.
-  const tooFew = binomialInterval(0, items, alpha)[1] >= margin ? "there are too few items, and " : "";
-  if (cause) return `A dependence on the ${edge[0]?.tests} cannot be ruled out, since ${tooFew}${textOf(cause)}.`;
+  if (cause) {
+    // Mending the obstacle alone would not settle these.
+    const tooFew = items < itemsToRuleOut(margin, alpha) ? "there are too few items, and " : "";
+    return `A dependence on the ${edge[0]?.tests} cannot be ruled out, since ${tooFew}${textOf(cause)}.`;
+  }
   const rough =
     itemsNeeded && (itemsNeeded < 1000 ? itemsNeeded : Number(itemsNeeded.toPrecision(2)).toLocaleString("en"));
   return `The effect of ${treatmentOf(open[0]?.name ?? "")} could be above or below the margin of ${percent(margin)}${rough ? `; about ${rough} items would tell` : ""}.`;

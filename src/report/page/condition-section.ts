@@ -60,9 +60,10 @@ function evidenceHtml(cell: CellReport, index: number, run: AnalysedRun) {
   ]);
   const shown = new Set(messagesOf([...findingCaveats(cell), ...tables.flatMap((table) => table.caveats)]));
   const unshown = caveats.filter(({ message }) => !shown.has(message));
+  const benefit = textOf(benefitLine(cell) ?? "");
   const hasDropped = Object.values(cell.contrasts).some((contrast) => contrast?.dropped);
   return markup`${panels}${warningList(caveatsHtml(unshown, index))}
-    <ul class="notes">${notes.filter((note) => textOf(note) !== textOf(benefitLine(cell) ?? "")).map((note) => markup`<li>${valueHtml(note, index)}</li>`)}</ul>
+    <ul class="notes">${notes.filter((note) => textOf(note) !== benefit).map((note) => markup`<li>${valueHtml(note, index)}</li>`)}</ul>
     ${hasDropped && markup`<p><a href="${itemsLink(index, "", "dropped")}">List the pairs with a skipped or failed trial</a></p>`}`;
 }
 
