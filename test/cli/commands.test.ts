@@ -51,19 +51,19 @@ test("run, report and export agree, from a file and flags, over models, tasks an
 
 test("after SIGINT or SIGKILL the same command finishes the run", async () => {
   const cwd = workspace();
-  const args = [...RUN, "--items", "16", "--workers", "1", "--threads", "1", "--out"];
+  const args = [...RUN, "--items", "30", "--out"];
   await docot([...args, "whole"], { cwd });
   const whole = (await docot(["export", "whole"], { cwd })).stdout;
   for (const [signal, status] of Object.entries({ SIGINT: 130, SIGKILL: null })) {
     const log = join(cwd, signal, "trials.jsonl");
     const onStderr = async (child, text) => {
-      if (!text.endsWith(" 0/192 trials\n")) return;
+      if (!text.endsWith(" 0/360 trials\n")) return;
       await vi.waitUntil(() => statSync(log).size > 20_000, { timeout: 30_000, interval: 5 });
       child.kill(signal);
     };
     expect((await docot([...args, signal], { cwd, onStderr })).status, signal).toBe(status);
     expect((await docot([...args, signal, "--sequences", "3"], { cwd })).stderr).toContain("trials are already done");
-    expect(lines(readFileSync(log, "utf8"))).toHaveLength(192);
+    expect(lines(readFileSync(log, "utf8"))).toHaveLength(360);
     expect((await docot(["export", signal], { cwd })).stdout).toBe(whole);
   }
 });

@@ -47,8 +47,6 @@ test("an ONNX model runs in a namespace with no network", { timeout: 300_000 }, 
     "direct,control",
     "--max-tokens",
     "12",
-    "--workers",
-    "1",
     "--out",
     "run",
   ];

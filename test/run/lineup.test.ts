@@ -9,7 +9,7 @@ import { readManifest } from "../../src/store/manifest-file.js";
 import { forecast } from "../../src/tools/forecast/forecast.js";
 import { writeFiles } from "../support/checkpoint-files.js";
 import { safetensors } from "../support/checkpoint-tensors.js";
-import { temporaryFolder, useCacheOfKernels } from "../support/folders.js";
+import { temporaryFolder, useEmptyCache } from "../support/folders.js";
 import { ANSWERERS, runScripted, scriptedModel, scriptFor } from "../support/scripted.js";
 
 const adapterAt = (step) => ({
@@ -28,7 +28,7 @@ function trainerFolder(steps, atTop = {}, root = temporaryFolder(), more = (_ste
 }
 
 async function linedUp(models, settings = {}, options = {}) {
-  useCacheOfKernels();
+  useEmptyCache();
   const spec = parseSpec({ models, tasks: "addition:2", ...settings });
   return (await modelsOf(spec.models, spec, options)).map(({ name, place }) => ({ name, ...place }));
 }
@@ -150,7 +150,7 @@ test("the latest command's order holds, and models that it leaves out stay where
 });
 
 test("a dry run refuses a family that cannot be converted, also as an adapter's base", async () => {
-  useCacheOfKernels();
+  useEmptyCache();
   const [base, adapter] = [temporaryFolder(), temporaryFolder()];
   writeFiles(base, { "config.json": { model_type: "phi3" }, "model.safetensors": "" });
   const config = { peft_type: "LORA", base_model_name_or_path: base };

@@ -104,7 +104,7 @@ test("a server killed and restarted mid-run loses no trial and changes none", as
   expect(notices).toContain(`${server.url} is back.`);
 });
 
-const items = Number(process.env.DOCOT_TEST_AGREEMENT_ITEMS ?? 4);
+const items = Number(process.env.DOCOT_TEST_AGREEMENT_ITEMS ?? 7);
 
 test("the gold arms have the local engine's tokens and answers", { timeout: 120_000 * items }, async ({ skip }) => {
   const binary = llamaServerBinary(skip);

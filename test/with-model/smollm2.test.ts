@@ -17,11 +17,11 @@ test("a chat model gives the same replies in the tuned and plain modes, and repe
     gpu: "off",
   };
   const tuned = await run({ ...spec, out: temporaryFolder() });
-  const plain = await run({ ...spec, items: 1, plain: true, threads: 1, out: temporaryFolder() });
+  const plain = await run({ ...spec, plain: true, out: temporaryFolder() });
 
   const trials = [...readTrials(tuned.folder)];
   expect(trials.map(({ outcome }) => outcome)).toEqual(Array(16).fill("answered"));
-  expect(trials.filter(({ item }) => item === trials[0].item)).toEqual([...readTrials(plain.folder)]);
+  expect(trials).toEqual([...readTrials(plain.folder)]);
   expect(trials[0].reply).toMatch(/^1\. Ones: multiply \d+ by/);
   expect(tuned.report.cells[0].contrasts).toMatchObject({
     repeat: { pairs: 2, changed: 0 },
